@@ -1,0 +1,1 @@
+"""Model-evaluation reports that say whether the accuracy means anything."""

@@ -1,0 +1,1 @@
+"""Run folders, history, verification and signing."""

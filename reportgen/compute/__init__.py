@@ -1,0 +1,1 @@
+"""Statistics on counts and scores: no I/O and no words."""

@@ -1,0 +1,96 @@
+"""What is left of a dataset once its rows are counted: the input of every computation."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.report.parts import PeriodUnit
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the config says about the statistics. Everywhere else a class is an index into `classes`."""
+
+    classes: tuple[str, ...]
+    positive: int | None = None  # set exactly when there are two classes
+    interval: Literal["wilson", "exact"] = "wilson"
+    costs: tuple[float, float] | None = None  # of a miss, of a false alarm
+    prevalence: float | None = None
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Parallel arrays, one entry a cell: `count` cases that share these values. Cells may repeat."""
+
+    actual: Ints
+    predicted: Ints
+    count: Ints
+    cluster: Ints | None = None  # any integer id
+
+    def take(self, index: Ints) -> "Cells":
+        cluster = None if self.cluster is None else self.cluster[index]
+        return Cells(self.actual[index], self.predicted[index], self.count[index], cluster)
+
+
+@dataclass(frozen=True)
+class ScoreColumn:
+    """The scores of one column, cell after cell: the first `sizes[0]` values belong to the first cell."""
+
+    sizes: Ints
+    values: Floats
+    weights: Ints | None = None  # cases a value; None is one each
+    # A remote engine merged near scores, and `values` holds the mean of each bin.
+    binned: bool = False
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A model's scores. Unless binned, the nth value of every column of a tally is the same row."""
+
+    kind: Literal["score", "probability"]
+    columns: dict[int, ScoreColumn]  # by class: the positive one, or with more than two classes all
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A slice: for each cell, an index into `names`, which are in the order to show."""
+
+    columns: tuple[str, ...]
+    names: tuple[str, ...]
+    codes: Ints
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """For each cell, the first day of its period, and the days that the data is meant to cover."""
+
+    unit: PeriodUnit
+    starts: NDArray[np.datetime64]
+    first: date  # of the window if there is one, else of the data
+    last: date
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A challenger's answer for each cell."""
+
+    predicted: Ints
+    scores: Scored | None = None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The evaluated cases, grouped by every column at once. Cells come in a repeatable order."""
+
+    cells: Cells
+    scores: Scored | None = None
+    slices: dict[str, Grouping] = field(default_factory=dict)
+    timeline: Timeline | None = None
+    challengers: dict[str, Rival] = field(default_factory=dict)

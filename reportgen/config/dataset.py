@@ -1,0 +1,130 @@
+"""One dataset: where its rows are and what its columns mean."""
+
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from reportgen.config.base import Section, Text
+from reportgen.config.window import Window
+from reportgen.report.parts import PeriodUnit
+
+MAX_CASES = 2**53  # counts above it are not exact in JSON or in floating point
+
+
+class ColumnRef(Section):
+    """A column, by name or by position."""
+
+    column: Text | None = None
+    position: int | None = Field(None, ge=1, description="Counted from 1.")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.column is None) == (self.position is None):
+            raise ValueError("give either column or position")
+        return self
+
+    def __str__(self) -> str:
+        return self.column or f"column {self.position}"
+
+
+class LabelRef(ColumnRef):
+    values: dict[str, Text] = Field({}, description="What this column writes for each class: value: class.")
+
+
+class SliceRef(ColumnRef):
+    edges: tuple[float, ...] = Field((), description="Cut a numeric column here. An edge starts a group.")
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        if list(self.edges) != sorted(set(self.edges)):
+            raise ValueError("edges must rise")
+        return self
+
+
+def _named(value: Any) -> Any:
+    return {"column": value} if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("is not a time zone; write one like UTC or Europe/Paris") from None
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("is not a text encoding; write one like windows-1252 or utf-16") from None
+    return name
+
+
+AnyColumn = Annotated[ColumnRef, BeforeValidator(_named, str | ColumnRef)]
+LabelColumn = Annotated[LabelRef, BeforeValidator(_named, str | LabelRef)]
+SliceColumn = Annotated[SliceRef, BeforeValidator(_named, str | SliceRef)]
+Slice = Annotated[
+    tuple[SliceColumn, ...], Field(min_length=1), BeforeValidator(_listed, SliceColumn | list[SliceColumn])
+]
+Count = Annotated[int, Field(ge=0, le=MAX_CASES)]
+
+
+def slice_name(columns: tuple[SliceRef, ...]) -> str:
+    return " × ".join(map(str, columns))
+
+
+class FileSource(Section):
+    path: Text | None = Field(None, description="A file, a glob or a Parquet folder, relative to the config.")
+    encoding: Annotated[Text, AfterValidator(_text_encoding)] | None = Field(
+        None, description="Of a text file. Default: UTF-8."
+    )
+    sheet: Text | None = Field(None, description="Of a workbook.")
+
+
+class Join(FileSource):
+    """A second file, matched row to row on a key."""
+
+    path: Text
+    key: Annotated[tuple[Text, ...], Field(min_length=1), BeforeValidator(_listed, str | list[str])]
+
+
+class Answers(Section):
+    """The columns that hold what a model said."""
+
+    predicted: LabelColumn | None = None
+    probability: AnyColumn | None = Field(None, description="Of the positive class, from 0 to 1.")
+    score: AnyColumn | None = Field(None, description="Any number that is higher for the positive class.")
+    probabilities: dict[Text, AnyColumn] = Field({}, description="class: column, for every class.")
+    threshold: float | None = Field(None, description="A score at or above it is a positive prediction.")
+
+
+class Dataset(Answers, FileSource):
+    description: Text | None = Field(None, description="Markdown.")
+    counts: dict[Text, Count | dict[Text, Count]] | None = Field(
+        None, description="tp, fp, fn and tn; or actual: {predicted: count}."
+    )
+    database: Text | None = Field(None, description="A SQLAlchemy URL, usually ${VARIABLE}.")
+    spark: Text | None = Field(None, description="A Spark master or Spark Connect URL.")
+    table: Text | None = None
+    query: Text | None = None
+    timeout: float = Field(600, gt=0, description="Seconds that a database or Spark may take.")
+    join: Join | None = None
+    where: Text | None = Field(None, description="A SQL condition; other rows are left out and counted.")
+
+    actual: LabelColumn | None = Field(None, description="The column that holds the truth.")
+    count: AnyColumn | None = Field(None, description="How many cases each row stands for.")
+    missing: Literal["refuse", "exclude"] = "refuse"
+    cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
+    slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, str | list[Slice])] = ()
+    challengers: dict[Text, Answers] = {}
+
+    date: AnyColumn | None = None
+    date_format: Text | None = Field(None, description="Such as %d/%m/%Y.")
+    timezone: Annotated[Text, AfterValidator(_time_zone)] = "UTC"
+    period: PeriodUnit | None = None
+    window: Window | None = None

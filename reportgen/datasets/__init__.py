@@ -1,0 +1,1 @@
+"""Files, frames and databases to tallies, row accounts and hashes."""

@@ -1,0 +1,1 @@
+"""Local files and data frames as tables that DuckDB can count."""

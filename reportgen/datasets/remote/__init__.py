@@ -1,0 +1,1 @@
+"""Databases and Spark: the tally query goes there and counts come back."""

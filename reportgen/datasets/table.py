@@ -1,0 +1,51 @@
+"""Rows that SQL can be run on: what every source of data is opened as."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.errors import ReportgenError
+from reportgen.report.source import InputFile
+
+Kind = Literal["text", "integer", "float", "boolean", "date", "timestamp", "timestamptz"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # as the source spells it; "" if it has no name
+    sql: str  # the quoted identifier in the table's relation
+    kind: Kind
+    position: int  # from 1
+
+
+@dataclass(frozen=True)
+class Place:
+    """The first row that meets a condition."""
+
+    where: str  # such as "data/march.csv, line 7"
+    value: str | None
+
+
+class Table(ABC):
+    """An opened source. Text cells are raw: not trimmed, and empty is either NULL or ''."""
+
+    name: str  # for messages
+    # A parenthesised query or a table name, in DuckDB's dialect, whose columns are `columns`. A column whose
+    # name is unique goes by that name, trimmed, so that the user's `where` can refer to it.
+    relation: str
+    columns: tuple[Column, ...]
+
+    @abstractmethod
+    def locate(self, condition: str, value: str) -> Place | None:
+        """Find the first row where the SQL `condition` holds, and evaluate the SQL `value` there.
+
+        May scan again: for error messages only.
+        """
+
+    @abstractmethod
+    def explain(self, error: Exception) -> ReportgenError | None:
+        """What an engine error means in the user's terms (file, line, cause); None if not this table's."""
+
+    @abstractmethod
+    def finish(self) -> list[InputFile]:
+        """After the last scan: refuse input that was truncated or changed meanwhile; give its hashes."""

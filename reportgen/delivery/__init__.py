@@ -1,0 +1,1 @@
+"""SMTP, with an outcome per recipient."""

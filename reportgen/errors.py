@@ -1,0 +1,17 @@
+"""Faults of the config, the data or the machine. Any other exception is a bug in reportgen."""
+
+
+class ReportgenError(Exception):
+    """The message names the cause and, where there is one, the remedy."""
+
+
+class ConfigError(ReportgenError):
+    """The config cannot be used as written."""
+
+
+class DataError(ReportgenError):
+    """The data cannot be counted without guessing."""
+
+
+class MachineError(ReportgenError):
+    """Something the run needs is missing or out of reach: a library, a font, a server, disk space."""

@@ -1,0 +1,1 @@
+"""Orders the stages. The only reader of the clock."""

@@ -1,0 +1,61 @@
+"""The user's own words and looks, held in the report so that its JSON alone can be rendered again."""
+
+from typing import Literal
+
+from reportgen.report.record import Record
+
+Section = Literal[
+    "about",
+    "data",
+    "baselines",
+    "classes",
+    "scores",
+    "costs",
+    "groups",
+    "periods",
+    "challengers",
+    "datasets",
+    "history",
+    "requirements",
+    "formulas",
+    "methods",
+    "glossary",
+]
+
+
+class ModelCard(Record, frozen=True):
+    name: str | None = None
+    version: str | None = None
+    id: str | None = None
+    owner: str | None = None
+    description: str | None = None  # Markdown, like the next two
+    intended_use: str | None = None
+    limitations: str | None = None
+
+
+class Signatory(Record, frozen=True):
+    role: str
+    name: str | None = None
+
+
+class Logo(Record, frozen=True):
+    media_type: Literal["image/png", "image/jpeg", "image/svg+xml"]
+    content: bytes
+
+
+class Document(Record, frozen=True):
+    language: str
+    title: str | None = None
+    model: ModelCard = ModelCard()
+    descriptions: dict[str, str] = {}  # dataset -> Markdown
+    commentary: str | None = None
+    profile: str | None = None
+    reference_standard: bool = True
+    signoff: list[Signatory] = []
+    paper: Literal["A4", "Letter"] = "A4"
+    accent: str | None = None
+    confidentiality: str | None = None
+    sections: list[Section] | None = None  # None: all that have something to say
+    logo: Logo | None = None
+    fonts: dict[Literal["regular", "bold"], bytes] = {}
+    templates: dict[str, str] = {}  # block name -> the user's Jinja source

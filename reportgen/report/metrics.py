@@ -1,0 +1,71 @@
+"""A measured figure, and the catalogue of the measures that a report can hold."""
+
+from math import inf
+from typing import Literal, NamedTuple
+
+from reportgen.report.record import Record
+
+Reason = Literal[
+    "no_cases",  # the table is empty
+    "class_absent",  # the class does not occur in the truth
+    "no_other_class",  # nothing but this class occurs in the truth
+    "never_predicted",
+    "always_predicted",
+    "one_class",  # a single class occurs in the truth
+    "constant",  # the model gives a single answer
+    "no_false_alarms",  # a ratio over a false positive rate of zero
+    "no_true_negatives",
+    "classes_never_predicted",  # an average over undefined values; `classes` names them
+]
+
+
+class Metric(Record, frozen=True):
+    """An estimate with its 95% interval, or `value=None` with the reason."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    # The two counts of a plain proportion.
+    count: int | None = None
+    total: int | None = None
+    reason: Reason | None = None
+    classes: tuple[str, ...] = ()
+
+
+class Measure(NamedTuple):
+    """What a metric's name means: its range, how it is printed and what it takes to compute."""
+
+    low: float = 0
+    high: float = 1
+    percent: bool = True
+    better: Literal["higher", "lower", "neither"] = "higher"
+    needs: Literal["counts", "two_classes", "scores", "probabilities"] = "counts"
+
+
+MEASURES: dict[str, Measure] = {
+    "accuracy": Measure(),
+    "recall": Measure(needs="two_classes"),
+    "precision": Measure(needs="two_classes"),
+    "specificity": Measure(needs="two_classes"),
+    "npv": Measure(needs="two_classes"),
+    "balanced_accuracy": Measure(),
+    "f1": Measure(percent=False, needs="two_classes"),
+    "mcc": Measure(low=-1, percent=False),
+    "kappa": Measure(low=-1, percent=False),
+    "lr_pos": Measure(high=inf, percent=False, needs="two_classes"),
+    "lr_neg": Measure(high=inf, percent=False, better="lower", needs="two_classes"),
+    "prevalence": Measure(better="neither", needs="two_classes"),
+    "precision_macro": Measure(),
+    "recall_macro": Measure(),
+    "f1_macro": Measure(percent=False),
+    "precision_weighted": Measure(),
+    "recall_weighted": Measure(),
+    "f1_weighted": Measure(percent=False),
+    "auc": Measure(percent=False, needs="scores"),
+    "average_precision": Measure(percent=False, needs="scores"),
+    "brier": Measure(high=2, percent=False, better="lower", needs="probabilities"),
+    "log_loss": Measure(high=inf, percent=False, better="lower", needs="probabilities"),
+}
+
+# The measures that each class has against the rest.
+CLASS_MEASURES = ("recall", "precision", "specificity", "npv", "f1", "auc", "average_precision")

@@ -1,0 +1,72 @@
+"""The versioned result. It is its JSON, and every output is a function of it."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+import msgspec
+
+from reportgen.errors import DataError
+from reportgen.report.dataset import DatasetResult
+from reportgen.report.document import Document
+from reportgen.report.history import History
+from reportgen.report.judgements import Finding, RequirementResult
+from reportgen.report.record import Record
+
+FORMAT = 1
+
+
+class Report(Record, frozen=True):
+    format: int
+    name: str  # of the config
+    created: datetime
+    as_of: date
+    versions: dict[str, str]  # of reportgen, and of the libraries behind the figures
+    classes: list[str]
+    positive: str | None
+    interval: Literal["wilson", "exact"]
+    datasets: dict[str, DatasetResult]
+    requirements: list[RequirementResult]
+    findings: list[Finding]
+    document: Document
+    # The part of the config that decides the figures: no mail settings, credentials or local paths.
+    config: dict[str, Any]
+    history: History | None = None
+
+    @property
+    def lead_name(self) -> str:
+        return next(iter(self.datasets))
+
+    @property
+    def lead(self) -> DatasetResult:
+        return self.datasets[self.lead_name]
+
+    @property
+    def requirements_met(self) -> bool:
+        return all(requirement.status == "met" for requirement in self.requirements)
+
+    @property
+    def needs_attention(self) -> bool:
+        """A requirement is open, skill is not shown, or a finding is an alert."""
+        return (
+            not self.requirements_met
+            or any(dataset.verdict.skill != "shown" for dataset in self.datasets.values())
+            or any(finding.severity == "alert" for finding in self.findings)
+        )
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+class _Envelope(Record, frozen=True):
+    format: int
+
+
+def parse_report(content: bytes, origin: str) -> Report:
+    """Open a stored report. `origin` names it in errors."""
+    try:
+        stored = msgspec.json.decode(content, type=_Envelope).format
+        if stored != FORMAT:
+            raise DataError(f"{origin} has format {stored}; this reportgen reads {FORMAT}. Upgrade it.")
+        return msgspec.json.decode(content, type=Report)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise DataError(f"{origin} is not a reportgen report: {error}") from error

@@ -1,0 +1,64 @@
+"""What scores and probabilities add. Curves are thinned for drawing; every metric uses all the scores."""
+
+from typing import Literal
+
+from reportgen.report.metrics import Metric
+from reportgen.report.record import Record
+
+Point = tuple[float, float]
+
+
+class Histogram(Record, frozen=True):
+    edges: list[float]
+    positives: list[int]
+    negatives: list[int]
+
+
+class ReliabilityBin(Record, frozen=True):
+    predicted: float  # the mean probability in the bin
+    observed: Metric
+
+
+class Curves(Record, frozen=True):
+    """One class against the rest. Both curves are empty where the class, or the rest, is absent."""
+
+    roc: list[Point]  # false positive rate, recall
+    precision_recall: list[Point]  # recall, precision
+    histogram: Histogram
+    reliability: list[ReliabilityBin] = []
+
+
+class Calibration(Record, frozen=True):
+    # What stating the class shares for every case would score.
+    brier_baseline: float
+    log_loss_baseline: float
+    clipped: int  # cases whose true class had a probability of zero, clipped for log loss
+    miscalibrated: bool  # by a test and by a margin that matters
+    observed_over_expected: Metric | None = None  # two classes
+
+
+class Threshold(Record, frozen=True):
+    """`current` is the model as evaluated. The others are chosen on these same data."""
+
+    basis: Literal["current", "f1", "balanced_accuracy", "cost"]
+    threshold: float | None  # None: given predictions, or (if chosen) answering negative throughout
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    metrics: dict[str, float | None]  # accuracy, recall, precision, specificity, f1, balanced_accuracy
+    cost: float | None = None
+
+
+class Scores(Record, frozen=True):
+    kind: Literal["score", "probability"]
+    # Two classes: the positive one. More: all of them, or the 12 with the lowest AUC.
+    curves: dict[str, Curves]
+    thresholds: list[Threshold] = []
+    calibration: Calibration | None = None
+    # The ranking is good, and another threshold would do clearly better than today's.
+    poor_threshold: bool = False
+    # Cases whose given prediction is not what the declared threshold makes of their score.
+    disagreements: int = 0
+    # Set when a remote engine binned the scores.
+    auc_error_bound: float | None = None

@@ -1,0 +1,36 @@
+"""Where a dataset's counts came from. Never a row of data, a credential or an absolute path."""
+
+from datetime import date
+from typing import Literal
+
+from reportgen.report.record import Record
+
+
+class InputFile(Record, frozen=True):
+    name: str  # relative to the config if it is nearby, else the bare file name
+    size: int
+    sha256: str
+
+
+class Merge(Record, frozen=True):
+    """A spelling that was not declared and was read as a class."""
+
+    column: str
+    spelling: str
+    class_: str
+    cases: int
+
+
+class Source(Record, frozen=True):
+    kind: Literal["counts", "files", "frame", "database", "spark"]
+    tally_sha256: str
+    files: list[InputFile] = []
+    # Role (actual, predicted, score, probability, count, date, cluster, key) -> column, as it is spelt there.
+    columns: dict[str, str] = {}
+    merges: list[Merge] = []
+    where: str | None = None
+    window: tuple[date, date] | None = None
+    dates: tuple[date, date] | None = None  # the first and last evaluated
+    timezone: str | None = None
+    engine: str | None = None  # name and version
+    query: str | None = None  # what a remote engine ran

@@ -1,0 +1,1 @@
+"""Page templates, languages and regulatory profiles, installed as `reportgen.templates`."""

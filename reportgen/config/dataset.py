@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from reportgen.config.base import Section, Text
 from reportgen.config.window import Window
@@ -72,6 +72,10 @@ Slice = Annotated[
     tuple[SliceColumn, ...], Field(min_length=1), BeforeValidator(_listed, SliceColumn | list[SliceColumn])
 ]
 Count = Annotated[int, Field(ge=0, le=MAX_CASES)]
+CountOrRow = Annotated[
+    Annotated[Count, Tag("<count>")] | Annotated[dict[Text, Count], Tag("<row>")],
+    Discriminator(lambda value: "<row>" if isinstance(value, dict) else "<count>"),
+]
 
 
 def slice_name(columns: tuple[SliceRef, ...]) -> str:
@@ -105,7 +109,7 @@ class Answers(Section):
 
 class Dataset(Answers, FileSource):
     description: Text | None = Field(None, description="Markdown.")
-    counts: dict[Text, Count | dict[Text, Count]] | None = Field(
+    counts: dict[Text, CountOrRow] | None = Field(
         None, description="tp, fp, fn and tn; or actual: {predicted: count}."
     )
     database: Text | None = Field(None, description="A SQLAlchemy URL, usually ${VARIABLE}.")

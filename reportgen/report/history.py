@@ -2,6 +2,8 @@
 
 from datetime import date, datetime
 
+from reportgen.report.evaluation import Verdict
+from reportgen.report.judgements import Status
 from reportgen.report.metrics import Metric
 from reportgen.report.parts import Shift
 from reportgen.report.record import Record
@@ -15,6 +17,8 @@ class RunSummary(Record, frozen=True):
     as_of: date
     evaluated: int
     baseline_accuracy: float | None
+    verdict: Verdict
+    requirements: list[Status]
     # accuracy, balanced_accuracy and, where they exist, recall, precision, specificity, prevalence, auc.
     metrics: dict[str, Metric]
     window: tuple[date, date] | None = None

@@ -69,3 +69,9 @@ MEASURES: dict[str, Measure] = {
 
 # The measures that each class has against the rest.
 CLASS_MEASURES = ("recall", "precision", "specificity", "npv", "f1", "auc", "average_precision")
+
+# Left out of the pages when the truth column is only another method (`reference_standard: false`).
+NEED_REFERENCE = frozenset(
+    {"precision", "npv", "lr_pos", "lr_neg", "f1", "average_precision"}
+    | {f"{name}_{average}" for name in ("precision", "f1") for average in ("macro", "weighted")}
+)

@@ -1,0 +1,80 @@
+"""A file or a mapping to a Config, or one error that lists everything wrong with it."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from reportgen.config.model import Config
+from reportgen.config.problems import Problem, describe
+from reportgen.config.validation import validate
+from reportgen.config.yaml_tree import MAX_DEPTH, Tree, parse_yaml
+from reportgen.errors import ConfigError
+
+MAX_BYTES = 1_000_000
+
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def load_config(source: ConfigSource) -> Config:
+    if isinstance(source, Mapping):
+        file, origin, tree = None, "the config", Tree(_as_typed(source))
+        content = json.dumps(tree.data).encode()
+    else:
+        file, origin = Path(source).absolute(), str(source)
+        content = _read(file, origin)
+        tree = parse_yaml(_decode(content, origin), origin)
+    if not isinstance(tree.data, dict):
+        raise ConfigError(f"{origin} is not a config: it needs classes and datasets. See `reportgen init`.")
+    _read_class_file(tree, file.parent if file else Path.cwd())
+    config, problems = validate(tree.data)
+    if config is None or problems or tree.problems:
+        known = {problem.path for problem in tree.problems if problem.path == ("classes",)}
+        problems = tree.problems + [problem for problem in problems if problem.path not in known]
+        raise ConfigError(describe(problems, origin, tree.lines))
+    config._file, config._sha256 = file, hashlib.sha256(content).hexdigest()
+    return config
+
+
+def _read(file: Path, origin: str) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"{origin} cannot be read: {error.strerror}.") from None
+    if len(content) > MAX_BYTES:
+        raise ConfigError(f"{origin} is over the limit of {MAX_BYTES:,} bytes.")
+    return content
+
+
+def _decode(content: bytes, origin: str) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{origin}:{line}: the encoding is not UTF-8. Save the file as UTF-8.") from None
+
+
+def _read_class_file(tree: Tree, folder: Path) -> None:
+    name = tree.data.get("classes")
+    if not isinstance(name, str):
+        return
+    try:
+        text = _decode(_read(folder / Path(name).expanduser(), name), name)
+    except ConfigError as error:
+        tree.problems.append(Problem(("classes",), f"is a list like [a, b], or a file, and {error}"))
+    else:
+        tree.data["classes"] = [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _as_typed(value: Any, depth: int = 0) -> Any:
+    """Python values as they would be typed in YAML, so that both go through the same validation."""
+    if depth > MAX_DEPTH:
+        raise ConfigError(f"The config is nested over {MAX_DEPTH} levels deep.")
+    if isinstance(value, Mapping):
+        return {str(key): _as_typed(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [_as_typed(item, depth + 1) for item in value]
+    return None if value is None else str(value)

@@ -1,0 +1,74 @@
+"""A requirement must name something that the report will measure, within that measure's range."""
+
+from collections.abc import Iterator
+
+from reportgen.config.dataset import Answers, Dataset, slice_name
+from reportgen.config.model import Config
+from reportgen.config.problems import KeyPath, Problem, suggest
+from reportgen.config.requirement import Requirement
+from reportgen.report.metrics import CLASS_MEASURES, MEASURES, NEED_REFERENCE
+
+
+def requirement_problems(requirement: Requirement, at: KeyPath, config: Config) -> Iterator[Problem]:
+    name = requirement.dataset or next(iter(config.datasets))
+    dataset = config.datasets.get(name)
+    slices = [slice_name(columns) for columns in dataset.slices] if dataset else []
+    for key, value, known, kind in (
+        ("dataset", name, list(config.datasets), "a dataset"),
+        ("metric", requirement.metric, list(MEASURES), "a metric"),
+        ("class", requirement.class_, list(config.classes), "a class"),
+        ("each", requirement.each, slices, f"a slice of {name!r}"),
+        ("beats", requirement.beats, ["baseline", *(dataset.challengers if dataset else ())], "a rival"),
+    ):
+        if value is not None and value not in known:
+            message = f"{value!r} is not {kind}. {suggest(value, known)}"
+            yield Problem((*at, key), message, ("slices", "challengers", name))
+            return
+    check = _contest if requirement.beats else _bound
+    for key, message in check(requirement, config.datasets[name], config):
+        yield Problem((*at, key) if key else at, message, ("probability", "probabilities", "score"))
+
+
+def _has_scores(answers: Answers) -> bool:
+    return bool(answers.score or answers.probability or answers.probabilities)
+
+
+def _contest(requirement: Requirement, dataset: Dataset, config: Config) -> Iterator[tuple[str, str]]:
+    if requirement.min is not None or requirement.max is not None or requirement.class_:
+        yield "", "with beats takes no min, max or class."
+    compared = ["accuracy"]
+    if requirement.beats == "baseline":
+        compared.append("balanced_accuracy")
+    else:
+        if requirement.each:
+            yield "each", "goes with a bound or with beats: baseline."
+        if len(config.classes) == 2:
+            compared += ["recall", "specificity"]
+            if _has_scores(dataset) and _has_scores(dataset.challengers[str(requirement.beats)]):
+                compared.append("auc")
+    if requirement.metric and requirement.metric not in compared:
+        yield "metric", f"{requirement.metric!r} is not compared here. Choose from: {', '.join(compared)}."
+
+
+def _bound(requirement: Requirement, dataset: Dataset, config: Config) -> Iterator[tuple[str, str]]:
+    metric, low, high = requirement.metric, requirement.min, requirement.max
+    if metric is None or (low is None and high is None):
+        yield "", "needs a metric with min or max, or beats."
+        return
+    measure = MEASURES[metric]
+    for key, bound in (("min", low), ("max", high)):
+        if bound is not None and not measure.low <= bound <= measure.high:
+            hint = f" For {bound:g}%, write {bound / 100:g}." if measure.high == 1 < bound <= 100 else ""
+            yield key, f"{bound:g} is outside {metric}'s range, {measure.low:g} to {measure.high:g}.{hint}"
+    if low is not None and high is not None and low > high:
+        yield "min", f"{low:g} is above max, {high:g}."
+    if requirement.class_ and metric not in CLASS_MEASURES:
+        yield "class", f"goes with one of: {', '.join(CLASS_MEASURES)}."
+    elif measure.needs == "two_classes" and len(config.classes) > 2 and not requirement.class_:
+        yield "metric", f"{metric!r} needs two classes. Add class, or bound an average such as recall_macro."
+    elif measure.needs == "scores" and not _has_scores(dataset):
+        yield "metric", f"{metric!r} needs a score or probability column."
+    elif measure.needs == "probabilities" and not (dataset.probability or dataset.probabilities):
+        yield "metric", f"{metric!r} needs a probability column."
+    elif metric in NEED_REFERENCE and not config.reference_standard:
+        yield "metric", f"{metric!r} needs a reference standard."

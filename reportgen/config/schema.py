@@ -1,0 +1,25 @@
+"""The config's JSON Schema, for editors."""
+
+from typing import Any
+
+from reportgen.config.model import Config
+from reportgen.resources import languages, profiles
+
+
+def config_schema() -> dict[str, Any]:
+    schema = Config.model_json_schema()
+    for key, known in (("language", languages()), ("profile", profiles())):
+        schema["properties"][key] = {"enum": known}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_any_scalar_is_text(schema)}
+
+
+def _any_scalar_is_text(node: Any) -> Any:
+    """An editor reads the label 1 as a number, where reportgen reads it as text."""
+    if isinstance(node, list):
+        return [_any_scalar_is_text(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    widened = {key: _any_scalar_is_text(value) for key, value in node.items()}
+    if node.get("type") == "string" and not {"enum", "const"} & set(node):
+        widened["type"] = ["string", "number", "boolean"]
+    return widened

@@ -1,0 +1,17 @@
+"""What the renderer and its worker send each other, pickled."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    html: str
+    created: datetime
+    attachments: dict[str, bytes]
+
+
+class Pdf(NamedTuple):
+    content: bytes
+    pages: int
+    warnings: tuple[str, ...] = ()
+    """What WeasyPrint could not honour, such as an unknown CSS property."""

@@ -1,0 +1,55 @@
+"""PDF/A-3a and PDF/UA-1 in one file. WeasyPrint tags both alike but declares only one."""
+
+from datetime import UTC
+from typing import Any
+
+from weasyprint import Attachment
+
+from reportgen.render.pdf.messages import Job
+
+# PDF/A admits the PDF/UA identifier only together with a schema that describes it.
+_ACCESSIBILITY_CLAIM = b"""
+<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/" pdfuaid:part="1"/>
+<rdf:Description rdf:about=""
+    xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"
+    xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#"
+    xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
+  <pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">
+    <pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>
+    <pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>
+    <pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>
+    <pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">
+      <pdfaProperty:name>part</pdfaProperty:name>
+      <pdfaProperty:valueType>Integer</pdfaProperty:valueType>
+      <pdfaProperty:category>internal</pdfaProperty:category>
+      <pdfaProperty:description>The part of ISO 14289 that the file follows</pdfaProperty:description>
+    </rdf:li></rdf:Seq></pdfaSchema:property>
+  </rdf:li></rdf:Bag></pdfaExtension:schemas>
+</rdf:Description>
+"""
+VARIANT = "pdf/a-3a"
+
+
+def write_archival(document: Any, job: Job) -> bytes:
+    created = job.created.astimezone(UTC)
+    metadata = document.metadata
+    metadata.created = metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
+    metadata.attachments = [
+        Attachment(
+            string=data, name=name, description=name, created=created, modified=created, relationship="Data"
+        )
+        for name, data in sorted(job.attachments.items())  # a PDF name tree is ordered
+    ]
+    archival_rdf = metadata.generate_rdf_metadata
+    end = b"</rdf:RDF>"
+    metadata.generate_rdf_metadata = lambda *variant: archival_rdf(*variant).replace(
+        end, _ACCESSIBILITY_CLAIM + end
+    )
+    content: bytes = document.write_pdf(pdf_variant=VARIANT, finisher=_list_attachments_once)
+    return content
+
+
+def _list_attachments_once(_: Any, pdf: Any) -> None:
+    """WeasyPrint names each associated file twice, and some readers then show it twice."""
+    if associated := pdf.catalog.get("AF"):
+        associated[:] = dict.fromkeys(associated)

@@ -1,0 +1,83 @@
+"""One job through WeasyPrint, which logs its faults and carries on: here the serious ones stop the job."""
+
+import logging
+import unicodedata
+from typing import Any
+
+from weasyprint import HTML
+from weasyprint.text.fonts import FontConfiguration
+from weasyprint.urls import URLFetcher
+
+from reportgen.errors import ConfigError, MachineError
+from reportgen.render.pdf.messages import Job, Pdf
+from reportgen.render.pdf.standards import VARIANT, write_archival
+
+_SHOWN = 5
+
+
+def typeset(job: Job) -> Pdf:
+    faults = _Faults()
+    logger = logging.getLogger("weasyprint")
+    logger.addHandler(faults)
+    try:
+        html = HTML(string=job.html, url_fetcher=_EmbeddedOnly(faults))
+        document = html.render(font_config=FontConfiguration(), pdf_variant=VARIANT)
+        content = write_archival(document, job)
+    finally:
+        logger.removeHandler(faults)
+    faults.raise_serious()
+    return Pdf(content, len(document.pages), tuple(dict.fromkeys(faults.warnings)))
+
+
+class _Faults(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.addresses: list[str] = []
+        self.characters: list[str] = []
+        self.warnings: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        arguments: Any = record.args
+        if record.msg.startswith(".notdef glyph"):
+            self.characters.append(arguments[0])
+        elif record.msg.startswith("Relative URI reference"):
+            self.addresses.append(str(arguments[-1]))
+        else:
+            self.warnings.append(record.getMessage())
+
+    def raise_serious(self) -> None:
+        if self.addresses:
+            raise ConfigError(
+                f"The logo or a template refers to {_some(self.addresses)}. A report fetches nothing: "
+                "embed it as a data: URL, or remove the reference."
+            )
+        if self.characters:
+            raise MachineError(
+                f"No font on this machine can draw {_some([_name(c) for c in self.characters])}. "
+                "Install a font that can (on Debian: sudo apt-get install fonts-noto-core fonts-noto-cjk), "
+                "change the text, or leave the PDF out with --format html."
+            )
+
+
+class _EmbeddedOnly(URLFetcher):  # type: ignore[misc]
+    """Notes what it refuses, since WeasyPrint swallows even a fatal error raised inside an SVG."""
+
+    def __init__(self, faults: _Faults) -> None:
+        super().__init__(allowed_protocols={"data"})
+        self._faults = faults
+
+    def fetch(self, url: str, headers: Any = None) -> Any:
+        if not url.lower().startswith("data:"):
+            self._faults.addresses.append(url)
+        return super().fetch(url, headers)
+
+
+def _name(character: str) -> str:
+    code = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+    return f"“{character}” ({code})" if character.isprintable() else code
+
+
+def _some(items: list[str]) -> str:
+    distinct = list(dict.fromkeys(items))
+    more = f" and {len(distinct) - _SHOWN} more" if len(distinct) > _SHOWN else ""
+    return ", ".join(distinct[:_SHOWN]) + more

@@ -1,0 +1,72 @@
+"""The worker process: answers each job on standard input with a Pdf or an error on standard output."""
+
+import gc
+import os
+import pickle
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from queue import SimpleQueue
+from threading import Thread
+from typing import NoReturn
+
+from reportgen.errors import MachineError, ReportgenError
+from reportgen.render.pdf.libraries import require_libraries
+from reportgen.render.pdf.messages import Job, Pdf
+
+
+def main() -> NoReturn:
+    # Layout makes millions of objects that all live to the end of the job: collecting meanwhile frees nothing.
+    gc.disable()
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # WeasyPrint prints advice
+    scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="reportgen-pdf-")
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    Thread(target=_listen, args=(jobs, scratch), daemon=True).start()
+    try:
+        answer = _start()
+        while True:
+            pickle.dump(answer(jobs.get()), replies)
+            replies.flush()
+            gc.collect()
+    except BaseException as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+        _leave(scratch, 1)
+
+
+def _listen(jobs: SimpleQueue[Job], scratch: str) -> NoReturn:
+    """The pipe closes when the parent is done or dead; either ends the process, even in mid-render."""
+    try:
+        while True:
+            jobs.put(pickle.load(sys.stdin.buffer))
+    finally:
+        _leave(scratch, 0)
+
+
+def _leave(scratch: str, status: int) -> NoReturn:
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(status)
+
+
+def _start() -> Callable[[Job], Pdf | ReportgenError]:
+    try:
+        require_libraries()
+    except MachineError as error:
+        missing = error
+        return lambda _: missing
+
+    from reportgen.render.pdf.typesetting import typeset
+
+    def answer(job: Job) -> Pdf | ReportgenError:
+        try:
+            return typeset(job)
+        except ReportgenError as error:
+            return error
+
+    gc.freeze()
+    return answer
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,156 @@
+"""PAdES signatures through pyHanko. Nothing here uses the network: no time stamp, no revocation list."""
+
+import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from reportgen.errors import ConfigError, DataError, MachineError
+
+if TYPE_CHECKING:
+    from pyhanko.sign.signers import SimpleSigner
+    from pyhanko.sign.validation.pdf_embedded import EmbeddedPdfSignature
+
+T = TypeVar("T")
+_SIGNING_USES = {"digital_signature", "non_repudiation"}
+
+
+@dataclass(frozen=True)
+class Signer:
+    key: "SimpleSigner" = field(repr=False)
+    reason: str | None
+
+    def sign(self, pdf: bytes) -> bytes:
+        """Append an invisible signature, which leaves the pages and both standards as they are."""
+        from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+        from pyhanko.sign import fields, signers
+
+        details = signers.PdfSignatureMetadata(
+            field_name="Signature", reason=self.reason, subfilter=fields.SigSeedSubFilter.PADES
+        )
+        writer = IncrementalPdfFileWriter(BytesIO(pdf))
+        signed: BytesIO = _in_own_thread(lambda: signers.sign_pdf(writer, details, signer=self.key))
+        return signed.getvalue()
+
+
+@dataclass(frozen=True)
+class SignatureCheck:
+    signer: str
+    """The certificate's subject. It is only a claim unless `trusted`."""
+    signed_at: datetime | None
+    """By the signer's own clock."""
+    intact: bool
+    """The signed bytes are unchanged, and the certificate's key signed them."""
+    covers_whole_file: bool
+    """Nothing was appended afterwards."""
+    trusted: bool
+    """Intact, and at `signed_at` the certificate chained to one of the given roots."""
+    expired: bool
+    """The certificate has run out since, so trust rests on `signed_at` being true."""
+
+
+def load_signer(pkcs12: Path, passphrase: str | None, reason: str | None) -> Signer:
+    _require_pyhanko("Signing")
+    from pyhanko.sign.signers import SimpleSigner
+
+    secret = passphrase.encode(errors="surrogateescape") if passphrase else None
+    try:
+        key = SimpleSigner.load_pkcs12_data(_read(pkcs12, "signature.pkcs12"), (), secret)
+    except ValueError:
+        cause = "the passphrase is wrong" if secret else "it needs a passphrase (signature.passphrase_env)"
+        raise ConfigError(f"Cannot open {pkcs12}: {cause}, or it is not a PKCS#12 file.") from None
+    except AttributeError:  # how pyHanko meets a file that lacks either part
+        raise ConfigError(f"{pkcs12} must hold both a private key and its certificate.") from None
+    _refuse_unfit(key.signing_cert, pkcs12)
+    return Signer(key, reason)
+
+
+def check_signatures(pdf: bytes, trust_roots: Sequence[Path]) -> list[SignatureCheck]:
+    """Oldest first. Only the given roots are trusted, never the machine's."""
+    if b"/ByteRange" not in pdf:  # an unsigned file needs no pyHanko
+        return []
+    _require_pyhanko("Checking a signature")
+    from pyhanko.pdf_utils.reader import PdfFileReader
+
+    roots = [certificate for path in trust_roots for certificate in _certificates(path)]
+    try:
+        signatures = PdfFileReader(BytesIO(pdf)).embedded_regular_signatures
+        return _in_own_thread(lambda: [_check(signature, roots) for signature in signatures])
+    except Exception as error:  # damaged PDF and ASN.1 structures raise errors of every type
+        raise DataError(f"The PDF's signature is damaged and cannot be read: {error}") from error
+
+
+def _check(signature: "EmbeddedPdfSignature", roots: list[Any]) -> SignatureCheck:
+    from pyhanko.sign.validation import validate_pdf_signature
+    from pyhanko.sign.validation.settings import KeyUsageConstraints
+    from pyhanko.sign.validation.status import SignatureCoverageLevel
+    from pyhanko_certvalidator import ValidationContext
+
+    signed_at = signature.self_reported_timestamp
+    status = validate_pdf_signature(
+        signature,
+        ValidationContext(trust_roots=roots, moment=signed_at, allow_fetching=False),
+        key_usage_settings=KeyUsageConstraints(key_usage=set()),  # _may_sign judges it
+        skip_diff=True,
+    )
+    return SignatureCheck(
+        signer=signature.signer_cert.subject.human_friendly,
+        signed_at=signed_at,
+        intact=status.intact and status.valid,
+        covers_whole_file=status.coverage == SignatureCoverageLevel.ENTIRE_FILE,
+        trusted=status.trusted and _may_sign(signature.signer_cert),
+        expired=signature.signer_cert.not_valid_after < datetime.now(UTC),
+    )
+
+
+def _may_sign(certificate: Any) -> bool:
+    """A certificate that lists no uses allows all."""
+    uses = certificate.key_usage_value
+    return uses is None or bool(uses.native & _SIGNING_USES)
+
+
+def _refuse_unfit(certificate: Any, path: Path) -> None:
+    start, end = certificate.not_valid_before, certificate.not_valid_after
+    if not start <= datetime.now(UTC) <= end:
+        raise ConfigError(f"The certificate in {path} is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}.")
+    if not _may_sign(certificate):
+        raise ConfigError(f"The certificate in {path} is not for signing: its key usage forbids it.")
+
+
+def _certificates(path: Path) -> list[Any]:
+    from pyhanko.keys import load_certs_from_pemder_data
+
+    try:
+        found = [each for each in load_certs_from_pemder_data(_read(path, "the trust root")) if each.subject]
+    except (ValueError, TypeError):
+        found = []
+    if not found:
+        raise ConfigError(f"The trust root {path} holds no certificate in PEM or DER form.")
+    return found
+
+
+def _read(path: Path, what: str) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ConfigError(f"Cannot read {what} {path}: {error.strerror}.") from None
+
+
+def _require_pyhanko(task: str) -> None:
+    if find_spec("pyhanko") is None:
+        raise MachineError(
+            f"{task} needs reportgen's extra 'sign'. Install it with: pip install 'pyhanko>=0.38'"
+        )
+    # It logs a traceback for each untrusted certificate, which here is a result and not a fault.
+    logging.getLogger("pyhanko").addHandler(logging.NullHandler())
+
+
+def _in_own_thread(work: Callable[[], T]) -> T:
+    """pyHanko starts an event loop, which fails in a thread that has one, such as a notebook's."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work).result()

@@ -1,1 +1,3 @@
 """Orders the stages. The only reader of the clock."""
+
+DEFAULT_FORMATS = ("pdf", "html", "json")

@@ -1,0 +1,114 @@
+"""Writing that survives a crash, a full disk and a second writer."""
+
+import hashlib
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reportgen.errors import MachineError
+
+LOCK = ".reportgen-lock"
+LOCK_SECONDS = 600
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _take(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _take(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@contextmanager
+def writing_to(place: Path) -> Iterator[None]:
+    """Blame the machine, by name, for what the file system refuses."""
+    try:
+        yield
+    except OSError as error:
+        raise MachineError(f"Cannot write to {place}: {error.strerror or error}.") from error
+
+
+def refuse_unwritable(folder: Path) -> None:
+    """Fail now, and without creating anything, rather than after a long scan."""
+    with writing_to(folder):
+        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not nearest.is_dir():
+        raise MachineError(f"Cannot write to {folder}: {nearest} is a file, not a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise MachineError(f"Cannot write to {folder}: no permission, or the file system is read-only.")
+
+
+def write_atomic(path: Path, content: bytes) -> None:
+    """`path` holds either what it held or all of `content`."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
+    with writing_to(path):
+        try:
+            write_new(draft, content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        sync_folder(path.parent)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    with path.open("xb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir()
+    for name, content in files.items():
+        write_new(folder / name, content)
+    sync_folder(folder)
+
+
+def sync_folder(folder: Path) -> None:
+    # Windows and some network file systems cannot sync a folder.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """One writer a folder. The system releases the lock of a process that dies."""
+    path = folder / LOCK
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = _wait_for(path)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            path.unlink()
+        os.close(descriptor)
+
+
+def _wait_for(path: Path) -> int:
+    deadline = time.monotonic() + LOCK_SECONDS
+    while time.monotonic() < deadline:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        with suppress(BlockingIOError, PermissionError, FileNotFoundError):
+            _take(descriptor)
+            # The holder before us removes the file, and a lock on a removed file excludes nobody.
+            if os.path.samestat(os.fstat(descriptor), path.stat()):
+                return descriptor
+        os.close(descriptor)
+        time.sleep(0.05)
+    raise MachineError(f"Another reportgen has been writing to {path.parent} for {LOCK_SECONDS} seconds.")

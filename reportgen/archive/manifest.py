@@ -1,0 +1,94 @@
+"""manifest.json: what a run was made from, what it wrote, and which run came before."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import msgspec
+
+from reportgen.archive.files import sha256
+from reportgen.archive.summary import comparison_key, summarise
+from reportgen.report import Report
+from reportgen.report.history import RunSummary
+from reportgen.report.record import Record
+from reportgen.report.source import InputFile
+
+MANIFEST = "manifest.json"
+FILE_NAMES = {"pdf": "report.pdf", "summary": "summary.pdf", "html": "report.html", "json": "report.json"}
+REPORT = FILE_NAMES["json"]
+RUN_NAME = r"^\d{4}-\d\d-\d\dT\d{6}Z(-\d+)?$"
+
+RunName = Annotated[str, msgspec.Meta(pattern=RUN_NAME)]
+# A manifest decides what is read and what is replaced, so it can name nothing but our own files.
+OutputName = Annotated[str, msgspec.Meta(pattern=r"^(report|summary)\.[a-z]+$")]
+
+
+class Link(Record, frozen=True):
+    run: RunName
+    sha256: str  # of its manifest
+
+
+class Chain(Record, frozen=True):
+    """A run's place in its archive. The number gives the order, since a clock can be set back."""
+
+    number: int
+    previous: Link | None
+    # Runs whose manifest could not be read at the time. Naming them keeps their removal visible.
+    passed_over: list[RunName] = []
+
+
+class Inputs(Record, frozen=True):
+    tally_sha256: str
+    files: list[InputFile]
+
+
+class Manifest(Record, frozen=True):
+    format: Literal[1]
+    name: str
+    versions: dict[str, str]
+    config_sha256: str | None  # None: rendered from a stored report
+    inputs: dict[str, Inputs]
+    outputs: dict[OutputName, str]
+    comparison_key: str
+    summary: RunSummary
+    chain: Chain | None = None  # None outside an archive
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+_DECODER = msgspec.json.Decoder(Manifest)
+
+
+def parse_manifest(content: bytes) -> Manifest | None:
+    try:
+        return _DECODER.decode(content)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+
+
+def run_name(created: datetime) -> str:
+    return created.astimezone(UTC).strftime("%Y-%m-%dT%H%M%SZ")
+
+
+def describe_run(
+    report: Report,
+    files: Mapping[str, bytes],
+    config_sha256: str | None,
+    run: str | None = None,
+    chain: Chain | None = None,
+) -> Manifest:
+    return Manifest(
+        format=1,
+        name=report.name,
+        versions=report.versions,
+        config_sha256=config_sha256,
+        inputs={
+            name: Inputs(dataset.source.tally_sha256, dataset.source.files)
+            for name, dataset in report.datasets.items()
+        },
+        outputs={name: sha256(files[name]) for name in FILE_NAMES.values() if name in files},
+        comparison_key=comparison_key(report),
+        summary=summarise(report, run or run_name(report.created)),
+        chain=chain,
+    )

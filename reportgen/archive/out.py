@@ -1,0 +1,86 @@
+"""A run in a folder of the user's choice, where it replaces the run before and nothing else."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from reportgen.archive.files import locked, refuse_unwritable, sync_folder, write_folder, writing_to
+from reportgen.archive.manifest import FILE_NAMES, MANIFEST, REPORT, describe_run
+from reportgen.archive.run import CONFIG_POINTER, config_pointer, find_run
+from reportgen.errors import DataError, MachineError
+from reportgen.report import Report
+
+_DRAFT = ".reportgen-draft"
+_READY = ".reportgen-ready"
+
+
+def refuse_out(folder: Path) -> None:
+    """Raise unless a report can go into `folder` without harm to anything that is there."""
+    refuse_unwritable(folder)
+    for place in (folder.resolve(), *folder.resolve().parents):
+        if (run := find_run(place)) and run.manifest.chain:
+            raise MachineError(f"{place} is an archived run, which is never changed. Choose another folder.")
+    with locked(folder) if folder.is_dir() else writing_to(folder):
+        _replaceable(folder)
+
+
+def write_out(
+    folder: Path,
+    report: Report,
+    files: Mapping[str, bytes],
+    config_sha256: str | None = None,
+    config_file: Path | None = None,
+) -> None:
+    manifest = describe_run(report, files, config_sha256)
+    with locked(folder), writing_to(folder):
+        if (folder / _READY).exists():
+            _swap_in(folder)
+        _replaceable(folder)
+        draft = folder / _DRAFT
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            write_folder(
+                draft, {**files, **config_pointer(config_file, folder), MANIFEST: manifest.to_json()}
+            )
+            draft.rename(folder / _READY)
+            _swap_in(folder)
+        except KeyboardInterrupt:
+            if (folder / _READY).exists():
+                _swap_in(folder)
+            raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _swap_in(folder: Path) -> None:
+    """Old files go, the manifest changes, new files come: at no moment do two reports mix.
+
+    Every step can be repeated, so the next build finishes what a killed one began.
+    """
+    ready = folder / _READY
+    if (ready / MANIFEST).exists():
+        for path in _replaceable(folder):
+            path.unlink(missing_ok=True)
+        (ready / MANIFEST).replace(folder / MANIFEST)
+    for path in sorted(ready.iterdir(), key=lambda path: path.name == REPORT):
+        path.replace(folder / path.name)
+    ready.rmdir()
+    sync_folder(folder)
+
+
+def _replaceable(folder: Path) -> list[Path]:
+    """The earlier report's files, but for its manifest. Raises if a file in the way is somebody else's."""
+    run = find_run(folder)
+    present = [name for name in (MANIFEST, *FILE_NAMES.values()) if os.path.lexists(folder / name)]
+    for name in present:
+        try:
+            ours = run is not None and (name == MANIFEST or run.file(name) is not None)
+        except DataError:
+            ours = False
+        if not ours:
+            raise MachineError(
+                f"{folder / name} is in the way: reportgen did not write it, or it was changed since. "
+                "Move it, or choose another folder."
+            )
+    return [folder / name for name in (*present, CONFIG_POINTER) if name != MANIFEST]

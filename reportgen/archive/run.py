@@ -1,0 +1,72 @@
+"""One stored run, read back and checked against its manifest."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.archive.files import sha256
+from reportgen.archive.manifest import MANIFEST, REPORT, Manifest, parse_manifest
+from reportgen.errors import DataError
+from reportgen.report import Report, parse_report
+
+# Outside the manifest, so that the same input gives the same manifest wherever the config lies.
+CONFIG_POINTER = ".reportgen-config"
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    manifest: Manifest
+
+    def file(self, name: str) -> bytes | None:
+        """None if the run never had this file."""
+        if name not in self.manifest.outputs:
+            return None
+        content = read_stored(self.folder / name)
+        if sha256(content) != self.manifest.outputs[name]:
+            raise DataError(f"{self.folder / name} has changed since it was built.")
+        return content
+
+    def report(self) -> Report:
+        return parse_report(self.file(REPORT) or b"", str(self.folder / REPORT))
+
+    def config_path(self) -> Path | None:
+        """Where the config was, seen from the run. None if it was not a file."""
+        try:
+            relative = os.fsdecode((self.folder / CONFIG_POINTER).read_bytes())
+        except OSError:
+            return None
+        return Path(os.path.normpath(self.folder.resolve() / relative))
+
+
+def open_run(folder: Path) -> Run:
+    if not os.path.lexists(folder / MANIFEST):
+        raise DataError(f"{folder} is not a run: it holds no {MANIFEST}. Name a folder that `build` wrote.")
+    manifest = parse_manifest(read_stored(folder / MANIFEST))
+    if manifest is None:
+        raise DataError(f"{folder / MANIFEST} is damaged, or is not a manifest that this reportgen reads.")
+    return Run(folder, manifest)
+
+
+def find_run(folder: Path) -> Run | None:
+    try:
+        return open_run(folder)
+    except DataError:
+        return None
+
+
+def read_stored(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def config_pointer(config_file: Path | None, folder: Path) -> dict[str, bytes]:
+    """The file that lets `send` find the mail settings, which a run never holds."""
+    if config_file is not None:
+        with suppress(ValueError):  # no relative path leads to another drive
+            target = config_file.parent.resolve() / config_file.name
+            return {CONFIG_POINTER: os.fsencode(os.path.relpath(target, folder.resolve()))}
+    return {}

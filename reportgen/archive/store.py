@@ -1,0 +1,127 @@
+"""The archive of one config: a folder of runs, each chained to the one before."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from reportgen.archive.files import locked, sha256, sync_folder, write_folder, write_new, writing_to
+from reportgen.archive.manifest import (
+    MANIFEST,
+    RUN_NAME,
+    Chain,
+    Link,
+    Manifest,
+    describe_run,
+    parse_manifest,
+    run_name,
+)
+from reportgen.archive.run import config_pointer
+from reportgen.report import Report
+
+INDEX = "index.html"
+_INDEX_MARK = b"<!-- written by reportgen -->\n"
+_DRAFTS = ".reportgen-drafts"
+_is_run_name = re.compile(RUN_NAME).match
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    manifest: Manifest
+    chain: Chain
+    sha256: str  # of the manifest
+
+
+@dataclass(frozen=True)
+class Archive:
+    folder: Path
+    entries: list[Entry]  # oldest first
+    unreadable: list[str]  # run folders without a usable manifest
+
+    def intact(self) -> list[Entry]:
+        """The runs whose manifest is still the one that the next run saw."""
+        seen = {link.run: link.sha256 for entry in self.entries if (link := entry.chain.previous)}
+        return [
+            entry
+            for entry in self.entries
+            if seen.get(entry.name, entry.sha256) == entry.sha256 and entry.name == entry.manifest.summary.run
+        ]
+
+    def vouched_for(self) -> set[str]:
+        """The names that later runs mention."""
+        chains = [entry.chain for entry in self.entries]
+        linked = {chain.previous.run for chain in chains if chain.previous}
+        return linked.union(*(chain.passed_over for chain in chains))
+
+    def describe_next(self, report: Report, files: Mapping[str, bytes], config_sha256: str) -> Manifest:
+        known = self.vouched_for()
+        passed_over = [name for name in self.unreadable if name not in known]
+        last = self.entries[-1] if self.entries else None
+        chain = Chain(
+            number=(last.chain.number if last else 0) + len(passed_over) + 1,
+            previous=Link(last.name, last.sha256) if last else None,
+            passed_over=passed_over,
+        )
+        stamp = run_name(report.created)
+        names = (stamp if number == 1 else f"{stamp}-{number}" for number in count(1))
+        name = next(name for name in names if name not in known and not os.path.lexists(self.folder / name))
+        return describe_run(report, files, config_sha256, name, chain)
+
+    def add(
+        self, manifest: Manifest, files: Mapping[str, bytes], index: str, config_file: Path | None
+    ) -> Path:
+        """All is written out of sight, then one rename makes the run appear. Needs the lock."""
+        drafts, run = self.folder / _DRAFTS, self.folder / manifest.summary.run
+        with writing_to(self.folder):
+            # Only the holder of the lock has drafts, so any that are here belong to a dead process.
+            shutil.rmtree(drafts, ignore_errors=True)
+            try:
+                drafts.mkdir()
+                contents = {**files, **config_pointer(config_file, run), MANIFEST: manifest.to_json()}
+                write_folder(drafts / "run", contents)
+                write_new(drafts / INDEX, index.encode() + _INDEX_MARK)
+                may_replace_index = self.owns_index()
+                (drafts / "run").rename(run)
+                if may_replace_index:
+                    (drafts / INDEX).replace(self.folder / INDEX)
+                sync_folder(self.folder)
+            finally:
+                shutil.rmtree(drafts, ignore_errors=True)
+        return run
+
+    def owns_index(self) -> bool:
+        try:
+            return (self.folder / INDEX).read_bytes().endswith(_INDEX_MARK)
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)
+
+
+def run_names(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.iterdir() if _is_run_name(path.name))
+
+
+def read_archive(folder: Path) -> Archive:
+    entries, unreadable = [], []
+    for name in run_names(folder):
+        try:
+            content = folder.joinpath(name, MANIFEST).read_bytes()
+        except OSError:
+            content = b""
+        manifest = parse_manifest(content)
+        if manifest is None or manifest.chain is None:
+            unreadable.append(name)
+        else:
+            entries.append(Entry(name, manifest, manifest.chain, sha256(content)))
+    return Archive(folder, sorted(entries, key=lambda entry: entry.chain.number), unreadable)
+
+
+@contextmanager
+def extending(folder: Path) -> Iterator[Archive]:
+    """The archive, locked, so that two builds at once follow each other in the chain."""
+    with locked(folder):
+        yield read_archive(folder)

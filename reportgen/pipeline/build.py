@@ -1,0 +1,114 @@
+"""A config to a stored run."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from reportgen.archive.files import refuse_unwritable
+from reportgen.archive.manifest import FILE_NAMES
+from reportgen.archive.out import refuse_out, write_out
+from reportgen.archive.store import INDEX, extending
+from reportgen.config import Config
+from reportgen.errors import MachineError
+from reportgen.pipeline.clock import day_of, now
+from reportgen.pipeline.outputs import Printer
+from reportgen.report import Report
+
+if TYPE_CHECKING:
+    from reportgen.archive.signing import Signer
+
+Progress = Callable[[str, float | None], None]
+
+
+@dataclass(frozen=True)
+class Built:
+    report: Report
+    folder: Path
+    files: dict[str, Path]  # by format
+    warnings: list[str] = field(default_factory=list)
+
+
+def evaluate_config(
+    config: Config,
+    *,
+    as_of: date | None = None,
+    frames: Mapping[str, object] | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Read the data and judge it; write nothing."""
+    from reportgen.pipeline.assemble import assemble
+
+    created = now()
+    return assemble(
+        config, created=created, as_of=as_of or day_of(created), frames=frames or {}, progress=progress
+    )
+
+
+def build_run(
+    config: Config,
+    printer: Printer,
+    *,
+    out: Path | None = None,
+    as_of: date | None = None,
+    frames: Mapping[str, object] | None = None,
+    progress: Progress | None = None,
+) -> Built:
+    archive = Path(os.path.normpath(config.folder.resolve() / Path(config.output).expanduser() / config.name))
+    if out is None:
+        refuse_unwritable(archive)
+    else:
+        refuse_out(out)
+    signer = signer_of(config) if printer.pdf else None
+    report = evaluate_config(config, as_of=as_of, frames=frames, progress=progress)
+    if out is None:
+        return _archive(report, config, archive, printer, signer)
+    files = printer.files(report, signer)
+    write_out(out, report, files, config.sha256, config.file)
+    return Built(report, out, paths_by_format(out, files))
+
+
+def signer_of(config: Config) -> "Signer | None":
+    signature = config.signature
+    if signature is None:
+        return None
+    from reportgen.archive.signing import load_signer
+
+    variable = signature.passphrase_env
+    if variable and variable not in os.environ:
+        raise MachineError(f"The variable {variable}, which signature.passphrase_env names, is not set.")
+    passphrase = os.environ[variable] if variable else None
+    return load_signer(config.resolve(signature.pkcs12), passphrase, signature.reason)
+
+
+def paths_by_format(folder: Path, names: Mapping[str, object]) -> dict[str, Path]:
+    return {kind: folder / name for kind, name in FILE_NAMES.items() if name in names}
+
+
+def _archive(
+    report: Report, config: Config, folder: Path, printer: Printer, signer: "Signer | None"
+) -> Built:
+    from reportgen.pipeline.history import find_history
+    from reportgen.render.index import render_index
+
+    with extending(folder) as archive:
+        history, damaged = find_history(report, archive)
+        report = replace(report, history=history)
+        files = printer.files(report, signer)
+        manifest = archive.describe_next(report, files, config.sha256)
+        listed = [*(entry.manifest for entry in archive.intact()), manifest]
+        index = render_index(report, [(run.summary, list(run.outputs)) for run in listed])
+        run = archive.add(manifest, files, index, config.file)
+        warnings = (
+            [] if archive.owns_index() else [f"{folder / INDEX} is not reportgen's and was left alone."]
+        )
+    if damaged:
+        warnings.append(
+            f"Damaged earlier runs were left out of the history: {', '.join(damaged[:3])}"
+            f"{' and more' if damaged[3:] else ''}. Run `reportgen verify` on {folder}."
+        )
+    return Built(report, run, paths_by_format(run, files), warnings)

@@ -1,0 +1,22 @@
+"""The one place where the time is read."""
+
+import os
+from datetime import UTC, date, datetime
+
+from reportgen.errors import MachineError
+
+
+def now() -> datetime:
+    """In UTC, to the second. SOURCE_DATE_EPOCH fixes it, for builds that repeat byte for byte."""
+    fixed = os.environ.get("SOURCE_DATE_EPOCH")
+    if not fixed:
+        return datetime.now(UTC).replace(microsecond=0)
+    try:
+        return datetime.fromtimestamp(int(fixed), UTC)
+    except (ValueError, OverflowError, OSError):
+        raise MachineError(f"SOURCE_DATE_EPOCH is {fixed[:30]!r}; it must be seconds since 1970.") from None
+
+
+def day_of(moment: datetime) -> date:
+    """The machine's own date, as a scheduler means it: at 00:30 on the 1st, last month is over."""
+    return (moment if os.environ.get("SOURCE_DATE_EPOCH") else moment.astimezone()).date()

@@ -1,0 +1,70 @@
+"""Which earlier runs a report is compared with."""
+
+from collections.abc import Hashable
+
+from reportgen.archive.manifest import Manifest, describe_run
+from reportgen.archive.run import Run
+from reportgen.archive.store import Archive, Entry
+from reportgen.archive.summary import summarise
+from reportgen.compute.shift import shift
+from reportgen.errors import DataError
+from reportgen.report import Report
+from reportgen.report.history import History
+
+TREND_RUNS = 24
+
+
+def find_history(report: Report, archive: Archive) -> tuple[History | None, list[str]]:
+    """The history, and the names of the runs that were found damaged and left out of it."""
+    intact = archive.intact()
+    names = {entry.name for entry in intact}
+    damaged = archive.unreadable + [entry.name for entry in archive.entries if entry.name not in names]
+    current = describe_run(report, {}, None)
+    candidates = [entry for entry in intact if _precedes(entry.manifest, current, report.lead_name)]
+    while earlier := _without_repeats(candidates, report.lead_name):
+        last = earlier[-1]
+        if before := _stored_report(archive, last):
+            was, now = before.lead.source, report.lead.source
+            history = History(
+                runs=[entry.manifest.summary for entry in earlier[-TREND_RUNS:]],
+                change=shift(before.lead, report.lead),
+                same_data=now.window is None
+                and was.tally_sha256 == now.tally_sha256
+                and [file.sha256 for file in was.files] == [file.sha256 for file in now.files],
+            )
+            return history, damaged
+        damaged.append(last.name)
+        candidates = [entry for entry in candidates if entry is not last]
+    return None, damaged
+
+
+def _precedes(run: Manifest, current: Manifest, lead: str) -> bool:
+    """By the days covered, not the day built, so that a back-filled month never follows a later one."""
+    if run.comparison_key != current.comparison_key or lead not in run.inputs:
+        return False
+    if run.summary.window and current.summary.window:
+        return run.summary.window[1] < current.summary.window[1]
+    return run.summary.as_of <= current.summary.as_of and _subject(run, lead) != _subject(current, lead)
+
+
+def _subject(run: Manifest, lead: str) -> Hashable:
+    """Equal for a run and its repeat."""
+    return run.summary.window or (run.summary.as_of, run.inputs[lead].tally_sha256)
+
+
+def _without_repeats(entries: list[Entry], lead: str) -> list[Entry]:
+    latest = {_subject(entry.manifest, lead): entry for entry in entries}
+
+    def position(entry: Entry) -> tuple[object, int]:
+        summary = entry.manifest.summary
+        return summary.window[1] if summary.window else summary.as_of, entry.chain.number
+
+    return sorted(latest.values(), key=position)
+
+
+def _stored_report(archive: Archive, entry: Entry) -> Report | None:
+    try:
+        report = Run(archive.folder / entry.name, entry.manifest).report()
+    except DataError:
+        return None
+    return report if summarise(report, entry.name) == entry.manifest.summary else None

@@ -1,6 +1,7 @@
 """PAdES signatures through pyHanko. Nothing here uses the network: no time stamp, no revocation list."""
 
 import logging
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -148,6 +149,9 @@ def _require_pyhanko(task: str) -> None:
         )
     # It logs a traceback for each untrusted certificate, which here is a result and not a fault.
     logging.getLogger("pyhanko").addHandler(logging.NullHandler())
+    warnings.filterwarnings(
+        "ignore", "DSA is deprecated", module="pyhanko"
+    )  # said on import, whatever the key
 
 
 def _in_own_thread(work: Callable[[], T]) -> T:

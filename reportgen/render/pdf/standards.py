@@ -34,7 +34,7 @@ def write_archival(document: Any, job: Job) -> bytes:
     created = job.created.astimezone(UTC)
     metadata = document.metadata
     metadata.created = metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
-    metadata.attachments = [
+    metadata.attachments += [
         Attachment(
             string=data, name=name, description=name, created=created, modified=created, relationship="Data"
         )

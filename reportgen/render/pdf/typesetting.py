@@ -34,14 +34,17 @@ class _Faults(logging.Handler):
         super().__init__(logging.WARNING)
         self.addresses: list[str] = []
         self.characters: list[str] = []
+        self.unreadable: str | None = None
         self.warnings: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
         arguments: Any = record.args
         if record.msg.startswith(".notdef glyph"):
             self.characters.append(arguments[0])
-        elif record.msg.startswith("Relative URI reference"):
-            self.addresses.append(str(arguments[-1]))
+        elif "Relative URI reference without a base URI" in record.getMessage():
+            self.addresses.append(arguments[1 if record.msg.startswith("Ignored") else 0].strip())
+        elif record.msg.startswith(("Failed to load image", "Failed to render SVG", "Font-face")):
+            self.unreadable = "A font" if record.msg.startswith("Font-face") else "An image"
         else:
             self.warnings.append(record.getMessage())
 
@@ -50,6 +53,11 @@ class _Faults(logging.Handler):
             raise ConfigError(
                 f"The logo or a template refers to {_some(self.addresses)}. A report fetches nothing: "
                 "embed it as a data: URL, or remove the reference."
+            )
+        if self.unreadable:
+            raise ConfigError(
+                f"{self.unreadable} cannot be drawn in the PDF. Check that the files under document "
+                "(logo, font, templates) are whole and refer to no other file."
             )
         if self.characters:
             raise MachineError(

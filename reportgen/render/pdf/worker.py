@@ -17,7 +17,7 @@ from reportgen.render.pdf.messages import Job, Pdf
 
 
 def main() -> NoReturn:
-    # Layout makes millions of objects that all live to the end of the job: collecting meanwhile frees nothing.
+    # Layout's objects mostly live to the end of the job, so collecting meanwhile only costs time.
     gc.disable()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # WeasyPrint prints advice

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 _ATOM = r'[^\s()<>\[\]:;@\\,."]+'
 _LABEL = r"(?!-)[a-z0-9-]{1,63}(?<!-)"
-_LONGEST = 254  # RFC 5321
+_LONGEST = 254  # RFC 5321; with the name, so that a header line stays within its limit too
 
 
 @dataclass(frozen=True)
@@ -18,28 +18,23 @@ class Mailbox:
     def domain(self) -> str:
         return self.address.rpartition("@")[2]
 
-    @property
-    def key(self) -> str:
-        """What two spellings of one address have in common."""
-        return self.address.lower()
-
 
 def parse_mailbox(typed: object) -> Mailbox:
     if not isinstance(typed, str):
         raise ValueError("should be an address; quote one whose name holds ': '")
     text = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if len(text.encode(errors="replace")) > _LONGEST:
+        raise ValueError(f"is longer than {_LONGEST} bytes")
     name, address = "", text
-    if named := re.fullmatch(r'(?:"([^"]*)" ?|([^<>@]*))<([^<>]*)>', text[:1000]):
+    if named := re.fullmatch(r'(?:"([^"]*)" ?|([^<>@]*))<([^<>]*)>', text):
         name, address = (named[1] or named[2] or "").strip(), named[3].strip()
     if address.count("@") > 1:
         raise ValueError("holds more than one @; write several addresses as a list, [a@x.org, b@x.org]")
     if not text.isprintable():
         raise ValueError("holds an invisible character; type it again")
     local, _, domain = address.partition("@")
-    if len(text) > 1000 or len(address) > _LONGEST or not re.fullmatch(rf"{_ATOM}(\.{_ATOM})*", local):
-        domain = ""
     # A mail library would decode =?...?= into another address than the one that was checked.
-    if not domain or "=?" in text:
+    if not domain or not re.fullmatch(rf"{_ATOM}(\.{_ATOM})*", local) or "=?" in text:
         raise ValueError("is not an address like risk@example.org or Risk team <risk@example.org>")
     return Mailbox(name, f"{local}@{_ascii_domain(domain.lower())}")
 

@@ -1,0 +1,87 @@
+"""A letter to the bytes that a server is given."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from email.header import Header
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import format_datetime, formataddr
+from uuid import uuid4
+
+from reportgen.config.address import Mailbox
+
+_LONGEST_SUBJECT = 250
+_LONGEST_FILE_NAME = 100
+
+
+@dataclass(frozen=True)
+class Letter:
+    """All that a recipient sees. Blind copies are only on the envelope, so they have no place here."""
+
+    message_id: str
+    date: datetime
+    sender: Mailbox
+    subject: str
+    text: str
+    html: str
+    to: Sequence[Mailbox]
+    cc: Sequence[Mailbox] = ()
+    reply_to: Sequence[Mailbox] = ()
+    pdfs: Mapping[str, bytes] = field(default_factory=dict)  # by file name
+
+    def as_bytes(self, *, international: bool) -> bytes:
+        """Unless `international`, pure ASCII, which leaves out of the headers any address that is not."""
+
+        def listed(mailboxes: Sequence[Mailbox]) -> str:
+            return ",\r\n ".join(_mailbox(box) for box in mailboxes if international or box.address.isascii())
+
+        # EmailMessage would decode a =?...?= in a title, line breaks included, so these are written here.
+        headers = {
+            "From": _mailbox(self.sender),
+            "To": listed(self.to) or "undisclosed-recipients:;",
+            "Cc": listed(self.cc),
+            "Reply-To": listed(self.reply_to),
+            "Subject": _subject(self.subject),
+            "Date": format_datetime(self.date),
+            "Message-ID": self.message_id,
+            "Auto-Submitted": "auto-generated",  # keeps out-of-office replies away
+        }
+        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
+        return head.encode() + self._body()
+
+    def _body(self) -> bytes:
+        body = EmailMessage(SMTP)
+        body.set_content(self.text, cte="quoted-printable")
+        body.add_alternative(self.html, subtype="html", cte="quoted-printable")
+        for name, content in self.pdfs.items():
+            body.add_attachment(content, "application", "pdf", filename=_file_name(name))
+        return body.as_bytes()
+
+
+def new_message_id(sender: Mailbox) -> str:
+    return f"<{uuid4().hex}@{sender.domain}>"
+
+
+def _mailbox(mailbox: Mailbox) -> str:
+    if mailbox.address.isascii():
+        return formataddr((mailbox.name, mailbox.address))
+    local, _, domain = mailbox.address.partition("@")
+    return str(Address(mailbox.name, local, domain))
+
+
+def _subject(text: str) -> str:
+    line = re.sub(r"[ \x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text).strip()
+    if len(line) > _LONGEST_SUBJECT:
+        line = line[: _LONGEST_SUBJECT - 1] + "…"
+    if line.isascii() and "=?" not in line:
+        return line
+    return Header(line, "utf-8", 76, "Subject").encode(linesep="\r\n")
+
+
+def _file_name(name: str) -> str:
+    """A name that any system can save. The end, with the date and the kind, is what is kept of a long one."""
+    safe = "".join(char if char.isprintable() and char not in '<>:"/\\|?*' else "_" for char in name)
+    return safe[-_LONGEST_FILE_NAME:]

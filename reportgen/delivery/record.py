@@ -1,0 +1,58 @@
+"""delivery.json: who has had a run's report."""
+
+from datetime import datetime
+
+import msgspec
+
+from reportgen.delivery.outcome import Outcomes, Status
+from reportgen.errors import DataError
+
+RECORD_FILE = "delivery.json"
+FORMAT = 1
+
+
+class Entry(msgspec.Struct):
+    status: Status
+    detail: str
+    at: datetime
+
+
+class Mailing(msgspec.Struct):
+    """One message, however many calls it takes to reach everyone."""
+
+    message_id: str
+    recipients: dict[str, Entry] = {}  # by address, in lower case
+
+    def status(self, address: str) -> Status | None:
+        entry = self.recipients.get(address.lower())
+        return entry.status if entry else None
+
+    def note(self, outcomes: Outcomes, at: datetime) -> None:
+        for address, (status, detail) in outcomes.items():
+            self.recipients[address.lower()] = Entry(status, detail, at)
+
+
+class DeliveryRecord(msgspec.Struct):
+    format: int
+    report_sha256: str
+    mailings: list[Mailing]  # oldest first; each --again adds one
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+def parse_record(content: bytes | None, report_sha256: str) -> DeliveryRecord:
+    """The record of this report. One left by a report that it replaced in the same folder does not count."""
+    fresh = DeliveryRecord(FORMAT, report_sha256, [])
+    if content is None:
+        return fresh
+    try:
+        record = msgspec.json.decode(content, type=DeliveryRecord)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        record = None
+    if record and record.format == FORMAT:
+        return record if record.report_sha256 == report_sha256 else fresh
+    raise DataError(
+        f"{RECORD_FILE} is damaged or from a later reportgen, so who has had the report is not known. "
+        "Move it away to send to everyone."
+    )

@@ -1,0 +1,170 @@
+"""Mail a run that is already stored, or tell someone that there is none."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from reportgen.archive.files import locked, write_atomic
+from reportgen.archive.manifest import FILE_NAMES, REPORT
+from reportgen.archive.run import Run, open_run, read_stored
+from reportgen.config import Config, ConfigSource, load_config
+from reportgen.config.address import Mailbox
+from reportgen.config.email import Email
+from reportgen.config.email_part import load_email_part
+from reportgen.delivery.message import Letter, new_message_id
+from reportgen.delivery.outcome import Outcomes, describe
+from reportgen.delivery.record import RECORD_FILE, Mailing, parse_record
+from reportgen.delivery.session import find_server
+from reportgen.delivery.transfer import deliver
+from reportgen.errors import ConfigError, DataError, ReportgenError
+from reportgen.pipeline.build import signer_of
+from reportgen.pipeline.clock import now
+from reportgen.pipeline.outputs import printing
+from reportgen.report import Report
+
+DRAFT_FILE = "message.eml"
+_ATTACHED = {"both": ("summary", "pdf"), "summary": ("summary",), "full": ("pdf",)}
+
+
+class Delivery(NamedTuple):
+    complete: bool
+    lines: list[str]
+
+
+def prepare_delivery(config: Config, *, dry_run: bool) -> None:
+    """Refuse now what would stop the message later."""
+    email = _email(config)
+    if not dry_run:
+        find_server(email, config.folder)
+
+
+def send_run(
+    run: Path, config: Config | None = None, *, dry_run: bool = False, again: bool = False
+) -> Delivery:
+    """Mail the run to those who have not had it; with `again`, to everyone and whatever `when` says."""
+    stored = open_run(run)
+    config = config or _config_of(stored)
+    with locked(run):
+        # Opened anew: while this waited, a build may have replaced the report.
+        return _send(open_run(run), config, dry_run, again)
+
+
+def _send(run: Run, config: Config, dry_run: bool, again: bool) -> Delivery:
+    email, report = _email(config), run.report()
+    if email.when == "attention" and not report.needs_attention and not again:
+        return Delivery(True, ["Not sent: nothing needs attention, and email.when is attention."])
+
+    path = run.folder / RECORD_FILE
+    record = parse_record(read_stored(path) if path.exists() else None, run.manifest.outputs[REPORT])
+    if again or not record.mailings:
+        # A new Message-ID, or mailboxes that have the first message would drop this one as a duplicate.
+        record.mailings.append(Mailing(new_message_id(email.from_)))
+    mailing = record.mailings[-1]
+    everyone = _addresses([*email.to, *email.cc, *email.bcc])
+    waiting = [address for address in everyone if mailing.status(address) != "sent"]
+    if dry_run:
+        letter = _letter(run, report, config, new_message_id(email.from_), signed=False)
+        write_atomic(run.folder / DRAFT_FILE, letter.as_bytes(international=True))
+        reached = ", ".join(waiting) or "nobody, since everyone has had it"
+        return Delivery(True, [f"Dry run: wrote {run.folder / DRAFT_FILE}", f"It would go to {reached}."])
+    if not waiting:
+        return Delivery(True, ["Everyone has had this report. Use --again to send it once more."])
+
+    server = find_server(email, config.folder)
+    letter = _letter(run, report, config, mailing.message_id, signed=True)
+    outcomes: Outcomes = {}
+    for news in deliver(server, letter, waiting):
+        outcomes |= news
+        mailing.note(news, now())
+        write_atomic(path, record.to_json())
+    lines = describe(outcomes)
+    complete = all(outcome.status == "sent" for outcome in outcomes.values())
+    if not complete:
+        lines.append(f"To try those again: reportgen send {run.folder}")
+    return Delivery(complete, lines)
+
+
+def _config_of(run: Run) -> Config:
+    path = run.config_path()
+    if path is None or not path.is_file():
+        where = f"is no longer at {path}" if path else "is not known"
+        raise ConfigError(
+            f"A run holds no mail settings, and this run's config {where}. Name it with --config."
+        )
+    return load_config(path)
+
+
+def _email(config: Config) -> Email:
+    if config.email is None:
+        raise ConfigError("The config does not say who to send to: add email, with from, to and smtp.")
+    return config.email
+
+
+def _addresses(mailboxes: Iterable[Mailbox]) -> list[str]:
+    """Someone who is listed twice gets one message."""
+    return list({mailbox.address.lower(): mailbox.address for mailbox in mailboxes}.values())
+
+
+def _letter(run: Run, report: Report, config: Config, message_id: str, *, signed: bool) -> Letter:
+    from reportgen.render.mail import render_mail
+
+    email = _email(config)
+    names = {kind: FILE_NAMES[kind] for kind in _ATTACHED[email.attach]}
+    files = {name: content for name in names.values() if (content := run.file(name))}
+    if lacking := [kind for kind, name in names.items() if name not in files]:
+        with printing(lacking) as printer:
+            files |= printer.files(report, signer_of(config) if signed else None)
+    text = render_mail(report)
+    return Letter(
+        message_id=message_id,
+        date=now(),
+        sender=email.from_,
+        subject=text.subject,
+        text=text.text,
+        html=text.html,
+        to=email.to,
+        cc=email.cc,
+        reply_to=email.reply_to,
+        pdfs={f"{report.name}-{report.as_of}-{name}": files[name] for name in names.values()},
+    )
+
+
+def notify_failure(config_source: ConfigSource, error: BaseException, *, dry_run: bool) -> list[str]:
+    """Tell the on_failure addresses that a build failed. Never raises: that would hide `error`."""
+    try:
+        return _notify(config_source, _cause(error), dry_run)
+    except Exception as second:
+        reason = second if isinstance(second, ReportgenError) else f"{type(second).__name__}."
+        return [f"No failure notice was sent: {reason}"]
+
+
+def _cause(error: BaseException) -> Literal["config", "data", "machine", "bug"]:
+    """Only the kind of fault is mailed, since its message can quote the data."""
+    if isinstance(error, ConfigError):
+        return "config"
+    if isinstance(error, DataError):
+        return "data"
+    return "machine" if isinstance(error, ReportgenError | OSError | MemoryError) else "bug"
+
+
+def _notify(
+    source: ConfigSource, cause: Literal["config", "data", "machine", "bug"], dry_run: bool
+) -> list[str]:
+    part = load_email_part(source)
+    if part is None or not part.email.on_failure:
+        return []
+    email, addresses = part.email, _addresses(part.email.on_failure)
+    if dry_run:
+        return [f"Dry run: a failure notice would go to {', '.join(addresses)}."]
+
+    from reportgen.render.mail import render_failure
+
+    moment = now()
+    text = render_failure(part.title, part.language, cause, moment)
+    letter = Letter(
+        new_message_id(email.from_), moment, email.from_, text.subject, text.text, text.html, email.on_failure
+    )
+    outcomes: Outcomes = {}
+    for news in deliver(find_server(email, part.folder), letter, addresses):
+        outcomes |= news
+    return [f"Failure notice: {line[0].lower()}{line[1:]}" for line in describe(outcomes)]

@@ -15,6 +15,7 @@ Reason = Literal[
     "constant",  # the model gives a single answer
     "no_false_alarms",  # a ratio over a false positive rate of zero
     "no_true_negatives",
+    "no_detections",  # a ratio over a recall of zero
     "classes_never_predicted",  # an average over undefined values; `classes` names them
 ]
 

@@ -1,0 +1,85 @@
+"""What the model's errors cost, and what its answers would be worth at another prevalence."""
+
+from math import inf, sqrt
+
+import numpy as np
+
+from reportgen.compute.counts import tabulate
+from reportgen.compute.design import mean_effect
+from reportgen.compute.intervals import Span, add, holding, proportions, ratio, scaled, span
+from reportgen.compute.tally import Cells, Settings
+from reportgen.report.baselines import AtPrevalence, Costs
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.metrics import Metric
+
+
+def _per_case(cells: Cells, settings: Settings, amounts: dict[tuple[int, int], float]) -> Span:
+    """The mean amount, where each of two kinds of case (actual, predicted) has one and the others none."""
+    kinds = [(cells.actual == actual) & (cells.predicted == predicted) for actual, predicted in amounts]
+    weights = list(amounts.values())
+    relative = np.divide(weights, np.abs(weights).max())
+    effect = mean_effect(relative[0] * kinds[0] + relative[1] * kinds[1], cells.count, cells.cluster)
+    cases, counts = int(cells.count.sum()), [int(cells.count[kind].sum()) for kind in kinds]
+    first, second = proportions(counts, [cases] * 2, effect, settings, ["no_cases"] * 2)
+    # A case of one kind is not of the other, so the two shares vary against each other.
+    overlap = sqrt(counts[0] * counts[1] / max(1, (cases - counts[0]) * (cases - counts[1])))
+    correlation = overlap if min(weights) < 0 else -overlap
+    return add(scaled(span(first), weights[0]), scaled(span(second), weights[1]), correlation)
+
+
+def expected_costs(cells: Cells, settings: Settings) -> Costs | None:
+    if settings.costs is None or settings.positive is None or not cells.count.any():
+        return None
+    (miss, alarm), yes, no = settings.costs, settings.positive, 1 - settings.positive
+    table = tabulate(cells, 2)
+    model = _per_case(cells, settings, {(yes, no): miss, (no, yes): alarm})
+    over_negative = _per_case(cells, settings, {(yes, yes): miss, (no, yes): -alarm})
+    over_positive = _per_case(cells, settings, {(no, no): alarm, (yes, no): -miss})
+    # The cheaper constant answer is picked from these data, so a saving must hold against both.
+    value, low, high = map(min, over_negative, over_positive)
+    return Costs(
+        fn=miss,
+        fp=alarm,
+        model=holding(*model, 0, max(miss, alarm)),
+        always_negative=miss * (int(table.support[yes]) / table.cases),
+        always_positive=alarm * (int(table.support[no]) / table.cases),
+        saving=holding(value, low, high, -inf, inf),
+    )
+
+
+def _complement(figures: Span) -> Span:
+    return 1 - figures[0], 1 - figures[2], 1 - figures[1]
+
+
+def _likelihood(stated: Metric, top: Metric, bottom: Metric, *, negative: bool) -> Span | None:
+    """A likelihood ratio's figures, infinite where no negative case gets that answer."""
+    if stated.value is not None:
+        return span(stated)
+    if stated.reason not in ("no_false_alarms", "no_true_negatives"):
+        return None
+    above, below = (
+        (_complement(span(top)), span(bottom)) if negative else (span(top), _complement(span(bottom)))
+    )
+    highest_inverse = ratio(below, above)[2] if above[1] > 0 else inf
+    return inf, 1 / highest_inverse if highest_inverse else inf, inf
+
+
+def at_prevalence(evaluation: Evaluation, settings: Settings) -> AtPrevalence | None:
+    """Bayes' rule on the likelihood ratios. Their log interval is the logit interval of these figures."""
+    if settings.prevalence is None or settings.positive is None:
+        return None
+    metrics, prior = evaluation.metrics, settings.prevalence / (1 - settings.prevalence)
+    precision = false_alarms = Metric(None, reason=metrics["lr_pos"].reason)
+    npv = Metric(None, reason=metrics["lr_neg"].reason)
+    rates = metrics["recall"], metrics["specificity"]
+    if flagged := _likelihood(metrics["lr_pos"], *rates, negative=False):
+        value, high, low = (1 / (prior * lr) if prior * lr else inf for lr in flagged)
+        precision = Metric(1 / (1 + value), 1 / (1 + high), 1 / (1 + low))
+        if value == inf:
+            false_alarms = Metric(None, reason="no_detections")
+        else:
+            false_alarms = Metric(value, low, high) if high < inf else Metric(value)
+    if cleared := _likelihood(metrics["lr_neg"], *rates, negative=True):
+        value, high, low = (1 / (1 + prior * lr) for lr in cleared)
+        npv = Metric(value, low, high)
+    return AtPrevalence(settings.prevalence, precision, npv, false_alarms)

@@ -1,0 +1,78 @@
+"""Two sets of answers to the same cases. Only the cases on which they disagree carry evidence."""
+
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.compute.design import mean_effect
+from reportgen.compute.intervals import holding
+from reportgen.compute.tails import TAIL, Z, binomial_tail
+from reportgen.compute.tally import Cells, Ints, Settings
+from reportgen.report.evaluation import Direction
+from reportgen.report.metrics import Metric, Reason
+from reportgen.report.parts import Comparison
+
+
+def _tango_low(wins: float, losses: float, cases: float) -> float:
+    """The smallest difference that Tango's score test accepts, by bisection."""
+    high = (wins - losses) / cases
+    low = max(-1.0, high - 4 * (sqrt(wins + losses) + 4) / cases)
+    for _ in range(36):
+        gain = (low + high) / 2
+        linear = (2 * cases - wins + losses) * gain - wins - losses
+        root = sqrt(max(0.0, linear * linear + 8 * cases * losses * gain * (1 - gain)))
+        variance = (root - linear) / 2 + cases * gain * (1 - gain)
+        if (wins - losses - cases * gain) ** 2 > Z * Z * variance:
+            low = gain
+        else:
+            high = gain
+    return low
+
+
+def paired_gain(wins: int, losses: int, cases: int, effect: float) -> Metric:
+    """(wins - losses) / cases with Tango's interval, on effective counts."""
+    won, lost, total = wins / effect, losses / effect, cases / effect
+    return holding((wins - losses) / cases, _tango_low(won, lost, total), -_tango_low(lost, won, total), -1)
+
+
+def paired_effect(cells: Cells, rival_predicted: Ints | int) -> float:
+    if cells.cluster is None:
+        return 1.0
+    lead = (cells.predicted == cells.actual).astype(float) - (rival_predicted == cells.actual)
+    return mean_effect(lead, cells.count, cells.cluster)
+
+
+def direction(p_better: float, p_worse: float) -> Direction:
+    return "higher" if p_better <= TAIL else "lower" if p_worse <= TAIL else "not_distinguishable"
+
+
+class _Contest(NamedTuple):
+    wins: int
+    losses: int
+    effect: float
+    gain: Metric
+
+
+def _contest(cells: Cells, rival_predicted: Ints, among: NDArray[np.bool_], reason: Reason) -> _Contest:
+    cells, rival_predicted = cells.take(np.flatnonzero(among)), rival_predicted[among]
+    ours, theirs = cells.predicted == cells.actual, rival_predicted == cells.actual
+    wins, losses = int(cells.count[ours & ~theirs].sum()), int(cells.count[theirs & ~ours].sum())
+    cases, effect = int(cells.count.sum()), paired_effect(cells, rival_predicted)
+    gain = paired_gain(wins, losses, cases, effect) if cases else Metric(None, reason=reason)
+    return _Contest(wins, losses, effect, gain)
+
+
+def compare_answers(cells: Cells, rival_predicted: Ints, settings: Settings) -> Comparison:
+    """The model minus a challenger, with McNemar's exact test on who is right."""
+    wins, losses, effect, gain = _contest(cells, rival_predicted, cells.count > 0, "no_cases")
+    differences = {"accuracy": gain}
+    if settings.positive is not None:
+        positive = cells.actual == settings.positive
+        differences["recall"] = _contest(cells, rival_predicted, positive, "class_absent").gain
+        differences["specificity"] = _contest(cells, rival_predicted, ~positive, "no_other_class").gain
+    counts = np.array([wins, losses]) / effect
+    p_better, p_worse = binomial_tail(counts, counts[::-1]).tolist()
+    p_accuracy = None if gain.value is None else min(1.0, 2 * min(p_better, p_worse))
+    return Comparison(p_accuracy, direction(p_better, p_worse), wins, losses, differences)

@@ -34,7 +34,7 @@ class Chain(Record, frozen=True):
     number: int
     previous: Link | None
     # Runs whose manifest could not be read at the time. Naming them keeps their removal visible.
-    passed_over: list[RunName] = []
+    passed_over: tuple[RunName, ...] = ()
 
 
 class Inputs(Record, frozen=True):

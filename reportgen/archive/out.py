@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reportgen.archive.files import locked, refuse_unwritable, sync_folder, write_folder, writing_to
 from reportgen.archive.manifest import FILE_NAMES, MANIFEST, REPORT, describe_run
-from reportgen.archive.run import CONFIG_POINTER, config_pointer, find_run
+from reportgen.archive.run import CONFIG_POINTER, config_pointer, delivery_records, find_run
 from reportgen.errors import DataError, MachineError
 from reportgen.report import Report
 
@@ -21,8 +21,9 @@ def refuse_out(folder: Path) -> None:
     for place in (folder.resolve(), *folder.resolve().parents):
         if (run := find_run(place)) and run.manifest.chain:
             raise MachineError(f"{place} is an archived run, which is never changed. Choose another folder.")
-    with locked(folder) if folder.is_dir() else writing_to(folder):
-        _replaceable(folder)
+    if folder.is_dir():
+        with locked(folder):  # or another build's swap would look like somebody else's files
+            _replaceable(folder)
 
 
 def write_out(
@@ -83,4 +84,5 @@ def _replaceable(folder: Path) -> list[Path]:
                 f"{folder / name} is in the way: reportgen did not write it, or it was changed since. "
                 "Move it, or choose another folder."
             )
-    return [folder / name for name in (*present, CONFIG_POINTER) if name != MANIFEST]
+    records = delivery_records(folder) if run else []
+    return records + [folder / name for name in (*present, CONFIG_POINTER) if name != MANIFEST]

@@ -12,6 +12,7 @@ from reportgen.report import Report, parse_report
 
 # Outside the manifest, so that the same input gives the same manifest wherever the config lies.
 CONFIG_POINTER = ".reportgen-config"
+_DELIVERY_MARKS = {"delivery.json": b'"report_sha256"', "message.eml": b"Auto-Submitted: auto-generated"}
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,16 @@ def read_stored(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def delivery_records(folder: Path) -> list[Path]:
+    """What `send` left here. The folder may be the user's own, so a name alone proves nothing."""
+    records = []
+    for name, mark in _DELIVERY_MARKS.items():
+        with suppress(OSError):
+            if mark in (folder / name).read_bytes():
+                records.append(folder / name)
+    return records
 
 
 def config_pointer(config_file: Path | None, folder: Path) -> dict[str, bytes]:

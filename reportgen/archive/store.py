@@ -60,7 +60,7 @@ class Archive:
 
     def describe_next(self, report: Report, files: Mapping[str, bytes], config_sha256: str) -> Manifest:
         known = self.vouched_for()
-        passed_over = [name for name in self.unreadable if name not in known]
+        passed_over = tuple(name for name in self.unreadable if name not in known)
         last = self.entries[-1] if self.entries else None
         chain = Chain(
             number=(last.chain.number if last else 0) + len(passed_over) + 1,

@@ -1,13 +1,22 @@
 """`reportgen build`."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from reportgen.cli.console import Exit, complain, say, short
 from reportgen.cli.options import PATH, as_of_option, format_option
+from reportgen.cli.program import explain, stopping_signal
 from reportgen.cli.progress import progress_bar
+from reportgen.errors import MachineError, ReportgenError
+
+if TYPE_CHECKING:
+    from reportgen.config import Config
 
 
 @click.command()
@@ -21,10 +30,10 @@ def build(
     config_file: Path, out: Path | None, formats: list[str], as_of: date | None, send: bool, dry_run: bool
 ) -> None:
     """Read the data and write the report."""
-    from reportgen.pipeline.outputs import printing
-
     mailing = send or dry_run
-    try:
+    with _noticed(config_file, dry_run) if mailing else nullcontext():
+        from reportgen.pipeline.outputs import printing
+
         with printing(formats) as printer, progress_bar() as progress:
             from reportgen.config import load_config
             from reportgen.pipeline.build import build_run
@@ -35,23 +44,43 @@ def build(
 
                 prepare_delivery(config, dry_run=dry_run)
             built = build_run(config, printer, out=out, as_of=as_of, progress=progress)
-    except Exception as error:
-        if mailing:
-            from reportgen.pipeline.send import notify_failure
 
-            complain(*notify_failure(config_file, error, dry_run=dry_run))
-        raise
+        from reportgen.render.terminal import verdict_lines
 
-    from reportgen.render.terminal import verdict_lines
-
-    say(*verdict_lines(built.report), "", *map(short, built.files.values()))
-    complain(*(f"Warning: {warning}" for warning in built.warnings))
-    if mailing:
-        from reportgen.pipeline.send import send_run
-
-        delivery = send_run(built.folder, config, dry_run=dry_run)
-        say(*delivery.lines)
-        if not delivery.complete:
-            raise SystemExit(Exit.UNDELIVERED)
+        say(*verdict_lines(built.report), "", *map(short, built.files.values()))
+        complain(*(f"Warning: {warning}" for warning in built.warnings))
+    if mailing and not _delivered(built.folder, config, dry_run):
+        raise SystemExit(Exit.UNDELIVERED)
     if not built.report.requirements_met:
         raise SystemExit(Exit.ATTENTION)
+
+
+@contextmanager
+def _noticed(config_file: Path, dry_run: bool) -> Iterator[None]:
+    """Tell `on_failure` of any failure but Ctrl-C, which someone is there to see."""
+    try:
+        yield
+    except (Exception, KeyboardInterrupt) as error:
+        stopped = stopping_signal(error)
+        if stopped == signal.SIGINT:
+            raise
+        from reportgen.pipeline.send import notify_failure
+
+        status = explain(error)
+        cause = MachineError(str(error)) if stopped or isinstance(error, OSError | MemoryError) else error
+        complain(*notify_failure(config_file, cause, dry_run=dry_run))
+        raise SystemExit(status) from None
+
+
+def _delivered(run: Path, config: "Config", dry_run: bool) -> bool:
+    """The report is stored by now, so whatever stops the mail means undelivered, not unbuilt."""
+    from reportgen.pipeline.send import notify_failure, send_run
+
+    try:
+        delivery = send_run(run, config, dry_run=dry_run)
+    except (ReportgenError, OSError) as error:
+        complain(f"Error: {error}", f"The report is stored. To deliver it: reportgen send {short(run)}")
+        complain(*notify_failure(config.file or {}, error, dry_run=dry_run))
+        return False
+    say(*delivery.lines)
+    return delivery.complete

@@ -1,5 +1,10 @@
-"""What every command shares: how it is found, how it fails and how the process ends."""
+"""What every command shares: how it is found, how it fails and how the process starts and ends."""
 
+import gc
+import io
+import os
+import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -12,7 +17,30 @@ from reportgen.errors import ReportgenError
 COMMANDS = ("init", "check", "build", "send", "verify", "render", "schema")
 
 
+class Stopped(KeyboardInterrupt):
+    """A signal asked the process to end. Like Ctrl-C, it lets every stage clean up."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(signal.Signals(number).name)
+        self.number = number
+
+
 class Program(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Only the console script comes this way, so the process is ours to tune."""
+        # Nothing here multiplies large matrices, and idle BLAS threads spin while NumPy and SciPy load.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(200_000, 50, 100)  # imports make many objects and no garbage
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                signal.signal(number, _stop)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            return self.main(*args, **kwargs)
+        finally:
+            gc.freeze()  # spares the collections at exit
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -25,6 +53,37 @@ class Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (ReportgenError, OSError) as error:
-            complain(f"Error: {error}")
-            ctx.exit(Exit.REFUSED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            ctx.exit(explain(error))
+
+
+def _stop(number: int, frame: object) -> None:
+    raise Stopped(number)
+
+
+def stopping_signal(error: BaseException | None) -> int | None:
+    """DuckDB turns an interrupt into an error of its own, so the causes are searched too."""
+    while error is not None:
+        if isinstance(error, KeyboardInterrupt):
+            return error.number if isinstance(error, Stopped) else signal.SIGINT
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def explain(error: BaseException) -> int:
+    """Say what went wrong, and return the exit status for it."""
+    if number := stopping_signal(error):
+        complain("Stopped.")
+        return 128 + number
+    if isinstance(error, ReportgenError | OSError):
+        complain(f"Error: {error}")
+    elif isinstance(error, MemoryError):
+        complain("Error: The machine ran out of memory.")
+    else:
+        import traceback
+
+        complain("".join(traceback.format_exception(error)), "This is a bug in reportgen. Please report it.")
+        return Exit.BUG
+    return Exit.REFUSED

@@ -17,6 +17,7 @@ from reportgen.config import Config
 from reportgen.errors import MachineError
 from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.outputs import Printer
+from reportgen.pipeline.preload import loading_meanwhile
 from reportgen.report import Report
 
 if TYPE_CHECKING:
@@ -44,9 +45,10 @@ def evaluate_config(
     from reportgen.pipeline.assemble import assemble
 
     created = now()
-    return assemble(
-        config, created=created, as_of=as_of or day_of(created), frames=frames or {}, progress=progress
-    )
+    with loading_meanwhile():
+        return assemble(
+            config, created=created, as_of=as_of or day_of(created), frames=frames or {}, progress=progress
+        )
 
 
 def build_run(
@@ -58,18 +60,26 @@ def build_run(
     frames: Mapping[str, object] | None = None,
     progress: Progress | None = None,
 ) -> Built:
-    archive = Path(os.path.normpath(config.folder.resolve() / Path(config.output).expanduser() / config.name))
+    archive = archive_folder(config)
     if out is None:
         refuse_unwritable(archive)
     else:
         refuse_out(out)
     signer = signer_of(config) if printer.pdf else None
+    if any(dataset.counts is None for dataset in config.datasets.values()):
+        printer.refuse_without_pango()
     report = evaluate_config(config, as_of=as_of, frames=frames, progress=progress)
+    if progress:
+        progress("Writing the report", None)
     if out is None:
         return _archive(report, config, archive, printer, signer)
     files = printer.files(report, signer)
     write_out(out, report, files, config.sha256, config.file)
     return Built(report, out, paths_by_format(out, files))
+
+
+def archive_folder(config: Config) -> Path:
+    return Path(os.path.realpath(config.resolve(config.output) / config.name))
 
 
 def signer_of(config: Config) -> "Signer | None":

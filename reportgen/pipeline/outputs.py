@@ -1,20 +1,19 @@
-"""A report to the bytes of its files."""
+"""A report to the bytes of its files. Light to import, since the PDF worker should start before all else."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from reportgen.archive.manifest import FILE_NAMES, REPORT
 from reportgen.errors import ConfigError
-from reportgen.report import Report
+from reportgen.pipeline import DEFAULT_FORMATS, PDF_FORMATS
 
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
     from reportgen.render.pdf import PdfRenderer
+    from reportgen.report import Report
 
 CONFIG_ATTACHMENT = "config.yaml"
-_PDFS = ("pdf", "summary")
 
 
 @dataclass(frozen=True)
@@ -22,41 +21,60 @@ class Printer:
     formats: frozenset[str]
     pdf: "PdfRenderer | None"
 
-    def files(self, report: Report, signer: "Signer | None" = None) -> dict[str, bytes]:
+    def files(self, report: "Report", signer: "Signer | None" = None) -> dict[str, bytes]:
         """report.json is always among them: every other file is made from it."""
+        from reportgen.archive.manifest import FILE_NAMES, REPORT
+
         files = {REPORT: report.to_json()}
-        if self.formats == {"json"}:
+        if self.formats <= {"json"}:
             return files
-        from reportgen.render.html import render_html, render_print
+        from reportgen.render.html import render_html
 
         if "html" in self.formats:
             files[FILE_NAMES["html"]] = render_html(report).encode()
-        if self.pdf:
-            attachments = {REPORT: files[REPORT], CONFIG_ATTACHMENT: config_yaml(report)}
-            for kind in sorted(self.formats.intersection(_PDFS)):
-                pages = render_print(report, summary=kind == "summary")
-                content = self.pdf.render(pages, created=report.created, attachments=attachments).content
-                files[FILE_NAMES[kind]] = signer.sign(content) if signer else content
+        for kind in sorted(self.formats.intersection(PDF_FORMATS)):
+            assert self.pdf
+            content = print_pdf(self.pdf, report, summary=kind == "summary")
+            files[FILE_NAMES[kind]] = signer.sign(content) if signer else content
         return files
+
+    def refuse_without_pango(self) -> None:
+        """Ask the worker now, rather than after a long scan, unless its libraries are plainly there."""
+        if self.pdf is None:
+            return
+        import ctypes
+
+        try:
+            for library in ("libpangoft2-1.0.so.0", "libharfbuzz-subset.so.0"):
+                ctypes.CDLL(library)
+        except OSError:
+            from reportgen.pipeline.clock import now
+
+            self.pdf.render('<html lang="en"><title>Test</title></html>', created=now())
 
 
 @contextmanager
 def printing(formats: Iterable[str]) -> Iterator[Printer]:
     """Enter it first: WeasyPrint then loads in its own process while the data is read."""
     chosen = frozenset(formats)
-    if unknown := sorted(chosen - FILE_NAMES.keys()):
-        raise ConfigError(f"{unknown[0]!r} is not a format; choose from {', '.join(FILE_NAMES)}.")
+    if unknown := sorted(chosen.difference(DEFAULT_FORMATS, PDF_FORMATS)):
+        raise ConfigError(f"{unknown[0]!r} is not a format; choose from pdf, html, json and summary.")
     with ExitStack() as stack:
         renderer = None
-        if chosen.intersection(_PDFS):
+        if chosen.intersection(PDF_FORMATS):
             from reportgen.render.pdf import PdfRenderer
 
             renderer = stack.enter_context(PdfRenderer())
         yield Printer(chosen, renderer)
 
 
-def config_yaml(report: Report) -> bytes:
+def print_pdf(renderer: "PdfRenderer", report: "Report", *, summary: bool) -> bytes:
     import yaml
 
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    return yaml.dump(report.config, Dumper=dumper, sort_keys=False, allow_unicode=True).encode()
+    from reportgen.archive.manifest import REPORT
+    from reportgen.render.html import render_print
+
+    config = yaml.safe_dump(report.config, sort_keys=False, allow_unicode=True)
+    attachments = {REPORT: report.to_json(), CONFIG_ATTACHMENT: config.encode()}
+    pages = render_print(report, summary=summary)
+    return renderer.render(pages, created=report.created, attachments=attachments).content

@@ -1,0 +1,21 @@
+"""One thing that `verify` checked, could not check, or found to differ."""
+
+from typing import Literal, NamedTuple
+
+
+class Remark(NamedTuple):
+    outcome: Literal["holds", "unchecked", "differs"]
+    text: str
+    run: str | None = None  # set within an archive
+
+
+def holds(text: str) -> Remark:
+    return Remark("holds", text)
+
+
+def unchecked(text: str) -> Remark:
+    return Remark("unchecked", text)
+
+
+def differs(text: str, run: str | None = None) -> Remark:
+    return Remark("differs", text, run)

@@ -1,0 +1,31 @@
+"""Everything that could stop a build, tried without writing anything."""
+
+from datetime import date
+
+from reportgen.archive.files import refuse_unwritable
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.pipeline.build import Progress, archive_folder, evaluate_config, signer_of
+from reportgen.report import Report
+
+
+def check_config(config: Config, as_of: date | None, progress: Progress | None) -> tuple[Report, list[str]]:
+    """The report, and what this machine lacks: a config is often checked where its secrets are not."""
+    from reportgen.pipeline.send import prepare_delivery
+
+    report = evaluate_config(config, as_of=as_of, progress=progress)
+    if report.document.templates:
+        from reportgen.render.html import render_html
+
+        render_html(report)
+    warnings = []
+    for task, attempt in (
+        ("Archiving", lambda: refuse_unwritable(archive_folder(config))),
+        ("Signing", lambda: signer_of(config)),
+        ("Sending", lambda: config.email and prepare_delivery(config, dry_run=False)),
+    ):
+        try:
+            attempt()
+        except ReportgenError as error:
+            warnings.append(f"{task} would fail here. {error}")
+    return report, warnings

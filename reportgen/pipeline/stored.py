@@ -1,0 +1,50 @@
+"""Open a stored report, and render it again."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reportgen.archive.manifest import REPORT
+from reportgen.archive.out import refuse_out, write_out
+from reportgen.archive.run import find_run, read_stored
+from reportgen.archive.stored_pdf import StoredPdf
+from reportgen.errors import ConfigError, MachineError
+from reportgen.pipeline.build import Built, paths_by_format
+from reportgen.pipeline.outputs import Printer
+from reportgen.report import Report, parse_report
+from reportgen.resources import languages
+
+
+def open_report(path: Path) -> Built:
+    """From a run folder, a report.json or a PDF. A file of a run is checked against its manifest."""
+    if path.is_dir():
+        path /= REPORT
+    run = find_run(path.parent)
+    if run and path.name in run.manifest.outputs:
+        return Built(run.report(), run.folder, paths_by_format(run.folder, run.manifest.outputs))
+    content = read_stored(path)
+    if is_pdf(content):
+        return Built(StoredPdf(content, str(path)).report(), path.parent, {"pdf": path})
+    return Built(parse_report(content, str(path)), path.parent, {"json": path})
+
+
+def is_pdf(content: bytes) -> bool:
+    return content.startswith(b"%PDF-")
+
+
+def render_again(path: Path, printer: Printer, language: str | None, out: Path | None) -> Built:
+    stored = open_report(path)
+    report = _in_language(stored.report, language or stored.report.document.language)
+    out = out or Path(f"report-{report.document.language}")
+    if out.resolve() == stored.folder.resolve():
+        raise MachineError(f"{out} holds the report to render, which is never changed. Give another --out.")
+    refuse_out(out)
+    files = printer.files(report)
+    write_out(out, report, files)
+    return Built(report, out, paths_by_format(out, files))
+
+
+def _in_language(report: Report, language: str) -> Report:
+    if language not in languages():
+        raise ConfigError(f"{language!r} is not a language; choose from {', '.join(languages())}.")
+    return replace(report, document=replace(report.document, language=language))

@@ -1,0 +1,159 @@
+"""Check a PDF, a report.json, a run or an archive, and say what could not be checked."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from reportgen.archive.integrity import check_chain, check_files, check_manifest
+from reportgen.archive.manifest import FILE_NAMES, MANIFEST
+from reportgen.archive.remark import Remark, differs, unchecked
+from reportgen.archive.run import Run, open_run, read_stored
+from reportgen.archive.store import read_archive, run_names
+from reportgen.archive.stored_pdf import StoredPdf
+from reportgen.config import Config
+from reportgen.errors import DataError
+from reportgen.pipeline import PDF_FORMATS
+from reportgen.pipeline.build import Progress
+from reportgen.pipeline.stored import is_pdf
+from reportgen.pipeline.verify_data import check_data
+from reportgen.pipeline.verify_figures import check_figures, needs_rows
+from reportgen.pipeline.verify_pages import check_attachments, check_html, check_pages, check_signers
+from reportgen.render.pdf import PdfRenderer
+from reportgen.report import Report, parse_report
+
+
+def verify_path(
+    path: Path,
+    config: Config | None = None,
+    trust_roots: Sequence[Path] = (),
+    progress: Progress | None = None,
+) -> list[Remark]:
+    with ExitStack() as stack:
+        verifier = _Verifier(stack, config, trust_roots, progress)
+        remarks = list(verifier.folder(path) if path.is_dir() else verifier.file(path))
+    found_nothing = not any(remark.outcome == "differs" for remark in remarks)
+    if verifier.unreadable_data and not verifier.read_data and found_nothing:
+        raise verifier.unreadable_data[-1]
+    return remarks
+
+
+@dataclass
+class _Verifier:
+    stack: ExitStack
+    config: Config | None
+    trust_roots: Sequence[Path]
+    progress: Progress | None
+    read_data: bool = False
+    unreadable_data: list[DataError] = field(default_factory=list)
+
+    @cached_property
+    def renderer(self) -> PdfRenderer:
+        return self.stack.enter_context(PdfRenderer())
+
+    def file(self, path: Path) -> Iterator[Remark]:
+        content = read_stored(path)
+        if not is_pdf(content):
+            yield from self._report(parse_report(content, str(path)))
+            yield from self._no_pdf()
+            return
+        renderer = self.renderer  # started now, to load while the figures are recomputed
+        pdf = StoredPdf(content, path.name)
+        report = pdf.report()
+        yield from self._report(report)
+        yield from self._pdf(pdf, report, renderer)
+
+    def folder(self, folder: Path) -> Iterator[Remark]:
+        if run_names(folder):
+            yield from self._archive(folder, "")
+        elif (folder / MANIFEST).exists() or any((folder / name).exists() for name in FILE_NAMES.values()):
+            yield from self._lone_run(folder)
+        elif archives := [path for path in sorted(folder.iterdir()) if _is_archive(path)]:
+            for archive in archives:
+                yield from self._archive(archive, f"{archive.name}/")
+        else:
+            raise DataError(f"{folder} holds no run and no archive of runs.")
+
+    def _lone_run(self, folder: Path) -> Iterator[Remark]:
+        try:
+            run = open_run(folder)
+        except DataError as error:
+            yield differs(str(error))
+            return
+        yield from self._run(run, pages=True)
+        if run.manifest.chain:
+            yield unchecked("The run's place in the chain: verify the archive, which is the folder above.")
+
+    def _archive(self, folder: Path, prefix: str) -> Iterator[Remark]:
+        archive = read_archive(folder)
+        for remark in check_chain(archive):
+            yield remark._replace(run=f"{prefix}{remark.run or ''}")
+        for done, entry in enumerate(archive.entries):
+            if self.progress:
+                self.progress(folder.name, done / len(archive.entries))
+            # Rendering takes a second a run, and the chain pins the files of all but the newest.
+            for remark in self._run(Run(folder / entry.name, entry.manifest), entry is archive.entries[-1]):
+                yield remark._replace(run=prefix + entry.name)
+
+    def _run(self, run: Run, pages: bool) -> Iterator[Remark]:
+        yield from check_files(run)
+        files = {}
+        for kind, name in FILE_NAMES.items():
+            with suppress(DataError):  # check_files has named it
+                if (content := run.file(name)) is not None:
+                    files[kind] = content
+        try:
+            report = parse_report(read_stored(run.folder / FILE_NAMES["json"]), FILE_NAMES["json"])
+            yield from self._report(report)
+            if "json" not in files:
+                yield unchecked("The pages, since report.json is not the one that they were made from.")
+                return
+            yield from check_manifest(run, report)
+            for kind in sorted(files.keys() & PDF_FORMATS):
+                pdf = StoredPdf(files[kind], FILE_NAMES[kind])
+                yield from self._pdf(pdf, report, self.renderer if pages else None)
+        except DataError as error:
+            yield differs(str(error))
+            return
+        if not any(FILE_NAMES[kind] in run.manifest.outputs for kind in PDF_FORMATS):
+            yield from self._no_pdf()
+        if pages and "html" in files:
+            yield from check_html(files["html"], FILE_NAMES["html"], report)
+        elif not pages and len(files) > 1:
+            yield unchecked("The pages against report.json: verify a run by itself for that.")
+
+    def _pdf(self, pdf: StoredPdf, report: Report, renderer: PdfRenderer | None) -> Iterator[Remark]:
+        yield from check_attachments(pdf, report)
+        if renderer:
+            yield from check_pages(pdf, report, renderer)
+        try:
+            yield from check_signers(pdf, self.trust_roots)
+        except DataError as error:
+            yield differs(str(error))
+
+    def _no_pdf(self) -> Iterator[Remark]:
+        if self.trust_roots:
+            yield differs("Nothing is signed: only a PDF can be.")
+        else:
+            yield unchecked("Who made the report: only a signed PDF shows that.")
+
+    def _report(self, report: Report) -> Iterator[Remark]:
+        yield from check_figures(report)
+        if self.config:
+            try:
+                yield from check_data(report, self.config)
+            except DataError as error:
+                self.unreadable_data.append(error)
+                yield unchecked(f"The data. {error}")
+            else:
+                self.read_data = True
+                return
+        yield from needs_rows(report)
+
+
+def _is_archive(path: Path) -> bool:
+    try:
+        return bool(run_names(path))
+    except OSError:
+        return False

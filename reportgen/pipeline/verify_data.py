@@ -1,0 +1,52 @@
+"""Does the data, read again, give the same report?"""
+
+from collections.abc import Iterator
+
+from reportgen.archive.remark import Remark, differs, holds, unchecked
+from reportgen.config import Config
+from reportgen.config.shareable import analysis_part
+from reportgen.pipeline.build import evaluate_config
+from reportgen.pipeline.differences import describe, differences
+from reportgen.pipeline.verify_figures import beyond_simulation
+from reportgen.report import Report
+from reportgen.report.dataset import DatasetResult
+
+
+def check_data(report: Report, config: Config) -> Iterator[Remark]:
+    # The data may have moved, and the auditor may keep it elsewhere.
+    changed = [d for d in differences(report.config, analysis_part(config), "config") if d.path[-1] != "path"]
+    if changed:
+        yield from describe(changed, "in the given config")
+        yield unchecked("The data, since the config is not the one that the report was built from.")
+        return
+    fresh = evaluate_config(config, as_of=report.as_of)
+    for name, stored in report.datasets.items():
+        yield from _check_dataset(name, stored, fresh.datasets[name], report)
+
+
+def _check_dataset(
+    name: str, stored: DatasetResult, fresh: DatasetResult, report: Report
+) -> Iterator[Remark]:
+    was, now = ({file.sha256: file.name for file in each.source.files} for each in (stored, fresh))
+    # A feed goes on growing after a window has closed.
+    may_grow = stored.source.window is not None
+    found = beyond_simulation(
+        report,
+        (
+            difference
+            for difference in differences(stored, fresh, "datasets", name)
+            if difference.path[2] != "source"
+            and not (may_grow and difference.path[2] == "rows" and difference.path[3] != "evaluated")
+        ),
+    )
+    yield from describe(found, "from the data")
+    if was.keys() == now.keys():
+        if was:
+            yield holds(f"The files of {name} have the SHA-256 that the report records.")
+    elif may_grow and not found:
+        yield unchecked(f"The files of {name} and the rows outside its window, which have changed since.")
+    else:
+        names = sorted({(was | now)[digest] for digest in was.keys() ^ now.keys()})
+        yield differs(f"The files of {name} are not those that were read: {', '.join(names[:5])}.")
+    if not found:
+        yield holds(f"Read again, {name} gives the same counts, figures and intervals.")

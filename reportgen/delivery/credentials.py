@@ -97,6 +97,7 @@ def _printed_token(command: list[str], folder: Path, timeout: float) -> str:
 
 def _microsoft_token(app: Microsoft, secret: str, timeout: float) -> str:
     import msal
+    from msal.exceptions import MsalError
 
     try:
         answer = msal.ConfidentialClientApplication(
@@ -104,8 +105,9 @@ def _microsoft_token(app: Microsoft, secret: str, timeout: float) -> str:
             client_credential=secret,
             authority=f"https://login.microsoftonline.com/{app.tenant}",
             timeout=timeout,
+            instance_discovery=False,  # a further request after each refusal, whose failure hides the reason
         ).acquire_token_for_client(["https://outlook.office365.com/.default"])
-    except (OSError, RuntimeError) as error:  # of the network, and of the service
+    except (OSError, RuntimeError, MsalError) as error:  # of the network, and of the service
         raise NotSent("deferred", f"Microsoft's sign-in service failed ({type(error).__name__})") from None
     except ValueError:
         raise NotSent("refused", f"Microsoft's sign-in service did not find tenant {app.tenant}") from None

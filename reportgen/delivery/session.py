@@ -69,7 +69,7 @@ class Session:
         self.smtp.ehlo_or_helo_if_needed()
 
     def sign_in(self, login: Login, secret: str) -> None:
-        """smtplib's login takes only ASCII, and repeats a wrong password in each way, which locks accounts."""
+        """smtplib's login takes only ASCII, and tries a wrong password again, which locks accounts."""
         if login.kind == "token":
             ways = {"XOAUTH2": [f"user={login.username}\1auth=Bearer {secret}\1\1"]}
         else:

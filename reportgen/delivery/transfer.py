@@ -13,7 +13,7 @@ _UNCONFIRMED = Outcome("unknown", "the server was given the message and did not 
 
 
 def deliver(server: Server, letter: Letter, addresses: Sequence[str]) -> Iterator[Outcomes]:
-    """A later outcome replaces an earlier one. Only deferred ones are retried: an unknown may have arrived."""
+    """A later outcome replaces an earlier one. An unknown is not retried, since it may have arrived."""
     settings = server.email.smtp
     latest: Outcomes = {}
     for attempt in range(settings.retries + 1):

@@ -1,0 +1,1 @@
+from support.mail import serve  # noqa: F401

@@ -125,7 +125,7 @@ class Dataset(Answers, FileSource):
     missing: Literal["refuse", "exclude"] = "refuse"
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
     slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, str | list[Slice])] = ()
-    challengers: dict[Text, Answers] = {}
+    challengers: dict[Text, Answers] = Field({}, description="Other models, on the same rows.")
 
     date: AnyColumn | None = None
     date_format: Text | None = Field(None, description="Such as %d/%m/%Y.")

@@ -8,6 +8,8 @@ from reportgen.config.problems import KeyPath, Problem, suggest
 from reportgen.config.requirement import Requirement
 from reportgen.report.metrics import CLASS_MEASURES, MEASURES, NEED_REFERENCE
 
+_DEPENDS_ON = {"each": ("slices",), "beats": ("challengers",)}
+
 
 def requirement_problems(requirement: Requirement, at: KeyPath, config: Config) -> Iterator[Problem]:
     name = requirement.dataset or next(iter(config.datasets))
@@ -22,7 +24,7 @@ def requirement_problems(requirement: Requirement, at: KeyPath, config: Config) 
     ):
         if value is not None and value not in known:
             message = f"{value!r} is not {kind}. {suggest(value, known)}"
-            yield Problem((*at, key), message, ("slices", "challengers", name))
+            yield Problem((*at, key), message, _DEPENDS_ON.get(key, ()))
             return
     check = _contest if requirement.beats else _bound
     for key, message in check(requirement, config.datasets[name], config):

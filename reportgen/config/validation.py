@@ -35,63 +35,65 @@ _WORDING = {
 
 
 def validate(data: dict[str, Any]) -> tuple[Config | None, list[Problem]]:
-    """Take out what is refused and try again, so that the rules between keys are checked as well."""
+    """Mend or take out what is refused and try again, so that the rules between keys are checked too."""
     problems: list[Problem] = []
     refused: list[KeyPath] = []
     for _ in range(_ROUNDS):
         try:
             config = Config.model_validate(data)
         except ValidationError as error:
-            # Last first, so that taking out a list item does not move one that is still to come.
-            for detail in reversed(error.errors(include_url=False)):
-                problems.extend(_take_out(detail, data, refused))
-            if "classes" not in data or not data.get("datasets"):
-                break
+            details = error.errors(include_url=False)
         else:
             return config, problems + [p for p in broken_rules(config) if not _follows(p, refused)]
+        if unknown := [detail for detail in details if detail["type"] == "extra_forbidden"]:
+            problems += [_rename(detail, data) for detail in unknown]
+            continue
+        traced = [_trace(detail["loc"], data) for detail in details]
+        if not refused:  # what is refused after that only follows from what was taken out
+            problems += _first_causes(details, [path for path, _ in traced])
+        if not any(path for path, _ in traced):
+            break
+        for path, parent in reversed(dict(traced).items()):
+            if path:
+                refused.append(path)
+                _take_out(path, parent)
     return None, problems
 
 
 def _follows(problem: Problem, refused: list[KeyPath]) -> bool:
-    return any(
-        path[-1] in problem.involves or problem.path[: len(path)] == path or path[:-1] == problem.path
-        for path in refused
-        if path
-    )
+    for path in refused:
+        nearby = problem.path[0] == "requirements" or problem.path[:2] == path[:2]
+        if nearby and set(path) & set(problem.involves):
+            return True
+        if problem.path[: len(path)] == path or problem.path == path[:-1]:
+            return True
+    return False
 
 
-def _take_out(detail: ErrorDetails, data: dict[str, Any], refused: list[KeyPath]) -> Iterator[Problem]:
+def _rename(detail: ErrorDetails, data: dict[str, Any]) -> Problem:
+    """Carry on with the key that was probably meant."""
     path, parent = _trace(detail["loc"], data)
-    key = detail["loc"][-1] if detail["loc"] else ""
-    if detail["type"] == "extra_forbidden":
-        keys = _keys_at(detail["loc"][:-1])
-        yield Problem(path, f"unknown key. {suggest(str(key), keys)}")
-        if parent is not None and path[-1] == key:
-            value = parent.pop(key)
-            if meant := nearest(str(key), keys):
-                parent.setdefault(meant, value)
-        return
-    if detail["type"] == "missing":
-        misspelt = any(nearest(given, [str(key)]) for given in detail["input"])
-        if misspelt or key in detail["input"]:
-            return
-        problem = Problem((*path, key), "is required.")
+    key, keys = str(path[-1]), _keys_at(detail["loc"][:-1])
+    value = parent.pop(path[-1])
+    if meant := nearest(key, keys):
+        parent.setdefault(meant, value)
+    return Problem(path, f"unknown key. {suggest(key, keys)}")
+
+
+def _first_causes(details: list[ErrorDetails], paths: list[KeyPath]) -> Iterator[Problem]:
+    for detail, path in zip(details, paths, strict=True):
+        if detail["type"] == "missing":
+            yield Problem((*path, detail["loc"][-1]), "is required.")
+        # pydantic also calls a list too short when it has refused the list's items.
+        elif detail["type"] != "too_short" or not detail["input"]:
+            yield Problem(path, _message(detail))
+
+
+def _take_out(path: KeyPath, parent: Any) -> None:
+    if path[:-1] == ("requirements",):
+        parent[path[-1]] = {}  # later ones keep their numbers
     else:
-        problem = Problem(path, _message(detail))
-    if not any(earlier[: len(path)] == path and _is_gone(earlier, problem, detail) for earlier in refused):
-        yield problem
-    if parent is not None:
-        refused.append(path)
-        # A list item is blanked rather than removed where later ones would be reported under a wrong number.
-        if isinstance(parent, list) and path[0] == "requirements":
-            parent[path[-1]] = {}  # type: ignore[call-overload]
-        else:
-            del parent[path[-1]]
-
-
-def _is_gone(earlier: KeyPath, problem: Problem, detail: ErrorDetails) -> bool:
-    """Whether a problem only arises because `earlier`, at or below it, was taken out."""
-    return earlier == problem.path or (detail["type"] != "missing" and len(earlier) > len(problem.path))
+        del parent[path[-1]]
 
 
 def _message(detail: ErrorDetails) -> str:

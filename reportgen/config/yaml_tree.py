@@ -41,7 +41,8 @@ def _refuse_deep_nesting(text: str, origin: str) -> None:
     for event in yaml.parse(text, Loader=_Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
-            raise ConfigError(f"{origin}:{event.start_mark.line + 1}: nested over {MAX_DEPTH} levels deep.")
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise ConfigError(f"{origin}:{line}: nested over {MAX_DEPTH} levels deep.")
 
 
 def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> str:
@@ -78,7 +79,7 @@ class _Builder:
             return self._mapping(node, path, depth + 1)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, (*path, index), depth + 1) for index, item in enumerate(node.value)]
-        return node.value if node.value or node.style else None
+        return node.value or None
 
     def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}

@@ -1,6 +1,6 @@
 """The user's own words and looks, held in the report so that its JSON alone can be rendered again."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from reportgen.report.record import Record
 
@@ -21,6 +21,9 @@ Section = Literal[
     "methods",
     "glossary",
 ]
+
+# What a user's template folder may replace.
+BLOCKS = ("style", "header", "verdict", "picture", "contents", "findings", "evidence", "signoff", *get_args(Section))
 
 
 class ModelCard(Record, frozen=True):

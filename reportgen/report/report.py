@@ -13,6 +13,8 @@ from reportgen.report.judgements import Finding, RequirementResult
 from reportgen.report.record import Record
 
 FORMAT = 1
+# A change in these is a change in the model's work: the class mix does not move them.
+SKILL_MEASURES = ("recall", "specificity", "balanced_accuracy", "auc")
 
 
 class Report(Record, frozen=True):
@@ -45,10 +47,16 @@ class Report(Record, frozen=True):
         return all(requirement.status == "met" for requirement in self.requirements)
 
     @property
+    def worse_than_last_run(self) -> bool:
+        changes = self.history.change.differences if self.history else {}
+        return any((changes[name].high or 0) < 0 for name in SKILL_MEASURES if name in changes)
+
+    @property
     def needs_attention(self) -> bool:
-        """A requirement is open, skill is not shown, or a finding is an alert."""
+        """A requirement is open, skill is not shown, a finding is an alert, or the model got worse."""
         return (
             not self.requirements_met
+            or self.worse_than_last_run
             or any(dataset.verdict.skill != "shown" for dataset in self.datasets.values())
             or any(finding.severity == "alert" for finding in self.findings)
         )

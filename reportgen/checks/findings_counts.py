@@ -1,0 +1,109 @@
+"""Findings that the confusion counts and the row account give."""
+
+from collections.abc import Iterator
+
+from reportgen.checks.findings_subject import Facts, Subject, surely_below
+
+IMBALANCED_RATIO = 3
+FEW_CASES = 30
+FEW_CLUSTERS = 30
+SMALL_GAIN = 0.1  # of the baseline's errors
+_ON_PURPOSE = ("blank", "filtered", "outside_window")
+
+
+def cases_left_out(subject: Subject) -> Iterator[Facts]:
+    dataset = subject.dataset
+    excluded = dataset.rows.excluded or {}
+    if missing := sum(count for reason, count in excluded.items() if reason not in _ON_PURPOSE):
+        yield {
+            "missing": missing,
+            "of": missing + dataset.rows.evaluated,
+            "accuracy_if_wrong": dataset.accuracy_if_missing_wrong,
+        }
+
+
+def skill_not_shown(subject: Subject) -> Iterator[Facts]:
+    """The verdict on page one is the lead's, so that of another dataset could go unseen."""
+    if subject.lead and subject.dataset.verdict.skill != "shown":
+        yield {"skill": subject.dataset.verdict.skill}
+
+
+def class_mostly_missed(subject: Subject) -> Iterator[Facts]:
+    missed = sorted(
+        (result.recall.value, -result.support, name)
+        for name, result in subject.dataset.per_class.items()
+        if result.recall.value is not None and result.recall.value < 0.5
+    )
+    if missed:
+        name = missed[0][2]
+        support = subject.dataset.per_class[name].support
+        yield {
+            "class": name,
+            "missed": support - subject.dataset.confusion[name].get(name, 0),
+            "support": support,
+            "others": len(missed) - 1,
+            "classes": [entry[2] for entry in missed],
+        }
+
+
+def costs_more_than_constant(subject: Subject) -> Iterator[Facts]:
+    costs = subject.dataset.costs
+    if costs and costs.saving.value is not None and costs.saving.value < 0:
+        negative = next(name for name in subject.dataset.per_class if name != subject.positive)
+        constant, answer = min((costs.always_negative, negative), (costs.always_positive, subject.positive))
+        yield {"cost": costs.model.value, "constant_cost": constant, "class": answer}
+
+
+def small_gain(subject: Subject) -> Iterator[Facts]:
+    baseline = subject.dataset.baseline
+    if subject.dataset.verdict.accuracy == "higher" and baseline.gain.value and baseline.accuracy:
+        share = baseline.gain.value / (1 - baseline.accuracy)
+        if share < SMALL_GAIN:
+            yield {"share_of_errors": share}
+
+
+def imbalanced(subject: Subject) -> Iterator[Facts]:
+    imbalance = subject.dataset.imbalance
+    if imbalance.ratio >= IMBALANCED_RATIO:
+        yield {"commonest": imbalance.commonest, "rarest": imbalance.rarest, "ratio": imbalance.ratio}
+
+
+def few_cases(subject: Subject) -> Iterator[Facts]:
+    few = {name: result for name, result in subject.dataset.per_class.items() if 0 < result.support < FEW_CASES}
+    if few:
+        name = subject.positive if subject.positive in few else min(few, key=lambda name: few[name].support)
+        recall = few[name].recall
+        yield {
+            "class": name,
+            "support": few[name].support,
+            "low": recall.low,
+            "high": recall.high,
+            "others": len(few) - 1,
+        }
+
+
+def few_clusters(subject: Subject) -> Iterator[Facts]:
+    clusters = subject.dataset.clusters
+    if clusters and clusters.count < FEW_CLUSTERS:
+        yield {"clusters": clusters.count}
+
+
+def mostly_false_alarms(subject: Subject) -> Iterator[Facts]:
+    precision = subject.dataset.metrics.get("precision")
+    if subject.reference and precision and precision.total and surely_below(precision, 0.5):
+        yield {"false_alarms": precision.total - (precision.count or 0), "alarms": precision.total}
+
+
+def false_alarms_in_use(subject: Subject) -> Iterator[Facts]:
+    use = subject.dataset.at_prevalence
+    if use and use.false_alarms_per_detection.value and use.false_alarms_per_detection.value > 1:
+        yield {
+            "prevalence": use.prevalence,
+            "precision": use.precision.value,
+            "false_alarms_per_detection": use.false_alarms_per_detection.value,
+        }
+
+
+def class_absent(subject: Subject) -> Iterator[Facts]:
+    if absent := [name for name, result in subject.dataset.per_class.items() if not result.support]:
+        yield {"classes": absent}

@@ -1,0 +1,24 @@
+"""What a check looks at, and what it gives back."""
+
+from typing import NamedTuple
+
+from reportgen.report.dataset import DatasetResult
+from reportgen.report.judgements import Fact
+from reportgen.report.metrics import Metric
+
+Facts = dict[str, Fact]
+
+
+class Subject(NamedTuple):
+    dataset: DatasetResult
+    positive: str | None
+    lead: str | None  # the name of the dataset that leads the report, if this is another
+    reference: bool
+
+
+def surely_below(metric: Metric | None, limit: float) -> bool:
+    return metric is not None and metric.high is not None and metric.high < limit
+
+
+def surely_above(metric: Metric | None, limit: float) -> bool:
+    return metric is not None and metric.low is not None and metric.low > limit

@@ -1,0 +1,80 @@
+"""A config and its data to a Report."""
+
+from collections.abc import Callable, Mapping
+from datetime import date, datetime
+from functools import partial
+
+from msgspec.structs import replace
+
+from reportgen.config import Config
+from reportgen.config.problems import suggest
+from reportgen.config.shareable import analysis_part
+from reportgen.datasets.read import Reading, read_dataset
+from reportgen.errors import ConfigError
+from reportgen.pipeline.document import gather_document
+from reportgen.report import FORMAT, Report
+from reportgen.report.dataset import DatasetResult
+from reportgen.version import VERSION
+
+
+def assemble(
+    config: Config,
+    *,
+    created: datetime,
+    as_of: date,
+    frames: Mapping[str, object],
+    progress: Callable[[str, float | None], None] | None,
+) -> Report:
+    for name in frames:
+        if name not in config.datasets:
+            raise ConfigError(f"data has {name!r}, which is not a dataset. {suggest(name, config.datasets)}")
+    document = gather_document(config)
+    datasets: dict[str, DatasetResult] = {}
+    for name in config.datasets:
+        told = partial(progress, name) if progress else None
+        reading = read_dataset(config, name, as_of=as_of, frame=frames.get(name), progress=told)
+        datasets[name] = _analyse(config, reading, lead=next(iter(datasets.values()), None))
+
+    from reportgen.checks.findings import find
+    from reportgen.checks.requirements import judge_requirements
+
+    return Report(
+        format=FORMAT,
+        name=config.name,
+        created=created,
+        as_of=as_of,
+        versions=_versions(),
+        classes=list(config.classes),
+        positive=config.positive,
+        interval=config.interval,
+        datasets=datasets,
+        requirements=judge_requirements(config, datasets),
+        findings=find(datasets, config.positive, config.reference_standard),
+        document=document,
+        config=analysis_part(config),
+    )
+
+
+def _analyse(config: Config, reading: Reading, lead: DatasetResult | None) -> DatasetResult:
+    # Imported here so that SciPy can load in the background while the first dataset is scanned.
+    from reportgen.compute.analysis import analyse
+    from reportgen.compute.shift import shift
+    from reportgen.compute.tally import Settings
+
+    classes = tuple(config.classes)
+    settings = Settings(
+        classes=classes,
+        positive=None if config.positive is None else classes.index(config.positive),
+        interval=config.interval,
+        costs=(config.costs.fn, config.costs.fp) if config.costs else None,
+        prevalence=config.prevalence,
+    )
+    result = analyse(reading.tally, settings, reading.rows, reading.source)
+    return replace(result, against_lead=shift(lead, result)) if lead else result
+
+
+def _versions() -> dict[str, str]:
+    import numpy
+    import scipy
+
+    return {"reportgen": VERSION, "numpy": numpy.__version__, "scipy": scipy.__version__}

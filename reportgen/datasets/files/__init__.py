@@ -7,13 +7,13 @@ from duckdb import DuckDBPyConnection
 
 from reportgen.config.dataset import ColumnRef, FileSource
 from reportgen.config.shareable import shareable_path
-from reportgen.datasets.files.delimited import DelimitedPart
 from reportgen.datasets.files.fingerprints import Fingerprints
-from reportgen.datasets.files.parquet import ParquetPart
+from reportgen.datasets.files.formats import open_parts
+from reportgen.datasets.files.frames import frame_part
 from reportgen.datasets.files.parts import PartsTable, Request
 from reportgen.datasets.files.paths import find_files
-from reportgen.datasets.files.text import TextFile
 from reportgen.datasets.table import Table
+from reportgen.errors import DataError
 
 
 def open_files(
@@ -29,10 +29,16 @@ def open_files(
     request = Request(connection, source, wanted, partial)
     files = find_files(path, folder)
     fingerprints = Fingerprints(files)
-    parts = [
-        ParquetPart(file, request)
-        if file.path.suffix in (".parquet", ".pq")
-        else DelimitedPart(TextFile(file, None, source.encoding), request)
-        for file in files
-    ]
+    try:
+        parts = open_parts(files, request)
+    except DataError:
+        fingerprints.refuse_changes()  # a file that is still being written looks truncated
+        raise
     return PartsTable(request, shareable_path(path), parts, fingerprints)
+
+
+def open_frame(
+    connection: DuckDBPyConnection, frame: object, name: str, wanted: Sequence[ColumnRef]
+) -> Table:
+    request = Request(connection, FileSource(), wanted, partial=False)
+    return PartsTable(request, name, [frame_part(request, frame, name)])

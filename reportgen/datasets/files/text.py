@@ -4,7 +4,7 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,8 +59,8 @@ class TextFile:
                     f"{self.name} is truncated or damaged: its {self.compression} data does not end properly."
                 ) from None
 
-    def lines(self, errors: str = "strict") -> Iterator[str]:
-        with self.open(errors) as stream:
+    def lines(self) -> Generator[str]:
+        with self.open() as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), ""), 1):
                 if len(line) > MAX_LINE_BYTES // 4 and len(line.encode()) >= MAX_LINE_BYTES:
                     raise self.too_long(number)
@@ -70,8 +70,14 @@ class TextFile:
         return DataError(f"{self.name}, line {line} is over the limit of {MAX_LINE_BYTES:,} bytes for a row.")
 
     def _undecodable(self, find_line: bool) -> DataError:
-        lines = self.lines(errors="replace") if find_line else ()
-        line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), 1)
+        line = 1
+        if find_line:
+            with self.open(errors="replace") as stream:
+                while block := stream.read(BLOCK):
+                    sound, mark, _ = block.partition("\ufffd")
+                    line += sound.count("\n")
+                    if mark:
+                        break
         return self.not_text(line)
 
     def not_text(self, line: int) -> DataError:

@@ -1,0 +1,75 @@
+"""Which reader a file needs. Its first bytes say so more reliably than its name."""
+
+from typing import Literal
+
+from reportgen.datasets.files.delimited import DelimitedPart
+from reportgen.datasets.files.json_rows import JsonPart
+from reportgen.datasets.files.parquet import ParquetPart
+from reportgen.datasets.files.parts import Part, Request
+from reportgen.datasets.files.paths import DataFile
+from reportgen.datasets.files.text import Compression, TextFile
+from reportgen.errors import DataError
+
+Format = Literal["CSV", "JSON", "Parquet", "a workbook"]
+
+_COMPRESSIONS: dict[bytes, Compression] = {
+    b"\x1f\x8b": "gzip",
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"\x50\x2a\x4d\x18": "zstd",  # as pzstd starts it
+}
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNREAD = {
+    b"ARROW1": "an Arrow or Feather file",
+    b"\x93NUMPY": "a NumPy file",
+    b"SQLite format": "a SQLite database",
+    b"%PDF-": "a PDF",
+    b"BZh91AY": "compressed with bzip2",
+    b"\xfd7zXZ": "compressed with xz",
+    b"\x80\x04\x95": "a pickle",
+    b"\x80\x05\x95": "a pickle",
+}
+
+
+def open_parts(files: list[DataFile], request: Request) -> list[Part]:
+    starts = [_first_bytes(file) for file in files]
+    formats = [_format(file, start) for file, start in zip(files, starts, strict=True)]
+    for file, other in zip(files, formats, strict=True):
+        if other != formats[0]:
+            raise DataError(
+                f"{files[0].name} is {formats[0]} but {file.name} is {other}: one may be a copy of the other. "
+                "Narrow the path to one format, as in *.csv."
+            )
+    return [_open(file, formats[0], start, request) for file, start in zip(files, starts, strict=True)]
+
+
+def _first_bytes(file: DataFile) -> bytes:
+    with file.reading(), file.path.open("rb") as stream:
+        start = stream.read(16)
+    if not start:
+        raise DataError(f"{file.name} is empty.")
+    return start
+
+
+def _format(file: DataFile, start: bytes) -> Format:
+    suffixes = {suffix.lower() for suffix in file.path.suffixes[-2:]}
+    for magic, what in _UNREAD.items():
+        if start.startswith(magic):
+            raise DataError(f"{file.name} is {what}. Save the table as CSV, Parquet, JSON or Excel.")
+    if start.startswith(b"PAR1\x15") or file.path.suffix.lower() in (".parquet", ".pq"):
+        return "Parquet"
+    if start.startswith(_WORKBOOKS):
+        return "a workbook"
+    named_json = suffixes & {".json", ".jsonl", ".ndjson"} and not suffixes & {".csv", ".tsv"}
+    return "JSON" if named_json or start.startswith((b'{"', b"[{")) else "CSV"
+
+
+def _open(file: DataFile, format_: Format, start: bytes, request: Request) -> Part:
+    if format_ == "Parquet":
+        return ParquetPart(file, request)
+    if format_ == "a workbook":
+        from reportgen.datasets.files.workbook import SheetPart
+
+        return SheetPart(file, request)
+    compression = next((name for magic, name in _COMPRESSIONS.items() if start.startswith(magic)), None)
+    text = TextFile(file, compression, request.source.encoding)
+    return JsonPart(text, request) if format_ == "JSON" else DelimitedPart(text, request)

@@ -1,0 +1,153 @@
+"""JSON Lines and JSON arrays of objects. Every value is read as text, so "3" and 3 agree."""
+
+import json
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from reportgen.datasets.columns import fold_name
+from reportgen.datasets.engine import identifier, literal
+from reportgen.datasets.files.header import names_held
+from reportgen.datasets.files.parts import Field, Request, StoredPart
+from reportgen.datasets.files.text import BLOCK, MAX_LINE_BYTES, TextFile, write_copy
+from reportgen.errors import DataError
+
+_SAMPLE_RECORDS = 20_000
+_ONE_OBJECT_A_ROW = 'Write one object for each row, as pandas does with orient="records".'
+
+
+class JsonPart(StoredPart):
+    def __init__(self, text: TextFile, request: Request) -> None:
+        self.name, self._text = text.name, text
+        self._is_array = _is_array(text)
+        self.path = text.file.path if text.is_plain else write_copy(self.name, _blocks(text), request.scratch)
+        if self._is_array and not _ends_array(self.path):  # the engine takes one that stops at a comma
+            raise self._diagnose()
+        layout = "array" if self._is_array else "newline_delimited"
+        self.function = "read_json_objects"
+        self.options = (
+            f"format = '{layout}', compression = 'none', hive_partitioning = false, "
+            f"maximum_object_size = {MAX_LINE_BYTES}"
+        )
+        keys = self._keys(request, f"LIMIT {_SAMPLE_RECORDS}")
+        if names_held(keys, request.names) < len(request.names):
+            keys = self._keys(request, "")
+        if not keys:
+            raise DataError(f"{self.name} has no rows with named values. {_ONE_OBJECT_A_ROW}")
+        if len(set(map(fold_name, keys))) < len(keys) or "" in keys:
+            # The faster reader cannot hold keys like y and Y side by side.
+            self.fields = tuple(
+                Field(key, "text", f"json_extract_string(json, {_pointer(key)})") for key in keys
+            )
+        else:
+            columns = ", ".join(f"{identifier(key)}: 'VARCHAR'" for key in keys)
+            self.function = "read_json"
+            self.options += f", auto_detect = false, records = true, columns = {{{columns}}}"
+            self.fields = tuple(Field(key, "text", identifier(key)) for key in keys)
+
+    def place(self, row: int) -> str:
+        if self._is_array:
+            return f"{self.name}, object {row}"
+        line, _ = next(islice(_filled_lines(self._text), row - 1, None))
+        return f"{self.name}, line {line}"
+
+    def fault(self, error: duckdb.Error) -> DataError:
+        return self._diagnose()
+
+    def _keys(self, request: Request, limit: str) -> list[str]:
+        """In the order in which they first appear."""
+        shapes = (
+            f"SELECT json_keys(json) AS keys, row_number() OVER () AS row FROM {self.scan([self])} {limit}"
+        )
+        try:
+            found = request.connection.execute(
+                f"SELECT keys FROM ({shapes}) GROUP BY keys ORDER BY min(row)"
+            ).fetchall()
+        except duckdb.InvalidInputException:
+            raise self._diagnose() from None
+        return list(dict.fromkeys(key for (keys,) in found for key in keys or ()))
+
+    def _diagnose(self) -> DataError:
+        try:
+            if self._is_array:
+                with self._text.open() as stream:
+                    rows = _parse(stream.read().removeprefix("\ufeff"), self.name, 1)
+                places = ((f"object {number}", row) for number, row in enumerate(rows, 1))
+            else:
+                lines = _filled_lines(self._text)
+                places = ((f"line {number}", _parse(line, self.name, number)) for number, line in lines)
+            for place, row in places:
+                if not isinstance(row, _Object | None):
+                    return DataError(f"{self.name}, {place} is not an object. {_ONE_OBJECT_A_ROW}")
+                if row and row.repeats_a_key:
+                    return DataError(f"{self.name}, {place} has the same key twice.")
+        except DataError as cause:
+            return cause
+        return DataError(
+            f"{self.name} is not JSON, or has an object over the limit of {MAX_LINE_BYTES:,} bytes."
+        )
+
+
+class _Object:
+    """All that is kept of an object, so that a large array fits in memory."""
+
+    __slots__ = ("nests", "repeats_a_key")
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        self.repeats_a_key = len(dict(pairs)) < len(pairs)
+        self.nests = any(isinstance(value, list | _Object) for _, value in pairs)
+
+
+def _parse(text: str, name: str, first_line: int) -> Any:
+    try:
+        return json.loads(text.rstrip(), object_pairs_hook=_Object, parse_int=str)
+    except json.JSONDecodeError as error:
+        line, cause = first_line + error.lineno - 1, error.msg.removesuffix(" starting at").lower()
+        raise DataError(f"{name}, line {line} is truncated or is not JSON: {cause}.") from None
+    except RecursionError:
+        raise DataError(f"{name}, line {first_line} is nested too deeply.") from None
+
+
+def _is_array(text: TextFile) -> bool:
+    with text.open() as stream:
+        start = stream.read(BLOCK).removeprefix("\ufeff").lstrip()
+    if not start:
+        raise DataError(f"{text.name} is empty.")
+    if "\0" in start[:2]:
+        raise text.not_text(1)
+    if start.startswith("["):
+        return True
+    first, _, rest = start.partition("\n")
+    if first.strip() == "{" or (not rest.strip() and _is_whole_table(text)):
+        raise DataError(f"{text.name} holds objects that are not rows of a table. {_ONE_OBJECT_A_ROW}")
+    return False
+
+
+def _is_whole_table(text: TextFile) -> bool:
+    (number, line), *others = islice(_filled_lines(text), 2)
+    row = _parse(line, text.name, number)
+    return not others and isinstance(row, _Object) and row.nests
+
+
+def _filled_lines(text: TextFile) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(text.lines(), 1) if line.strip())
+
+
+def _blocks(text: TextFile) -> Iterator[bytes]:
+    with text.open() as stream:
+        while block := stream.read(BLOCK):
+            yield block.encode()
+
+
+def _ends_array(path: Path) -> bool:
+    with path.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - BLOCK))
+        return stream.read().rstrip().endswith(b"]")
+
+
+def _pointer(key: str) -> str:
+    return literal("/" + key.replace("~", "~0").replace("/", "~1"))

@@ -1,0 +1,77 @@
+"""Python values as arrays that the engine can scan. Every value has a say in the type, not a sample."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_EXACT_INTEGERS = 2**53
+_MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
+_NOT_A_TIME = np.iinfo(np.int64).min
+
+Array = NDArray[Any]
+
+
+def as_array(values: Sequence[Any]) -> Array:
+    types = set(map(type, values))
+    if types == {str}:
+        return np.array(values, dtype=object)
+    if not types <= {int, float, bool}:
+        values = [_plain(value) for value in values]
+        types = set(map(type, values))
+    present = types - {type(None)}
+    if types == {bool}:
+        return np.array(values, dtype=bool)
+    if present == {float} or (present and present <= {int, float} and _fit_floats(values)):
+        if types == {int}:
+            return np.array(values, dtype=np.int64)
+        if float in types:
+            return np.array(values, dtype=np.float64)
+    if present and all(issubclass(type_, date) for type_ in present) and not any(map(_has_zone, values)):
+        return np.array([_microseconds(value) for value in values], dtype=np.int64).view("datetime64[us]")
+    return np.array([as_text(value) for value in values], dtype=object)
+
+
+def as_text(value: Any) -> str:
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_INTEGERS:
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return str.__str__(value) if value else None
+    if type(value).__name__ in _MISSING_TYPES:
+        return None
+    if isinstance(value, np.datetime64):
+        return value.astype("datetime64[us]").item()
+    if isinstance(value, np.generic):
+        return value.item()
+    if getattr(value, "ndim", None) == 0:  # a tensor of one number
+        return value.item()
+    if isinstance(value, Decimal):
+        return str(value) if value == value else None
+    return str(value) if hasattr(value, "ndim") else value
+
+
+def _fit_floats(values: Sequence[Any]) -> bool:
+    return all(abs(value) < _EXACT_INTEGERS for value in values if type(value) is int)
+
+
+def _has_zone(value: Any) -> bool:
+    return getattr(value, "tzinfo", None) is not None
+
+
+def _microseconds(value: date | None) -> int:
+    if value is None:
+        return _NOT_A_TIME
+    moment = value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
+    return (moment - _EPOCH) // _MICROSECOND

@@ -13,11 +13,11 @@ def progress_bar() -> Iterator[Callable[[str, float | None], None] | None]:
         yield None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True) as bar:
-        tasks = {}
+        tasks: dict[tuple[str, bool], TaskID] = {}
 
         def show(step: str, share: float | None) -> None:
             key = step, share is None

@@ -40,8 +40,9 @@ class Result(Report, frozen=True, dict=True):
         from reportgen.render.html import render_html
 
         # A frame keeps the report's styles and the notebook's apart.
+        title, page = escape(self.document.title or self.name), escape(render_html(self))
         return (
-            f'<iframe title="{escape(self.document.title or self.name)}" srcdoc="{escape(render_html(self))}" '
+            f'<iframe title="{title}" srcdoc="{page}" '
             'sandbox="allow-same-origin" style="width:100%;height:900px;border:0;background:#fff"></iframe>'
         )
 

@@ -22,7 +22,7 @@ def check_config(config: Config, as_of: date | None, progress: Progress | None) 
     for task, attempt in (
         ("Archiving", lambda: refuse_unwritable(archive_folder(config))),
         ("Signing", lambda: signer_of(config)),
-        ("Sending", lambda: config.email and prepare_delivery(config, dry_run=False)),
+        ("Sending", lambda: prepare_delivery(config, dry_run=False) if config.email else None),
     ):
         try:
             attempt()

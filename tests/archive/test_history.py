@@ -1,0 +1,115 @@
+import shutil
+
+import pytest
+from support.runs import GOOD, MONTHLY, after, edit_json, invoke, write_config, write_months
+
+import reportgen
+
+
+@pytest.fixture
+def audit(tmp_path):
+    write_months(tmp_path / "feed.csv", range(1, 6))
+
+    def run(month, dataset=None, **keys):
+        config = write_config(tmp_path, MONTHLY | (dataset or {}), **keys)
+        return reportgen.build(config, formats=["json"], as_of=after(month))
+
+    return run
+
+
+def months(report):
+    return [run.window[0].month for run in report.history.runs] if report.history else []
+
+
+def test_the_change_is_this_month_minus_the_last(audit):
+    january, february = audit(1), audit(2)
+    before, now = (report.lead.metrics["recall"].value for report in (january, february))
+    assert january.history is None and before != now
+    assert february.history.change.differences["recall"].value == pytest.approx(now - before)
+    assert not february.history.same_data
+
+
+def test_a_repeat_replaces_its_month_and_a_back_filled_month_takes_its_place(audit):
+    assert [months(audit(month)) for month in (1, 3)] == [[], [1]]
+    repeat = audit(3)
+    assert months(repeat) == months(audit(2)) == [1]
+    april = audit(4)
+    assert months(april) == [1, 2, 3] and april.history.runs[-1].run == repeat.folder.name
+
+
+@pytest.mark.parametrize(
+    ("dataset", "keys", "comparable"),
+    [
+        (
+            {"slices": ["site"], "path": "./feed.csv"},
+            {"language": "fr", "classes": ["malignant", "benign"]},
+            True,
+        ),
+        ({"predicted": "old"}, {}, False),
+        ({"where": "site = 'A'"}, {}, False),
+        ({}, {"positive": "benign"}, False),
+        ({}, {"datasets": {"other": MONTHLY}}, False),
+    ],
+)
+def test_only_runs_that_measure_the_same_thing_are_compared(audit, dataset, keys, comparable):
+    audit(1)
+    assert months(audit(2, dataset, **keys)) == ([1] if comparable else [])
+    assert months(audit(3)) == ([1, 2] if comparable else [1])
+
+
+def test_without_a_window_unchanged_data_is_said_to_be(tmp_path):
+    def history(day, dataset=None):
+        return reportgen.build(write_config(tmp_path, dataset), formats=["json"], as_of=day).history
+
+    assert history("2026-01-01") is history("2026-01-01") is None
+    assert history("2026-01-02").same_data
+    changed = history("2026-01-02", {"counts": GOOD})
+    assert not changed.same_data and len(changed.runs) == 2
+
+
+def test_the_trend_is_the_last_24_runs_and_the_index_lists_all(tmp_path):
+    config = write_config(tmp_path)
+    reports = [reportgen.build(config, formats=["json"], as_of=f"2026-01-{day:02}") for day in range(1, 28)]
+    assert [run.as_of.day for run in reports[-1].history.runs] == list(range(3, 27))
+    index = (tmp_path / "output/audit/index.html").read_text(encoding="utf-8")
+    assert all(f'href="{report.folder.name}/report.json"' in index for report in reports)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda run: (run / "report.json").write_text("{"),
+        lambda run: (run / "manifest.json").write_text("{"),
+        lambda run: (run / "manifest.json").unlink(),
+        lambda run: edit_json(run / "manifest.json", "summary.metrics.recall.value", 0.999),
+    ],
+)
+def test_a_damaged_run_stops_no_audit_and_stays_visible(audit, damage):
+    audit(1)
+    february = audit(2).folder
+    damage(february)
+    with pytest.warns(UserWarning, match=february.name):
+        assert months(audit(3)) == [1]
+    for _ in ("damaged", "then removed"):
+        done = invoke("verify", february.parent)
+        assert done.exit_code == 3 and f"{february.name}: " in done.stdout.partition("Differences")[2]
+        shutil.rmtree(february, ignore_errors=True)
+
+
+def test_a_run_restored_from_a_backup_mends_the_archive(audit):
+    audit(1)
+    manifest = audit(2).folder / "manifest.json"
+    backup = manifest.read_bytes()
+    manifest.write_text("")
+    with pytest.warns(UserWarning):
+        audit(3)
+    manifest.write_bytes(backup)
+    assert months(audit(4)) == [1, 2, 3]
+    assert invoke("verify", manifest.parents[1]).exit_code == 0
+
+
+def test_a_clock_set_back_does_not_break_the_chain(audit, monkeypatch):
+    for month, seconds in ((1, 1_900_000_000), (2, 1_800_000_000), (3, 1_850_000_000)):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(seconds))
+        report = audit(month)
+    assert months(report) == [1, 2] and invoke("verify", report.folder.parent).exit_code == 0

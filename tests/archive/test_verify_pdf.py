@@ -1,0 +1,106 @@
+import pypdf
+import pytest
+from msgspec.structs import replace
+from pypdf.annotations import FreeText
+from support.certificates import PASSPHRASE, make_identity
+from support.runs import GOOD, LABELS, invoke, write_config
+
+import reportgen
+from reportgen.render.html import render_print
+from reportgen.render.pdf import PdfRenderer
+
+SIGNATURE = {"pkcs12": "signer.p12", "passphrase_env": "SIGNING_PASSPHRASE"}
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return reportgen.build(write_config(tmp_path_factory.mktemp("plain")), formats=["pdf", "summary"])
+
+
+@pytest.fixture(scope="module")
+def signed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("signed")
+    identity = make_identity(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SIGNING_PASSPHRASE", PASSPHRASE)
+        return reportgen.build(
+            write_config(folder, signature=SIGNATURE), formats=["pdf", "summary"]
+        ), identity
+
+
+def test_a_pdf_alone_is_recomputed_and_rendered_again(plain):
+    done = invoke("verify", plain.files["pdf"])
+    assert done.exit_code == 0
+    assert all(words in done.stdout for words in ("follow from the counts", "byte for byte", "not signed"))
+
+
+def forged(shown, carried, path):
+    """The summary page of one report with the attachments of another."""
+    attachments = {name: each[0] for name, each in pypdf.PdfReader(carried).attachments.items()}
+    with PdfRenderer() as renderer:
+        pdf = renderer.render(
+            render_print(shown, summary=True), created=shown.created, attachments=attachments
+        )
+    path.write_bytes(pdf.content)
+    return path
+
+
+def test_pages_that_say_something_else_are_found(plain, tmp_path):
+    better = reportgen.build(write_config(tmp_path, {"counts": GOOD}), formats=())
+    done = invoke("verify", forged(better, plain.files["summary"], tmp_path / "a.pdf"))
+    assert done.exit_code == 3 and "Page 1 of a.pdf does not say" in done.stdout
+
+
+def test_pages_of_another_release_are_unchecked_not_wrong(plain, tmp_path):
+    older = replace(plain, versions=plain.versions | {"reportgen": "0.0.1"})
+    (tmp_path / "report.json").write_bytes(older.to_json())
+    invoke("render", tmp_path / "report.json", "--format", "summary", "--out", tmp_path / "o")
+    done = invoke("verify", forged(plain, tmp_path / "o/summary.pdf", tmp_path / "a.pdf"))
+    assert done.exit_code == 0
+
+
+def test_a_saved_copy_holds_but_not_with_a_note_over_it(plain, tmp_path):
+    writer = pypdf.PdfWriter(clone_from=plain.files["summary"])
+    writer.write(tmp_path / "saved.pdf")
+    done = invoke("verify", tmp_path / "saved.pdf")
+    assert done.exit_code == 0 and "has the text" in done.stdout
+    writer.add_annotation(0, FreeText(text="99%", rect=(50, 700, 150, 750)))
+    writer.write(tmp_path / "noted.pdf")
+    done = invoke("verify", tmp_path / "noted.pdf")
+    assert done.exit_code == 3 and "annotation" in done.stdout
+
+
+def test_a_pdf_without_attachments_is_status_2(plain, tmp_path):
+    writer = pypdf.PdfWriter()
+    writer.add_page(pypdf.PdfReader(plain.files["summary"]).pages[0])
+    writer.write(tmp_path / "printed.pdf")
+    done = invoke("verify", tmp_path / "printed.pdf")
+    assert done.exit_code == 2 and "attachments" in done.stderr
+
+
+def test_every_pdf_is_signed_and_trusted_only_under_its_root(signed, tmp_path):
+    report, identity = signed
+    done = invoke("verify", report.folder, "--trust-root", identity.root)
+    assert done.exit_code == 0 and done.stdout.count("whom a given root vouches for") == 2
+    assert "give --trust-root" in invoke("verify", report.files["summary"]).stdout
+    assert (
+        invoke("verify", report.files["summary"], "--trust-root", make_identity(tmp_path).root).exit_code == 3
+    )
+
+
+def test_with_a_root_an_unsigned_or_extended_file_differs(plain, signed, tmp_path):
+    report, identity = signed
+    (tmp_path / "longer.pdf").write_bytes(report.files["summary"].read_bytes() + b"% more\n")
+    for path in (plain.files["summary"], plain.files["json"], tmp_path / "longer.pdf"):
+        assert invoke("verify", path, "--trust-root", identity.root).exit_code == 3
+
+
+@pytest.mark.parametrize(
+    ("passphrase", "cause"), [(None, "SIGNING_PASSPHRASE"), ("guess", "passphrase is wrong")]
+)
+def test_the_key_is_tried_before_the_data_is_read(tmp_path, monkeypatch, passphrase, cause):
+    make_identity(tmp_path)
+    if passphrase:
+        monkeypatch.setenv("SIGNING_PASSPHRASE", passphrase)
+    done = invoke("build", write_config(tmp_path, LABELS, signature=SIGNATURE))
+    assert done.exit_code == 2 and cause in done.stderr

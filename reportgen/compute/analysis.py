@@ -1,11 +1,20 @@
 """Everything that one tally says."""
 
-from msgspec.structs import asdict
+from itertools import chain
+
+from msgspec.structs import asdict, replace
 
 from reportgen.compute.baselines import break_even, imbalance, strategies
+from reportgen.compute.challengers import challenge
 from reportgen.compute.clusters import describe_clusters
 from reportgen.compute.costs import at_prevalence, expected_costs
+from reportgen.compute.estimates import Sample
 from reportgen.compute.evaluate import evaluate
+from reportgen.compute.groups import Splitter, flag_shortfalls
+from reportgen.compute.periods import Calendar, calendar, periods, trend
+from reportgen.compute.scorer import Scorer
+from reportgen.compute.scores import ScoreSurvey
+from reportgen.compute.slices import compare_groups
 from reportgen.compute.tally import Settings, Tally
 from reportgen.report.dataset import DatasetResult
 from reportgen.report.evaluation import Evaluation, Rows
@@ -14,17 +23,53 @@ from reportgen.report.source import Source
 
 def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> DatasetResult:
     """The result of a dataset, short of its comparison with other datasets."""
+    dates = calendar(tally.timeline) if tally.timeline else None  # first, because it may refuse
     whole = evaluate(tally.cells, settings, all_classes=True)
-    return DatasetResult(
-        **asdict(whole) | {"rows": rows},
+    costs = expected_costs(tally.cells, settings)
+    sample = Sample(tally.cells, len(settings.classes))
+    scorer = measured = scores = None
+    if tally.scores:
+        scorer = Scorer(tally.scores, tally.cells, settings)
+        survey = ScoreSurvey(tally.scores, scorer, sample)
+        paired = any(rival.scores for rival in tally.challengers.values())
+        measured = scorer.measure(sample, paired=paired, visit=survey.visit)
+        whole = scorer.added_to(whole, sample, measured)
+        scores = survey.result(whole, measured, costs)
+    result = DatasetResult(
+        **asdict(replace(whole, rows=rows)),
         source=source,
         imbalance=imbalance(whole, settings),
         baselines=strategies(whole, settings),
         break_even=break_even(whole, settings),
         accuracy_if_missing_wrong=_accuracy_if_missing_wrong(whole, rows),
         clusters=describe_clusters(tally.cells),
-        costs=expected_costs(tally.cells, settings),
+        costs=costs,
         at_prevalence=at_prevalence(whole, settings),
+        scores=scores,
+        challengers={
+            name: challenge(rival, sample, measured, settings) for name, rival in tally.challengers.items()
+        },
+    )
+    return _with_parts(result, tally, dates, scorer, settings) if tally.slices or dates else result
+
+
+def _with_parts(
+    result: DatasetResult, tally: Tally, dates: Calendar | None, scorer: Scorer | None, settings: Settings
+) -> DatasetResult:
+    splitter = Splitter(tally.cells, scorer, settings)
+    by_slice = {name: splitter.split(each.codes, len(each.names)) for name, each in tally.slices.items()}
+    by_period = splitter.split(dates.codes, len(dates.spans)) if dates else []
+    flag_shortfalls([*chain(*by_slice.values()), *by_period])
+    slices, summaries = {}, {}
+    for name, grouping in tally.slices.items():
+        parts = dict(zip(grouping.names, by_slice[name], strict=True))
+        slices[name], summaries[name] = compare_groups(grouping.columns, parts, result, settings)
+    return replace(
+        result,
+        slices=slices,
+        slice_summaries=summaries,
+        periods=periods(dates, by_period) if dates else {},
+        trend=trend(dates, tally.cells, settings) if dates else None,
     )
 
 

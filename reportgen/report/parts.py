@@ -31,7 +31,8 @@ class Gap(Record, frozen=True):
 
     highest: str
     lowest: str
-    difference: Metric
+    difference: Metric  # its interval does not allow for the pair having been picked as the widest
+    established: bool = False  # it stands after Bonferroni's correction for all the pairs
 
 
 class SliceSummary(Record, frozen=True):

@@ -6,12 +6,16 @@ from reportgen.report.metrics import Metric
 from reportgen.report.record import Record
 
 Point = tuple[float, float]
+Basis = Literal["current", "f1", "balanced_accuracy", "cost"]
 
 
 class Histogram(Record, frozen=True):
     edges: list[float]
     positives: list[int]
     negatives: list[int]
+    # The first, or the last, bin also holds outliers beyond its edge.
+    open_below: bool = False
+    open_above: bool = False
 
 
 class ReliabilityBin(Record, frozen=True):
@@ -40,7 +44,7 @@ class Calibration(Record, frozen=True):
 class Threshold(Record, frozen=True):
     """`current` is the model as evaluated. The others are chosen on these same data."""
 
-    basis: Literal["current", "f1", "balanced_accuracy", "cost"]
+    basis: Basis
     threshold: float | None  # None: given predictions, or (if chosen) answering negative throughout
     tp: int
     fp: int
@@ -58,6 +62,7 @@ class Scores(Record, frozen=True):
     calibration: Calibration | None = None
     # The ranking is good, and another threshold would do clearly better than today's.
     poor_threshold: bool = False
+    better_threshold: Basis | None = None  # which one, if so
     # Cases whose given prediction is not what the declared threshold makes of their score.
     disagreements: int = 0
     # Set when a remote engine binned the scores.

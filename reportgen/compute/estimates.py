@@ -1,0 +1,75 @@
+"""Figures whose error is a sum of one small term a case, its influence, and their intervals."""
+
+from math import exp, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from reportgen.compute.counts import compact
+from reportgen.compute.design import cautious
+from reportgen.compute.intervals import holding
+from reportgen.compute.tails import Z
+from reportgen.compute.tally import Cells, Floats, Ints
+from reportgen.report.metrics import Metric
+
+_MAX_REACH = 50  # on the logit or log scale; keeps limits finite
+
+
+class Estimate(NamedTuple):
+    value: float
+    variance: float  # zero where the data cannot tell
+    # How far below and above `value` the figure could lie, had the scores not been binned.
+    slack: tuple[float, float] = (0.0, 0.0)
+
+    def bounded(self, ceiling: float = 1) -> Metric:
+        """With an interval on the logit scale, for a figure from 0 to `ceiling`."""
+        share = min(self.value / ceiling, 1.0)
+        if not (self.variance > 0 and 0 < share < 1):
+            return Metric(share * ceiling)
+        reach = min(Z * sqrt(self.variance) / ceiling / (share * (1 - share)), _MAX_REACH)
+        low, high = ceiling * special.expit(special.logit(share) + np.array([-reach, reach]))
+        return holding(self.value, low - self.slack[0], high + self.slack[1], 0, ceiling)
+
+    def positive(self) -> Metric:
+        """With an interval on the log scale."""
+        if not (self.variance > 0 and self.value > 0):
+            return Metric(self.value)
+        factor = exp(min(Z * sqrt(self.variance) / self.value, _MAX_REACH))
+        return Metric(self.value, self.value / factor, self.value * factor)
+
+
+class Sample:
+    """Some cells of a tally, and how much independent evidence they hold."""
+
+    def __init__(self, cells: Cells, classes: int, index: Ints | None = None) -> None:
+        self.is_whole = index is None
+        self.index = np.arange(len(cells.count)) if index is None else index
+        self.cells = own = cells if index is None else cells.take(index)
+        self.support = np.bincount(own.actual, own.count, classes)
+        self.cases = float(self.support.sum())
+        # By class: its cases or, if cases are clustered, the clusters that hold any.
+        self.units = self.support
+        self.all_units = self.cases
+        self._cluster = None
+        if own.cluster is not None:
+            self._cluster = compact(own.cluster)[1]
+            pairs, _ = compact((self._cluster * classes + own.actual)[own.count > 0])
+            self.units = np.bincount(pairs % classes, minlength=classes).astype(np.float64)
+            self._sizes = np.bincount(self._cluster, own.count)
+            self.all_units = float(np.count_nonzero(self._sizes))
+
+    def variance(self, influence: Floats) -> float:
+        """From each cell's total influence and total squared influence. Clusters can only raise it."""
+        independent = float(influence[1].sum())
+        if self._cluster is None or independent <= 0:
+            return max(independent, 0.0)
+        totals, squares = (np.bincount(self._cluster, line) for line in influence)
+        shares = squares / independent
+        effect = cautious(
+            measured=np.square(totals).sum() / independent,
+            worst=(self._sizes * shares).sum(),
+            clusters=1 / np.square(shares).sum(),
+            witnesses=min(np.count_nonzero(totals > 0), np.count_nonzero(totals < 0)),
+        )
+        return independent * float(effect)

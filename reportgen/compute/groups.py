@@ -1,0 +1,145 @@
+"""Parts of a dataset, each evaluated on its own and tested against all the other cases."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import asdict
+
+from reportgen.compute.design import rate_effect
+from reportgen.compute.estimates import Sample
+from reportgen.compute.evaluate import evaluate
+from reportgen.compute.intervals import proportions
+from reportgen.compute.scorer import Scorer
+from reportgen.compute.tails import TAIL, fisher_tails
+from reportgen.compute.tally import Cells, Ints, Settings
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.metrics import Metric
+from reportgen.report.parts import Shortfall
+
+# Too small to judge, in cases or, if cases are clustered, in clusters.
+MIN_OF_CLASS = 10
+MIN_OF_GROUP = 30
+# A shortfall matters from the wide gap on, and from the narrow one on if errors are twice as frequent.
+WIDE_GAP = 0.05
+NARROW_GAP = 0.005
+_LARGE_PART = 0.2  # without a part this large, the rest may be clustered otherwise than the whole
+
+
+class Rate(NamedTuple):
+    hits: int
+    total: int
+    effect: float  # of clustering
+
+    @property
+    def value(self) -> float:
+        return self.hits / self.total
+
+    def metric(self, settings: Settings) -> Metric:
+        return proportions(self.hits, self.total, self.effect, settings, ["no_cases"])[0]
+
+    def p_below(self, other: "Rate") -> float:
+        """Fisher's one-sided test that this rate is the lower one, on effective counts."""
+        counts = (
+            count / rate.effect for rate in (self, other) for count in (rate.hits, rate.total - rate.hits)
+        )
+        return fisher_tails(*map(round, counts))[1]
+
+
+def rate_of(hits: Ints, totals: Ints, cluster: Ints | None) -> Rate:
+    total = int(totals.sum())
+    return Rate(
+        int(hits.sum()), total, rate_effect(hits, totals, cluster) if cluster is not None and total else 1
+    )
+
+
+@dataclass
+class Part:
+    """A group or a period, until all of them have been tested."""
+
+    evaluation: Evaluation
+    rates: dict[str, Rate]
+    rest: dict[str, Rate]
+    units: list[float]  # by class
+    all_units: float
+    selected: Rate | None
+    selection_rate: Metric | None
+    worse: list[Shortfall] = field(default_factory=list)
+
+    def group_fields(self) -> dict[str, Any]:
+        small = min(self.units) < MIN_OF_CLASS if len(self.units) == 2 else self.all_units < MIN_OF_GROUP
+        return asdict(self.evaluation) | {
+            "worse": self.worse,
+            "too_small": small and not self.worse,
+            "selection_rate": self.selection_rate,
+        }
+
+
+class Splitter:
+    def __init__(self, cells: Cells, scorer: Scorer | None, settings: Settings) -> None:
+        self._cells, self._scorer, self._settings = cells, scorer, settings
+        self._whole = self._rates(cells)
+
+    def split(self, codes: Ints, size: int) -> list[Part]:
+        """One part for each code below `size`, whether or not a cell has it."""
+        order = codes.astype(np.min_scalar_type(size)).argsort(kind="stable")  # small integers sort by radix
+        ends = np.bincount(codes, minlength=size).cumsum()
+        return [self._part(index) for index in np.split(order, ends)[:size]]
+
+    def _rates(self, cells: Cells) -> dict[str, Rate]:
+        tested = {"accuracy": cells.count}
+        if self._settings.positive is not None:
+            positives = cells.count * (cells.actual == self._settings.positive)
+            tested = {"recall": positives, "specificity": cells.count - positives}
+        right = cells.actual == cells.predicted
+        return {name: rate_of(totals * right, totals, cells.cluster) for name, totals in tested.items()}
+
+    def _rest(self, index: Ints, own: dict[str, Rate]) -> dict[str, Rate]:
+        large = any(own[name].total > _LARGE_PART * whole.total for name, whole in self._whole.items())
+        if large and self._cells.cluster is not None:
+            return self._rates(self._cells.take(np.delete(np.arange(len(self._cells.count)), index)))
+        return {
+            name: Rate(whole.hits - own[name].hits, whole.total - own[name].total, whole.effect)
+            for name, whole in self._whole.items()
+        }
+
+    def _part(self, index: Ints) -> Part:
+        settings = self._settings
+        sample = Sample(self._cells, len(settings.classes), index)
+        cells = sample.cells
+        evaluation = evaluate(cells, settings)
+        if self._scorer:
+            evaluation = self._scorer.added_to(evaluation, sample, self._scorer.measure(sample))
+        selected = selection_rate = None
+        if settings.positive is not None:
+            selected = rate_of(
+                cells.count * (cells.predicted == settings.positive), cells.count, cells.cluster
+            )
+            selection_rate = selected.metric(settings)
+        rates = self._rates(cells)
+        rest = self._rest(index, rates)
+        return Part(
+            evaluation, rates, rest, sample.units.tolist(), sample.all_units, selected, selection_rate
+        )
+
+
+def flag_shortfalls(parts: list[Part]) -> None:
+    """Holm's correction over every test of a dataset, so that chance flags at most one report in twenty."""
+    tests = sorted(_tests(parts), key=lambda test: test[0])
+    adjusted = 0.0
+    for rank, (p, part, name) in enumerate(tests):
+        adjusted = max(adjusted, p * (len(tests) - rank))
+        if adjusted > TAIL:
+            break
+        own, rest = part.rates[name].value, part.rest[name].value
+        gap = round(rest - own, 12)
+        if gap >= WIDE_GAP or gap >= max(NARROW_GAP, round(1 - rest, 12)):
+            part.worse.append(Shortfall(name, rest, 2 * adjusted))  # two-sided, as at 5%
+
+
+def _tests(parts: list[Part]) -> Iterator[tuple[float, Part, str]]:
+    for part in parts:
+        for name, rate in part.rates.items():
+            if rate.total and part.rest[name].total:
+                yield rate.p_below(part.rest[name]), part, name

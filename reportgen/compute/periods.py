@@ -1,0 +1,96 @@
+"""The calendar of a dataset, and what changed from its earlier half to its later one."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from reportgen.compute.evaluate import evaluate
+from reportgen.compute.groups import Part
+from reportgen.compute.shift import shift
+from reportgen.compute.tally import Cells, Ints, Settings, Timeline
+from reportgen.errors import DataError
+from reportgen.report.parts import Period, PeriodUnit, Shift, Trend
+
+MAX_PERIODS = 5_000
+FROM_MIX = 0.75  # of a rise in accuracy, for it to count as flattery
+
+# Each period is a whole number of days or months. Day 4 of the epoch is a Monday.
+_STRIDES = {
+    "day": ("D", 1, 0),
+    "week": ("D", 7, 4),
+    "month": ("M", 1, 0),
+    "quarter": ("M", 3, 0),
+    "year": ("M", 12, 0),
+}
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Every period from the first to the last, with or without cases."""
+
+    timeline: Timeline
+    codes: Ints  # each cell's period
+    spans: dict[str, tuple[date, date]]  # name -> first and last day
+
+
+def calendar(timeline: Timeline) -> Calendar:
+    base, stride, origin = _STRIDES[timeline.unit]
+    days = np.append(
+        timeline.starts.astype("datetime64[D]"), np.array([timeline.first, timeline.last], "datetime64[D]")
+    )
+    numbers = (days.astype(f"datetime64[{base}]").astype(np.int64) - origin) // stride
+    first, last = int(numbers.min()), int(numbers.max())
+    if last - first >= MAX_PERIODS:
+        raise DataError(
+            f"The dates run from {timeline.first} to {timeline.last}, which is {last - first + 1:,} "
+            f"{timeline.unit}s; a report holds at most {MAX_PERIODS:,}. "
+            "Correct any stray date, set a `window`, or choose a longer `period`."
+        )
+    bounds = (
+        (np.arange(first, last + 2) * stride + origin).astype(f"datetime64[{base}]").astype("datetime64[D]")
+    )
+    starts, ends = bounds[:-1].tolist(), np.minimum(bounds[1:] - 1, np.datetime64(date.max)).tolist()
+    spans = {_name(timeline.unit, start): (start, end) for start, end in zip(starts, ends, strict=True)}
+    return Calendar(timeline, numbers[:-2] - first, spans)
+
+
+def _name(unit: PeriodUnit, start: date) -> str:
+    if unit == "week":
+        year, week, _ = start.isocalendar()
+        return f"{year:04}-W{week:02}"
+    if unit == "quarter":
+        return f"{start.year:04}-Q{(start.month + 2) // 3}"
+    return start.isoformat()[: {"day": 10, "month": 7, "year": 4}[unit]]
+
+
+def periods(dates: Calendar, parts: list[Part]) -> dict[str, Period]:
+    first, last = dates.timeline.first, dates.timeline.last
+    return {
+        name: Period(**part.group_fields(), start=start, end=end, partial=start < first or end > last)
+        for (name, (start, end)), part in zip(dates.spans.items(), parts, strict=True)
+    }
+
+
+def trend(dates: Calendar, cells: Cells, settings: Settings) -> Trend:
+    """The halves hold as many periods with cases each; an odd one goes to the later half."""
+    used, names = np.flatnonzero(np.bincount(dates.codes, cells.count)), list(dates.spans)
+    if len(used) < 2:
+        return Trend(dates.timeline.unit)
+    earlier, later = np.split(used, [len(used) // 2])
+    is_later = dates.codes >= later[0]
+    change = shift(*(evaluate(cells.take(np.flatnonzero(half)), settings) for half in (~is_later, is_later)))
+    return Trend(
+        dates.timeline.unit,
+        earlier=(names[earlier[0]], names[earlier[-1]]),
+        later=(names[later[0]], names[later[-1]]),
+        shift=change,
+        flattered=_is_flattered(change),
+    )
+
+
+def _is_flattered(change: Shift) -> bool:
+    rose = {name for name, difference in change.differences.items() if (difference.low or 0) > 0}
+    if "accuracy" not in rose or rose & {"recall", "balanced_accuracy"}:
+        return False
+    return (change.from_class_mix or 0) >= FROM_MIX * (change.differences["accuracy"].value or 0)

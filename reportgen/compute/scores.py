@@ -1,0 +1,96 @@
+"""What a dataset's scores add to its report: curves, calibration and other thresholds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reportgen.compute.calibration import Reliability, calibration, observed_over_expected, reliability
+from reportgen.compute.counts import tabulate
+from reportgen.compute.curves import histogram, precision_recall, roc, visible
+from reportgen.compute.discrimination import AUC
+from reportgen.compute.estimates import Sample
+from reportgen.compute.ranking import Ranking, Steps
+from reportgen.compute.scorer import Measured, Scorer
+from reportgen.compute.tally import Scored
+from reportgen.compute.thresholds import best_steps, chosen_thresholds, clearly_better, threshold_row
+from reportgen.report.baselines import Costs
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.scores import Curves, Histogram, Scores, Threshold
+
+MAX_CURVES = 12
+
+
+@dataclass
+class ScoreSurvey:
+    """Keeps the little that is drawn of each class's ranking as it goes by."""
+
+    scored: Scored
+    scorer: Scorer
+    sample: Sample
+    _histograms: dict[int, Histogram] = field(default_factory=dict)
+    _outlines: dict[int, Steps] = field(default_factory=dict)
+    _reliabilities: dict[int, Reliability] = field(default_factory=dict)
+    _chosen: list[Threshold] = field(default_factory=list)
+
+    def visit(self, key: int, ranking: Ranking) -> None:
+        settings = self.scorer.settings
+        self._histograms[key] = histogram(ranking)
+        if self.scorer.losses and self.sample.cases:
+            self._reliabilities[key] = reliability(ranking, self.scorer.columns[key], self.sample.cells, key)
+        if not ranking.has_both:
+            return
+        kept = []
+        for steps in ranking.steps():
+            keep = visible(steps, ranking)
+            keep[list(best_steps(steps, ranking, settings).values())] = True
+            kept.append(steps.take(keep))
+        self._outlines[key] = Steps.joined(kept)
+        if settings.positive is not None and not ranking.binned:
+            self._chosen = chosen_thresholds(self._outlines[key], ranking, settings)
+
+    def result(self, evaluation: Evaluation, measured: Measured, costs: Costs | None) -> Scores:
+        settings, losses, positive = self.scorer.settings, self.scorer.losses, self.scorer.settings.positive
+        aucs = {key: estimates[AUC].value for key, estimates in measured.by_class.items()}
+        shown = sorted(self._histograms, key=lambda key: aucs.get(key, np.inf))[:MAX_CURVES]
+        calibrated = None
+        if losses and self.sample.cases:
+            ratio = None
+            if positive is not None:
+                ratio = observed_over_expected(self.scorer.columns[positive], self.sample, positive)
+            calibrated = calibration(self._reliabilities.values(), self.sample, losses.clipped, ratio)
+        rows, better, disagreements = [], None, 0
+        if positive is not None and self.sample.cases:
+            disagreements = self._disagreements(positive)
+            counts = tabulate(self.sample.cells, 2).binary(positive)
+            declared = None if disagreements else self.scored.threshold
+            rows = [threshold_row("current", declared, counts, settings), *self._chosen]
+            better = clearly_better(rows, evaluation.metrics, costs) if self._chosen else None
+        slacks = [estimates[AUC].slack[0] for estimates in measured.by_class.values()]
+        return Scores(
+            kind=self.scored.kind,
+            curves={settings.classes[key]: self._curves(key) for key in sorted(shown)},
+            thresholds=rows,
+            calibration=calibrated,
+            poor_threshold=better is not None,
+            better_threshold=better,
+            disagreements=disagreements,
+            auc_error_bound=max(slacks, default=0.0) if self.scorer.binned else None,
+        )
+
+    def _curves(self, key: int) -> Curves:
+        positives = int(self.sample.support[key])
+        outline, stated = self._outlines.get(key), self._reliabilities.get(key)
+        return Curves(
+            roc=roc(outline, positives, int(self.sample.cases) - positives) if outline else [],
+            precision_recall=precision_recall(outline, positives) if outline else [],
+            histogram=self._histograms[key],
+            reliability=stated.bins(self.scorer.settings) if stated else [],
+        )
+
+    def _disagreements(self, positive: int) -> int:
+        threshold, column = self.scored.threshold, self.scorer.columns[positive]
+        if threshold is None:
+            return 0
+        flagged = self.sample.cells.predicted == positive
+        differs = column.cell_sums(lambda rows, cells: (column.values[rows] >= threshold) != flagged[cells])
+        return int(differs.sum())

@@ -1,0 +1,85 @@
+"""The groups of one slice side by side: who is selected, the widest gaps, and Simpson's paradox."""
+
+from math import comb
+from typing import Literal
+
+from reportgen.compute.groups import MIN_OF_CLASS, MIN_OF_GROUP, Part, Rate
+from reportgen.compute.intervals import difference, ratio, span
+from reportgen.compute.tails import TAIL, binomial_tail
+from reportgen.compute.tally import Settings
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.metrics import Metric
+from reportgen.report.parts import Gap, Group, SliceSummary
+
+EXPLAINED = 0.9  # of the model's gain over the baseline
+GapName = Literal["selection_rate", "recall", "false_positive_rate"]
+
+
+def compare_groups(
+    columns: tuple[str, ...], parts: dict[str, Part], whole: Evaluation, settings: Settings
+) -> tuple[dict[str, Group], SliceSummary]:
+    rates = _comparable_rates(parts, settings)
+    selected = rates["selection_rate"]
+    reference = max(selected, key=lambda name: selected[name].value, default=None)
+    top = None if reference is None else parts[reference].selection_rate
+    groups = {
+        name: Group(**part.group_fields(), impact_ratio=_impact_ratio(part.selection_rate, top))
+        for name, part in parts.items()
+    }
+    gaps = {name: _widest_gap(by_group, settings) for name, by_group in rates.items() if len(by_group) > 1}
+    return groups, SliceSummary(list(columns), _is_simpson(list(parts.values()), whole), reference, gaps)
+
+
+def _comparable_rates(parts: dict[str, Part], settings: Settings) -> dict[GapName, dict[str, Rate]]:
+    """Each rate, in the groups that have enough of the cases that it is taken over."""
+    rates: dict[GapName, dict[str, Rate]] = {"selection_rate": {}, "recall": {}, "false_positive_rate": {}}
+    if settings.positive is None:
+        return rates
+    for name, part in parts.items():
+        if part.selected and part.all_units >= MIN_OF_GROUP:
+            rates["selection_rate"][name] = part.selected
+        if part.units[settings.positive] >= MIN_OF_CLASS:
+            rates["recall"][name] = part.rates["recall"]
+        if part.units[1 - settings.positive] >= MIN_OF_CLASS:
+            cleared = part.rates["specificity"]
+            rates["false_positive_rate"][name] = cleared._replace(hits=cleared.total - cleared.hits)
+    return rates
+
+
+def _impact_ratio(own: Metric | None, top: Metric | None) -> Metric | None:
+    if own is None or top is None:
+        return None
+    if own.value is None or not top.value:
+        return Metric(None, reason=own.reason or "never_predicted")
+    return Metric(1.0) if own is top else Metric(*ratio(span(own), span(top)))
+
+
+def _widest_gap(rates: dict[str, Rate], settings: Settings) -> Gap:
+    highest, *_, lowest = sorted(rates, key=lambda name: -rates[name].value)
+    ends = (rates[name].metric(settings) for name in (highest, lowest))
+    established = rates[lowest].p_below(rates[highest]) * comb(len(rates), 2) <= TAIL
+    return Gap(highest, lowest, difference(*ends), established)
+
+
+def _is_simpson(parts: list[Part], whole: Evaluation) -> bool:
+    """The model beats the baseline in no group, and knowing only the group explains its overall gain.
+
+    The second condition tells the paradox from groups that are merely too small to show a gain.
+    """
+    if whole.verdict.accuracy != "higher" or any(p.evaluation.verdict.accuracy == "higher" for p in parts):
+        return False
+    by_group_alone = 0
+    for part in parts:
+        cases, confusion = part.evaluation.rows.evaluated, part.evaluation.confusion
+        own, common = (
+            sum(confusion.get(evaluation.baseline.class_ or "", {}).values())
+            for evaluation in (part.evaluation, whole)
+        )
+        # In a small group another class may lead by luck; count only leads that are established.
+        if own > common:
+            effect = cases / part.all_units
+            if binomial_tail(own / effect, common / effect) * len(parts) <= TAIL:
+                by_group_alone += own - common
+    return by_group_alone >= EXPLAINED * (
+        whole.baseline.only_model_right - whole.baseline.only_baseline_right
+    )

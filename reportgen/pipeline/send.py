@@ -22,6 +22,8 @@ from reportgen.pipeline.clock import now
 from reportgen.pipeline.outputs import printing
 from reportgen.report import Report
 
+Cause = Literal["config", "data", "machine", "bug"]
+
 DRAFT_FILE = "message.eml"
 _ATTACHED = {"both": ("summary", "pdf"), "summary": ("summary",), "full": ("pdf",)}
 
@@ -36,6 +38,7 @@ def prepare_delivery(config: Config, *, dry_run: bool) -> None:
     email = _email(config)
     if not dry_run:
         find_server(email, config.folder)
+        signer_of(config)  # an attachment is signed even if the build itself writes no PDF
 
 
 def send_run(
@@ -138,7 +141,7 @@ def notify_failure(config_source: ConfigSource, error: BaseException, *, dry_run
         return [f"No failure notice was sent: {reason}"]
 
 
-def _cause(error: BaseException) -> Literal["config", "data", "machine", "bug"]:
+def _cause(error: BaseException) -> Cause:
     """Only the kind of fault is mailed, since its message can quote the data."""
     if isinstance(error, ConfigError):
         return "config"
@@ -147,9 +150,7 @@ def _cause(error: BaseException) -> Literal["config", "data", "machine", "bug"]:
     return "machine" if isinstance(error, ReportgenError | OSError | MemoryError) else "bug"
 
 
-def _notify(
-    source: ConfigSource, cause: Literal["config", "data", "machine", "bug"], dry_run: bool
-) -> list[str]:
+def _notify(source: ConfigSource, cause: Cause, dry_run: bool) -> list[str]:
     part = load_email_part(source)
     if part is None or not part.email.on_failure:
         return []

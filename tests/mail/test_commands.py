@@ -183,10 +183,11 @@ def test_when_attention_keeps_a_good_report_quiet(tmp_path, run, serve):
 
 
 def test_a_pdf_that_the_run_lacks_is_made_and_signed(tmp_path, serve, monkeypatch):
-    monkeypatch.setenv("KEY_PASSPHRASE", PASSPHRASE)
     server, identity = serve(), make_identity(tmp_path)
     signed = {"signature": {"pkcs12": str(identity.pkcs12), "passphrase_env": "KEY_PASSPHRASE"}}
-    config = configure(tmp_path, server, signed, attach="summary")
+    config = configure(tmp_path, server, signed, attach="summary", on_failure=[])
+    assert cli("build", config, "--send", "--format", "json").exit_code == 2
+    monkeypatch.setenv("KEY_PASSPHRASE", PASSPHRASE)
     assert cli("build", config, "--send", "--format", "json").exit_code == 0
     [pdf] = attached(server.messages[0]).values()
     assert len(check_signatures(pdf, [identity.root])) == 1

@@ -6,7 +6,11 @@ from reportgen.config import load_config
 from reportgen.config.address import Mailbox
 from reportgen.errors import ConfigError
 
-REST = {"classes": ["a", "b"], "positive": "a", "datasets": {"d": {"counts": dict(tp=1, fp=1, fn=1, tn=1)}}}
+REST = {
+    "classes": ["a", "b"],
+    "positive": "a",
+    "datasets": {"d": {"counts": {"tp": 1, "fp": 1, "fn": 1, "tn": 1}}},
+}
 APP = {"tenant": "t", "client_id": "c"}
 
 

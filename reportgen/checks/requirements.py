@@ -3,11 +3,12 @@
 from math import inf
 from typing import NamedTuple
 
-from reportgen.compute.settle import cases_to_settle
+from reportgen.compute.intervals import span
+from reportgen.compute.settle import cases_to_clear, cases_to_tell_apart
 from reportgen.config.model import Config
 from reportgen.config.requirement import Requirement
 from reportgen.report.dataset import DatasetResult
-from reportgen.report.evaluation import Direction, Evaluation
+from reportgen.report.evaluation import Direction, Evaluation, Skill
 from reportgen.report.judgements import RequirementResult, Status
 from reportgen.report.metrics import Metric
 
@@ -16,6 +17,7 @@ _BY_DIRECTION: dict[Direction, Status] = {
     "lower": "not_met",
     "not_distinguishable": "inconclusive",
 }
+_BY_SKILL: dict[Skill, Status] = {"shown": "met", "inverted": "not_met"}
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
 _ROUNDING = 1e-12  # an average that is exactly on its bound may be computed a hair off
 
@@ -51,8 +53,10 @@ def _bounded(requirement: Requirement, evaluation: Evaluation, name: str) -> _Ou
         return _Outcome("met", observed, margin)
     if observed.high < least or most < observed.low:
         return _Outcome("not_met", observed, margin)
-    crossed = [bound for bound in (least, most) if observed.low <= bound <= observed.high]
-    needed = cases_to_settle(observed, crossed, evaluation.rows.evaluated, every=margin > 0)
+    # An estimate within the bounds must get clear of both; one outside, of the bound that it breaks.
+    lowest, highest = (observed.low, observed.high) if margin >= 0 else (observed.value, observed.value)
+    crossed = [bound for bound, is_crossed in ((least, lowest < least), (most, highest > most)) if is_crossed]
+    needed = cases_to_clear(observed, crossed, evaluation.rows.evaluated)
     return _Outcome("inconclusive", observed, margin, needed)
 
 
@@ -66,7 +70,7 @@ def _contested(requirement: Requirement, gain: Metric, tested: Status | None, ca
         tested = "met" if gain.low > 0 else "not_met" if gain.high < 0 else None
     if tested in ("met", "not_met"):
         return _Outcome(tested, gain, gain.value)
-    return _Outcome("inconclusive", gain, gain.value, cases_to_settle(gain, [0], cases, every=True))
+    return _Outcome("inconclusive", gain, gain.value, cases_to_tell_apart(gain, cases))
 
 
 def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: str) -> _Outcome:
@@ -74,21 +78,16 @@ def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: st
     if verdict.skill == "not_assessable":
         return _Outcome("inconclusive", Metric(None, reason="one_class" if cases else "no_cases"))
     if name == "accuracy":
-        gain, tested = evaluation.baseline.gain, _BY_DIRECTION[verdict.accuracy]
-    else:
-        # Every constant answer scores 1 / K, and the test of skill is the test of this gain.
-        chance = 1 / sum(result.support > 0 for result in evaluation.per_class.values())
-        score = evaluation.metrics[name]
-        gain = Metric(*(None if x is None else x - chance for x in (score.value, score.low, score.high)))
-        tested = (
-            "met"
-            if verdict.skill == "shown"
-            else "not_met"
-            if verdict.skill == "inverted"
-            else "inconclusive"
-        )
-    # A constant answer is a baseline: no number of cases would show it ahead.
-    return _contested(requirement, gain, "not_met" if verdict.skill == "constant" else tested, cases)
+        # The verdict says "beats" only when both of its questions are answered with yes.
+        unproven = verdict.accuracy == "higher" and verdict.skill != "shown"
+        tested = "inconclusive" if unproven else _BY_DIRECTION[verdict.accuracy]
+        return _contested(requirement, evaluation.baseline.gain, tested, cases)
+    # Every constant answer scores 1 / K, and the test of skill is the test of this gain.
+    chance = 1 / sum(result.support > 0 for result in evaluation.per_class.values())
+    value, low, high = (figure - chance for figure in span(evaluation.metrics[name]))
+    return _contested(
+        requirement, Metric(value, low, high), _BY_SKILL.get(verdict.skill, "inconclusive"), cases
+    )
 
 
 def _against_challenger(requirement: Requirement, dataset: DatasetResult, rival: str, name: str) -> _Outcome:

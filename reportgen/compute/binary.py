@@ -9,18 +9,16 @@ from reportgen.compute.tally import Floats, Settings
 from reportgen.report.metrics import Metric, Reason
 
 
-def _likelihood_ratio(rates: list[Metric], effects: list[float], infinite: Reason) -> Metric:
+def _likelihood_ratio(rates: list[Metric], effective_counts: list[float], infinite: Reason) -> Metric:
     """The share of positives that get an answer over the share of negatives that get it."""
     top, bottom = span(rates[0]), span(rates[1])
     if not bottom[0]:
         return Metric(None, reason=infinite)
-    if not (0 < top[0] < 1 and bottom[0] < 1):  # the log method takes an empty cell for certainty
+    # The log method takes an empty cell for certainty, and explodes on a fraction of a case.
+    if min(effective_counts) < 1 or 1 in (top[0], bottom[0]):
         return Metric(*ratio(top, bottom))
-    variance = sum(
-        effect * (1 - rate[0]) / (metric.count or 1)
-        for metric, rate, effect in zip(rates, (top, bottom), effects, strict=True)
-    )
-    value, factor = top[0] / bottom[0], exp(min(Z * sqrt(variance), 300))
+    spread = sqrt((1 - top[0]) / effective_counts[0] + (1 - bottom[0]) / effective_counts[1])
+    value, factor = top[0] / bottom[0], exp(Z * spread)
     return Metric(value, value / factor, value * factor)
 
 
@@ -37,10 +35,13 @@ def from_both_rates(
     if not (tp + fn and fp + tn):
         undefined = Metric(None, reason="no_other_class" if tp + fn else "class_absent")
         return {"lr_pos": undefined, "lr_neg": undefined}
-    by_class = effects[[positive, 1 - positive]].tolist()
-    rates = proportions([tp, fp, fn, tn], [tp + fn, fp + tn] * 2, by_class * 2, settings, ["no_cases"] * 4)
+    counts, by_cell = [tp, fp, fn, tn], effects[[positive, 1 - positive] * 2]
+    rates = proportions(counts, [tp + fn, fp + tn] * 2, by_cell, settings, ["no_cases"] * 4)
+    effective = (counts / by_cell).tolist()
     return {
         "recall_macro": _mean(span(rates[0]), span(rates[3])),
-        "lr_pos": _likelihood_ratio(rates[:2], by_class, "no_false_alarms" if tp else "never_predicted"),
-        "lr_neg": _likelihood_ratio(rates[2:], by_class, "no_true_negatives" if fn else "always_predicted"),
+        "lr_pos": _likelihood_ratio(rates[:2], effective[:2], "no_false_alarms" if tp else "never_predicted"),
+        "lr_neg": _likelihood_ratio(
+            rates[2:], effective[2:], "no_true_negatives" if fn else "always_predicted"
+        ),
     }

@@ -43,7 +43,7 @@ def expected_costs(cells: Cells, settings: Settings) -> Costs | None:
         model=holding(*model, 0, max(miss, alarm)),
         always_negative=miss * (int(table.support[yes]) / table.cases),
         always_positive=alarm * (int(table.support[no]) / table.cases),
-        saving=holding(value, low, high, -inf, inf),
+        saving=holding(value, low, high, -max(miss, alarm), max(miss, alarm)),
     )
 
 

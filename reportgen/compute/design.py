@@ -31,18 +31,20 @@ def cautious(measured: ArrayLike, worst: ArrayLike, clusters: ArrayLike, witness
 
 def rate_effects(cases: Floats, events: Floats, sums: Floats) -> Floats:
     """For proportions events / cases, from the sums over clusters of `rate_terms`."""
-    events_squared, product, cases_squared, with_event, with_other = sums
+    events_squared, product, cases_squared, cases_fourth, with_event, with_other = sums
     cases = np.maximum(cases, 1)
     rate = events / cases
     between = events_squared - 2 * rate * product + rate**2 * cases_squared
     independent = events * (1 - rate)
     measured = np.divide(between, independent, out=np.ones_like(rate), where=independent > 0)
     worst = np.maximum(cases_squared / cases, 1)
-    return cautious(measured, worst, cases / worst, np.minimum(with_event, with_other))
+    clusters = cases_squared**2 / np.maximum(cases_fourth, 1)
+    return cautious(measured, worst, clusters, np.minimum(with_event, with_other))
 
 
 def rate_terms(events: Floats, cases: Floats) -> list[Floats]:
-    return [events**2, events * cases, cases**2, np.sign(events), np.sign(cases - events)]
+    squared = cases**2
+    return [events**2, events * cases, squared, squared**2, np.sign(events), np.sign(cases - events)]
 
 
 def rate_effect(hits: Ints, totals: Ints, cluster: Ints) -> float:
@@ -66,6 +68,7 @@ def mean_effect(values: Floats, count: Ints, cluster: Ints | None) -> float:
     if independent <= 1e-24 * (values**2 * count).sum():  # every case has the same value
         return float(np.square(sizes).sum() / sizes.sum())
     measured = np.square(np.bincount(position, weighted)).sum() / independent
-    worst = (sizes * squares).sum() / independent
+    potential = sizes * squares  # each cluster's share of the variance, at its worst
+    worst, clusters = potential.sum() / independent, potential.sum() ** 2 / np.square(potential).sum()
     witnesses = min(np.count_nonzero(np.bincount(position[side])) for side in (weighted > 0, weighted < 0))
-    return float(cautious(measured, worst, independent**2 / np.square(squares).sum(), witnesses))
+    return float(cautious(measured, worst, clusters, witnesses))

@@ -102,7 +102,7 @@ def _metrics(
 
 
 def evaluate(cells: Cells, settings: Settings, *, all_classes: bool = False) -> Evaluation:
-    """Everything that one table of counts says. The order of the cells never changes the result."""
+    """Everything that one table of counts says. The same counts, in any order, give the same result."""
     classes = len(settings.classes)
     table = tabulate(cells, classes)
     effects = class_effects(cells, classes)

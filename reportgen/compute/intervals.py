@@ -19,9 +19,9 @@ def limits(hits: Floats, totals: Floats, settings: Settings) -> tuple[Floats, Fl
     misses = totals - hits
     if settings.interval == "exact":
         return beta_quantile(hits, misses + 1, TAIL), beta_quantile(hits + 1, misses, 1 - TAIL)
-    centre, reach = hits + Z**2 / 2, Z * np.sqrt(hits * misses / totals + Z**2 / 4)
-    low, high = (centre - reach) / (totals + Z**2), (centre + reach) / (totals + Z**2)
-    return np.where(hits > 0, low, 0), np.where(misses > 0, high, 1)
+    outer = hits + Z**2 / 2 + Z * np.sqrt(hits * misses / totals + Z**2 / 4)
+    # The lower root from the product of the two, where a subtraction would cancel.
+    return hits**2 / (totals * outer), np.where(misses > 0, outer / (totals + Z**2), 1)
 
 
 def proportions(
@@ -94,4 +94,4 @@ def ratio(top: Span, bottom: Span) -> Span:
     above, _, root = terms(top[1], bottom[2])
     low = above / root if root else 0.0
     _, below, root = terms(top[2], bottom[1])
-    return value, min(low, value), max(root / below, value)
+    return value, min(low, value), max(root / max(below, 1e-200), value)

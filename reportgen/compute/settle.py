@@ -1,6 +1,6 @@
 """About how many cases would move an interval clear of a bound, if the rates stayed as they are."""
 
-from math import ceil, floor, inf, log10
+from math import ceil, floor, inf, log10, sqrt
 
 from reportgen.compute.intervals import span
 from reportgen.report.metrics import Metric
@@ -11,24 +11,31 @@ _MAX_GROWTH = 1e6  # beyond this the estimate is, to all purposes, on the bound
 def _growth(observed: Metric, bound: float) -> float:
     """How many times more cases bring the limit on the bound's side to the bound."""
     value, low, high = span(observed)
-    limit = low if bound < value else high
     if bound == value:
         return inf
+    limit = low if bound < value else high
     growth = ((limit - value) / (bound - value)) ** 2
-    if (observed.total is not None or value == 1) and 0 < limit < 1:
-        # A proportion's variance is that at the limit, as in Wilson's interval.
+    if (observed.total is not None or value in (0, 1)) and 0 < limit < 1 and 0 < bound < 1:
+        # A proportion has the variance that it would have at the limit, as in Wilson's interval.
         growth *= bound * (1 - bound) / (limit * (1 - limit))
     return growth
 
 
-def cases_to_settle(observed: Metric, bounds: list[float], cases: int, *, every: bool) -> int | None:
-    """Cases in all, rounded up to two digits, to clear every bound or else any one of them."""
-    if observed.low is None or observed.high is None:
+def _rounded_up(cases: int, growth: float) -> int | None:
+    if not 1 < growth < _MAX_GROWTH:
         return None
-    growth = (max if every else min)(_growth(observed, bound) for bound in bounds)
-    if growth > _MAX_GROWTH:
+    unit = 10 ** max(0, floor(log10(cases * growth)) - 1)
+    return int(ceil(cases * growth / unit) * unit)
+
+
+def cases_to_clear(observed: Metric, bounds: list[float], cases: int) -> int | None:
+    """Cases in all, to two digits, for the interval to hold none of these bounds."""
+    return _rounded_up(cases, max(_growth(observed, bound) for bound in bounds))
+
+
+def cases_to_tell_apart(gain: Metric, cases: int) -> int | None:
+    """The same for a gain over a rival, where an exact test asks for a lead of about one more case."""
+    if not gain.value or gain.low is None:
         return None
-    # An exact test can leave open what the interval has just decided; it needs a little more.
-    needed = cases * growth if growth > 1 else cases * 1.25
-    unit = 10 ** max(0, floor(log10(needed)) - 1)
-    return int(ceil(needed / unit) * unit)
+    growth, lead = _growth(gain, 0), abs(gain.value) * cases
+    return _rounded_up(cases, (sqrt(growth) + sqrt(growth + 4 / lead)) ** 2 / 4)

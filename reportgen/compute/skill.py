@@ -45,7 +45,7 @@ def _shuffled_recall_sums(support: Ints, answers: Ints, draws: int) -> Floats:
 
 
 def _permutation(support: Ints, answers: Ints, observed: float) -> Tails:
-    for draws in (999, 19_999 if np.count_nonzero(support) <= 100 else 1_999):
+    for draws in (999, 19_999) if np.count_nonzero(support) <= 100 else (199, 1_999):
         sums = _shuffled_recall_sums(support, answers, draws)
         extreme = (sums >= observed - 1e-11, sums <= observed + 1e-11)
         above, below = ((1 + int(side.sum())) / (1 + draws) for side in extreme)

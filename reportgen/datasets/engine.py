@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -19,7 +20,7 @@ def connect() -> Iterator[DuckDBPyConnection]:
             scratch = stack.enter_context(TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True))
         except OSError as error:
             raise MachineError(f"No temporary folder can be made: {error.strerror}. Set TMPDIR.") from None
-        settings = {
+        settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
@@ -28,7 +29,8 @@ def connect() -> Iterator[DuckDBPyConnection]:
         connection = stack.enter_context(duckdb.connect(config=settings))
         # The cache would keep every Parquet page in memory, for a file that is read once.
         connection.execute(
-            "SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false; SET enable_external_file_cache = false"
+            "SET enable_external_file_cache = false; SET enable_progress_bar = false; "
+            "SET GLOBAL TimeZone = 'UTC'"
         )
         yield connection
 

@@ -24,7 +24,10 @@ class DelimitedPart(StoredPart):
             self.path, self._skipped = text.file.path, len(layout.top)
         else:
             self.path, self._skipped = write_copy(text.name, tidy_blocks(text, layout), request.scratch), 0
-        self.fields = tuple(Field(name, "text", f"c{index}") for index, name in enumerate(layout.names))
+        slots = [f"c{index}" for index in range(len(layout.names))]
+        self.fields = tuple(
+            Field(name, "text", f"nullif({slot}, '')") for name, slot in zip(layout.names, slots, strict=True)
+        )
         options = {
             "auto_detect": "false",
             "header": "false",
@@ -32,7 +35,7 @@ class DelimitedPart(StoredPart):
             "strict_mode": "true",
             "compression": "'none'",
             "comment": "''",
-            "columns": "{" + ", ".join(f"{field.sql}: 'VARCHAR'" for field in self.fields) + "}",
+            "columns": "{" + ", ".join(f"{slot}: 'VARCHAR'" for slot in slots) + "}",
             "skip": self._skipped,
             "delim": literal(layout.dialect.separator),
             "quote": literal('"' if layout.dialect.escape else ""),

@@ -36,7 +36,7 @@ def open_parts(files: list[DataFile], request: Request) -> list[Part]:
     for file, other in zip(files, formats, strict=True):
         if other != formats[0]:
             raise DataError(
-                f"{files[0].name} is {formats[0]} but {file.name} is {other}: one may be a copy of the other. "
+                f"{files[0].name} is {formats[0]} but {file.name} is {other}, perhaps a copy of it. "
                 "Narrow the path to one format, as in *.csv."
             )
     return [_open(file, formats[0], start, request) for file, start in zip(files, starts, strict=True)]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from reportgen.datasets.columns import fold_name
 from reportgen.datasets.files.header import (
@@ -23,6 +24,9 @@ from reportgen.datasets.files.parts import Request
 from reportgen.datasets.files.text import MAX_LINE_BYTES, TextFile
 from reportgen.errors import DataError
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 _SEPARATORS = "\t;,|"
 _RARE_SEPARATORS = " :^~\x01"  # also found in titles, so tried last
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -34,7 +38,7 @@ class Dialect:
     separator: str
     escape: str = '"'  # what precedes a quote inside quotes; "" if quotes are ordinary characters
 
-    def reader(self, lines: Iterable[str], *, strict: bool = False) -> "csv.Reader":
+    def reader(self, lines: Iterable[str], *, strict: bool = False) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
         return csv.reader(
             lines,
@@ -160,7 +164,7 @@ def _find_quoting(dialect: Dialect, lines: Sequence[str], width: int) -> Dialect
 def _has_row_names(
     names: Row, body: Sequence[Row], lines: Sequence[str], dialect: Dialect, request: Request
 ) -> bool:
-    """R's write.table gives its first column no name. So might any program its last, which would shift all."""
+    """R's write.table leaves its first column unnamed. If it is the last that is, every column shifts."""
     if len({row[0] for row in body}) < len(body):
         return False
     if lines[0].startswith('"'):

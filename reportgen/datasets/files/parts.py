@@ -105,7 +105,7 @@ class PartsTable(Table):
         self.relation = "(" + " UNION ALL ".join(map(self._select, self._groups)) + ")"
 
     def locate(self, condition: str, value: str) -> Place | None:
-        found = []
+        found: list[tuple[Part, int, str | None]] = []
         for group in self._groups:
             for part in group:
                 numbered = f'SELECT *, row_number() OVER () AS " row" FROM ({self._select([part])})'
@@ -113,11 +113,11 @@ class PartsTable(Table):
                     f'SELECT " row", CAST(({value}) AS VARCHAR) FROM ({numbered}) WHERE {condition} LIMIT 1'
                 )
                 if first := self._connection.execute(query).fetchall():
-                    found.append((part.name, part, *first[0]))
+                    found.append((part, first[0][0], first[0][1]))
                     break
         if not found:
             return None
-        _, part, row, text = min(found, key=lambda candidate: candidate[0])
+        part, row, text = min(found, key=lambda candidate: candidate[0].name)
         return Place(part.place(row), text)
 
     def explain(self, error: Exception) -> ReportgenError | None:

@@ -1,10 +1,10 @@
 """Text files as lines, whatever their compression, encoding and line ends."""
 
+import codecs
 import gzip
-import io
 import sys
 import zlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,11 @@ MAX_LINE_BYTES = 2_000_000
 BLOCK = 1 << 18
 
 Compression = Literal["gzip", "zstd"]
+_OPENERS: dict[Compression | None, Callable[..., IO[str]]] = {
+    "gzip": gzip.open,
+    "zstd": zstd.open,
+    None: open,
+}
 
 
 @dataclass(frozen=True)
@@ -38,16 +43,12 @@ class TextFile:
     @property
     def is_plain(self) -> bool:
         """Whether its bytes are its text in UTF-8, the only encoding that the engine is given."""
-        return self.compression is None and (self.encoding or "utf-8").lower() in (
-            "utf-8",
-            "utf8",
-            "utf-8-sig",
-        )
+        return self.compression is None and codecs.lookup(self.encoding or "utf-8").name.startswith("utf-8")
 
     @contextmanager
     def open(self, errors: str = "strict") -> Iterator[IO[str]]:
         """Every line ends in a line feed."""
-        opener = {"gzip": gzip.open, "zstd": zstd.open, None: io.open}[self.compression]
+        opener = _OPENERS[self.compression]
         with self.file.reading():
             try:
                 with opener(self.file.path, "rt", encoding=self.encoding or "utf-8", errors=errors) as stream:
@@ -82,8 +83,9 @@ class TextFile:
 
     def not_text(self, line: int) -> DataError:
         return DataError(
-            f"{self.name}, line {line} is not {self.encoding or 'UTF-8'} text. Name the file's encoding, as in "
-            "`encoding: windows-1252` (Excel's CSV in western Europe) or `encoding: utf-16` (its Unicode text)."
+            f"{self.name}, line {line} is not {self.encoding or 'UTF-8'} text. Name the file's encoding, "
+            "as in `encoding: windows-1252` (Excel's CSV in western Europe) or `encoding: utf-16` (its "
+            "Unicode text)."
         )
 
 

@@ -18,7 +18,7 @@ def describe(connection: DuckDBPyConnection, scan: str) -> tuple[Field, ...]:
 def typed_field(name: str, sql: str, type_: DuckDBPyType) -> Field:
     match type_.id:
         case "varchar":
-            return Field(name, "text", sql)
+            return Field(name, "text", f"nullif({sql}, '')")
         case "boolean" | "date" as kind:
             return Field(name, kind, sql)
         case "float" | "double":

@@ -1,0 +1,146 @@
+"""`reportgen init`."""
+
+import math
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reportgen.cli.console import complain, printable, say
+from reportgen.cli.options import PATH
+from reportgen.errors import ConfigError, DataError
+
+if TYPE_CHECKING:
+    from reportgen.datasets.starter import Question, Starter
+
+_MOST_SHOWN = 60
+_CLASSES_SHOWN = 10
+
+
+def _pairs(
+    ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
+) -> tuple[tuple[str, str], ...]:
+    pairs = tuple((value, name) for value, _, name in (pair.partition("=") for pair in values))
+    if not all(value and name for value, name in pairs):
+        raise click.BadParameter("write VALUE=CLASS, as in 1=malignant.")
+    return pairs
+
+
+def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"{name!r} is not a text encoding, such as windows-1252.") from None
+    return name
+
+
+@click.command()
+@click.argument("data", metavar="DATAFILE")
+@click.option("--actual", metavar="COLUMN", help="The column that holds the truth: a name or a position.")
+@click.option("--predicted", metavar="COLUMN", help="The column of predicted labels.")
+@click.option("--probability", metavar="COLUMN", help="The probability of the positive class.")
+@click.option("--score", metavar="COLUMN", help="Any number that is higher for the positive class.")
+@click.option("--threshold", type=float, help="A score at or above it is a positive prediction.")
+@click.option("--positive", metavar="CLASS", help="The class to be found, if there are two.")
+@click.option("--same", metavar="VALUE=CLASS", multiple=True, callback=_pairs, help="What a code stands for.")
+@click.option("--join", metavar="FILE", help="A second file, such as one that holds the truth.")
+@click.option("--key", metavar="COLUMN", help="What identifies a case in both files.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.")
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="Of a text file. Default: UTF-8.")
+@click.option("--out", type=PATH, metavar="CONFIG", help="Default: the data file's name with .yaml, here.")
+def init(data: str, out: Path | None, **given: Any) -> None:
+    """Write a commented starter config for a data file.
+
+    On a terminal it asks for whatever the options leave open.
+    """
+    from reportgen.datasets.starter import Choices, survey
+    from reportgen.datasets.starter_files import refuse_existing, write_starter
+
+    choices = Choices(data, **{key: value for key, value in given.items() if value != ""})
+    if choices.probability and choices.score:
+        raise click.UsageError("Give --probability or --score, not both.")
+    if choices.key and not choices.join:
+        raise click.UsageError("--key goes with --join.")
+    if choices.predicted and choices.threshold is not None and not (choices.probability or choices.score):
+        raise click.UsageError("--threshold goes with --probability or --score.")
+    config = out or Path(f"{_stem(data)}.yaml")
+    refuse_existing(config)
+    starter = survey(choices, _ask if sys.stdin.isatty() else _refuse)
+    written = write_starter(starter, config)
+    _list_classes(starter)
+    say(f"Wrote {', '.join(map(str, written))}.")
+    _try_out(config)
+
+
+def _stem(data: str) -> str:
+    """What comes before any wildcard and the extensions."""
+    name = Path(Path(data).name.removesuffix(".gz").removesuffix(".zst")).stem
+    return name.partition("*")[0].partition("?")[0].rstrip("-_. ") or "report"
+
+
+def _list_classes(starter: "Starter") -> None:
+    from reportgen.datasets.starter_files import describe_class
+
+    say(f"Found {len(starter.classes):,} classes:")
+    for found in starter.classes[:_CLASSES_SHOWN]:
+        say(f"  {found.name}: {describe_class(found, 'predicted' in starter.roles)}")
+    if more := starter.classes[_CLASSES_SHOWN:]:
+        say(f"  and {len(more):,} more")
+
+
+def _try_out(file: Path) -> None:
+    from datetime import date
+
+    from reportgen.config import load_config
+    from reportgen.datasets.read import read_dataset
+
+    command = f"reportgen build {shlex.quote(str(file))}"
+    try:
+        config = load_config(file)
+        read_dataset(config, next(iter(config.datasets)), as_of=date.min)  # no window needs the day
+    except (ConfigError, DataError) as error:
+        complain(f"Warning: {error}", f"Settle that in the data or in {file}, then run: {command}")
+    else:
+        say(f"Next: {command}")
+
+
+def _refuse(question: "Question") -> str:
+    options = [name for name in question.options if not name.startswith("(")]
+    listed = ", ".join(map(repr, options[:_MOST_SHOWN])) + (", …" if options[_MOST_SHOWN:] else "")
+    raise ConfigError(
+        f"{question.text} Say so with {question.flag}." + (f" Choose from: {listed}." if listed else "")
+    )
+
+
+def _ask(question: "Question") -> str:
+    say("", question.text)
+    if not question.options:
+        return str(
+            click.prompt("Answer", value_proc=_number if question.flag == "--threshold" else str.strip)
+        )
+    names = list(question.options)
+    # Among classes called 0 and 1, a number must mean the class.
+    numbered = not any(name.isdecimal() for name in names)
+    width = min(30, max(map(len, names)))
+    for number, name in enumerate(names[:_MOST_SHOWN], 1):
+        say(f"  {f'{number:2}  ' if numbered else ''}{name:{width}}  {question.options[name]}".rstrip())
+    if more := names[_MOST_SHOWN:]:
+        say(f"  and {len(more):,} more")
+    answers = {str(number): name for number, name in enumerate(names, 1) if numbered}
+    answers |= {name.casefold(): name for name in names} | {name: name for name in names}
+
+    def pick(typed: str) -> str:
+        if found := answers.get(typed.strip()) or answers.get(typed.strip().casefold()):
+            return found
+        raise click.BadParameter(printable(f"{typed!r} is not in the list."))
+
+    return str(click.prompt("Number or name" if numbered else "Name", value_proc=pick))
+
+
+def _number(typed: str) -> float:
+    number: float = click.FLOAT.convert(typed.replace(",", "."), None, None)
+    if not math.isfinite(number):
+        raise click.BadParameter("A threshold is a finite number.")
+    return number

@@ -1,0 +1,129 @@
+"""A first config for a data file. What the data cannot tell is asked, never guessed."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from duckdb import DuckDBPyConnection
+
+from reportgen.config.dataset import ColumnRef, FileSource
+from reportgen.datasets.engine import connect
+from reportgen.datasets.starter_classes import FoundClass, find_classes, is_score, pick_class, unpaired
+from reportgen.datasets.starter_data import Data
+from reportgen.errors import ConfigError, DataError
+
+_IN_ANOTHER_FILE = "(in another file)"
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    flag: str  # that answers it without a terminal
+    options: dict[str, str] = field(default_factory=dict)  # each with a remark; none if the answer is free
+
+
+Ask = Callable[[Question], str]
+
+
+@dataclass(frozen=True)
+class Choices:
+    data: str
+    encoding: str | None = None
+    sheet: str | None = None
+    join: str | None = None
+    key: str | None = None
+    actual: str | None = None
+    predicted: str | None = None
+    probability: str | None = None
+    score: str | None = None
+    threshold: float | None = None
+    positive: str | None = None
+    same: tuple[tuple[str, str], ...] = ()  # a value, and the class that it stands for
+
+
+@dataclass(frozen=True)
+class Starter:
+    choices: Choices
+    roles: dict[str, ColumnRef]  # by config key
+    columns: list[str]
+    classes: list[FoundClass]
+    values: dict[str, dict[str, str]]  # config key -> value -> class
+
+
+def survey(choices: Choices, ask: Ask) -> Starter:
+    with connect() as connection:
+        choices = _choose_columns(connection, choices, ask)
+        data = _open(connection, choices)
+        roles = {key: data.ref(name, key) for key, name in _roles(choices).items()}
+        counts = {key: data.labels(roles[key], key) for key in ("actual", "predicted") if key in roles}
+    actual, predicted = counts["actual"], counts.get("predicted", Counter())
+    same = dict(choices.same)
+    values, names = unpaired(actual, predicted, same)
+    for value in values:
+        flag = f"--same {value}=CLASS, once for each value"
+        same[value] = ask(Question(f"Which class does {value!r} stand for?", flag, dict.fromkeys(names, "")))
+    classes, meanings = find_classes(actual, predicted, same)
+    choices = replace(choices, positive=_choose_positive(choices, classes, ask))
+    return Starter(choices, roles, [column.name for column in data.columns], classes, meanings)
+
+
+def _roles(choices: Choices) -> dict[str, str]:
+    keys = ("actual", "predicted", "probability", "score")
+    return {key: name for key in keys if (name := getattr(choices, key))}
+
+
+def _choose_columns(connection: DuckDBPyConnection, choices: Choices, ask: Ask) -> Choices:
+    if not choices.actual:
+        question = Question("Which column holds the truth?", "--actual", _open(connection, choices).preview())
+        if not choices.join:
+            question.options[_IN_ANOTHER_FILE] = ""
+        if (actual := ask(question)) == _IN_ANOTHER_FILE:
+            join = ask(Question("Which file holds the truth?", "--join"))
+            return _choose_columns(connection, replace(choices, join=join), ask)
+        choices = replace(choices, actual=actual)
+    if choices.join and not choices.key:
+        shared = dict.fromkeys(_open(connection, choices).shared_names(), "")
+        key = ask(Question("Which column identifies a case in both files?", "--key", shared))
+        choices = replace(choices, key=key)
+    if len(_roles(choices)) == 1:
+        data = _open(connection, choices)
+        options = {name: remark for name, remark in data.preview().items() if name != choices.actual}
+        flag = "--predicted (or --probability with --threshold)"
+        name = ask(Question("Which column holds the prediction, as a label or a score?", flag, options))
+        if not is_score(data.sample(data.ref(name, "predicted"))):
+            return replace(choices, predicted=name)
+        kinds = {
+            "probability": "of the positive class, from 0 to 1",
+            "score": "higher for the positive class",
+        }
+        is_probability = ask(Question(f"What is {name!r}?", flag, kinds)) == "probability"
+        choices = replace(choices, probability=name) if is_probability else replace(choices, score=name)
+    if not choices.predicted and choices.threshold is None:
+        answer = ask(Question("From which value up is a prediction positive?", "--threshold"))
+        choices = replace(choices, threshold=float(answer))
+    return choices
+
+
+def _choose_positive(choices: Choices, classes: Sequence[FoundClass], ask: Ask) -> str | None:
+    names = [found.name for found in classes]
+    listed = ", ".join(map(repr, names[:5])) + (", …" if len(names) > 5 else "")
+    if len(names) < 2:
+        raise DataError(f"A report needs two classes, and {choices.data} has {listed or 'no labels'}.")
+    if len(names) > 2 and (choices.probability or choices.score):
+        raise DataError(f"A single score is for two classes, and there are {len(names):,}: {listed}.")
+    if choices.positive is not None:
+        return pick_class(choices.positive, names, "--positive")
+    if len(names) > 2:
+        return None
+    options = {found.name: f"{found.actual:,} rows" for found in classes}
+    return ask(Question("Which class is positive, the one to be found?", "--positive", options))
+
+
+def _open(connection: DuckDBPyConnection, choices: Choices) -> Data:
+    sources = {choices.data: FileSource(encoding=choices.encoding, sheet=choices.sheet)}
+    if choices.join:
+        if choices.join == choices.data:
+            raise ConfigError("--join names the data file itself.")
+        sources[choices.join] = FileSource(encoding=choices.encoding)
+    names = [name for name in (*_roles(choices).values(), choices.key) if name]
+    return Data(connection, sources, names if len(names) > 1 else [])  # one name could be found in a title

@@ -165,7 +165,7 @@ def intervals(runs):
                 population = many_classes(classes, accuracy, skew)
                 label = f"K = {classes:,}, n = {size}K, {accuracy:.0%} right" + ", long tail" * skew
                 sampler = independent(population, size * classes)
-                yield label, coverage(population, sampler, runs // max(1, classes // 200))
+                yield label, coverage(population, sampler, runs // 2 if classes > 100 else runs)
 
     print_table(SUMMARIES, rows())
 
@@ -208,7 +208,8 @@ def verdicts(runs):
 
 
 def clusters(runs):
-    usual, good, many = two_classes(0.3, 0.7, 0.85), two_classes(0.3, 0.95, 0.98), many_classes(6, 0.7)
+    usual, good = two_classes(0.3, 0.7, 0.85), two_classes(0.3, 0.95, 0.98)
+    many, more = many_classes(6, 0.7), many_classes(30, 0.7)
     unequal = np.geomspace(1, 200, 50).astype(int)
     cases = {
         "100 clusters of 10, ρ = 0.5": (usual, clustered(usual, [10] * 100, 0.5)),
@@ -220,6 +221,7 @@ def clusters(runs):
         "10 of 20, ρ = 0.5": (usual, clustered(usual, [20] * 10, 0.5)),
         "4 of 200, mixed classes, ρ = 0.1": (usual, clustered(usual, [200] * 4, 0.1, own_class=False)),
         "K = 6, 100 of 10, ρ = 0.5": (many, clustered(many, [10] * 100, 0.5)),
+        "K = 30, 120 of 10, ρ = 0.5": (more, clustered(more, [10] * 120, 0.5)),
     }
     rows = ((label, coverage(*case, runs)) for label, case in cases.items())
     print_table([*SUMMARIES, "recall", "f1", "lr_pos", "cost"], rows)

@@ -4,7 +4,7 @@ from math import inf
 from typing import NamedTuple
 
 from reportgen.compute.intervals import span
-from reportgen.compute.settle import cases_to_clear, cases_to_tell_apart
+from reportgen.compute.settle import cases_to_clear, cases_to_show_skill, cases_to_win
 from reportgen.config.model import Config
 from reportgen.config.requirement import Requirement
 from reportgen.report.dataset import DatasetResult
@@ -60,17 +60,12 @@ def _bounded(requirement: Requirement, evaluation: Evaluation, name: str) -> _Ou
     return _Outcome("inconclusive", observed, margin, needed)
 
 
-def _contested(requirement: Requirement, gain: Metric, tested: Status | None, cases: int) -> _Outcome:
-    """`tested` is what the report's own test says, where it has one: the two must never disagree."""
-    if gain.value is None:
-        return _Outcome("inconclusive", gain)
+def _contested(requirement: Requirement, gain: Metric, tested: Status, needed: int | None) -> _Outcome:
+    """The status is that of the report's own test, so that the two never disagree."""
+    assert gain.value is not None
     if requirement.basis == "estimate":
         return _Outcome("met" if gain.value > _ROUNDING else "not_met", gain, gain.value)
-    if tested is None and gain.low is not None and gain.high is not None:
-        tested = "met" if gain.low > 0 else "not_met" if gain.high < 0 else None
-    if tested in ("met", "not_met"):
-        return _Outcome(tested, gain, gain.value)
-    return _Outcome("inconclusive", gain, gain.value, cases_to_tell_apart(gain, cases))
+    return _Outcome(tested, gain, gain.value, needed if tested == "inconclusive" else None)
 
 
 def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: str) -> _Outcome:
@@ -80,21 +75,29 @@ def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: st
     if name == "accuracy":
         # The verdict says "beats" only when both of its questions are answered with yes.
         unproven = verdict.accuracy == "higher" and verdict.skill != "shown"
-        tested = "inconclusive" if unproven else _BY_DIRECTION[verdict.accuracy]
-        return _contested(requirement, evaluation.baseline.gain, tested, cases)
+        gain, tested = (
+            evaluation.baseline.gain,
+            "inconclusive" if unproven else _BY_DIRECTION[verdict.accuracy],
+        )
+        return _contested(requirement, gain, tested, cases_to_win(gain, cases))
     # Every constant answer scores 1 / K, and the test of skill is the test of this gain.
     chance = 1 / sum(result.support > 0 for result in evaluation.per_class.values())
     value, low, high = (figure - chance for figure in span(evaluation.metrics[name]))
-    return _contested(
-        requirement, Metric(value, low, high), _BY_SKILL.get(verdict.skill, "inconclusive"), cases
-    )
+    gain, tested = Metric(value, low, high), _BY_SKILL.get(verdict.skill, "inconclusive")
+    return _contested(requirement, gain, tested, cases_to_show_skill(gain, verdict.p_skill, cases))
 
 
 def _against_challenger(requirement: Requirement, dataset: DatasetResult, rival: str, name: str) -> _Outcome:
-    comparison = dataset.challengers[rival].comparison
+    comparison, cases = dataset.challengers[rival].comparison, dataset.rows.evaluated
     gain = comparison.differences.get(name, Metric(None, reason="one_class"))
-    tested = _BY_DIRECTION[comparison.accuracy] if name == "accuracy" else None
-    return _contested(requirement, gain, tested, dataset.rows.evaluated)
+    if gain.value is None:
+        return _Outcome("inconclusive", gain)
+    if name == "accuracy":
+        return _contested(requirement, gain, _BY_DIRECTION[comparison.accuracy], cases_to_win(gain, cases))
+    if gain.low is None or gain.high is None:
+        return _contested(requirement, gain, "inconclusive", None)
+    tested: Status = "met" if gain.low > 0 else "not_met" if gain.high < 0 else "inconclusive"
+    return _contested(requirement, gain, tested, cases_to_clear(gain, [0], cases))
 
 
 def _judge(requirement: Requirement, dataset_name: str, dataset: DatasetResult) -> RequirementResult:

@@ -45,6 +45,12 @@ def _averages(per_class: dict[str, ClassResult], measure: str) -> dict[str, Metr
     return {f"{measure}_macro": macro, f"{measure}_weighted": weighted}
 
 
+def _limits(table: CountTable, values: dict[str, float], effect: float) -> dict[str, tuple[float, float]]:
+    if len(table.seen) > MAX_DIRICHLET_CLASSES:
+        return {name: linear_limits(table, name, value, effect) for name, value in values.items()}
+    return dirichlet_limits(table, list(values), effect)
+
+
 def summaries(
     table: CountTable, cells: Cells, per_class: dict[str, ClassResult], known: dict[str, Metric]
 ) -> dict[str, Metric]:
@@ -54,20 +60,11 @@ def summaries(
         metrics |= _averages(per_class, measure)
     metrics |= known
     values = {name: m.value for name, m in metrics.items() if m.value is not None and m.low is None}
-    effects = dict.fromkeys(values, 1.0)
+    limits = _limits(table, values, 1) if values else {}
     if cells.cluster is not None:
         for name, value in values.items():
             steps = influence(table, name, value).of(cells.actual, cells.predicted)
-            effects[name] = mean_effect(steps, cells.count, cells.cluster)
-
-    limits: dict[str, tuple[float, float]] = {}
-    if len(table.seen) > MAX_DIRICHLET_CLASSES:
-        for name, value in values.items():
-            limits[name] = linear_limits(table, value, influence(table, name, value), effects[name])
-    elif values:
-        limits = dirichlet_limits(table, list(values), 1)
-        for name in (name for name in values if effects[name] > 1):
-            # The prior weighs more on effective counts, which must not pull a limit inwards.
-            low, high = dirichlet_limits(table, [name], effects[name])[name]
+            low, high = _limits(table, {name: value}, mean_effect(steps, cells.count, cells.cluster))[name]
+            # Allowances for small counts weigh more on effective ones, and must not pull a limit inwards.
             limits[name] = min(low, limits[name][0]), max(high, limits[name][1])
     return metrics | {name: holding(values[name], *limits[name], MEASURES[name].low) for name in values}

@@ -2,7 +2,10 @@
 
 from math import ceil, floor, inf, log10, sqrt
 
+from scipy import special
+
 from reportgen.compute.intervals import span
+from reportgen.compute.tails import Z
 from reportgen.report.metrics import Metric
 
 _MAX_GROWTH = 1e6  # beyond this the estimate is, to all purposes, on the bound
@@ -33,9 +36,16 @@ def cases_to_clear(observed: Metric, bounds: list[float], cases: int) -> int | N
     return _rounded_up(cases, max(_growth(observed, bound) for bound in bounds))
 
 
-def cases_to_tell_apart(gain: Metric, cases: int) -> int | None:
-    """The same for a gain over a rival, where an exact test asks for a lead of about one more case."""
-    if not gain.value or gain.low is None:
+def cases_to_win(gain: Metric, cases: int) -> int | None:
+    """The same for a gain in accuracy, where the exact test asks for a lead of about one more case."""
+    if not gain.value:
         return None
-    growth, lead = _growth(gain, 0), abs(gain.value) * cases
+    lead = abs(gain.value) * cases
+    growth = max(_growth(gain, 0), Z**2 / lead)  # the two disagree on no fewer cases than the lead
     return _rounded_up(cases, (sqrt(growth) + sqrt(growth + 4 / lead)) ** 2 / 4)
+
+
+def cases_to_show_skill(gain: Metric, p_skill: float | None, cases: int) -> int | None:
+    """The same for a gain in balanced accuracy, whose test may be further from deciding than its interval."""
+    by_test = (Z / float(special.ndtri(p_skill))) ** 2 if p_skill and p_skill < 0.5 else 0
+    return _rounded_up(cases, max(_growth(gain, 0), by_test))

@@ -24,7 +24,7 @@ def binomial_tail(successes: ArrayLike, failures: ArrayLike, rate: float = 0.5) 
     exact = special.betainc(np.where(huge, 1, wins), losses + 1, rate)
     tail: Floats = np.where(wins > 0, exact, 1.0)
     if huge.any():
-        spread = np.sqrt((wins + losses) * rate * (1 - rate))
+        spread = np.sqrt(np.maximum((wins + losses) * rate * (1 - rate), 1))
         tail = np.where(huge, special.ndtr((losses * rate - wins * (1 - rate) + 0.5) / spread), tail)
     return tail
 

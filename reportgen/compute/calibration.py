@@ -33,6 +33,7 @@ class Reliability:
     observed: Floats
     expected: Floats
     effects: Floats  # of clustering
+    overall_effect: float  # on all bins together
 
     def bins(self, settings: Settings) -> list[ReliabilityBin]:
         counts = self.observed.astype(np.int64), self.cases.astype(np.int64)
@@ -42,8 +43,7 @@ class Reliability:
     def is_off(self, level: float) -> bool:
         """The bins that differ from their probabilities at this level are, together, off by the margin."""
         excess = self.observed - self.expected
-        pooled = (self.cases * self.effects).sum() / self.cases.sum()
-        in_all = self.cases.sum(), self.observed.sum(), self.expected.sum(), pooled
+        in_all = self.cases.sum(), self.observed.sum(), self.expected.sum(), self.overall_effect
         p_values = map(_p_value, self.cases, self.observed, self.expected, self.effects)
         level /= len(self.cases) + 1
         off = max(
@@ -68,8 +68,9 @@ def reliability(ranking: Ranking, column: ScoreRows, cells: Cells, key: int) -> 
         sums += [side.total(start, stop) for start, stop in pairwise(bounds)]
     cases = counts[0] + counts[1]
     starts = _bin_starts(cases, sums)
-    effects = np.ones(len(starts))
+    effects, overall = np.ones(len(starts)), 1.0
     if cells.cluster is not None:
+        overall = rate_effect(cells.count * (cells.actual == key), cells.count, cells.cluster)
         bins = _EDGES[np.array(starts[1:], np.int64) - 1].searchsorted(column.values, "right")
         for number in range(len(starts)):
             rows = np.flatnonzero(bins == number)
@@ -79,7 +80,7 @@ def reliability(ranking: Ranking, column: ScoreRows, cells: Cells, key: int) -> 
                 weights * (cells.actual[owners] == key), weights, cells.cluster[owners]
             )
     cases, observed, expected = np.add.reduceat([cases, counts[0], sums], starts, axis=1)
-    return Reliability(cases, observed, expected, effects)
+    return Reliability(cases, observed, expected, effects, overall)
 
 
 def _bin_starts(cases: Floats, expected: Floats) -> list[int]:

@@ -72,7 +72,7 @@ def histogram(ranking: Ranking) -> Histogram:
     edges = _round_edges(*_usual_range(sides)) if sides else [0.0, 1.0]
 
     def counts(side: Side) -> list[int]:
-        below = side.cases_below(np.array(edges))[1:-1]
+        below = side.cases_up_to(np.array(edges))[0][1:-1]
         return list(map(int, np.diff([0, *below, side.cases])))
 
     return Histogram(

@@ -26,10 +26,10 @@ class Discrimination:
     scores: Floats
     influences: Floats
 
-    def by_row(self, column: ScoreRows, positive_cells: NDArray[np.bool_]) -> Floats:
+    def by_row(self, column: ScoreRows, positive_cells: NDArray[np.bool_], *, auc_only: bool) -> Floats:
         """The influence of a case in each row, on AUC and on average precision."""
-        table = self.influences.reshape(2, -1)
-        result = np.empty((2, len(column.values)))
+        table = self.influences.reshape(2, -1)[: 1 if auc_only else 2]
+        result = np.empty((len(table), len(column.values)))
         for rows, cells in column.blocks():
             values = column.values[rows]
             order = values.argsort()  # rising keys are found several times faster

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,10 +35,16 @@ class Side:
     def cases_before(self, positions: Ints) -> Ints:
         return positions if self.before is None else self.before[positions]
 
-    def cases_below(self, scores: Floats, side: Literal["left", "right"] = "left") -> Ints:
-        """For rising scores. "right" counts the cases at the score too."""
-        first, last = self.values.searchsorted(scores[[0, -1]], side)
-        return self.cases_before(self.values[first:last].searchsorted(scores, side) + first)
+    def cases_up_to(self, scores: Floats) -> tuple[Ints, Ints]:
+        """For rising scores: the cases below each, and the cases at or below it."""
+        first = self.values.searchsorted(scores[0])
+        near = self.values[first : self.values.searchsorted(scores[-1], "right")]
+        below = near.searchsorted(scores)
+        through = below.copy()
+        if len(near):
+            tied = near.take(below, mode="clip") == scores
+            through[tied] = near.searchsorted(scores[tied], "right")
+        return self.cases_before(below + first), self.cases_before(through + first)
 
     def score_of(self, case: int) -> float:
         """Cases are numbered from 0, from the lowest score up."""
@@ -100,8 +106,7 @@ class Ranking:
             if stop == len(values):
                 score, firsts = np.append(score, np.nan), np.append(firsts, stop)
             missed = self.positives.cases_before(np.append(firsts, stop)).astype(np.float64)
-            below = self.negatives.cases_below(score).astype(np.float64)
-            through = self.negatives.cases_below(score, "right").astype(np.float64)
+            below, through = np.array(self.negatives.cases_up_to(score), np.float64)
             yield Steps(
                 score,
                 positives=missed[1:] - missed[:-1],

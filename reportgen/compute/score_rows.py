@@ -59,9 +59,10 @@ class ScoreRows(ScoreColumn):
             figure = of(rows, cells).astype(np.float64, copy=False)
             weighted = figure if self.weights is None else figure * self.weights[rows]
             starts = run_starts(cells)
-            sums[0, cells[starts]] += np.add.reduceat(weighted, starts)
+            owners = cells[starts]
+            sums[0][owners] += np.add.reduceat(weighted, starts)
             if squares:
-                sums[1, cells[starts]] += np.add.reduceat(weighted * figure, starts)
+                sums[1][owners] += np.add.reduceat(weighted * figure, starts)
         return sums if squares else sums[0]
 
 

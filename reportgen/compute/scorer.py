@@ -59,7 +59,7 @@ class Scorer:
             by_class[key] = found.estimates
             if joint or clustered:
                 rows = column if sample.is_whole else column.take(sample.index)
-                influence = found.by_row(rows, positive)
+                influence = found.by_row(rows, positive, auc_only=not clustered and len(self.columns) == 1)
                 if clustered:
                     by_class[key] = [
                         estimate._replace(variance=row_variance(line, rows, sample))
@@ -88,7 +88,7 @@ class Scorer:
             {key: _trusted(by_class[key], units >= MIN_UNITS) for key, units in sides.items()},
             means[AUC],
             has_intervals,
-            together[AUC].copy() if paired and together is not None else None,
+            together[AUC] if paired and together is not None else None,
         )
 
     def added_to(self, evaluation: Evaluation, sample: Sample, measured: Measured) -> Evaluation:
@@ -109,6 +109,8 @@ class Scorer:
 
 
 def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:
+    if sample.cells.cluster is None and rows.weights is None:
+        return float(np.einsum("i,i", influence, influence))
     return sample.variance(rows.cell_sums(lambda block, _: influence[block], squares=True))
 
 

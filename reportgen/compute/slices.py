@@ -23,7 +23,11 @@ def compare_groups(
     reference = max(selected, key=lambda name: selected[name].value, default=None)
     top = None if reference is None else parts[reference].selection_rate
     groups = {
-        name: Group(**part.group_fields(), impact_ratio=_impact_ratio(part.selection_rate, top))
+        name: Group(
+            **part.group_fields(),
+            impact_ratio=_impact_ratio(part.selection_rate, top),
+            selected_less=reference is not None and name in selected and _is_below(selected, name, reference),
+        )
         for name, part in parts.items()
     }
     gaps = {name: _widest_gap(by_group, settings) for name, by_group in rates.items() if len(by_group) > 1}
@@ -57,8 +61,12 @@ def _impact_ratio(own: Metric | None, top: Metric | None) -> Metric | None:
 def _widest_gap(rates: dict[str, Rate], settings: Settings) -> Gap:
     highest, *_, lowest = sorted(rates, key=lambda name: -rates[name].value)
     ends = (rates[name].metric(settings) for name in (highest, lowest))
-    established = rates[lowest].p_below(rates[highest]) * comb(len(rates), 2) <= TAIL
-    return Gap(highest, lowest, difference(*ends), established)
+    return Gap(highest, lowest, difference(*ends), _is_below(rates, lowest, highest))
+
+
+def _is_below(rates: dict[str, Rate], lower: str, higher: str) -> bool:
+    """The pair was picked from the data, so the test allows for every pair that might have been."""
+    return lower != higher and rates[lower].p_below(rates[higher]) * comb(len(rates), 2) <= TAIL
 
 
 def _is_simpson(parts: list[Part], whole: Evaluation) -> bool:

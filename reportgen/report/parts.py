@@ -24,6 +24,8 @@ class Group(Evaluation, frozen=True):
     # Two classes: the share predicted positive, and that share over the reference group's.
     selection_rate: Metric | None = None
     impact_ratio: Metric | None = None
+    # It is selected less often than the reference, allowing for that being the highest of many.
+    selected_less: bool = False
 
 
 class Gap(Record, frozen=True):

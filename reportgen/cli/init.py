@@ -3,6 +3,7 @@
 import math
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -140,7 +141,7 @@ def _ask(question: "Question") -> str:
 
 
 def _number(typed: str) -> float:
-    number: float = click.FLOAT.convert(typed.replace(",", "."), None, None)
-    if not math.isfinite(number):
-        raise click.BadParameter("A threshold is a finite number.")
-    return number
+    with suppress(ValueError):
+        if math.isfinite(number := float(typed.replace(",", "."))):
+            return number
+    raise click.BadParameter("Type a number, such as 0.5.")

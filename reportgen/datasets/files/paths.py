@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from reportgen.errors import DataError
 # Hidden files, Office's lock files, and the markers and unfinished work of Spark and Hadoop.
 _NOT_DATA = (".", "~$", "_")
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
+_MARKER = re.compile(r"_[^.=]*")
 _WILDCARDS = frozenset("*?[")
 
 
@@ -66,11 +68,10 @@ def _split_pattern(typed: Path, folder: Path) -> tuple[Path, str]:
 
 def _search(root: Path, pattern: str, path: str) -> list[Path]:
     """Relative to `root`. A file with two names, such as a link called latest, is listed once."""
-    matches = [root / match for match in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+    matches = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
     candidates = [
         file
-        for match in matches
-        if match == root or not _is_clutter(match, pattern)
+        for match in (root / match for match in matches if not _is_clutter(match, pattern))
         for file in (_walk(match, path) if match.is_dir() else [match])
     ]
     distinct: dict[object, Path] = {}
@@ -82,12 +83,12 @@ def _search(root: Path, pattern: str, path: str) -> list[Path]:
     return sorted(distinct.values())
 
 
-def _is_clutter(match: Path, pattern: str) -> bool:
+def _is_clutter(match: str, pattern: str) -> bool:
     """Whether a wildcard caught something that is not data. `_march.csv` may well be."""
-    if match.name == PurePath(pattern).name:
-        return False
-    marker = match.name.startswith("_") and not match.suffix
-    return marker or match.name.startswith("~$") or match.name.lower() in _SYSTEM_FILES
+    caught = set(PurePath(match).parts) - set(PurePath(pattern).parts)
+    return any(
+        _MARKER.fullmatch(name) or name.startswith("~$") or name.lower() in _SYSTEM_FILES for name in caught
+    )
 
 
 def _walk(folder: Path, path: str) -> list[Path]:
@@ -95,7 +96,9 @@ def _walk(folder: Path, path: str) -> list[Path]:
         raise DataError(f"{path} is a Delta table, whose folder keeps deleted rows. Read it through spark.")
     files = []
     for entry in folder.iterdir():
-        if "=" in entry.name or not (entry.name.startswith(_NOT_DATA) or entry.name.lower() in _SYSTEM_FILES):
+        if (entry.is_dir() and "=" in entry.name) or not (
+            entry.name.startswith(_NOT_DATA) or entry.name.lower() in _SYSTEM_FILES
+        ):
             files += _walk(entry, path) if entry.is_dir() else [entry]
     return files
 

@@ -1,19 +1,16 @@
 """Are the files those of the manifest, and the manifests those of the chain?"""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from reportgen.archive.manifest import FILE_NAMES, MANIFEST, RUN_NAME, describe_run
+from reportgen.archive.manifest import FILE_NAMES, MANIFEST, describe_run
 from reportgen.archive.remark import Remark, differs, holds, unchecked
 from reportgen.archive.run import Run
 from reportgen.archive.store import INDEX, Archive
 from reportgen.errors import DataError
 from reportgen.report import Report
-
-_LINKED_RUN = re.compile(rf'href="({RUN_NAME.strip("^$")})/')
 
 
 def check_files(run: Run) -> Iterator[Remark]:
@@ -69,7 +66,7 @@ def _broken_links(archive: Archive) -> Iterator[Remark]:
     vouched = archive.vouched_for()
     for name in archive.unreadable:
         yield differs(f"{MANIFEST} is missing, damaged or not that of an archived run.", name)
-    for name in sorted((vouched | _indexed(archive)) - entries.keys() - set(archive.unreadable)):
+    for name in sorted((vouched | archive.indexed()) - entries.keys() - set(archive.unreadable)):
         yield differs(f"This run was removed: {'a later run' if name in vouched else INDEX} names it.", name)
     numbers = Counter(entry.chain.number for entry in archive.entries)
     for entry in archive.entries:
@@ -90,12 +87,3 @@ def _broken_links(archive: Archive) -> Iterator[Remark]:
         name = path.parent.name
         if name not in entries and name not in archive.unreadable:
             yield differs("This folder holds a run that is no part of the chain.", name)
-
-
-def _indexed(archive: Archive) -> set[str]:
-    """The index is no proof, but it shows the newest run's removal by accident."""
-    try:
-        index = (archive.folder / INDEX).read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        return set()
-    return {found[1] for found in _LINKED_RUN.finditer(index)}

@@ -33,7 +33,7 @@ class Chain(Record, frozen=True):
 
     number: int
     previous: Link | None
-    # Runs whose manifest could not be read at the time. Naming them keeps their removal visible.
+    # Runs that were damaged or gone at the time. Naming them keeps their removal visible.
     passed_over: tuple[RunName, ...] = ()
 
 

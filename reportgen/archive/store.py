@@ -27,6 +27,7 @@ INDEX = "index.html"
 _INDEX_MARK = b"<!-- written by reportgen -->\n"
 _DRAFTS = ".reportgen-drafts"
 _is_run_name = re.compile(RUN_NAME).match
+_LINKED_RUN = re.compile(rf'href="({RUN_NAME.strip("^$")})/')
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,19 @@ class Archive:
         linked = {chain.previous.run for chain in chains if chain.previous}
         return linked.union(*(chain.passed_over for chain in chains))
 
+    def indexed(self) -> set[str]:
+        """The runs that the index links to. It is no proof, but it shows that the newest was deleted."""
+        try:
+            index = (self.folder / INDEX).read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            return set()
+        return {found[1] for found in _LINKED_RUN.finditer(index)}
+
     def describe_next(self, report: Report, files: Mapping[str, bytes], config_sha256: str) -> Manifest:
         known = self.vouched_for()
-        passed_over = tuple(name for name in self.unreadable if name not in known)
+        gone = self.indexed() - {entry.name for entry in self.entries}
+        passed_over = tuple(sorted(gone.union(self.unreadable) - known))
+        known.update(passed_over)
         last = self.entries[-1] if self.entries else None
         chain = Chain(
             number=(last.chain.number if last else 0) + len(passed_over) + 1,

@@ -1,6 +1,6 @@
 """Check a PDF, a report.json, a run or an archive, and say what could not be checked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -61,8 +61,8 @@ class _Verifier:
         renderer = self.renderer  # started now, to load while the figures are recomputed
         pdf = StoredPdf(content, path.name)
         report = pdf.report()
-        yield from self._report(report)
-        yield from self._pdf(pdf, report, renderer)
+        sound = yield from self._report(report)
+        yield from self._pdf(pdf, report, renderer if sound else None)
 
     def folder(self, folder: Path) -> Iterator[Remark]:
         if run_names(folder):
@@ -105,9 +105,8 @@ class _Verifier:
                     files[kind] = content
         try:
             report = parse_report(read_stored(run.folder / FILE_NAMES["json"]), FILE_NAMES["json"])
-            yield from self._report(report)
-            if "json" not in files:
-                yield unchecked("The pages, since report.json is not the one that they were made from.")
+            sound = yield from self._report(report)
+            if not sound or "json" not in files:
                 return
             yield from check_manifest(run, report)
             for kind in sorted(files.keys() & PDF_FORMATS):
@@ -138,8 +137,13 @@ class _Verifier:
         else:
             yield unchecked("Who made the report: only a signed PDF shows that.")
 
-    def _report(self, report: Report) -> Iterator[Remark]:
-        yield from check_figures(report)
+    def _report(self, report: Report) -> Generator[Remark, None, bool]:
+        """Returns whether the report agrees with itself. One that does not may not even render."""
+        remarks = list(check_figures(report))
+        yield from remarks
+        if any(remark.outcome == "differs" for remark in remarks):
+            yield unchecked("The pages and the data, since the report disagrees with itself.")
+            return False
         if self.config:
             try:
                 yield from check_data(report, self.config)
@@ -148,8 +152,9 @@ class _Verifier:
                 yield unchecked(f"The data. {error}")
             else:
                 self.read_data = True
-                return
+                return True
         yield from needs_rows(report)
+        return True
 
 
 def _is_archive(path: Path) -> bool:

@@ -1,26 +1,21 @@
 """Do a report's figures follow from the counts that it holds?"""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from reportgen.archive.remark import Remark, differs, holds, unchecked
 from reportgen.checks.findings import find
 from reportgen.checks.requirements import judge_requirements
-from reportgen.compute.analysis import analyse
-from reportgen.compute.evaluate import cells_of, evaluate
-from reportgen.compute.paired import compare_answers
 from reportgen.compute.shift import shift
-from reportgen.compute.tally import Cells, Grouping, Ints, Settings, Tally, Timeline
+from reportgen.compute.tally import Settings
 from reportgen.config import load_config
 from reportgen.errors import ConfigError
 from reportgen.pipeline.differences import Difference, describe, differences
+from reportgen.pipeline.recompute import recompute, unequal_sums
 from reportgen.report import Report
-from reportgen.report.dataset import DatasetResult
-from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import MEASURES
-from reportgen.report.parts import Challenger
 from reportgen.version import VERSION
 
 _FROM_SCORES = {name for name, measure in MEASURES.items() if measure.needs in ("scores", "probabilities")}
@@ -92,81 +87,20 @@ def _differences(report: Report) -> Iterator[Difference]:
         prevalence=config.prevalence,
     )
     for name, dataset in report.datasets.items():
-        fresh = _recompute(dataset, settings)
+        if unequal := list(unequal_sums(dataset, name)):
+            yield from unequal
+            continue
+        fresh = recompute(dataset, settings)
         if name != report.lead_name:
             fresh = replace(fresh, against_lead=shift(report.lead, dataset))
+        clustered = bool(dataset.clusters and config.datasets[name].cluster)
         for difference in differences(dataset, fresh, "datasets", name):
-            if _follows_from_counts(difference.path[2:], clustered=dataset.clusters is not None):
+            if _follows_from_counts(difference.path[2:], clustered=clustered):
                 yield difference
-        for path, parts in [(("slices", key), groups) for key, groups in dataset.slices.items()] + (
-            [(("periods",), dataset.periods)] if dataset.periods else []
-        ):
-            yield from differences(dataset.confusion, _sum(parts), "datasets", name, *path, "(sum)")
     yield from differences(report.requirements, judge_requirements(config, report.datasets), "requirements")
     if report.versions.get("reportgen") == VERSION:  # other releases look for other things
         findings = find(report.datasets, report.positive, report.document.reference_standard)
         yield from differences(report.findings, findings, "findings")
-
-
-def _recompute(dataset: DatasetResult, settings: Settings) -> DatasetResult:
-    """Each slice is known only by itself, so each is analysed as a tally of its own."""
-
-    def analysed(tally: Tally) -> DatasetResult:
-        evaluated = int(tally.cells.count.sum())
-        read = evaluated + sum((dataset.rows.excluded or {}).values())
-        return analyse(tally, settings, replace(dataset.rows, evaluated=evaluated, read=read), dataset.source)
-
-    fresh = analysed(Tally(cells_of(dataset.confusion, settings)))
-    for name, groups in dataset.slices.items():
-        cells, codes = _stacked(groups, settings)
-        grouping = Grouping(tuple(dataset.slice_summaries[name].columns), tuple(groups), codes)
-        part = analysed(Tally(cells, slices={name: grouping}))
-        summaries = fresh.slice_summaries | part.slice_summaries
-        fresh = replace(fresh, slices=fresh.slices | part.slices, slice_summaries=summaries)
-    if dataset.trend and (days := dataset.source.window or dataset.source.dates):
-        cells, codes = _stacked(dataset.periods, settings)
-        starts = np.array([period.start for period in dataset.periods.values()], "datetime64[D]")
-        part = analysed(Tally(cells, timeline=Timeline(dataset.trend.unit, starts[codes], *days)))
-        fresh = replace(fresh, periods=part.periods, trend=part.trend)
-    rivals = {name: _challenger(rival, fresh, settings) for name, rival in dataset.challengers.items()}
-    return replace(fresh, challengers=rivals)
-
-
-def _stacked(parts: Mapping[str, Evaluation], settings: Settings) -> tuple[Cells, Ints]:
-    """The cells of all parts, and the part that each belongs to."""
-    tables = [cells_of(part.confusion, settings) for part in parts.values()]
-    actual, predicted, count = np.hstack([(table.actual, table.predicted, table.count) for table in tables])
-    codes = np.repeat(np.arange(len(tables)), [len(table.count) for table in tables])
-    return Cells(actual, predicted, count), codes
-
-
-def _sum(parts: Mapping[str, Evaluation]) -> dict[str, dict[str, int]]:
-    total: dict[str, dict[str, int]] = {}
-    for part in parts.values():
-        for actual, answers in part.confusion.items():
-            row = total.setdefault(actual, {})
-            for predicted, count in answers.items():
-                row[predicted] = row.get(predicted, 0) + count
-    return total
-
-
-def _challenger(stored: Challenger, model: Evaluation, settings: Settings) -> Challenger:
-    rival = evaluate(
-        cells_of(stored.confusion, settings),
-        settings,
-        all_classes=len(stored.per_class) == len(settings.classes),
-    )
-    # The test on accuracy needs only who is right where. Class 0 stands for right, and 1 for wrong.
-    ours, theirs = (each.metrics["accuracy"].count or 0 for each in (model, rival))
-    wins = stored.comparison.only_model_right
-    losses = wins - ours + theirs
-    counts = np.array([wins, losses, model.rows.evaluated - wins - losses])
-    cells = Cells(np.zeros(3, np.int64), np.array([0, 1, 0]), counts)
-    paired = compare_answers(cells, np.array([1, 0, 0]), Settings(settings.classes))
-    comparison = replace(
-        paired, differences=stored.comparison.differences | paired.differences, p_auc=stored.comparison.p_auc
-    )
-    return Challenger(**asdict(rival), comparison=comparison)
 
 
 def _follows_from_counts(path: tuple[str, ...], *, clustered: bool) -> bool:
@@ -180,5 +114,8 @@ def _follows_from_counts(path: tuple[str, ...], *, clustered: bool) -> bool:
         return False
     if not clustered or field in ("confusion", "against_lead"):
         return True
-    tested = field in ("verdict", "worse", "too_small", "slice_summaries") or path[-1] == "flattered"
+    tested = (
+        field in ("verdict", "worse", "too_small", "impact_ratio", "slice_summaries")
+        or path[-1] == "flattered"
+    )
     return not (tested or path[-1] in _FROM_CLUSTERS or (field, *rest) == ("comparison", "accuracy"))

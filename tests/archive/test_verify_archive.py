@@ -60,6 +60,12 @@ def test_a_removed_run_is_named(runs, which):
     assert f"{runs[which].name}: This run was removed" in differences(runs[0].parent)
 
 
+def test_the_next_build_does_not_hide_that_the_newest_run_was_removed(year, runs, tmp_path):
+    shutil.rmtree(runs[-1])
+    reportgen.build(write_config(tmp_path, output="."), formats=["json"])
+    assert f"{runs[-1].name}: This run was removed" in differences(runs[0].parent)
+
+
 def test_the_newest_run_removed_with_the_index_cannot_be_seen(runs):
     shutil.rmtree(runs[-1])
     (runs[0].parent / "index.html").unlink()

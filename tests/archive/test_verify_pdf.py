@@ -1,5 +1,6 @@
 import pypdf
 import pytest
+import yaml
 from msgspec.structs import replace
 from pypdf.annotations import FreeText
 from support.certificates import PASSPHRASE, make_identity
@@ -36,7 +37,7 @@ def test_a_pdf_alone_is_recomputed_and_rendered_again(plain):
 
 def forged(shown, carried, path):
     """The summary page of one report with the attachments of another."""
-    attachments = {name: each[0] for name, each in pypdf.PdfReader(carried).attachments.items()}
+    attachments = {"report.json": carried.to_json(), "config.yaml": yaml.safe_dump(carried.config).encode()}
     with PdfRenderer() as renderer:
         pdf = renderer.render(
             render_print(shown, summary=True), created=shown.created, attachments=attachments
@@ -47,16 +48,15 @@ def forged(shown, carried, path):
 
 def test_pages_that_say_something_else_are_found(plain, tmp_path):
     better = reportgen.build(write_config(tmp_path, {"counts": GOOD}), formats=())
-    done = invoke("verify", forged(better, plain.files["summary"], tmp_path / "a.pdf"))
+    done = invoke("verify", forged(better, plain, tmp_path / "a.pdf"))
     assert done.exit_code == 3 and "Page 1 of a.pdf does not say" in done.stdout
 
 
 def test_pages_of_another_release_are_unchecked_not_wrong(plain, tmp_path):
     older = replace(plain, versions=plain.versions | {"reportgen": "0.0.1"})
-    (tmp_path / "report.json").write_bytes(older.to_json())
-    invoke("render", tmp_path / "report.json", "--format", "summary", "--out", tmp_path / "o")
-    done = invoke("verify", forged(plain, tmp_path / "o/summary.pdf", tmp_path / "a.pdf"))
-    assert done.exit_code == 0
+    otherwise_worded = replace(older, document=replace(older.document, title="As it was laid out then"))
+    done = invoke("verify", forged(otherwise_worded, older, tmp_path / "a.pdf"))
+    assert done.exit_code == 0 and "reportgen 0.0.1" in done.stdout.partition("Not checked")[2]
 
 
 def test_a_saved_copy_holds_but_not_with_a_note_over_it(plain, tmp_path):

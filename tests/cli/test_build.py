@@ -127,9 +127,14 @@ def test_escapes_in_verdicts_and_errors_are_spelt_out(tmp_path):
         assert "ill" in done.output and not set(done.output) & set("\x1b\x9b\u202e")
 
 
-def test_a_log_that_takes_only_ascii_or_is_closed_changes_no_status(tmp_path):
+def test_a_log_that_lacks_the_characters_or_is_closed_changes_no_status(tmp_path):
     config = write_config(tmp_path, classes=["良性", "悪性"], positive="悪性")
-    assert spawn("build", config, "--format", "json", env={"PYTHONIOENCODING": "latin-1"}).returncode == 0
+    assert (
+        spawn(
+            "build", config, "--format", "json", env={"PYTHONIOENCODING": "latin-1"}, encoding="latin-1"
+        ).returncode
+        == 0
+    )
     process = subprocess.Popen([*COMMAND, "build", config, "--format", "json"], stdout=subprocess.PIPE)
     process.stdout.close()
     assert process.wait() == 0

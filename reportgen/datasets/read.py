@@ -1,20 +1,23 @@
 """A dataset of the config, counted."""
 
-import hashlib
-import json
-from collections import Counter
-from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.compute.tally import Cells, Tally
 from reportgen.config.model import Config
-from reportgen.datasets.labels import Labels
-from reportgen.errors import DataError
+from reportgen.config.window import window_days
+from reportgen.datasets.digest import tally_sha256
+from reportgen.errors import ConfigError
 from reportgen.report.evaluation import Rows
 from reportgen.report.source import Source
+
+if TYPE_CHECKING:
+    from reportgen.datasets.counter import Counter
+    from reportgen.datasets.watch import Progress
 
 
 @dataclass(frozen=True)
@@ -25,52 +28,68 @@ class Reading:
 
 
 def read_dataset(
-    config: Config,
-    name: str,
-    *,
-    as_of: date,
-    frame: object | None = None,
-    progress: Callable[[float | None], None] | None = None,
+    config: Config, name: str, *, as_of: date, frame: object | None = None, progress: "Progress | None" = None
 ) -> Reading:
+    """A frame takes the place of the dataset's own source. `progress` is told a share, or None if unknown."""
     dataset = config.datasets[name]
-    classes = list(config.classes)
-    cells: Counter[tuple[int, int]] = Counter()
-    files = []
     if dataset.counts is not None:
-        yes = classes.index(config.positive) if config.positive else 0
-        named = {"tp": (yes, yes), "fp": (1 - yes, yes), "fn": (yes, 1 - yes), "tn": (1 - yes, 1 - yes)}
-        for key, row in dataset.counts.items():
-            if isinstance(row, dict):
-                cells.update({(classes.index(key), classes.index(said)): n for said, n in row.items()})
-            else:
-                cells[named[key]] = row
-    else:
-        from reportgen.datasets.columns import find_column
-        from reportgen.datasets.engine import connect
-        from reportgen.datasets.files import open_files, open_frame
+        if frame is not None:
+            raise ConfigError(f"datasets.{name} gives counts, so it has no columns to read from a frame.")
+        return _read_counts(config, dataset.counts)
+    # Counts alone need no engine.
+    from reportgen.datasets.account import Account
+    from reportgen.datasets.cells import Arrangement
 
-        assert dataset.actual and dataset.predicted
-        refs = [dataset.actual, dataset.predicted]
-        with connect() as connection:
-            if frame is not None:
-                table = open_frame(connection, frame, name, refs)
-            else:
-                table = open_files(connection, dataset, dataset.path or "", config.folder, refs)
-            columns = ", ".join(f"CAST({find_column(table, ref, 'actual').sql} AS TEXT)" for ref in refs)
-            rows = connection.execute(
-                f"SELECT {columns}, count(*) FROM {table.relation} GROUP BY ALL"
-            ).fetchall()
-            files = table.finish()
-        truth, answer = (Labels(config.classes, ref.values) for ref in refs)
-        for actual, predicted, count in rows:
-            if actual or predicted:
-                pair = truth.candidates(actual or "") + answer.candidates(predicted or "")
-                if len(pair) != 2:
-                    raise DataError(f"{table.name}: {actual!r}, {predicted!r} is missing or not a class.")
-                cells[pair[0], pair[1]] += count
-    ordered = sorted((*pair, n) for pair, n in cells.items() if n)
-    actual, predicted, count = np.array(ordered, dtype=np.int64).reshape(-1, 3).T
-    total = int(count.sum())
-    digest = hashlib.sha256(json.dumps(ordered).encode()).hexdigest()
-    source = Source("files" if files else "counts", digest, files)
-    return Reading(Tally(Cells(actual, predicted, count)), Rows(total, total, {}), source)
+    if progress:
+        progress(None)
+    window = window_days(dataset.window, as_of)
+    with _open(config, name, as_of, frame, progress) as counter:
+        roles = counter.query.roles
+        groups = counter.count()
+        files = roles.table.finish()  # first, as a truncated file explains any fault in its last row
+        account = Account(counter.query, groups, window)
+        arrangement = Arrangement(account)
+        tally = arrangement.tally(counter.scores(account, arrangement) if counter.query.scores else {})
+    source = Source(
+        counter.kind,
+        tally_sha256(tally, roles.classes),
+        files,
+        columns=roles.named() | ({"key": ", ".join(dataset.join.key)} if dataset.join else {}),
+        merges=account.merges(),
+        where=dataset.where,
+        window=window,
+        dates=arrangement.dates,
+        timezone=dataset.timezone if dataset.date else None,
+        engine=counter.engine,
+        query=counter.statement,
+    )
+    return Reading(tally, account.rows, source)
+
+
+def _open(
+    config: Config, name: str, as_of: date, frame: object | None, progress: "Progress | None"
+) -> "AbstractContextManager[Counter]":
+    dataset = config.datasets[name]
+    if frame is None and not (dataset.path or dataset.database or dataset.spark):
+        raise ConfigError(
+            f"datasets.{name} does not say where its rows are. Give it path, database, spark or counts, "
+            f"or from Python pass data={{{name!r}: frame}}."
+        )
+    from reportgen.datasets.opening import open_local
+
+    return open_local(config, name, as_of, frame, progress)
+
+
+def _read_counts(config: Config, counts: dict[str, int | dict[str, int]]) -> Reading:
+    index = {name: at for at, name in enumerate(config.classes)}
+    yes = index.get(config.positive or "", 0)
+    named = {"tp": (yes, yes), "fp": (1 - yes, yes), "fn": (yes, 1 - yes), "tn": (1 - yes, 1 - yes)}
+    cells = []
+    for key, row in counts.items():
+        if isinstance(row, dict):
+            cells += [(index[key], index[answer], cases) for answer, cases in row.items()]
+        else:
+            cells.append((*named[key], row))
+    actual, predicted, count = np.array(sorted(cell for cell in cells if cell[2]), dtype=np.int64).T.copy()
+    tally, total = Tally(Cells(actual, predicted, count)), int(count.sum())
+    return Reading(tally, Rows(total, total, {}), Source("counts", tally_sha256(tally, list(index))))

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")  # 1,000 is a thousand or one, by country
+_WHOLE = re.compile(r"(-?[0-9]+)[.,]0")
 _TRUTH = {"true": Decimal(1), "false": Decimal(0)}
 _INVISIBLE = dict.fromkeys((0x200B, 0xFEFF))
 
@@ -25,3 +26,10 @@ def meaning(text: str) -> str | Decimal:
     if _NUMBER.fullmatch(folded) and not _THOUSANDS.fullmatch(folded):
         return Decimal(folded.replace(",", "."))
     return _TRUTH.get(folded, folded)
+
+
+def group_identity(name: str) -> str:
+    """For slices. Narrower than `meaning`, as nothing is declared: 1.10 is not version 1.1, nor 01 the code 1."""
+    folded = fold(name)
+    whole = _WHOLE.fullmatch(folded)
+    return whole[1] if whole else folded

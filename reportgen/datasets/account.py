@@ -1,0 +1,199 @@
+"""Every case is evaluated, left out for one reason, or stops the run."""
+
+from collections import Counter
+from datetime import date
+
+import numpy as np
+
+from reportgen.compute.tally import Ints
+from reportgen.config.dataset import MAX_CASES
+from reportgen.datasets.expressions import identity, text
+from reportgen.datasets.faults import Locator, cases_of, shown
+from reportgen.datasets.groups import Groups, Mask
+from reportgen.datasets.join import Joined
+from reportgen.datasets.labels import Labels
+from reportgen.datasets.number_faults import refuse_bad_numbers
+from reportgen.datasets.query import Query, State
+from reportgen.datasets.readings import (
+    EMPTY,
+    UNKNOWN,
+    is_empty,
+    read_classes,
+    read_count,
+    read_dates,
+    span,
+    unknown_label,
+)
+from reportgen.datasets.roles import title
+from reportgen.datasets.table import Column
+from reportgen.errors import DataError
+from reportgen.report.evaluation import Exclusion, Rows
+from reportgen.report.source import Merge
+
+_EXCLUDE = "To leave such cases out, and say so on page one, write missing: exclude."
+
+
+class Account:
+    """Arrays have one entry a group."""
+
+    def __init__(self, query: Query, groups: Groups, window: tuple[date, date] | None) -> None:
+        self.groups, self.window, self._query = groups, window, query
+        self.roles = roles = query.roles
+        self.locator = Locator(query, groups)
+        self._labels = {key: Labels(roles.config.classes, ref.values) for key, ref in roles.labels.items()}
+        self._excluded: Counter[Exclusion] = Counter()
+        weights = groups.keys["weight"].map(read_count) if roles.dataset.count else np.ones_like(groups.rows)
+        # A row that is left out anyway need not have a count, and is then one case.
+        self.weights: Ints = np.where(weights < 0, 1, weights)
+        if float(groups.rows @ self.weights.astype(np.float64)) > MAX_CASES:
+            raise DataError(f"{roles.table.name}: the counts add up to more than {MAX_CASES:,} cases.")
+        self.cases: Ints = groups.rows * self.weights
+        self.evaluated: Mask = self.cases > 0
+        self.classes = self._classes()
+        self.days: Ints | None = None
+
+        self._leave_out_the_irrelevant()
+        self._refuse_faults(weights)
+        self._leave_out_the_incomplete()
+        if not self.evaluated.any():
+            raise self._nothing_left()
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(int(self.cases[self.evaluated].sum()), int(self.cases.sum()), dict(self._excluded))
+
+    def merges(self) -> list[Merge]:
+        merges = {}
+        for key, labels in self._labels.items():
+            column = title(self.roles[self.roles.labels[key]])
+            for value, cases in self.groups.keys[key].cases(self.evaluated, self.cases).items():
+                if value and value not in labels.declared:
+                    name = labels.names[labels.candidates(value)[0]]
+                    merges[column, value, name] = Merge(column, value, name, cases)
+        return [merges[key] for key in sorted(merges)]
+
+    def _classes(self) -> dict[str, Ints]:
+        keys = self.groups.keys
+        classes = {model.predicted_key: None for model in self.roles.models} | self._labels
+        return {
+            key: keys[key].integers(EMPTY)
+            if labels is None
+            else np.where(
+                self._lacks(self.roles[self.roles.labels[key]]), EMPTY, read_classes(keys[key], labels)
+            )
+            for key, labels in classes.items()
+        }
+
+    def _lacks(self, column: Column) -> Mask:
+        """The groups that a join matched with no row of the column's file."""
+        table = self.roles.table
+        if not isinstance(table, Joined):
+            return np.zeros(len(self.cases), dtype=bool)
+        lacking: Mask = self.groups.keys["lacking"].integers() == table.side(column)
+        return lacking
+
+    def _leave_out(self, reason: Exclusion, chosen: Mask) -> None:
+        if cases := int(self.cases[chosen & self.evaluated].sum()):
+            self._excluded[reason] += cases
+            self.evaluated = self.evaluated & ~chosen
+
+    def _leave_out_the_irrelevant(self) -> None:
+        keys = self.groups.keys
+        if "kept" in keys:
+            self._leave_out("filtered", keys["kept"].integers() == 0)
+        empty = [keys[key].map(is_empty, bool) for key in self._labels]
+        empty += [
+            keys[model.state_key].integers() == State.EMPTY for model in self.roles.models if model.scores
+        ]
+        # Where every column declares the empty value a class, an empty row is a case.
+        unread = [self.classes[key] == EMPTY for key in self._labels] + empty[len(self._labels) :]
+        self._leave_out("blank", np.logical_and.reduce(empty) & np.logical_or.reduce(unread))
+        if self.roles.dataset.date:
+            self.days = days = read_dates(
+                self.roles, keys["day_key"], self.evaluated, self.cases, self.locator
+            )
+            if self.window:
+                first, last = (day.toordinal() for day in self.window)
+                self._leave_out("outside_window", (days != EMPTY) & ((days < first) | (days > last)))
+                if self._excluded["outside_window"] and not (self.evaluated & (days != EMPTY)).any():
+                    raise self._nothing_left()
+
+    def _refuse_faults(self, weights: Ints) -> None:
+        roles, chosen = self.roles, self.evaluated
+        if isinstance(roles.table, Joined):
+            roles.table.refuse_duplicates(self.locator.condition(chosen))
+        if roles.dataset.count and (faulty := chosen & (weights < 0)).any():
+            column = roles[roles.dataset.count]
+            place = self.locator.first(faulty, column.sql)
+            raise DataError(
+                f"{place.where}: {shown(place.value)} in {title(column)!r} is not a count. "
+                "Write a whole number, 0 or more, with no separator of thousands."
+            )
+        for key, labels in self._labels.items():
+            if (faulty := chosen & (self.classes[key] == UNKNOWN)).any():
+                name = title(roles[roles.labels[key]])
+                raise unknown_label(name, self.groups.keys[key], labels, faulty, self.cases, self.locator)
+        refuse_bad_numbers(self._query, self.groups, chosen, self.cases, self.locator)
+
+    def _leave_out_the_incomplete(self) -> None:
+        roles, dataset = self.roles, self.roles.dataset
+        self._unmatched("no_matching_truth", [roles[roles.labels["actual"]]])
+        for key, ref in roles.labels.items():
+            if key != "actual":
+                self._unmatched("no_matching_prediction", [roles[ref]])
+        self._unmatched(
+            "no_matching_prediction", [c for model in roles.models for c in model.scores.values()]
+        )
+        for key, ref in roles.labels.items():
+            reason: Exclusion = "missing_actual" if key == "actual" else "missing_prediction"
+            self._missing(reason, self.classes[key] == EMPTY, title(roles[ref]))
+        for model in (model for model in roles.models if model.scores):
+            names = [title(column) for column in model.scores.values()]
+            what = names[0] if len(names) == 1 else "probabilities"
+            self._missing(
+                "missing_prediction", self.groups.keys[model.state_key].integers() != State.SOUND, what
+            )
+        if dataset.date and self.days is not None:
+            self._missing("missing_date", self.days == EMPTY, title(roles[dataset.date]))
+        if dataset.cluster and self.groups.clusters is not None:
+            column = roles[dataset.cluster]
+            empty = f"{identity(text(column.sql))} IS NULL"
+            self._missing("missing_cluster", self.groups.clusters < 0, title(column), empty)
+
+    def _unmatched(self, reason: Exclusion, columns: list[Column]) -> None:
+        table = self.roles.table
+        if not isinstance(table, Joined):
+            return
+        for column in {table.side(column): column for column in columns}.values():
+            lone = self.evaluated & self._lacks(column)
+            if lone.any() and self.roles.dataset.missing == "refuse":
+                place = self.locator.first(lone, table.key_text)
+                raise DataError(
+                    f"{place.where}: {table.key_name} {shown(place.value)} is not in {table.file_of(column)}, so "
+                    f"{title(column)!r} is missing ({cases_of(int(self.cases[lone].sum()))} in all). {_EXCLUDE}"
+                )
+            self._leave_out(reason, lone)
+
+    def _missing(self, reason: Exclusion, empty: Mask, column: str, also: str = "TRUE") -> None:
+        empty = empty & self.evaluated
+        if empty.any() and self.roles.dataset.missing == "refuse":
+            cases = cases_of(int(self.cases[empty].sum()))
+            raise self.locator.error(
+                empty, f"a value of {column!r} is missing ({cases} in all). {_EXCLUDE}", also=also
+            )
+        self._leave_out(reason, empty)
+
+    def _nothing_left(self) -> DataError:
+        name = self.roles.table.name
+        reasons = ", ".join(
+            f"{cases:,} {reason.replace('_', ' ')}" for reason, cases in self._excluded.items()
+        )
+        account = f"Of {cases_of(int(self.cases.sum()))} read: {reasons}." if reasons else "It has no cases."
+        if not self.window:
+            return DataError(f"{name} has nothing to evaluate. {account}")
+        dated = np.empty(0, np.int64) if self.days is None else self.days[self.days != EMPTY]
+        covered = " Its dates run from {} to {}.".format(*span(dated)) if len(dated) else ""
+        first, last = self.window
+        return DataError(
+            f"{name} has nothing to evaluate in the window {first} to {last}.{covered} {account}"
+        )

@@ -1,0 +1,89 @@
+"""The evaluated groups merged into cells, in an order that depends on nothing but their values."""
+
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.compute.tally import Cells, Ints, Rival, ScoreColumn, Scored, Tally, Timeline
+from reportgen.config.dataset import slice_name
+from reportgen.datasets.account import Account
+from reportgen.datasets.groups import combinations, sums
+from reportgen.datasets.limits import MAX_PERIODS
+from reportgen.datasets.readings import span
+from reportgen.datasets.roles import Model
+from reportgen.datasets.slices import cross, name_groups
+from reportgen.errors import DataError
+from reportgen.report.parts import PeriodUnit
+
+ScoreColumns = dict[tuple[int, int], ScoreColumn]  # by model and class
+_ORDINAL_OF_1970 = date(1970, 1, 1).toordinal()
+_DAYS: dict[PeriodUnit, float] = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.3, "year": 365.25}
+
+
+class Arrangement:
+    def __init__(self, account: Account) -> None:
+        self._roles = roles = account.roles
+        chosen, clusters = account.evaluated, account.groups.clusters
+        classes = {key: values[chosen] for key, values in account.classes.items()}
+        named = {ref: name_groups(account, ref) for ref in roles.slices}
+        self.dates = None if account.days is None else span(account.days[chosen])
+
+        columns = [classes["actual"], *(classes[model.predicted_key] for model in roles.models)]
+        columns += [part.codes for part in named.values()]
+        starts = None
+        if (unit := roles.dataset.period) and account.days is not None:
+            starts = _period_starts(account.days[chosen], unit)
+            columns.append(starts.view(np.int64))
+        if clusters is not None:
+            clusters = combinations([clusters[chosen]])[1]
+            columns.append(clusters)
+        examples, numbers = combinations(columns)
+
+        self.cell_of_group: Ints = np.full(len(chosen), -1)  # -1 where it is not evaluated
+        self.cell_of_group[chosen] = numbers
+        self._answers = [classes[model.predicted_key][examples] for model in roles.models]
+        self.cells = Cells(
+            classes["actual"][examples],
+            self._answers[0],
+            sums(numbers, account.cases[chosen], len(examples)),
+            None if clusters is None else clusters[examples],
+        )
+        self._slices = {
+            slice_name(refs): cross(roles.table.name, refs, [named[ref] for ref in refs], examples)
+            for refs in roles.dataset.slices
+        }
+        self._timeline = None
+        if unit and starts is not None and self.dates:
+            first, last = account.window or self.dates
+            if (last - first).days / _DAYS[unit] > MAX_PERIODS:
+                raise DataError(
+                    f"{roles.table.name}: from {first} to {last} there are more than {MAX_PERIODS:,} {unit}s. "
+                    "Choose a longer period or a window, or mend a date that is wrong."
+                )
+            self._timeline = Timeline(unit, starts[examples], first, last)
+
+    def tally(self, scores: ScoreColumns) -> Tally:
+        lead, *rivals = self._roles.models
+        challengers = {
+            str(model.name): Rival(self._answers[model.number], _scored(model, scores)) for model in rivals
+        }
+        return Tally(self.cells, _scored(lead, scores), self._slices, self._timeline, challengers)
+
+
+def _scored(model: Model, scores: ScoreColumns) -> Scored | None:
+    columns = {at: column for (number, at), column in scores.items() if number == model.number}
+    if not columns:
+        return None
+    return Scored("probability" if model.is_probability else "score", columns, model.answers.threshold)
+
+
+def _period_starts(ordinals: Ints, unit: PeriodUnit) -> NDArray[np.datetime64]:
+    if unit == "week":
+        ordinals = ordinals - (ordinals - 1) % 7  # the first ordinal is a Monday
+    days = (ordinals - _ORDINAL_OF_1970).astype("datetime64[D]")
+    if unit in ("day", "week"):
+        return days
+    months = {"month": 1, "quarter": 3, "year": 12}[unit]
+    firsts = days.astype("datetime64[M]").view(np.int64) // months * months
+    return firsts.astype("datetime64[M]").astype("datetime64[D]")

@@ -1,0 +1,26 @@
+"""What reading a dataset asks of an engine, near or far."""
+
+from abc import ABC, abstractmethod
+from typing import Literal
+
+from reportgen.datasets.account import Account
+from reportgen.datasets.cells import Arrangement, ScoreColumns
+from reportgen.datasets.groups import Groups
+from reportgen.datasets.query import Query
+from reportgen.datasets.scores import exact_scores
+
+
+class Counter(ABC):
+    """An opened source, with the query that counts it."""
+
+    kind: Literal["files", "frame", "database", "spark"]
+    engine: str  # name and version
+    query: Query
+    statement: str | None = None  # what a database ran
+
+    @abstractmethod
+    def count(self) -> Groups: ...
+
+    def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
+        columns = exact_scores(account, arrangement)
+        return {key: columns[name] for key, name in self.query.scores.items()}

@@ -1,0 +1,101 @@
+"""SQL, in DuckDB's dialect, that reads one cell as a number, a day or an id.
+
+Patterns hold no backslash, which each engine escapes in its own way.
+"""
+
+from collections.abc import Sequence
+
+from reportgen.datasets.table import Column
+
+# Text that is no number is read as UNREADABLE, which lies beyond every finite score.
+LARGEST, UNREADABLE = 1e308, 1.5e308
+# How R, spreadsheets and database exports write a number or a date that is not there.
+ABSENT = ("", "NA", "N/A", "#N/A", "NULL", "null", "None")
+
+THOUSANDS = "^ *[+-]?[1-9][0-9]{0,2},[0-9]{3} *$"
+_ISO_CLOCK = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?"
+_CLOCK = "[ T:,]+[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)? ?([AaPp][Mm])? *$"
+_UNIX_TIME = "^1[0-9]{9}([0-9]{3})*([.][0-9]+)?$"  # 2001 to 2033, in seconds or finer
+
+
+def double(value: float) -> str:
+    """With an exponent, or engines read it as a decimal and may round it."""
+    text = repr(float(value))
+    return text if "e" in text else f"{text}e0"
+
+
+def text(sql: str) -> str:
+    return f"CAST({sql} AS TEXT)"
+
+
+def number(column: Column) -> str:
+    """NULL where the cell is empty."""
+    if column.kind in ("integer", "float"):
+        return f"CAST({column.sql} AS DOUBLE)"
+    if column.kind == "boolean":
+        return f"CAST(CAST({column.sql} AS INTEGER) AS DOUBLE)"
+    cell = column.sql if column.kind == "text" else text(column.sql)
+    absent = ", ".join(f"'{word}'" for word in ABSENT)
+    return (
+        f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST(replace({cell}, ',', '.') AS DOUBLE), "
+        f"CASE WHEN trim({cell}) NOT IN ({absent}) THEN {double(UNREADABLE)} END)"
+    )
+
+
+def comma_use(column: Column) -> str:
+    """1 where a comma could part thousands, 0 where it can only be a decimal comma."""
+    could = f"CASE WHEN regexp_matches({column.sql}, '{THOUSANDS}') THEN 1 ELSE 0 END"
+    return f"CASE WHEN {column.sql} LIKE '%,%' THEN {could} END"
+
+
+def day(column: Column, date_format: str | None) -> str:
+    """The cell without its time of day, so that few distinct values are left to parse.
+
+    A moment with an offset becomes its day in the session's time zone.
+    """
+    if column.kind == "date":
+        return column.sql
+    if column.kind in ("timestamp", "timestamptz"):
+        return f"CAST({column.sql} AS DATE)"
+    cell = column.sql if column.kind == "text" else text(column.sql)
+    if column.kind == "float":
+        whole = text(f"CAST(floor({column.sql}) AS BIGINT)")
+        cell = f"CASE WHEN abs({column.sql}) < 9e18 THEN {whole} ELSE {cell} END"
+    plain = f"regexp_replace({cell}, '{_CLOCK}', '')"
+    if date_format and not date_format.startswith("%Y-%m-%d"):
+        return plain
+
+    def local_day(moment: str) -> str:
+        return text(f"CAST({moment} AS DATE)")
+
+    with_offset = local_day(f"TRY_CAST({cell} AS TIMESTAMPTZ)")
+    since_1970 = local_day(f"to_timestamp(CAST(substring({cell}, 1, 10) AS BIGINT))")
+    return (
+        f"CASE WHEN {cell} LIKE '____-__-__' THEN {cell} "
+        f"WHEN {cell} LIKE '____-__-_____:__:__' THEN substring({cell}, 1, 10) "
+        f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}(Z| UTC|[+-][0-9]{{2}}(:?[0-9]{{2}})?)$') "
+        f"THEN coalesce({with_offset}, {cell}) "
+        f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}$') THEN substring({cell}, 1, 10) "
+        f"WHEN regexp_matches({cell}, '^[0-9]{{5}}([.,][0-9]+)?$') THEN substring({cell}, 1, 5) "
+        f"WHEN regexp_matches({cell}, '{_UNIX_TIME}') THEN {since_1970} "
+        f"WHEN regexp_matches({cell}, '^[0-9]{{8}}T?[0-9]{{6}}$') THEN substring({cell}, 1, 8) "
+        f"ELSE {plain} END"
+    )
+
+
+def identity(cell: str) -> str:
+    """An id, from text: without padding, or the .0 that a float column adds. NULL where it is empty."""
+    whole = f"substring(trim({cell}), 1, length(trim({cell})) - 2)"
+    return (
+        f"CASE WHEN {cell} = '' OR {cell} LIKE ' %' OR {cell} LIKE '% ' OR {cell} LIKE '%.0' THEN "
+        f"CASE WHEN regexp_matches({cell}, '^ *-?[0-9]+[.]0 *$') THEN {whole} "
+        f"ELSE nullif(trim({cell}), '') END ELSE {cell} END"
+    )
+
+
+def paired_off(terms: Sequence[str], pattern: str) -> str:
+    """Terms combined two at a time, so that a thousand nest ten deep and not a thousand."""
+    if len(terms) == 1:
+        return terms[0]
+    half = len(terms) // 2
+    return pattern.format(paired_off(terms[:half], pattern), paired_off(terms[half:], pattern))

@@ -1,0 +1,178 @@
+"""Two files as one table, matched on a key and never by position. Rows with no partner stay in it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from duckdb import DuckDBPyConnection
+
+from reportgen.config.dataset import ColumnRef
+from reportgen.datasets.columns import find_column, matching_columns
+from reportgen.datasets.engine import identifier, literal
+from reportgen.datasets.expressions import identity, text
+from reportgen.datasets.table import Column, Place, Table
+from reportgen.errors import DataError, ReportgenError
+from reportgen.report.source import InputFile
+
+_MOST_NAMED = 5
+_BOTH = 2  # the side of a key column
+
+
+class Joined(Table):
+    lacking = '" lacking"'  # SQL: the side, 0 or 1, on which a row has no partner; else NULL
+
+    def __init__(
+        self, connection: DuckDBPyConnection, sides: tuple[Table, Table], key: Sequence[str], at: str
+    ) -> None:
+        """`at` is the config key of the join. Call `load` before the relation is used."""
+        self._connection, self._sides, self._at = connection, sides, at
+        self.name = " joined to ".join(side.name for side in sides)
+        self._keys = [
+            [find_column(side, ColumnRef(column=name), f"{at}.key") for name in key] for side in sides
+        ]
+        self.key_name = ", ".join(column.name for column in self._keys[0])
+        self._origins: dict[Column, tuple[int, Column]] = {}
+        for number, side in enumerate(sides):
+            for own in side.columns:
+                position = own.position + number * len(sides[0].columns)
+                column = replace(own, sql=identifier(f" column {position}"), position=position)
+                if own not in self._keys[number]:
+                    self._origins[column] = number, own
+                elif number == 0:
+                    partner = self._keys[1][self._keys[0].index(own)]
+                    self._origins[column if partner.kind == own.kind else replace(column, kind="text")] = (
+                        _BOTH,
+                        own,
+                    )
+        self.columns = tuple(self._origins)
+        self._key_columns = [column for column in self.columns if self.side(column) == _BOTH]
+        self.key_text = f"concat_ws(', ', {', '.join(column.sql for column in self._key_columns)})"
+        self._repeating: int | None = None
+
+    def side(self, column: Column) -> int:
+        return self._origins[column][0]
+
+    def file_of(self, column: Column) -> str:
+        return self._sides[self.side(column)].name
+
+    def refuse_shared(self, key: str, ref: ColumnRef) -> None:
+        found = matching_columns(self.columns, ref)
+        if len({self.side(column) for column in found}) > 1:
+            first, last = found[0], found[-1]
+            raise DataError(
+                f"{key}: both {self.file_of(first)} and {self.file_of(last)} have a column {ref.column!r}. Write "
+                f"{{position: {first.position}}} for the first or {{position: {last.position}}} for the second."
+            )
+
+    def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
+        """Read each file once. If `where` or a window leaves rows out, a key may repeat among those."""
+        columns = [column for column in self.columns if column in needed and self.side(column) != _BOTH]
+        for number, side in enumerate(self._sides):
+            cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
+            cells += [f"{self._origins[c][1].sql} AS {c.sql}" for c in columns if self.side(c) == number]
+            self._connection.execute(
+                f"CREATE TEMP TABLE side_{number} AS SELECT {', '.join(cells)} FROM {side.relation}"
+            )
+        # As with labels, case and leading zeros count only where they tell two keys of a file apart.
+        self._loose = True
+        if any(map(self._repeats, (0, 1))):
+            self._loose = False
+            for number in filter(self._repeats, (0, 1)):
+                if not narrowed or self._repeating is not None:
+                    self._refuse_repeats(number, f"side_{number}")
+                self._repeating = number
+
+        selected = [column.sql for column in columns]
+        for column in self._key_columns:
+            at = self._keys[0].index(self._origins[column][1])
+            both = [f"side_{number}.key_{at}" for number in (0, 1)]
+            selected.append(
+                f"coalesce({', '.join(map(text, both) if column.kind == 'text' else both)}) AS {column.sql}"
+            )
+        selected += [
+            f"CASE WHEN side_0.rowid IS NULL THEN 0 WHEN side_1.rowid IS NULL THEN 1 END AS {self.lacking}",
+            'side_0.rowid AS " row 0", side_1.rowid AS " row 1"',
+        ]
+        equal = " AND ".join(f"{a} = {b}" for a, b in zip(self._matching(0), self._matching(1), strict=True))
+        self.relation = f"(SELECT {', '.join(selected)} FROM side_0 FULL JOIN side_1 ON {equal})"
+
+    def refuse_duplicates(self, relevant: str) -> None:
+        """Among the rows that meet a SQL condition."""
+        if (number := self._repeating) is not None:
+            chosen = f'SELECT " row {number}" FROM {self.relation} WHERE {relevant}'
+            rows = f"(SELECT * FROM side_{number} WHERE rowid IN ({chosen})) AS side_{number}"
+            self._refuse_repeats(number, rows)
+
+    def locate(self, condition: str, value: str) -> Place | None:
+        first = self._connection.execute(
+            f'SELECT {text(value)}, " row 0", " row 1" FROM {self.relation} WHERE {condition} ORDER BY 2, 3 LIMIT 1'
+        ).fetchone()
+        if first is None:
+            return None
+        found, *rows = first
+        places = [self._place(number, row) for number, row in enumerate(rows) if row is not None]
+        return Place(" with ".join(places), found)
+
+    def explain(self, error: Exception) -> ReportgenError | None:
+        return self._sides[0].explain(error) or self._sides[1].explain(error)
+
+    def finish(self) -> list[InputFile]:
+        return [file for side in self._sides for file in side.finish()]
+
+    def _place(self, number: int, row: int) -> str:
+        keys = self._keys[number]
+        stored = ", ".join(text(f"key_{at}") for at in range(len(keys)))
+        values = self._connection.execute(
+            f"SELECT {stored} FROM side_{number} WHERE rowid = {row}"
+        ).fetchall()[0]
+        same = " AND ".join(
+            f"{key.sql} IS NULL" if value is None else f"{text(key.sql)} = {literal(value)}"
+            for key, value in zip(keys, values, strict=True)
+        )
+        place = self._sides[number].locate(same, "NULL")
+        return place.where if place else self._sides[number].name
+
+    def _matching(self, number: int) -> list[str]:
+        """SQL for each part of one side's key, equal where two keys are the same."""
+        parts = []
+        for at, pair in enumerate(zip(*self._keys, strict=True)):
+            cell, kinds = f"side_{number}.key_{at}", {column.kind for column in pair}
+            if "text" in kinds or len(kinds) > 1:
+                raw = text(cell)
+                cell = identity(raw)
+                if "timestamp" in kinds:  # a workbook's dates are midnights
+                    cell = f"regexp_replace(replace({cell}, 'T', ' '), ' 00:00:00$', '')"
+                if self._loose:
+                    unpadded = rf"regexp_replace({cell}, '^0+([0-9]+)$', '\1')"
+                    cell = (
+                        f"lower(CASE WHEN {raw} LIKE '0%' OR {raw} LIKE ' %' THEN {unpadded} ELSE {cell} END)"
+                    )
+            parts.append(cell)
+        return parts
+
+    def _repeats(self, number: int) -> bool:
+        """Whether two keys may be the same. Sorting their hashes is much quicker than grouping them."""
+        parts = self._matching(number)
+        filled = " AND ".join(f"part_{at} IS NOT NULL" for at in range(len(parts)))
+        named = ", ".join(f"{part} AS part_{at}" for at, part in enumerate(parts))
+        hashed = f"hash({', '.join(f'part_{at}' for at in range(len(parts)))})"
+        hashes = self._connection.execute(
+            f"SELECT {hashed} AS h FROM (SELECT {named} FROM side_{number}) WHERE {filled}"
+        ).fetchnumpy()["h"]
+        hashes.sort()
+        return bool((hashes[1:] == hashes[:-1]).any())
+
+    def _refuse_repeats(self, number: int, rows: str) -> None:
+        parts = self._matching(number)
+        shown = f"concat_ws(', ', {', '.join(parts)})"
+        filled = " AND ".join(f"{part} IS NOT NULL" for part in parts)
+        repeated = self._connection.execute(
+            f"SELECT any_value({shown}) AS key, count(*) AS times, count(*) OVER () FROM {rows} WHERE {filled} "
+            f"GROUP BY {', '.join(parts)} HAVING times > 1 ORDER BY times DESC, key LIMIT {_MOST_NAMED}"
+        ).fetchall()
+        if repeated:
+            named = ", ".join(f"{key[:60]!r} ({times:,} rows)" for key, times, _ in repeated)
+            more = repeated[0][2] - len(repeated)
+            raise DataError(
+                f"{self._sides[number].name} has duplicate values of the key {self.key_name}: {named}"
+                f"{f' and {more:,} more' if more else ''}. Remove the repeats, or add a column to {self._at}.key."
+            )

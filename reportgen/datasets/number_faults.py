@@ -1,0 +1,57 @@
+"""Scores, and numbers to slice on, that cannot be used."""
+
+from reportgen.compute.tally import Ints
+from reportgen.datasets.expressions import number, text
+from reportgen.datasets.faults import Locator, cases_of, shown
+from reportgen.datasets.groups import Groups, Mask
+from reportgen.datasets.query import NOT_A_NUMBER, Query, State, total, within
+from reportgen.datasets.roles import Model, title
+from reportgen.errors import DataError
+
+
+def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, locator: Locator) -> None:
+    roles = query.roles
+
+    def holding(key: str, code: int) -> Mask:
+        found: Mask = chosen & groups.keys[key].map(lambda value: value == str(code), bool)
+        return found
+
+    for model in (model for model in roles.models if model.scores):
+        if (faulty := holding(model.state_key, State.OUT_OF_RANGE)).any():
+            raise _out_of_range(model, faulty, cases, locator)
+        if (faulty := holding(model.state_key, State.WRONG_SUM)).any():
+            place = locator.first(faulty, total([number(column) for column in model.scores.values()]))
+            raise DataError(
+                f"{place.where}: the probabilities add up to {float(place.value or 'nan'):.4g}, not 1 "
+                f"({cases_of(int(cases[faulty].sum()))} in all). Is each column the probability of its class?"
+            )
+    for ref, key in roles.slices.items():
+        if ref.edges and (faulty := holding(key, NOT_A_NUMBER)).any():
+            place = locator.first(faulty, roles[ref].sql)
+            raise DataError(
+                f"{place.where}: {shown(place.value)} in {title(roles[ref])!r} is not a number, so edges cannot "
+                f"place it ({cases_of(int(cases[faulty].sum()))} in all)."
+            )
+    for key, column in query.commas.items():
+        if (faulty := holding(key, 1)).any() and not holding(key, 0).any():
+            place = locator.first(faulty, column.sql)
+            raise DataError(
+                f"{place.where}: the comma of {shown(place.value)} in {title(column)!r} could mark decimals or "
+                "thousands, and no other value settles it. Save the column with a decimal point and no separator."
+            )
+
+
+def _out_of_range(model: Model, faulty: Mask, cases: Ints, locator: Locator) -> DataError:
+    columns = list(model.scores.values())
+    culprits = " ".join(
+        f"WHEN NOT {within(number(column), probability=model.is_probability)} THEN '{at} ' || {text(column.sql)}"
+        for at, column in enumerate(columns)
+    )
+    place = locator.first(faulty, f"CASE {culprits} END")
+    at, _, value = (place.value or "0").partition(" ")
+    kind = "a probability from 0 to 1" if model.is_probability else "a finite number"
+    advice = " For a number on another scale, write score." if model.answers.probability else ""
+    return DataError(
+        f"{place.where}: {shown(value)} in {title(columns[int(at)])!r} is not {kind} "
+        f"({cases_of(int(cases[faulty].sum()))} in all).{advice}"
+    )

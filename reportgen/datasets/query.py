@@ -1,0 +1,168 @@
+"""The tally query, written once in DuckDB's dialect: GROUP BY the raw values of every column at once."""
+
+import re
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from reportgen.config.dataset import SliceRef
+from reportgen.datasets.expressions import LARGEST, comma_use, day, double, identity, number, paired_off, text
+from reportgen.datasets.roles import Model, Roles
+from reportgen.datasets.table import Column
+
+NOT_A_NUMBER = -1  # in place of the band of a slice with edges
+_INPUT = re.compile(r"\bin_\d+\b")
+
+
+class State(IntEnum):
+    """Of one model's scores in one row."""
+
+    SOUND = 0
+    PARTLY_EMPTY = 1
+    EMPTY = 2
+    OUT_OF_RANGE = 3
+    WRONG_SUM = 4
+
+
+class Query:
+    """Cells are read once, as `inputs`. The `keys` to group by are expressions over those."""
+
+    def __init__(
+        self, roles: Roles, where: str | None, lacking: str | None, singles: Collection[str]
+    ) -> None:
+        """`where` and `lacking` (the side of a join that a row lacks) are SQL over the table.
+
+        `singles` are the columns, as SQL, that hold 32-bit floats.
+        """
+        self.roles, self.where, self._singles = roles, where, singles
+        self._inputs: dict[str, str] = {}
+        self._largest: dict[str, str] = {}
+        self.commas: dict[str, Column] = {}  # by key: text columns where 1,234 could be read in two ways
+        self.scores: dict[tuple[int, int], str] = {}  # the input that holds each model's score for a class
+
+        dataset = roles.dataset
+        self.keys = {key: self._input(roles[ref].sql) for key, ref in roles.labels.items()}
+        for model in roles.models:
+            if model.scores:
+                self._add_scores(model)
+        for ref, key in roles.slices.items():
+            self.keys[key] = self._band(ref) if ref.edges else self._input(roles[ref].sql)
+        if dataset.date:
+            self.keys["day_key"] = self._input(day(roles[dataset.date], dataset.date_format))
+        if dataset.cluster:
+            self.keys["cluster_id"] = self._input(roles[dataset.cluster].sql)
+        if lacking:
+            self.keys["lacking"] = self._input(lacking)
+        if where:
+            self.keys["kept"] = self._input(f"CASE WHEN {where} THEN 1 ELSE 0 END")
+        if dataset.count:
+            self.keys["weight"] = self._input(roles[dataset.count].sql)
+
+    @property
+    def score_inputs(self) -> list[str]:
+        return list(dict.fromkeys(self.scores.values()))
+
+    def cases(self) -> str:
+        """One row for each of the table's, with the keys and the scores."""
+        inputs = ", ".join(f"{sql} AS {name}" for sql, name in self._inputs.items())
+        source = f"(SELECT {inputs} FROM {self.roles.table.relation} AS source)"
+        if self._largest:
+            largest = ", ".join(f"{sql} AS {name}" for name, sql in self._largest.items())
+            source = f"(SELECT *, {largest} FROM {source} AS parsed)"
+        keys = [f"{self._if_kept(key)} AS {key}" for key in self.keys]
+        return f"(SELECT {', '.join(keys + self.score_inputs)} FROM {source} AS cells) AS cases"
+
+    def tally(self, *, by: Sequence[str] = (), also: Sequence[str] = (), only: str = "") -> str:
+        """The keys as text, the number of rows, further columns to group `by`, and `also` these aggregates."""
+        keys = [f"{self.as_text(key)} AS {key}" for key in self.keys]
+        grouped = ", ".join(f"cases.{name}" for name in (*self.keys, *by))
+        selected = ", ".join([*keys, "count(*) AS n", *by, *also])
+        return f"SELECT {selected} FROM {self.cases()}{only and f' WHERE {only}'} GROUP BY {grouped}"
+
+    def as_text(self, key: str) -> str:
+        value = text(f"cases.{key}")
+        return identity(value) if key == "cluster_id" else value
+
+    def inline(self, sql: str) -> str:
+        """An expression over the inputs as one over the table, in which rows can be located."""
+        cells = {name: cell for cell, name in self._inputs.items()}
+        return _INPUT.sub(lambda found: f"({cells[found[0]]})", sql)
+
+    def _if_kept(self, key: str) -> str:
+        """Rows that `where` leaves out are only counted, whatever they hold."""
+        if self.where is None or key in ("kept", "weight", "lacking"):
+            return self.keys[key]
+        kept = f"{self.keys['kept']} = 1"
+        return f"CASE WHEN {kept} THEN {self.keys[key]} END"
+
+    def _input(self, sql: str) -> str:
+        return self._inputs.setdefault(sql, f"in_{len(self._inputs)}")
+
+    def _number(self, column: Column, marks: Sequence[float]) -> str:
+        """A 32-bit 0.7 is a little under 0.7, but is meant to reach a threshold or an edge there."""
+        value = number(column)
+        if column.sql in self._singles:
+            with np.errstate(over="ignore"):
+                stored = {
+                    float(np.float32(mark)): mark for mark in marks if float(str(np.float32(mark))) == mark
+                }
+            if meant := " ".join(f"WHEN {double(near)} THEN {double(mark)}" for near, mark in stored.items()):
+                value = f"CASE {value} {meant} ELSE {value} END"
+        return self._input(value)
+
+    def _watch_commas(self, column: Column) -> None:
+        if column.kind == "text":
+            key = f"comma_{column.position}"
+            self.commas[key], self.keys[key] = column, self._input(comma_use(column))
+
+    def _band(self, ref: SliceRef) -> str:
+        column = self.roles[ref]
+        self._watch_commas(column)
+        value = self._number(column, ref.edges)
+        bands = " ".join(f"WHEN {value} < {double(edge)} THEN {at}" for at, edge in enumerate(ref.edges))
+        return (
+            f"CASE WHEN NOT {within(value, probability=False)} THEN {NOT_A_NUMBER} {bands} "
+            f"WHEN {value} IS NOT NULL THEN {len(ref.edges)} END"
+        )
+
+    def _add_scores(self, model: Model) -> None:
+        threshold, positive = model.answers.threshold, self.roles.positive
+        marks = () if threshold is None else (threshold,)
+        values = {at: self._number(column, marks) for at, column in model.scores.items()}
+        self.scores |= {(model.number, at): name for at, name in values.items() if positive in (None, at)}
+        self.keys[model.state_key] = _state(list(values.values()), model.is_probability)
+        if not model.is_probability:
+            self._watch_commas(*model.scores.values())
+        if model.answers.predicted:
+            return
+        if threshold is not None and positive is not None:
+            answer = (
+                f"CASE WHEN {values[positive]} >= {double(threshold)} THEN {positive} ELSE {1 - positive} END"
+            )
+        else:
+            self._largest[largest := f"largest_{model.number}"] = paired_off(
+                [*values.values()], "greatest({}, {})"
+            )
+            answer = f"CASE {largest} {' '.join(f'WHEN {name} THEN {at}' for at, name in values.items())} END"
+        self.keys[model.predicted_key] = answer
+
+
+def within(value: str, *, probability: bool) -> str:
+    low, high = (0, 1) if probability else (-LARGEST, LARGEST)
+    return f"({value} BETWEEN {double(low)} AND {double(high)})"
+
+
+def total(values: Sequence[str]) -> str:
+    return paired_off(values, "({} + {})")
+
+
+def _state(values: list[str], probability: bool) -> str:
+    in_range = paired_off([within(value, probability=probability) for value in values], "({} AND {})")
+    sound, empty = f"{State.SOUND}", f"{State.EMPTY}"
+    if len(values) > 1:
+        slack = double(min(0.01 + 0.005 * len(values), 0.1))  # each may be rounded to two decimals
+        sound = f"CASE WHEN abs({total(values)} - 1) <= {slack} THEN {sound} ELSE {State.WRONG_SUM} END"
+        none = f"{paired_off(values, 'coalesce({}, {})')} IS NULL"
+        empty = f"CASE WHEN {none} THEN {empty} ELSE {State.PARTLY_EMPTY} END"
+    return f"CASE WHEN {in_range} THEN {sound} WHEN NOT {in_range} THEN {State.OUT_OF_RANGE} ELSE {empty} END"

@@ -1,0 +1,113 @@
+"""Raw values read as classes, days and counts. A value that is none of these stops the run."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from reportgen.compute.tally import Ints
+from reportgen.config.dataset import MAX_CASES
+from reportgen.datasets.dates import AmbiguousDatesError, read_days
+from reportgen.datasets.expressions import ABSENT
+from reportgen.datasets.faults import Locator, cases_of, shown
+from reportgen.datasets.groups import Coded, Mask
+from reportgen.datasets.labels import Labels
+from reportgen.datasets.roles import Roles, title
+from reportgen.datasets.spelling import meaning, tidy
+from reportgen.errors import DataError
+
+EMPTY, UNKNOWN = -1, -2  # in place of a class, a count or a day
+_MOST_OTHERS = 5
+_GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+def is_empty(value: str | None) -> bool:
+    return value is None or not tidy(value)
+
+
+def read_classes(coded: Coded, labels: Labels) -> Ints:
+    def reading(value: str | None) -> int:
+        found = labels.candidates(value or "")
+        return found[0] if len(found) == 1 else EMPTY if is_empty(value) else UNKNOWN
+
+    return coded.map(reading)
+
+
+def unknown_label(
+    column: str, coded: Coded, labels: Labels, unknown: Mask, cases: Ints, locator: Locator
+) -> DataError:
+    counts = {value or "": count for value, count in coded.cases(unknown, cases).items()}
+    value, *others = sorted(counts, key=lambda value: (-counts[value], value))
+    if fitting := labels.candidates(value):
+        verdict = f"could be {' or '.join(repr(labels.names[at]) for at in fitting[:_MOST_OTHERS])}."
+    elif nearest := labels.nearest(value):
+        verdict = f"is not a class. The nearest is {nearest!r}."
+    else:
+        verdict = f"is not a class. The classes are {_some([repr(name) for name in labels.names])}."
+    rest = _some([f"{shown(other)} ({counts[other]:,})" for other in others])
+    return locator.error(
+        unknown & coded.map(lambda own: own == value, bool),
+        f"{shown(value)} in {column!r} ({cases_of(counts[value])}) {verdict} "
+        + (f"Also unknown: {rest}. " if others else "")
+        + "Declare it under classes, as a class or as a spelling of one, or leave its rows out with where.",
+    )
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - _MOST_OTHERS
+    return ", ".join(items[:_MOST_OTHERS]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def read_count(value: str | None) -> int:
+    if value is None or is_empty(value):
+        return EMPTY
+    number = meaning(value)
+    # 1.000 is a thousand or one, by country.
+    if not isinstance(number, Decimal) or _GROUPED_DIGITS.fullmatch(tidy(value)):
+        return UNKNOWN
+    return int(number) if 0 <= number <= MAX_CASES and number == int(number) else UNKNOWN
+
+
+def read_dates(roles: Roles, coded: Coded, chosen: Mask, cases: Ints, locator: Locator) -> Ints:
+    """The ordinal of each chosen group's day, or EMPTY."""
+    dataset = roles.dataset
+    assert dataset.date is not None
+    column = roles[dataset.date]
+    written = [value for value in coded.among(chosen) if value is not None and tidy(value) not in ABSENT]
+    try:
+        days = read_days(written, dataset.date_format, ZoneInfo(dataset.timezone))
+    except AmbiguousDatesError as error:
+        value, one, other = error.args
+        mark = next((character for character in value.strip() if not character.isdigit()), "/")
+        year = "%Y" if re.search("[0-9]{4}", value) else "%y"
+        raise locator.error(
+            chosen & coded.map(lambda own: own == value, bool),
+            f"{shown(value)} in {title(column)!r} could be {one} or {other}, and no other date settles it. "
+            f"Add date_format: '%d{mark}%m{mark}{year}' or '%m{mark}%d{mark}{year}'.",
+        ) from None
+
+    def ordinal(value: str | None) -> int:
+        if value is None or value not in days:
+            return EMPTY
+        day = days[value]
+        return day.toordinal() if day else UNKNOWN
+
+    ordinals: Ints = np.where(chosen, coded.map(ordinal), EMPTY)
+    if (unreadable := ordinals == UNKNOWN).any():
+        place = locator.first(unreadable, column.sql)
+        advice = (
+            f"does not fit date_format {dataset.date_format!r}."
+            if dataset.date_format
+            else "is not a date, or is not written like the others. If it is one, add date_format, as in '%d/%m/%Y'."
+        )
+        raise DataError(
+            f"{place.where}: {shown(place.value or coded.among(unreadable)[0])} in {title(column)!r} {advice} "
+            f"In all, the date of {cases_of(int(cases[unreadable].sum()))} cannot be read."
+        )
+    return ordinals
+
+
+def span(ordinals: Ints) -> tuple[date, date]:
+    return date.fromordinal(int(ordinals.min())), date.fromordinal(int(ordinals.max()))

@@ -1,0 +1,66 @@
+"""Exact scores, cell after cell, in an order that does not depend on that of the rows.
+
+Sums of floats do depend on it, and the same data must give the same bytes of report.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from reportgen.compute.tally import Floats, Ints, ScoreColumn
+from reportgen.datasets.account import Account
+from reportgen.datasets.cells import Arrangement
+from reportgen.datasets.groups import sums
+
+_LONG_GROUP = 200  # from this mean size, copying group by group beats an index of every row
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def exact_scores(account: Account, arrangement: Arrangement) -> dict[str, ScoreColumn]:
+    """By input of the query. Uses up the groups' scores, which may fill much of the memory."""
+    pieces, rows, cells = account.groups.scores, account.groups.rows, arrangement.cell_of_group
+    chosen = account.evaluated
+    sizes = sums(cells[chosen], rows[chosen], len(arrangement.cells.count))
+    weighted = bool((account.weights[chosen] != 1).any())
+    if len(pieces) == 1 and not weighted and rows.sum() > _LONG_GROUP * len(rows):
+        name, own = pieces.popitem()
+        return {name: ScoreColumn(sizes, _sorted_in_cells(own, rows, cells, sizes))}
+
+    columns = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+    weights = np.repeat(account.weights, rows) if weighted else None
+    contents = [*columns.values(), *([] if weights is None else [weights])]
+    order = _row_order(np.where(chosen, cells, len(sizes)), rows, contents)[: sizes.sum()]
+    del contents
+    weights = None if weights is None else weights[order]
+    return {name: ScoreColumn(sizes, columns.pop(name)[order], weights) for name in list(columns)}
+
+
+def _sorted_in_cells(pieces: list[Floats], rows: Ints, cells: Ints, sizes: Ints) -> Floats:
+    values = np.empty(sizes.sum())
+    starts = (np.cumsum(sizes) - sizes).tolist()
+    ends = starts.copy()
+    piece = np.empty(0)
+    for cell, size in zip(cells.tolist(), rows.tolist(), strict=True):
+        while not len(piece):
+            piece = pieces.pop(0)
+        if cell >= 0:
+            values[ends[cell] : ends[cell] + size] = piece[:size]
+            ends[cell] += size
+        piece = piece[size:]
+    for start, end in zip(starts, ends, strict=True):
+        values[start:end].sort()
+    return values
+
+
+def _row_order(cells: Ints, rows: Ints, contents: Iterable[Floats | Ints]) -> Ints:
+    """By cell, then by a hash of the row, so that one sort keeps any number of columns in step."""
+    key = np.zeros(rows.sum(), dtype=np.uint64)
+    for column in contents:
+        key ^= column.view(np.uint64)
+        key *= _ODD
+        key ^= key >> np.uint64(29)
+    key *= _ODD
+    bits = int(cells.max()).bit_length() or 1
+    key >>= np.uint64(bits)
+    key |= np.repeat(cells.astype(np.uint64) << np.uint64(64 - bits), rows)
+    return key.argsort()

@@ -1,0 +1,80 @@
+"""Raw slice values as named groups, in the order to show them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.compute.tally import Grouping, Ints
+from reportgen.config.dataset import SliceRef, slice_name
+from reportgen.datasets.account import Account
+from reportgen.datasets.groups import combinations
+from reportgen.datasets.limits import MAX_GROUPS, SLICE_ADVICE
+from reportgen.datasets.spelling import group_identity, tidy
+from reportgen.errors import DataError
+
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_CROSS = " × "
+_FEW_GROUPS = 20  # so few are never taken for ids
+
+
+@dataclass(frozen=True)
+class Named:
+    """The groups of one column, and the group of each evaluated entry of the account."""
+
+    names: list[str]
+    codes: Ints
+
+
+def name_groups(account: Account, ref: SliceRef) -> Named:
+    coded = account.groups.keys[account.roles.slices[ref]]
+    if ref.edges:
+        return Named([*_band_names(ref.edges), ""], coded.integers(len(ref.edges) + 1)[account.evaluated])
+    spellings: defaultdict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for value, cases in coded.cases(account.evaluated, account.cases).items():
+        spellings[group_identity(value or "")][tidy(value or "")] += cases
+    if len(spellings) > max(_FEW_GROUPS, account.rows.evaluated * 2 / 3):
+        raise DataError(
+            f"{account.roles.table.name}: the slice {str(ref)!r} has {len(spellings):,} groups for "
+            f"{account.rows.evaluated:,} cases, so it holds ids or measurements. {SLICE_ADVICE}"
+        )
+    numeric = all(_NUMBER.fullmatch(group) for group in spellings if group)
+    order = sorted(
+        spellings,
+        key=lambda group: (not group, float(group) if numeric and group else 0, _natural(group), group),
+    )
+    names = [max(sorted(spellings[group]), key=spellings[group].__getitem__) for group in order]
+    if account.roles[ref].kind == "float" and not any("." in group for group in order):
+        names = order  # whole numbers, which the .0 of their type would hide
+    index = {group: at for at, group in enumerate(order)}
+    return Named(names, coded.map(lambda value: index.get(group_identity(value or ""), 0))[account.evaluated])
+
+
+def cross(table: str, refs: tuple[SliceRef, ...], parts: list[Named], cells: Ints) -> Grouping:
+    """The combinations that occur. `cells` has one entry of each cell."""
+    columns = [part.codes[cells] for part in parts]
+    examples, codes = combinations(columns)
+    if len(examples) > MAX_GROUPS:
+        raise DataError(
+            f"{table}: the slice {slice_name(refs)!r} has {len(examples):,} groups; "
+            f"a report takes up to {MAX_GROUPS:,}. {SLICE_ADVICE}"
+        )
+    names = []
+    for example in examples:
+        values = [part.names[column[example]] for part, column in zip(parts, columns, strict=True)]
+        # Quoted, or ("a × b", "c") and ("a", "b × c") would share a name.
+        names.append(_CROSS.join(f'"{v}"' if "×" in v and len(parts) > 1 else v for v in values))
+    return Grouping(tuple(map(str, refs)), tuple(names), codes)
+
+
+def _band_names(edges: tuple[float, ...]) -> list[str]:
+    marks = [np.format_float_positional(edge, trim="-").replace("-", "−") for edge in edges]
+    return [f"< {marks[0]}", *(f"{low}–<{high}" for low, high in pairwise(marks)), f"≥ {marks[-1]}"]
+
+
+def _natural(group: str) -> list[tuple[int, str]]:
+    """Site 2 comes before site 10."""
+    runs = re.split("([0-9]+)", group)
+    return [(len(run.lstrip("0")), run.lstrip("0")) if at % 2 else (0, run) for at, run in enumerate(runs)]

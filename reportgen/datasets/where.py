@@ -1,0 +1,133 @@
+"""The user's `where` on local data. A text file has no types, yet `age >= 18` must work on it."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from reportgen.config.dataset import ColumnRef
+from reportgen.datasets.columns import find_column, matching_columns, offer_columns
+from reportgen.datasets.expressions import ABSENT
+from reportgen.datasets.table import Column, Table
+from reportgen.errors import ConfigError
+
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|"(?:[^"]|"")*"|\w+|[<>=!:]+|\S|\s+""", re.DOTALL)
+# A condition's shape has a character a token: c is a column, 0 a number, < an ordering and = an equality.
+_SHAPES = dict.fromkeys(("<", "<=", ">", ">="), "<") | dict.fromkeys(
+    ("=", "==", "<>", "!=", "in", "not"), "="
+)
+_SHAPES |= dict.fromkeys("(-.", "(")
+_NUMERIC_USE = re.compile(r"c<c|c=+\(*0|0=c")
+_RESERVED = frozenset(
+    "and as case cast else end false from in is like not null or select then true when between".split()  # noqa: SIM905
+)
+_MOST_TRIES = 200
+
+
+def check_condition(where: str, key: str) -> str:
+    """One expression and no more, closed so that a trailing comment ends with it."""
+    try:
+        duckdb.SQLExpression(where)
+    except duckdb.Error as error:
+        raise ConfigError(f"{key}: {where!r} is not a SQL condition. {str(error).splitlines()[0]}") from None
+    return f"({where}\n)"
+
+
+@dataclass(frozen=True)
+class Condition:
+    key: str  # in the config, for messages
+    table: Table
+    tokens: list[str | Column]
+
+    @classmethod
+    def parse(cls, where: str, key: str, table: Table) -> "Condition":
+        words = _TOKEN.findall(check_condition(where, key))
+        tokens: list[str | Column] = []
+        for at, word in enumerate(words):
+            before, after = _neighbour(words[:at][::-1]), _neighbour(words[at + 1 :])
+            name = word[1:-1].replace('""', '"') if word[0] == '"' else word
+            # A function, a type or a date part may share a column's name, as in DATE '2026-01-01'.
+            grammar = (
+                after == "("
+                or after.startswith("'")
+                or after.lower() == "from"
+                or before.lower() in ("as", "::")
+            )
+            bare = word.isidentifier() and word.lower() not in _RESERVED and not grammar
+            ref = ColumnRef(column=name) if name and (bare or word[0] == '"') else None
+            tokens.append(
+                find_column(table, ref, key) if ref and matching_columns(table.columns, ref) else word
+            )
+        return cls(key, table, tokens)
+
+    @property
+    def columns(self) -> list[Column]:
+        return list(dict.fromkeys(token for token in self.tokens if isinstance(token, Column)))
+
+    def sql(self, connection: DuckDBPyConnection) -> str:
+        """Text stays text, but for the fewest columns that the condition needs as numbers or dates."""
+        casts = {
+            column: _cast(connection, self.table, column) for column in self.columns if column.kind == "text"
+        }
+        typed = {column: cast for column, cast in casts.items() if cast}
+        certain = self._misread_as_text() & set(typed)
+        choices = (some for size in range(len(typed) + 1) for some in combinations(typed, size))
+        failure = None
+        for some in islice(choices, _MOST_TRIES):
+            sql = self._written({column: typed[column] for column in (*certain, *some)})
+            try:
+                connection.sql(f"SELECT 1 FROM {self.table.relation} AS source WHERE {sql}")
+            except (duckdb.BinderException, duckdb.CatalogException) as error:
+                failure = error
+            else:
+                return sql
+        raise ConfigError(f"{self.key}: {self._explained(str(failure))}")
+
+    def _written(self, casts: dict[Column, str]) -> str:
+        def cell(column: Column) -> str:
+            return casts.get(column) or (f"trim({column.sql})" if column.kind == "text" else column.sql)
+
+        return "".join(cell(token) if isinstance(token, Column) else token for token in self.tokens)
+
+    def _misread_as_text(self) -> set[Column]:
+        """These would bind as text, and then 10 is less than 9, or 39.6 is rounded to equal 40."""
+        solid = [token for token in self.tokens if isinstance(token, Column) or token.strip()]
+        shape = "".join(
+            "c"
+            if isinstance(token, Column)
+            else _SHAPES.get(token.lower(), "0" if token[0].isdigit() else " ")
+            for token in solid
+        )
+        return {
+            token
+            for found in _NUMERIC_USE.finditer(shape)
+            for token in solid[found.start() : found.end()]
+            if isinstance(token, Column)
+        }
+
+    def _explained(self, error: str) -> str:
+        if unknown := re.search(r'column "+(.+?)"+ (was )?not found', error):
+            offer = offer_columns(unknown[1], [column.name for column in self.table.columns])
+            return f"{self.table.name} has no column {unknown[1]!r}. Text goes in 'single quotes'. {offer}"
+        return error.splitlines()[0]
+
+
+def _neighbour(words: Collection[str]) -> str:
+    return next((word for word in words if word.strip()), "")
+
+
+def _cast(connection: DuckDBPyConnection, table: Table, column: Column) -> str | None:
+    """The column as the type of its first value. A later misfit is an error, and is not filtered out."""
+    cell = f"CASE WHEN trim({column.sql}) NOT IN {ABSENT} THEN trim({column.sql}) END"
+    cells = {"DOUBLE": f"replace({cell}, ',', '.')", "TIMESTAMPTZ": cell, "BOOLEAN": cell}
+    fits = ", ".join(f"TRY_CAST({sql} AS {type_}) IS NOT NULL" for type_, sql in cells.items())
+    first = connection.execute(
+        f"SELECT {fits} FROM {table.relation} AS source WHERE {cell} IS NOT NULL LIMIT 1"
+    )
+    for (type_, sql), fitting in zip(cells.items(), first.fetchone() or (True,), strict=False):
+        if fitting:
+            return f"CAST({sql} AS {type_})"
+    return None

@@ -48,7 +48,7 @@ def class_mostly_missed(subject: Subject) -> Iterator[Facts]:
 
 def costs_more_than_constant(subject: Subject) -> Iterator[Facts]:
     costs = subject.dataset.costs
-    if costs and costs.saving.value is not None and costs.saving.value < 0:
+    if costs and surely_below(costs.saving, 0):
         negative = next(name for name in subject.dataset.per_class if name != subject.positive)
         constant, answer = min((costs.always_negative, negative), (costs.always_positive, subject.positive))
         yield {"cost": costs.model.value, "constant_cost": constant, "class": answer}
@@ -69,7 +69,9 @@ def imbalanced(subject: Subject) -> Iterator[Facts]:
 
 
 def few_cases(subject: Subject) -> Iterator[Facts]:
-    few = {name: result for name, result in subject.dataset.per_class.items() if 0 < result.support < FEW_CASES}
+    few = {
+        name: result for name, result in subject.dataset.per_class.items() if 0 < result.support < FEW_CASES
+    }
     if few:
         name = subject.positive if subject.positive in few else min(few, key=lambda name: few[name].support)
         recall = few[name].recall

@@ -14,7 +14,12 @@ MATERIAL_CHANGE = 0.02
 
 def _worst(groups: Mapping[str, Group]) -> Iterator[Facts]:
     shortfalls = [
-        ((group.metrics[shortfall.metric].value or 0) - shortfall.rest, name, shortfall.metric, shortfall.rest)
+        (
+            (group.metrics[shortfall.metric].value or 0) - shortfall.rest,
+            name,
+            shortfall.metric,
+            shortfall.rest,
+        )
         for name, group in groups.items()
         for shortfall in group.worse
     ]
@@ -42,8 +47,17 @@ def _largest_change(differences: Mapping[str, Metric], *, falls_only: bool) -> I
 
 
 def group_worse(subject: Subject) -> Iterator[Facts]:
-    for name, groups in subject.dataset.slices.items():
-        yield from ({"slice": name, **facts} for facts in _worst(groups))
+    """A crossed group is not news where one of its own values already does worse."""
+    slices, summaries = subject.dataset.slices, subject.dataset.slice_summaries
+    known = {(name, value) for name, groups in slices.items() for value, one in groups.items() if one.worse}
+    for name, groups in slices.items():
+        columns = summaries[name].columns
+        news = {
+            value: group
+            for value, group in groups.items()
+            if len(columns) == 1 or known.isdisjoint(zip(columns, value.split(" × "), strict=False))
+        }
+        yield from ({"slice": name, **facts} for facts in _worst(news))
 
 
 def groups_too_small(subject: Subject) -> Iterator[Facts]:
@@ -53,7 +67,9 @@ def groups_too_small(subject: Subject) -> Iterator[Facts]:
 
 
 def simpsons_paradox(subject: Subject) -> Iterator[Facts]:
-    yield from ({"slice": name} for name, summary in subject.dataset.slice_summaries.items() if summary.simpson)
+    for name, summary in subject.dataset.slice_summaries.items():
+        if summary.simpson:
+            yield {"slice": name}
 
 
 def low_impact_ratio(subject: Subject) -> Iterator[Facts]:
@@ -87,10 +103,11 @@ def accuracy_flattered(subject: Subject) -> Iterator[Facts]:
     trend = subject.dataset.trend
     if trend and trend.flattered and trend.shift:
         prevalence = trend.shift.differences.get("prevalence")
+        fall = -(prevalence.value or 0) if prevalence else 0
         yield {
             "change": trend.shift.differences["accuracy"].value,
             "from_class_mix": trend.shift.from_class_mix,
-            "prevalence_change": prevalence.value if prevalence else None,
+            "fall_in_prevalence": fall if fall > 0 else None,
         }
 
 

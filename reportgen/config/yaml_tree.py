@@ -15,6 +15,7 @@ MAX_NODES = 200_000  # after aliases are expanded
 _Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # An unquoted {from:%Y-%m} or ${URL} would otherwise be reported as a mere syntax error.
 _NEEDS_QUOTES = re.compile(r"(?:[:,\[{-]\s+|[\[{])([>|%@`*][^\s,\]}]+|[^\s,\[{]+\{[^}]*\}[^\s,\]}]*)")
+_MAY_BE_SECRET = re.compile("pass|secret|token|database|spark|smtp|oauth|://", re.IGNORECASE)
 
 
 @dataclass
@@ -51,7 +52,7 @@ def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> str:
         return f"{origin} is not YAML text: {str(error).splitlines()[0]}. Save it as UTF-8."
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     if found := _NEEDS_QUOTES.search(line):
-        hint = f"Put {found[1][:60]} in single quotes."
+        hint = f"Put {'the value' if _MAY_BE_SECRET.search(line) else found[1][:60]} in single quotes."
     elif "\t" in line:
         hint = "Indent with spaces, not tabs."
     elif "\\" in line and '"' in line:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.archive.files import locked, write_atomic
 from reportgen.archive.manifest import FILE_NAMES, REPORT
@@ -22,7 +22,8 @@ from reportgen.pipeline.clock import now
 from reportgen.pipeline.outputs import printing
 from reportgen.report import Report
 
-Cause = Literal["config", "data", "machine", "bug"]
+if TYPE_CHECKING:
+    from reportgen.render.mail import Cause
 
 DRAFT_FILE = "message.eml"
 _ATTACHED = {"both": ("summary", "pdf"), "summary": ("summary",), "full": ("pdf",)}
@@ -132,16 +133,19 @@ def _letter(run: Run, report: Report, config: Config, message_id: str, *, signed
     )
 
 
-def notify_failure(config_source: ConfigSource, error: BaseException, *, dry_run: bool) -> list[str]:
-    """Tell the on_failure addresses that a build failed. Never raises: that would hide `error`."""
+def notify_failure(config_source: ConfigSource, error: BaseException | None, *, dry_run: bool) -> list[str]:
+    """Tell the on_failure addresses that a build failed or, with no `error`, that its delivery did.
+
+    Never raises: that would hide the first failure.
+    """
     try:
-        return _notify(config_source, _cause(error), dry_run)
+        return _notify(config_source, "delivery" if error is None else _cause(error), dry_run)
     except Exception as second:
         reason = second if isinstance(second, ReportgenError) else f"{type(second).__name__}."
         return [f"No failure notice was sent: {reason}"]
 
 
-def _cause(error: BaseException) -> Cause:
+def _cause(error: BaseException) -> "Cause":
     """Only the kind of fault is mailed, since its message can quote the data."""
     if isinstance(error, ConfigError):
         return "config"
@@ -150,7 +154,7 @@ def _cause(error: BaseException) -> Cause:
     return "machine" if isinstance(error, ReportgenError | OSError | MemoryError) else "bug"
 
 
-def _notify(source: ConfigSource, cause: Cause, dry_run: bool) -> list[str]:
+def _notify(source: ConfigSource, cause: "Cause", dry_run: bool) -> list[str]:
     part = load_email_part(source)
     if part is None or not part.email.on_failure:
         return []

@@ -23,7 +23,17 @@ Section = Literal[
 ]
 
 # What a user's template folder may replace.
-BLOCKS = ("style", "header", "verdict", "picture", "contents", "findings", "evidence", "signoff", *get_args(Section))
+BLOCKS = (
+    "style",
+    "header",
+    "verdict",
+    "picture",
+    "contents",
+    "findings",
+    "evidence",
+    "signoff",
+    *get_args(Section),
+)
 
 
 class ModelCard(Record, frozen=True):

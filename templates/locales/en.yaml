@@ -1,0 +1,661 @@
+# {name} is text or a whole number. Styles: q quoted, qs quoted list, pct and pct0 percent, points, num two
+# figures, dec three decimals, exact, p, day, metric. **Bold.** With 0, one or other, the number n chooses.
+date_format: "d\_MMMM y"
+first_of_month: "d\_MMMM y"
+quoted: “{text}”
+labelled: "{label}: {text}"
+and: "{first} and {last}"
+others: "{n} others"
+span: "{low} to {high}"
+points: {one: "{size} point", other: "{size} points"}
+points_short: "{size}\_pts"
+empty_value: (empty)
+undefined: undefined
+positive: positive
+negative: negative
+higher: higher
+lower: lower
+yes: yes
+not_shown: not shown
+untitled: Model evaluation
+eyebrow: Model evaluation report
+logo: Logo
+page: Page
+page_of: of
+page_short: p.
+all_in_json: The JSON report has them all.
+
+subtitle:
+  days: "{first:day} to {last:day}"
+  cases: {one: "{n} case, {excluded}", other: "{n} cases, {excluded}"}
+  excluded: {0: none excluded, other: "{n} excluded"}
+  positive: "positive class: {name}"
+  classes: "{n} classes"
+
+verdict:
+  headline:
+    no_better: "{accuracy} accuracy is no better than always answering {majority:q}."
+    not_clearly: "{accuracy} accuracy is not clearly better than always answering {majority:q}."
+    unproven: "{accuracy} accuracy is above always answering {majority:q}, but skill is not established."
+    beats: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}."
+    beats_but_misses: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}, but most {positive:q} cases are missed."
+    hidden: The model separates the classes, though its {accuracy} accuracy does not show it.
+    trades: The model trades false alarms for detections, so its {accuracy} accuracy is the wrong yardstick.
+    lower: The model separates the classes, but its {accuracy} accuracy is below always answering {majority:q}.
+    inverted: "The model does worse than chance: check the label mapping."
+    constant: The model answers {answer:q} for every case.
+    not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
+  subject:
+    no_better: "{accuracy:pct} accuracy is no better than the baseline"
+    not_clearly: "{accuracy:pct} accuracy is not clearly above the baseline"
+    unproven: skill not established
+    beats: "{accuracy:pct} accuracy beats the baseline"
+    beats_but_misses: beats the baseline but misses most positives
+    hidden: skill shown, accuracy level with the baseline
+    trades: skill shown, accuracy below the baseline
+    lower: skill shown, accuracy below the baseline
+    inverted: worse than chance
+    constant: one answer for every case
+    not_assessable: cannot be assessed
+  found: found **{tp} of the {n} {positive:q} cases**
+  missed: missed **{fn} of the {n} {positive:q} cases**
+  found_all: {one: "found **the only {positive:q} case**", other: "found **all {n} {positive:q} cases**"}
+  missed_all: {one: "missed **the only {positive:q} case**", other: "missed **all {n} {positive:q} cases**"}
+  alarms: {0: no false alarm, one: 1 false alarm, other: "{n} false alarms"}
+  alone: The model {found}.
+  with_alarms: The model {found} and raised {alarms}.
+  no_positives: There was no {positive:q} case to find, and the model raised {alarms}.
+  right:
+    one: The model is right on **{right} of {cases}** cases.
+    other: The model is right on **{right} of the {cases} cases**, across {n} classes.
+  rule:
+    equal: Because {majority_cases} of the {cases} cases are {majority:q}, a rule that never looks at the data is right just as often.
+    unequal: Because {majority_cases} of the {cases} cases are {majority:q}, a rule that never looks at the data scores {baseline}.
+  closing:
+    no_better: &unproven These data do not establish that the model tells the classes apart (p {p:p}).
+    not_clearly: *unproven
+    unproven: *unproven
+    inverted: The model’s {accuracy} is what swapped class codes or a reversed score would give.
+    constant: Its {accuracy} accuracy is only the share of that class, and says nothing about the model.
+    not_assessable: Its {accuracy} accuracy cannot show whether it tells the classes apart; that takes cases of another class.
+
+break_even:
+  between: The model costs less than either constant answer when a miss costs **{low:num} to {high:num} times** a false alarm.
+  above: The model costs less than either constant answer when a miss costs **over {low:num} times** a false alarm.
+  below: The model costs less than either constant answer when a miss costs **under {high:num} times** a false alarm.
+
+skill:
+  shown: {answer: Yes., short: shown, sentence: The model tells the classes apart.}
+  not_shown: {answer: Not established., short: not established, sentence: It is not established that the model tells the classes apart.}
+  inverted: {answer: "It does worse than chance.", short: worse than chance, sentence: "The model does worse than chance: check the label mapping."}
+  constant: {answer: "No: it gives one answer for every case.", short: one answer, sentence: The model gives one answer for every case.}
+  not_assessable: {answer: "Unknown: only one class occurs.", short: not assessable, sentence: "Only one class occurs, so the model cannot be assessed."}
+accuracy:
+  higher: Yes.
+  not_distinguishable: Not established.
+  lower: No, it is lower.
+
+first:
+  against_baseline: Against the baseline
+  confusion: Confusion counts
+  other_measures: Other measures
+  next: What to look at next
+  more_requirements: "{n} more not shown here. In all, {met} of {of} are met."
+  more_findings: {one: One more finding follows this page., other: "{n} more findings follow this page."}
+  more_in_report: {one: The full report has one more finding., other: "The full report has {n} more findings."}
+
+picture:
+  title: The same cases, with and without the model
+  same_title: The same score, with and without the model
+  weakest: The classes it finds least
+  each_class: How much of each class it finds
+  model: The model
+  rule: Always {answer}
+  right: "{n} right"
+  cases: "{n} {name}"
+  count:
+    tp: "{n} found"
+    fn: "{n} missed"
+    fp: {one: "{n} false alarm", other: "{n} false alarms"}
+    tn: "{n} cleared"
+  legend: {tp: found, fn: missed, fp: false alarm, tn: correctly cleared}
+  marks: One mark is one case.
+  bars: Each bar is all the cases of one class.
+
+matrix:
+  actual: Actually
+  predicted: Predicted
+  actual_axis: Actual class
+  predicted_axis: Predicted class
+cells:
+  tp: {symbol: TP, name: {one: true positive, other: true positives}}
+  fn: {symbol: FN, name: {one: false negative, other: false negatives}}
+  fp: {symbol: FP, name: {one: false positive, other: false positives}}
+  tn: {symbol: TN, name: {one: true negative, other: true negatives}}
+
+columns:
+  measure: Measure
+  cases: Cases
+  model: Model
+  interval: 95% interval
+  baseline: Baseline
+  plot: "0 to 100%: • model, | baseline"
+  declared: Declared
+  judged_on: Judged on
+  result: Result
+  class: Class
+  class_recall: Recall of class
+  of_class: Of class
+  share: Share
+  group: Group
+  period: Period
+  dataset: Dataset
+  difference: Difference
+  beyond_chance: Beyond chance
+
+status: {met: Met, not_met: Not met, inconclusive: Inconclusive}
+
+metrics:
+  accuracy: {name: Accuracy, inline: accuracy, note: share of cases right, meaning: The share of all cases that the model gets right.}
+  recall: {name: Recall, inline: recall, note: "{positive} found", meaning: "Of the cases of a class, the share that the model finds. Also called sensitivity."}
+  precision: {name: Precision, inline: precision, note: alarms that are right, meaning: "Of the cases predicted as a class, the share that belong to it. Also called positive predictive value."}
+  specificity: {name: Specificity, inline: specificity, note: "{negative} cleared", meaning: "Of the cases outside a class, the share that the model leaves out of it."}
+  npv: {name: NPV, inline: NPV, note: all-clears that are right, meaning: "Negative predictive value: of the cases left out of a class, the share rightly left out."}
+  balanced_accuracy: {name: Balanced accuracy, inline: balanced accuracy, meaning: "The mean recall of the classes, so that a rare class counts as much as a common one."}
+  f1: {name: F1, inline: F1, meaning: "The harmonic mean of precision and recall, from 0 to 1."}
+  mcc: {name: Matthews correlation, inline: Matthews correlation, meaning: "The correlation of prediction with truth: 1 is perfect, 0 is chance, −1 is reversed."}
+  kappa: {name: Cohen’s kappa, inline: Cohen’s kappa, meaning: "Agreement beyond what the class shares alone would give: 1 is perfect, 0 is chance."}
+  lr_pos: {name: Positive likelihood ratio, inline: positive likelihood ratio, meaning: What a positive answer multiplies the odds of the positive class by.}
+  lr_neg: {name: Negative likelihood ratio, inline: negative likelihood ratio, meaning: What a negative answer multiplies those odds by.}
+  prevalence: {name: Prevalence, inline: prevalence, note: "share of {positive}", meaning: The share of cases in the positive class.}
+  precision_macro: {name: Macro precision, inline: macro precision}
+  recall_macro: {name: Macro recall, inline: macro recall}
+  f1_macro: {name: Macro F1, inline: macro F1}
+  precision_weighted: {name: Weighted precision, inline: weighted precision}
+  recall_weighted: {name: Weighted recall, inline: weighted recall}
+  f1_weighted: {name: Weighted F1, inline: weighted F1}
+  auc: {name: AUC, inline: AUC, note: ranking at any threshold, meaning: The chance that a case of a class scores above a case outside it. 0.5 is chance.}
+  average_precision: {name: Average precision, inline: average precision, meaning: Precision averaged over all levels of recall. Chance is the share of the class.}
+  brier: {name: Brier score, inline: Brier score, note: lower is better, meaning: The mean squared error of the probabilities.}
+  log_loss: {name: Log loss, inline: log loss, note: lower is better, meaning: The mean of −ln of the probability given to the true class.}
+
+reasons:
+  no_cases: no cases
+  class_absent: no case of the class
+  no_other_class: no case of another class
+  never_predicted: the class is never predicted
+  always_predicted: the class is always predicted
+  one_class: only one class occurs
+  constant: one answer throughout
+  no_false_alarms: no false positive
+  no_true_negatives: no true negative
+  classes_never_predicted: "{classes:qs} never predicted"
+  no_interval: no interval can be given
+
+sections:
+  contents: Contents
+  counts: Table of counts
+  findings: Further findings
+  about: The model
+  data: The data
+  baselines: Imbalance and baselines
+  classes: Measures and classes
+  scores: Scores and thresholds
+  costs: Costs and use
+  groups: Groups
+  periods: Over time
+  challengers: Challengers
+  datasets: Datasets side by side
+  history: Since earlier runs
+  requirements: Requirements
+  evidence: Evidence by clause
+  signoff: Sign-off
+  formulas: Formulas
+  methods: Methods
+  glossary: Glossary
+
+# A sentence named after one of a finding’s facts is added when that fact is there.
+findings:
+  dataset: Dataset {dataset:q}
+  in_dataset: In {dataset:q}.
+  cases_left_out:
+    title: Cases left out
+    text: "Excluded as incomplete: {missing} of {of} cases."
+    accuracy_if_wrong: If every missing prediction were wrong, accuracy would be {accuracy_if_wrong:pct}.
+  skill_not_shown: {title: No skill shown, text: "{skill}"}
+  class_mostly_missed:
+    title: Class mostly missed
+    text: The model missed {missed} of {support} {class:q}.
+    others: {one: One other class is also missed more often than found., other: "{n} other classes are also missed more often than found."}
+  costs_more_than_constant:
+    title: Costs more than no model
+    text: At the declared costs the model costs {cost:num} a case, and always answering {class:q} {constant_cost:num}.
+  scores_reversed: {title: Scores run backwards, text: "AUC is {auc:dec}, below chance. Check that the column scores the right class."}
+  simpsons_paradox:
+    title: Simpson’s paradox
+    text: The model beats the baseline overall, but in no group of {slice:q}. Its gain comes from telling the groups apart.
+  group_worse:
+    title: A group does worse
+    text: Where {slice} is {group:q}, {metric:metric} is {value:pct}, against {rest:pct} elsewhere.
+    others: {one: One other group also does worse., other: "{n} other groups also do worse."}
+  model_declined: {title: Getting worse, text: "In the later half of the periods, {metric:metric} is {size} lower than in the earlier half."}
+  accuracy_flattered:
+    title: Accuracy rose, not skill
+    text: Accuracy rose {change:points} over time because the class mix changed, not because the model improved.
+    fall_in_prevalence: Prevalence fell by {fall_in_prevalence:points}.
+  period_worse:
+    title: A period does worse
+    text: In {group}, {metric:metric} is {value:pct}, against {rest:pct} at other times.
+    others: {one: One other period also does worse., other: "{n} other periods also do worse."}
+  challenger_better:
+    title: A challenger is ahead
+    text: On the same cases, {challenger:q} has higher {better_on:metrics}.
+    worse_on: It has lower {worse_on:metrics}.
+  datasets_differ: {title: Datasets differ, text: "There, {metric:metric} is {size} {direction} than in {lead:q}."}
+  poor_threshold:
+    title: Poor threshold
+    text: The ranking is good (AUC {auc:dec}). Another threshold would lift balanced accuracy from {today:pct} to {best:pct} on these data.
+  threshold_disagrees: {title: Threshold disagrees, text: "Predictions that differ from what the declared threshold gives: {cases}. The report uses the predictions."}
+  small_gain: {title: Small gain, text: "The gain is beyond chance, but it removes only {share_of_errors:pct} of the baseline’s errors."}
+  imbalanced:
+    title: Imbalanced classes
+    text: "{commonest:q} outnumbers {rarest:q} {ratio:num} to 1."
+    binary: Judge this model by recall and precision.
+    multiclass: Judge this model class by class.
+  few_cases:
+    title: Few cases
+    text: "{class:q} has only {support}, so its recall could lie anywhere from {low:pct0} to {high:pct0}."
+    others: {one: One other class also has under 30 cases., other: "{n} other classes also have under 30 cases."}
+  few_clusters: {title: Few clusters, text: "Independent clusters: only {clusters}. With so few, the intervals are themselves uncertain."}
+  mostly_false_alarms: {title: Mostly false alarms, text: "{false_alarms} of the model’s {alarms} alarms are false."}
+  false_alarms_in_use:
+    title: False alarms in use
+    text: "At {prevalence:pct} prevalence, precision would be {precision:pct}: {false_alarms_per_detection:num} false alarms for each detection."
+  miscalibrated:
+    title: Probabilities are off
+    text: The stated probabilities do not match how often the class occurs.
+    observed_over_expected: Overall it occurs {observed_over_expected:num} times as often as they say.
+  empty_periods: {title: Gaps in the data, text: "No cases in {periods:list}."}
+  groups_too_small: {title: Too few to judge, text: "By {slice}: {groups:qs}. Too few cases is not the same as no difference."}
+  low_impact_ratio:
+    title: Selection rates differ
+    text: Where {slice} is {group:q}, the share of positive answers is {ratio:num} times that of {reference:q}.
+  prevalence_differs: {title: Prevalence differs, text: "There, prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
+  class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
+
+requirements:
+  intro: A requirement is met when the whole 95% interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell.
+  min: "{name} at least {min}"
+  max: "{name} at most {max}"
+  between: "{name} from {min} to {max}"
+  beats_baseline: "{name} above the baseline"
+  beats_challenger: "{name} above {rival:q}"
+  class: for {name:q}
+  each: in each {name}
+  dataset: on {name:q}
+  spoken: "{status}: {declared}. Measured: {measured}."
+  on_estimate: (estimate only)
+  groups: Met in {n} of {of} groups; the figures are those of {group:q}.
+  reason: "Cannot be met: {why}."
+  to_settle: About {cases} cases in all would settle it, if the rates held.
+  outcome:
+    not_met: {one: 1 requirement not met, other: "{n} requirements not met"}
+    inconclusive: {one: 1 requirement inconclusive, other: "{n} requirements inconclusive"}
+    met: {one: requirement met, other: all requirements met}
+
+about:
+  name: Name
+  version: Version
+  id: Identifier
+  owner: Owner
+  intended_use: Intended use
+  limitations: Limitations
+  commentary: Commentary
+
+data:
+  source: Source
+  kinds:
+    counts: Counts given in the config
+    files: {one: One file, other: "{n} files"}
+    frame: A data frame
+    database: A database, {engine}
+    spark: "{engine}"
+  file: "{n} bytes, SHA-256 {sha256}"
+  more_files: and {n} more, listed in the JSON report
+  digest: SHA-256 of the counts {sha256}
+  columns: Columns
+  roles: {actual: truth, predicted: prediction, score: score, probability: probability, count: count, date: date, cluster: cluster, key: key}
+  where: Filter
+  window: Window
+  dates: Dates evaluated
+  days_in_zone: "{first:day} to {last:day}, time zone {zone}"
+  account: Row account
+  read: "{n} read"
+  none_excluded: and evaluated, none excluded
+  evaluated: "{n} evaluated"
+  excluded:
+    blank: "{n} blank"
+    filtered: "{n} left out by the filter"
+    outside_window: "{n} outside the window"
+    missing_actual: "{n} without a true class"
+    missing_prediction: "{n} without a prediction or score"
+    missing_date: "{n} without a date"
+    missing_cluster: "{n} without a cluster"
+    no_matching_truth: "{n} with no matching truth"
+    no_matching_prediction: "{n} with no matching prediction"
+  merges: Spellings merged
+  merge:
+    one: "{spelling:q} read as {name:q} in {column}, once"
+    other: "{spelling:q} read as {name:q} in {column}, {n} times"
+  more_merges: and {n} more, listed in the JSON report
+  clusters: Clusters
+  clustered: "{n}. The design effect on accuracy is {effect:num}; intervals and the verdict allow for it."
+
+baselines:
+  one_class: Every case is {name:q}.
+  balanced: The classes that occur have the same number of cases each, so accuracy weighs them equally.
+  shares: >-
+    {commonest:q} is {most:pct} of the cases and {rarest:q} {least:pct}: {ratio:num} to 1, with a normalised entropy
+    of {entropy:dec} (1 is balanced). A model could reach **{without:pct} accuracy without ever finding {rarest:q}**.
+  rule: Rule
+  constant: Always {name:q}
+  prevalence: Guess by class shares
+  uniform: Guess at random
+  questions: The verdict’s two questions
+  accuracy_question: Is accuracy above the baseline?
+  gain: >-
+    The difference is {gain} (95% interval {interval}). Cases that only the model gets right: {model};
+    only the baseline: {rule}. For higher, p {better:p}; for lower, p {worse:p}.
+  skill_question: Does the model tell the classes apart?
+  tests:
+    fisher: One-sided Fisher exact test, p {p:p}.
+    permutation: Permutation test of balanced accuracy, p {p:p}.
+    moments: Permutation test of balanced accuracy, from its moments, p {p:p}.
+    clusters: Balanced accuracy against chance, allowing for clusters, p {p:p}.
+  cost_question: When is it worth using?
+
+classes:
+  averages: A macro average weighs each class equally, a weighted one by its cases. Both cover the classes that occur in the truth.
+  each: Each class against the rest
+  weakest: The {n} classes with the lowest recall, of {of}
+  note: Under each figure is its 95% interval.
+  confusions: Commonest confusions
+  no_confusions: The model made no error.
+  spread: All classes
+
+charts:
+  of_class: "{title}: {name:q}"
+  roc: {title: ROC curve, caption: "Recall (up) against the false positive rate (across). The dot is the model as evaluated; the dashed line is chance."}
+  precision_recall: {title: Precision and recall, caption: "Precision (up) against recall (across). The dashed line is chance, {share:pct}."}
+  histogram: {title: Scores by class, caption: "Share of each class (up) by score (across): {name:q} as a line, the other cases shaded."}
+  reliability: {title: Calibration, caption: "Observed share of {name:q} (up), with intervals, by stated probability (across). The dashed line is perfect."}
+  trend: {accuracy: With its 95% band. The dashed line is the baseline., other: With its 95% band.}
+  recalls: {title: Classes by recall, caption: The number of classes (up) in each tenth of recall (across).}
+
+scores:
+  baseline: The baseline gives every case the same score.
+  averaged: AUC and average precision are means over the classes; the charts bring out the class with the lowest AUC.
+  observed_over_expected: "Observed over expected positives: {figure}."
+  clipped: {one: "One case had probability 0 for its true class, clipped for log loss.", other: "{n} cases had probability 0 for their true class, clipped for log loss."}
+  binned: The engine binned the scores, which moves AUC by at most {bound:num}.
+  thresholds: Other thresholds
+  chosen_for: Chosen for
+  threshold: Threshold
+  bases: {current: As evaluated, f1: Best F1, balanced_accuracy: Best balanced accuracy, cost: Lowest cost}
+  given: given
+  never: no alarm
+  optimistic: The other thresholds were chosen on these same data, so their figures are optimistic. Confirm one on new data.
+
+costs:
+  declared: A miss costs {fn:exact} and a false alarm {fp:exact}.
+  per_case: Cost per case
+  saving: Saving on the cheaper
+  in_use: In use, prevalence is {prevalence}, against {here:pct} here.
+  expected: Expected in use
+  false_alarms: False alarms per detection
+
+groups:
+  intro: >-
+    Under each figure is its 95% interval. The first plot sets accuracy against the group’s own baseline (|), the second
+    sets its measure against the whole dataset. ↓ marks a result that is worse than the rest beyond chance.
+  by: By {slice}
+  too_small: too few to judge
+  partial: partial
+  no_cases: no cases
+  hidden: "{n} more are not shown. The JSON report has them all."
+  selection_rate: Selection rate
+  impact_ratio: Impact ratio
+  widest_gap: Widest gap in
+  gaps: {selection_rate: Selection rate, recall: Recall, false_positive_rate: False positive rate}
+  between: "{highest:q} minus {lowest:q}"
+
+periods:
+  intro: By {unit}, in the time zone {zone}. A hollow dot is a partial period and a gap an empty one. In the table, ↓ marks a result that is worse than the rest beyond chance.
+  units: {day: day, week: week, month: month, quarter: quarter, year: year}
+  halves: The later half against the earlier
+  compared: "{later}, minus {earlier}."
+  to: " to "
+
+changes:
+  split: Of the difference in accuracy, {mix} come from the class mix and {model} from the model.
+
+challengers:
+  against: The model against {rival:q}
+  paired: "Cases that only the model gets right: {model}; only the challenger: {rival}."
+  accuracy:
+    higher: The model is **more accurate** (p {p:p}).
+    not_distinguishable: A difference in accuracy is **not established** (p {p:p}).
+    lower: The model is **less accurate** (p {p:p}).
+  auc: For the difference in AUC, p {p:p}.
+
+datasets:
+  skill: Skill
+  accuracy: Accuracy against baseline
+  directions: {higher: higher, not_distinguishable: not distinguishable, lower: lower}
+  against: "{name:q} against {lead:q}"
+  rest: Other sections detail the first three datasets at most. The JSON report has them all.
+
+history:
+  since: Since the last run
+  same_data: The data are the same as in the run of {day:day}.
+  steady: No change beyond chance since the run of {day:day}.
+  changed: "Changed beyond chance since the run of {day:day}: {changes}."
+  moved: "{metric:metric} {change}"
+  intro: The last comparable run is {run}, with {n} cases.
+  this_run: This run
+  last_run: Last run
+  trend: Over the runs
+
+evidence:
+  intro: "Where this report supplies evidence for {title}. It is not a legal assessment."
+  clause: Clause
+  asks: Asks for
+  where: Evidence
+  lacking: "Not provided: {items}"
+  items:
+    intended_use: intended use
+    limitations: limitations
+    owner: owner
+    model_id: model identifier
+    population: description of the data
+    dates: dates of the data
+    fairness: selection rates and gaps
+    thresholds: thresholds
+    monitoring: results over time
+    requirements: requirements
+    groups: results by group
+    scores: scores
+    signoff: sign-off
+    counts: table of counts
+    data: row account
+    baselines: imbalance and baselines
+    classes: measures with intervals
+    methods: methods
+
+signoff: {role: Role, name: Name, date: Date, signature: Signature}
+
+formulas:
+  two_classes: >-
+    With {positive:q} as positive: TP = {tp}, FN = {fn}, FP = {fp} and TN = {tn}. P and N are the actual positives and
+    negatives, P′ and N′ the predicted ones, n all cases and m those of the commonest class.
+  more_classes: >-
+    Of n cases, c are right and m are in the commonest class. For each of the K classes that occur, r is its recall;
+    t is a class’s actual count and p its predicted count.
+  formula: Formula
+  here: With this report’s numbers
+  baseline: Baseline accuracy
+  symbols: {tp: TP, fn: FN, fp: FP, tn: TN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σtp, St: Σt², Sp: Σp²}
+
+methods:
+  wilson: Wilson
+  exact: Clopper-Pearson
+  two_classes: F1 and balanced accuracy derive from those, and likelihood ratios use the log method. Matthews correlation and kappa use
+  more_classes: Averages, Matthews correlation and kappa use
+  intervals:
+    title: Intervals
+    text: Two-sided, 95%. Proportions use the {proportions} interval. {others} seeded Dirichlet draws on the table. A value that cannot be computed is undefined, never 0.
+  accuracy:
+    title: Against the baseline
+    text: >-
+      An exact paired test on the cases that only one of the two gets right, at 2.5% each way, allowing for the majority
+      class being picked from the data; the difference has a Tango interval. For cross-checking, the unpaired binomial
+      test of R’s caret gives p {p:p}.
+  skill:
+    title: Skill
+    text: A one-sided Fisher exact test for two classes, a permutation test of balanced accuracy for more, at 2.5% each way.
+  clusters:
+    title: Clusters
+    text: Where cases share a cluster, intervals use the effective number of cases or whole clusters, and the verdict follows from them.
+  scores:
+    title: Scores
+    text: Ties count half. AUC has a DeLong interval on the logit scale; average precision is the step sum. A score at or above the threshold is positive.
+  groups:
+    title: Groups and periods
+    text: Each is tested against all other cases, with Holm’s correction across all groups and periods. Ratios and gaps have intervals that are not so corrected.
+  challengers:
+    title: Challengers
+    text: On the same cases, with an exact McNemar test for accuracy and a paired DeLong test for AUC, both two-sided.
+  changes:
+    title: Differences
+    text: Between separate cases, Newcombe’s square-and-add of the two intervals. The class mix accounts for what accuracy would do if each class kept its recall.
+  limits:
+    title: Limits
+    text: The intervals cover sampling error only. They assume that the true classes are right, and that the model was not fitted or tuned on these cases.
+  software:
+    title: Made with
+    text: "{versions}; {time}."
+
+glossary:
+  baseline: {name: Baseline, meaning: "Always answering the commonest class, without looking at the case."}
+  interval: {name: 95% interval, meaning: The values that fit these data. Of 100 such intervals about 95 hold the true value.}
+  p: {name: p, meaning: The chance of a result at least this strong if there were no real effect.}
+  impact_ratio: A group’s share of positive answers (its selection rate) over that of the group with the highest.
+
+index:
+  eyebrow: Archive of reports
+  runs: {one: One run, other: "{n} runs, newest first"}
+  run: Run (UTC)
+  files: Files
+
+mail:
+  worse: worse than the last run
+  measure: "{name}: {value} ({interval}); baseline {baseline}"
+  bare_measure: "{name}: {value}; baseline {baseline}"
+  closing: Ranges are 95% intervals. The baseline always answers the commonest class. The report of {day:day} is attached.
+
+failure:
+  subject: "No report: the run failed · {title}"
+  text: The report {title:q} could not be built on {day:day} at {time}. The model has not been checked.
+  config: The cause is in the config. The job’s log has the details.
+  data: The cause is in the data, which may be missing, late or malformed. The job’s log has the details.
+  machine: The cause is in the machine or a server that it needs. The job’s log has the details.
+  bug: The cause is a fault in reportgen. The job’s log has the details.
+undelivered:
+  subject: Report not delivered to everyone · {title}
+  text: The report {title:q} was built and stored on {day:day} at {time}, but did not reach everyone.
+  delivery: The job’s log says why. The command reportgen send finishes the delivery.
+
+# With reference_standard: false, these replace the keys above.
+agreement:
+  subtitle: {positive: "positive class: {name} · compared with a method that is not a reference standard"}
+  verdict:
+    headline:
+      no_better: "{accuracy} agreement is no better than always answering {majority:q}."
+      not_clearly: "{accuracy} agreement is not clearly better than always answering {majority:q}."
+      unproven: "{accuracy} agreement is above always answering {majority:q}, but could be chance."
+      beats: "{accuracy} agreement beats always answering {majority:q} by {gain:points}."
+      beats_but_misses: "{accuracy} agreement beats always answering {majority:q} by {gain:points}, but most {positive:q} results are not matched."
+      hidden: The model agrees with the comparator beyond chance, though its {accuracy} overall agreement does not show it.
+      trades: &agrees_lower The model agrees with the comparator beyond chance, but its {accuracy} overall agreement is below always answering {majority:q}.
+      lower: *agrees_lower
+    subject:
+      no_better: "{accuracy:pct} agreement is no better than the baseline"
+      not_clearly: "{accuracy:pct} agreement is not clearly above the baseline"
+      beats: "{accuracy:pct} agreement beats the baseline"
+      beats_but_misses: beats the baseline but matches few positives
+      hidden: agrees beyond chance, level with the baseline
+      trades: agrees beyond chance, below the baseline
+      lower: agrees beyond chance, below the baseline
+    found: &matched matched **{tp} of the comparator’s {n} {positive:q} results**
+    missed: *matched
+    found_all: &matched_of matched **{tp} of {n}** {positive:q} from the comparator
+    missed_all: *matched_of
+    alarms: "{tn} of its {negatives} {negative:q}"
+    with_alarms: The model {found} and {alarms}.
+    no_positives: The comparator gave no {positive:q}, and the model matched {alarms}.
+    rule:
+      equal: Because {majority_cases} of the {cases} results are {majority:q}, a rule that never looks at the data agrees just as often.
+    closing:
+      constant: Its {accuracy} agreement is only the share of that class, and says nothing about the model.
+      not_assessable: Its {accuracy} agreement cannot show whether it tells the classes apart; that takes cases of another class.
+  first: {confusion: Agreement counts}
+  picture:
+    right: "{n} agree"
+    count: {tp: "{n} agree", fn: "{n} differ", fp: "{n} differ", tn: "{n} agree"}
+    legend: {tp: both positive, fn: only the comparator, fp: only the model, tn: both negative}
+  matrix: {actual: Comparator, predicted: Model}
+  cells:
+    tp: {symbol: a, name: both positive}
+    fn: {symbol: c, name: only the comparator}
+    fp: {symbol: b, name: only the model}
+    tn: {symbol: d, name: both negative}
+  metrics:
+    accuracy: {name: Overall agreement, inline: overall agreement, note: "", meaning: The share of all cases on which the model and the comparator agree. Both may be wrong.}
+    recall: {name: Positive percent agreement, inline: positive percent agreement, note: "", meaning: "Of the comparator’s positives, the share that the model also calls positive."}
+    specificity: {name: Negative percent agreement, inline: negative percent agreement, note: "", meaning: "Of the comparator’s negatives, the share that the model also calls negative."}
+    balanced_accuracy: {name: Balanced agreement, inline: balanced agreement, meaning: The mean of positive and negative percent agreement.}
+    prevalence: {name: Comparator positives, inline: the share of comparator positives, meaning: The share of cases that the comparator calls positive.}
+    mcc: {meaning: "The correlation of the model with the comparator: 1 is perfect, 0 is chance, −1 is reversed."}
+  findings:
+    cases_left_out: {accuracy_if_wrong: "If every missing result disagreed, overall agreement would be {accuracy_if_wrong:pct}."}
+    class_mostly_missed: {title: Class seldom matched, text: "The model differs on {missed} of {support} {class:q}."}
+    few_cases: {text: "{class:q} has only {support}, so agreement on it could lie anywhere from {low:pct0} to {high:pct0}."}
+    poor_threshold: {text: "The ranking is good (AUC {auc:dec}). Another threshold would lift balanced agreement from {today:pct} to {best:pct} on these data."}
+  data: {roles: {actual: comparator}, excluded: {missing_actual: "{n} without a comparator result"}}
+  baselines:
+    balanced: The classes that occur have the same number of cases each.
+    shares: >-
+      {commonest:q} is {most:pct} of the comparator’s results and {rarest:q} {least:pct}: {ratio:num} to 1, with a normalised
+      entropy of {entropy:dec} (1 is balanced). A model could reach **{without:pct} agreement without ever answering {rarest:q}**.
+    accuracy_question: Is agreement above the baseline?
+    gain: >-
+      The difference is {gain} (95% interval {interval}). Cases where only the model agrees: {model};
+      only the baseline: {rule}. For higher, p {better:p}; for lower, p {worse:p}.
+  charts: {roc: {caption: "Positive agreement (up) against 100% minus negative agreement (across). The dot is the model as evaluated; the dashed line is chance."}}
+  scores: {bases: {balanced_accuracy: Best balanced agreement}}
+  groups:
+    intro: >-
+      Under each figure is its 95% interval. The first plot sets overall agreement against the group’s own baseline (|), the
+      second sets positive agreement against the whole dataset. ↓ marks a result that is worse than the rest beyond chance.
+    gaps: {recall: Positive percent agreement, false_positive_rate: Disagreement on negatives}
+  changes: {split: "Of the difference in overall agreement, {mix} come from the class mix and {model} from the model."}
+  datasets: {accuracy: Agreement against baseline}
+  formulas:
+    two_classes: >-
+      Both say {positive:q} in a = {tp} cases, only the model in b = {fp}, only the comparator in c = {fn}, and neither in
+      d = {tn}. P and N are the comparator’s totals, P′ and N′ the model’s, n all cases and m the larger of P and N.
+    baseline: Baseline agreement
+    symbols: {tp: a, fp: b, fn: c, tn: d}
+  methods:
+    two_classes: Balanced agreement derives from those. Matthews correlation and kappa use
+    limits: {text: "The comparator is not a reference standard, so these figures measure agreement, not correctness. The intervals cover sampling error only."}

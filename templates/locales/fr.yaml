@@ -1,0 +1,658 @@
+# Mêmes clés que en.yaml. Un nom de classe reste entre guillemets, après « cas » ou « classe » : aucun accord.
+date_format: "d\_MMMM y"
+first_of_month: "d'er'\_MMMM y"
+quoted: « {text} »
+labelled: "{label} : {text}"
+and: "{first} et {last}"
+others: "{n} autres"
+span: "{low} à {high}"
+points: {one: "{size} point", other: "{size} points"}
+points_short: "{size}\_pt"
+empty_value: (vide)
+undefined: indéfini
+positive: positif
+negative: négatif
+higher: hausse
+lower: baisse
+yes: oui
+not_shown: non établi
+untitled: Évaluation d’un modèle
+eyebrow: Rapport d’évaluation de modèle
+logo: Logo
+page: Page
+page_of: sur
+page_short: p.
+all_in_json: Le rapport JSON les donne toutes.
+
+subtitle:
+  days: du {first:day} au {last:day}
+  cases: "{n} cas, {excluded}"
+  excluded: {0: aucun exclu, one: "{n} exclu", other: "{n} exclus"}
+  positive: "classe positive : {name}"
+  classes: "{n} classes"
+
+verdict:
+  headline:
+    no_better: "{accuracy} de justesse : pas mieux que de toujours répondre {majority:q}."
+    not_clearly: "{accuracy} de justesse : pas nettement mieux que de toujours répondre {majority:q}."
+    unproven: "{accuracy} de justesse : mieux que de toujours répondre {majority:q}, mais sans pouvoir discriminant établi."
+    beats: "{accuracy} de justesse : {gain:points} de mieux que de toujours répondre {majority:q}."
+    beats_but_misses: "{accuracy} de justesse, {gain:points} de mieux que de toujours répondre {majority:q}, mais la plupart des cas {positive:q} sont manqués."
+    hidden: Le modèle sépare les classes, même si sa justesse de {accuracy} ne le montre pas.
+    trades: "Le modèle détecte au prix de fausses alertes : sa justesse de {accuracy} n’est pas le bon critère."
+    lower: Le modèle sépare les classes, mais sa justesse de {accuracy} reste en deçà de la réponse constante {majority:q}.
+    inverted: "Le modèle fait pire que le hasard : vérifiez le codage des classes."
+    constant: Le modèle répond {answer:q} dans tous les cas.
+    not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
+  subject:
+    no_better: "{accuracy:pct} de justesse, pas mieux que le repère"
+    not_clearly: "{accuracy:pct} de justesse, pas nettement mieux que le repère"
+    unproven: pouvoir discriminant non établi
+    beats: "{accuracy:pct} de justesse, mieux que le repère"
+    beats_but_misses: mieux que le repère, mais positifs souvent manqués
+    hidden: modèle discriminant, justesse au niveau du repère
+    trades: modèle discriminant, justesse sous le repère
+    lower: modèle discriminant, justesse sous le repère
+    inverted: pire que le hasard
+    constant: une seule réponse pour tous les cas
+    not_assessable: évaluation impossible
+  found: a détecté **{tp} des {n} cas {positive:q}**
+  missed: a manqué **{fn} des {n} cas {positive:q}**
+  found_all: {one: "a détecté **l’unique cas {positive:q}**", other: "a détecté **les {n} cas {positive:q}**"}
+  missed_all: {one: "a manqué **l’unique cas {positive:q}**", other: "a manqué **les {n} cas {positive:q}**"}
+  alarms: {0: sans fausse alerte, one: avec 1 fausse alerte, other: "avec {n} fausses alertes"}
+  alone: Le modèle {found}.
+  with_alarms: Le modèle {found}, {alarms}.
+  no_positives: Il n’y avait aucun cas {positive:q} à détecter ; le modèle a répondu {alarms}.
+  right:
+    one: Le modèle répond juste dans **{right} cas sur {cases}**.
+    other: Le modèle répond juste dans **{right} cas sur {cases}**, répartis en {n} classes.
+  rule:
+    equal: Comme {majority_cases} des {cases} cas sont de la classe {majority:q}, une règle qui ignore les données a raison tout aussi souvent.
+    unequal: Comme {majority_cases} des {cases} cas sont de la classe {majority:q}, une règle qui ignore les données obtient {baseline}.
+  closing:
+    no_better: &unproven Ces données n’établissent pas que le modèle distingue les classes (p {p:p}).
+    not_clearly: *unproven
+    unproven: *unproven
+    inverted: Le modèle obtient {accuracy}, comme si les codes des classes ou le sens du score étaient inversés.
+    constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
+    not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il y faudrait des cas d’une autre classe."
+
+break_even:
+  between: Le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **de {low:num} à {high:num} fois** une fausse alerte.
+  above: Le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **plus de {low:num} fois** une fausse alerte.
+  below: Le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **moins de {high:num} fois** une fausse alerte.
+
+skill:
+  shown: {answer: Oui., short: établi, sentence: Le modèle distingue les classes.}
+  not_shown: {answer: Ce n’est pas établi., short: non établi, sentence: Il n’est pas établi que le modèle distingue les classes.}
+  inverted: {answer: Il fait pire que le hasard., short: pire que le hasard, sentence: "Le modèle fait pire que le hasard : vérifiez le codage des classes."}
+  constant: {answer: "Non : il donne toujours la même réponse.", short: réponse unique, sentence: Le modèle donne toujours la même réponse.}
+  not_assessable: {answer: "On l’ignore : une seule classe est présente.", short: non évaluable, sentence: "Une seule classe est présente : le modèle ne peut pas être évalué."}
+accuracy:
+  higher: Oui.
+  not_distinguishable: Ce n’est pas établi.
+  lower: Non, elle est inférieure.
+
+first:
+  against_baseline: Face au repère
+  confusion: Matrice de confusion
+  other_measures: Autres mesures
+  next: Points d’attention
+  more_requirements: "Non affichées ici : {n}. Satisfaites en tout : {met} sur {of}."
+  more_findings: {one: Un autre constat suit cette page., other: "{n} autres constats suivent cette page."}
+  more_in_report: {one: Le rapport complet contient un autre constat., other: "Le rapport complet contient {n} autres constats."}
+
+picture:
+  title: Les mêmes cas, avec et sans le modèle
+  same_title: Le même résultat, avec et sans le modèle
+  weakest: Les classes les moins bien reconnues
+  each_class: La part reconnue de chaque classe
+  model: Le modèle
+  rule: Toujours {answer}
+  right: {one: "{n} réponse juste", other: "{n} réponses justes"}
+  cases: "{n} {name}"
+  count:
+    tp: {one: "{n} détecté", other: "{n} détectés"}
+    fn: {one: "{n} manqué", other: "{n} manqués"}
+    fp: {one: "{n} fausse alerte", other: "{n} fausses alertes"}
+    tn: {one: "{n} écarté", other: "{n} écartés"}
+  legend: {tp: détecté, fn: manqué, fp: fausse alerte, tn: écarté à raison}
+  marks: Un signe par cas.
+  bars: Une barre réunit tous les cas d’une classe.
+
+matrix:
+  actual: Réalité
+  predicted: Prédiction
+  actual_axis: Classe réelle
+  predicted_axis: Classe prédite
+cells:
+  tp: {symbol: VP, name: {one: vrai positif, other: vrais positifs}}
+  fn: {symbol: FN, name: {one: faux négatif, other: faux négatifs}}
+  fp: {symbol: FP, name: {one: faux positif, other: faux positifs}}
+  tn: {symbol: VN, name: {one: vrai négatif, other: vrais négatifs}}
+
+columns:
+  measure: Mesure
+  cases: Cas
+  model: Modèle
+  interval: IC à 95 %
+  baseline: Repère
+  plot: "0 à 100 % : • modèle, | repère"
+  declared: Exigence
+  judged_on: Jugée sur
+  result: Résultat
+  class: Classe
+  class_recall: Rappel de la classe
+  of_class: Part
+  share: Part
+  group: Groupe
+  period: Période
+  dataset: Jeu de données
+  difference: Écart
+  beyond_chance: Significatif
+
+status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: Indécise}
+
+metrics:
+  accuracy: {name: Justesse, inline: la justesse, note: part des réponses justes, meaning: La part de tous les cas où le modèle répond juste.}
+  recall: {name: Rappel, inline: le rappel, note: "cas {positive} détectés", meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi sensibilité."}
+  precision: {name: Précision, inline: la précision, note: alertes fondées, meaning: "Parmi les cas attribués à une classe, la part qui en relève. On dit aussi valeur prédictive positive."}
+  specificity: {name: Spécificité, inline: la spécificité, note: "cas {negative} écartés", meaning: "Parmi les cas étrangers à une classe, la part que le modèle en écarte."}
+  npv: {name: VPN, inline: la VPN, note: réponses négatives fondées, meaning: "Valeur prédictive négative : parmi les cas écartés d’une classe, la part écartée à raison."}
+  balanced_accuracy: {name: Justesse équilibrée, inline: la justesse équilibrée, meaning: "Le rappel moyen des classes : une classe rare y pèse autant qu’une classe fréquente."}
+  f1: {name: F1, inline: le F1, meaning: "La moyenne harmonique de la précision et du rappel, de 0 à 1."}
+  mcc: {name: Corrélation de Matthews, inline: la corrélation de Matthews, meaning: "La corrélation entre prédiction et réalité : 1 est parfait, 0 le hasard, −1 l’inverse."}
+  kappa: {name: Kappa de Cohen, inline: le kappa de Cohen, meaning: "L’accord au-delà de ce que donneraient les seules parts des classes : 1 est parfait, 0 le hasard."}
+  lr_pos: {name: Rapport de vraisemblance +, inline: le rapport de vraisemblance positif, meaning: Le facteur par lequel une réponse positive multiplie la cote de la classe positive.}
+  lr_neg: {name: Rapport de vraisemblance −, inline: le rapport de vraisemblance négatif, meaning: Le facteur par lequel une réponse négative multiplie cette cote.}
+  prevalence: {name: Prévalence, inline: la prévalence, note: "part des cas {positive}", meaning: La part des cas qui relèvent de la classe positive.}
+  precision_macro: {name: Précision macro, inline: la précision macro}
+  recall_macro: {name: Rappel macro, inline: le rappel macro}
+  f1_macro: {name: F1 macro, inline: le F1 macro}
+  precision_weighted: {name: Précision pondérée, inline: la précision pondérée}
+  recall_weighted: {name: Rappel pondéré, inline: le rappel pondéré}
+  f1_weighted: {name: F1 pondéré, inline: le F1 pondéré}
+  auc: {name: AUC, inline: l’AUC, note: "classement, tous seuils", meaning: "La probabilité qu’un cas d’une classe ait un score plus élevé qu’un autre cas. Le hasard donne 0,5."}
+  average_precision: {name: Précision moyenne, inline: la précision moyenne, meaning: La moyenne de la précision sur tous les niveaux de rappel. Le hasard donne la part de la classe.}
+  brier: {name: Score de Brier, inline: le score de Brier, note: à minimiser, meaning: L’erreur quadratique moyenne des probabilités.}
+  log_loss: {name: Perte logarithmique, inline: la perte logarithmique, note: à minimiser, meaning: La moyenne de −ln de la probabilité donnée à la classe réelle.}
+
+reasons:
+  no_cases: aucun cas
+  class_absent: aucun cas de la classe
+  no_other_class: aucun cas d’une autre classe
+  never_predicted: classe jamais prédite
+  always_predicted: classe toujours prédite
+  one_class: une seule classe présente
+  constant: réponse unique
+  no_false_alarms: aucun faux positif
+  no_true_negatives: aucun vrai négatif
+  classes_never_predicted: aucune prédiction pour {classes:qs}
+  no_interval: aucun intervalle calculable
+
+sections:
+  contents: Sommaire
+  counts: Tableau des effectifs
+  findings: Autres constats
+  about: Le modèle
+  data: Les données
+  baselines: Déséquilibre des classes et repères
+  classes: Mesures et classes
+  scores: Scores et seuils
+  costs: Coûts et usage
+  groups: Groupes
+  periods: Au fil du temps
+  challengers: Modèles concurrents
+  datasets: Jeux de données comparés
+  history: Depuis les rapports précédents
+  requirements: Exigences
+  evidence: Éléments fournis, par disposition
+  signoff: Visas
+  formulas: Formules
+  methods: Méthodes
+  glossary: Glossaire
+
+findings:
+  dataset: Jeu de données {dataset:q}
+  in_dataset: Jeu {dataset:q}.
+  cases_left_out:
+    title: Cas exclus
+    text: "Exclus car incomplets : {missing} cas sur {of}."
+    accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
+  skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
+  class_mostly_missed:
+    title: Classe souvent manquée
+    text: Le modèle a manqué {missed} cas {class:q} sur {support}.
+    others: {one: Une autre classe est plus souvent manquée que reconnue., other: "{n} autres classes sont plus souvent manquées que reconnues."}
+  costs_more_than_constant:
+    title: Plus cher que sans modèle
+    text: Aux coûts déclarés, le modèle coûte {cost:num} par cas, contre {constant_cost:num} en répondant toujours {class:q}.
+  scores_reversed: {title: Scores à l’envers, text: "L’AUC, de {auc:dec}, est sous le hasard. Vérifiez que la colonne note la bonne classe."}
+  simpsons_paradox:
+    title: Paradoxe de Simpson
+    text: Le modèle bat le repère sur l’ensemble, mais dans aucun groupe de {slice:q}. Son gain vient de ce qu’il distingue les groupes.
+  group_worse:
+    title: Un groupe en retrait
+    text: Quand {slice} vaut {group:q}, {metric:metric} est de {value:pct}, contre {rest:pct} ailleurs.
+    others: {one: Un autre groupe est en retrait., other: "{n} autres groupes sont en retrait."}
+  model_declined: {title: Dégradation, text: "De la première moitié des périodes à la seconde, {metric:metric} baisse de {size}."}
+  accuracy_flattered:
+    title: Hausse en trompe-l’œil
+    text: La justesse gagne {change:points} au fil du temps parce que la répartition des classes change, non parce que le modèle progresse.
+    fall_in_prevalence: La prévalence baisse de {fall_in_prevalence:points}.
+  period_worse:
+    title: Une période en retrait
+    text: Pour la période {group}, {metric:metric} est de {value:pct}, contre {rest:pct} le reste du temps.
+    others: {one: Une autre période est en retrait., other: "{n} autres périodes sont en retrait."}
+  challenger_better:
+    title: Un concurrent fait mieux
+    text: Sur les mêmes cas, le modèle {challenger:q} l’emporte pour {better_on:metrics}.
+    worse_on: Il fait moins bien pour {worse_on:metrics}.
+  datasets_differ: {title: Des jeux qui diffèrent, text: "Par rapport au jeu {lead:q}, {metric:metric} y est en {direction} de {size}."}
+  poor_threshold:
+    title: Seuil mal placé
+    text: Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil porterait la justesse équilibrée de {today:pct} à {best:pct}.
+  threshold_disagrees: {title: Seuil incohérent, text: "Prédictions contraires au seuil déclaré : {cases}. Le rapport retient les prédictions."}
+  small_gain: {title: Gain modeste, text: "Le gain est significatif, mais n’ôte que {share_of_errors:pct} des erreurs du repère."}
+  imbalanced:
+    title: Déséquilibre des classes
+    text: On compte {ratio:num} cas {commonest:q} pour un cas {rarest:q}.
+    binary: Jugez ce modèle au rappel et à la précision.
+    multiclass: Jugez ce modèle classe par classe.
+  few_cases:
+    title: Peu de cas
+    text: Avec seulement {support} cas {class:q}, le rappel peut aller de {low:pct0} à {high:pct0}.
+    others: {one: Une autre classe compte moins de 30 cas., other: "{n} autres classes comptent moins de 30 cas."}
+  few_clusters: {title: Peu de grappes, text: "Grappes indépendantes : {clusters} seulement. Les intervalles sont alors eux-mêmes incertains."}
+  mostly_false_alarms: {title: Surtout de fausses alertes, text: "Sur les {alarms} alertes du modèle, {false_alarms} sont fausses."}
+  false_alarms_in_use:
+    title: Fausses alertes à l’usage
+    text: "Pour une prévalence de {prevalence:pct}, la précision serait de {precision:pct} : {false_alarms_per_detection:num} fois plus de fausses alertes que de détections."
+  miscalibrated:
+    title: Probabilités mal calibrées
+    text: Les probabilités annoncées ne correspondent pas aux fréquences observées.
+    observed_over_expected: Au total, la classe survient {observed_over_expected:num} fois plus souvent qu’annoncé.
+  empty_periods: {title: Lacunes dans les données, text: "Aucun cas pour {periods:list}."}
+  groups_too_small: {title: Trop peu de cas, text: "Selon {slice} : {groups:qs}. Manquer de cas ne prouve pas l’absence d’écart."}
+  low_impact_ratio:
+    title: Taux de sélection inégaux
+    text: Quand {slice} vaut {group:q}, la part de réponses positives est {ratio:num} fois celle du groupe {reference:q}.
+  prevalence_differs: {title: Prévalence différente, text: "Par rapport au jeu {lead:q}, la prévalence y est en {direction} de {change:points}, ce qui suffit à déplacer justesse et précision."}
+  class_absent: {title: Classe non testée, text: "Aucun cas pour {classes:qs}. Les moyennes portent sur les classes présentes."}
+
+requirements:
+  intro: Une exigence est satisfaite si tout l’intervalle à 95 % est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas.
+  min: "{name} d’au moins {min}"
+  max: "{name} d’au plus {max}"
+  between: "{name} de {min} à {max}"
+  beats_baseline: "{name} au-dessus du repère"
+  beats_challenger: "{name} au-dessus du modèle {rival:q}"
+  class: pour la classe {name:q}
+  each: dans chaque groupe selon {name}
+  dataset: sur le jeu {name:q}
+  spoken: "{status} : {declared}. Mesure : {measured}."
+  on_estimate: (estimation seule)
+  groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
+  reason: "Ne peut pas être satisfaite : {why}."
+  to_settle: À taux inchangés, environ {cases} cas en tout permettraient de trancher.
+  outcome:
+    not_met: {one: 1 exigence non satisfaite, other: "{n} exigences non satisfaites"}
+    inconclusive: {one: 1 exigence indécise, other: "{n} exigences indécises"}
+    met: {one: exigence satisfaite, other: exigences satisfaites}
+
+about:
+  name: Nom
+  version: Version
+  id: Identifiant
+  owner: Responsable
+  intended_use: Usage prévu
+  limitations: Limites
+  commentary: Commentaire
+
+data:
+  source: Source
+  kinds:
+    counts: Effectifs donnés dans la configuration
+    files: {one: Un fichier, other: "{n} fichiers"}
+    frame: Un tableau en mémoire
+    database: Une base de données, {engine}
+    spark: "{engine}"
+  file: "{n} octets, SHA-256 {sha256}"
+  more_files: et {n} de plus, dans le rapport JSON
+  digest: SHA-256 des effectifs {sha256}
+  columns: Colonnes
+  roles: {actual: réalité, predicted: prédiction, score: score, probability: probabilité, count: effectif, date: date, cluster: grappe, key: clé}
+  where: Filtre
+  window: Fenêtre
+  dates: Dates évaluées
+  days_in_zone: du {first:day} au {last:day}, fuseau {zone}
+  account: Décompte des lignes
+  read: {one: "{n} lue", other: "{n} lues"}
+  none_excluded: {one: "et évaluée, sans exclusion", other: "et évaluées, sans exclusion"}
+  evaluated: {one: "{n} évaluée", other: "{n} évaluées"}
+  excluded:
+    blank: {one: "{n} vide", other: "{n} vides"}
+    filtered: "{n} hors filtre"
+    outside_window: "{n} hors fenêtre"
+    missing_actual: "{n} sans classe réelle"
+    missing_prediction: "{n} sans prédiction ou sans score"
+    missing_date: "{n} sans date"
+    missing_cluster: "{n} sans grappe"
+    no_matching_truth: "{n} sans classe réelle appariée"
+    no_matching_prediction: "{n} sans prédiction appariée"
+  merges: Graphies réunies
+  merge: "{spelling:q} lu comme {name:q} dans {column}, {n} fois"
+  more_merges: et {n} de plus, dans le rapport JSON
+  clusters: Grappes
+  clustered: "{n}. L’effet de plan sur la justesse est de {effect:num} ; les intervalles et la conclusion en tiennent compte."
+
+baselines:
+  one_class: Tous les cas sont de la classe {name:q}.
+  balanced: "Les classes présentes ont toutes le même effectif : la justesse leur donne le même poids."
+  shares: >-
+    La classe {commonest:q} réunit {most:pct} des cas et la classe {rarest:q} {least:pct}, soit {ratio:num} pour 1 ; l’entropie
+    normalisée est de {entropy:dec} (1 à l’équilibre). Un modèle pourrait atteindre **{without:pct} de justesse sans jamais
+    reconnaître un cas {rarest:q}**.
+  rule: Règle
+  constant: Toujours {name:q}
+  prevalence: Au hasard, selon les parts
+  uniform: Au hasard, à chances égales
+  questions: Les deux questions de la conclusion
+  accuracy_question: La justesse dépasse-t-elle le repère ?
+  gain: >-
+    L’écart est de {gain} (IC à 95 % : {interval}). Cas où seul le modèle a raison : {model} ;
+    seul le repère : {rule}. Pour un gain, p {better:p} ; pour une perte, p {worse:p}.
+  skill_question: Le modèle distingue-t-il les classes ?
+  tests:
+    fisher: Test exact de Fisher unilatéral, p {p:p}.
+    permutation: Test de permutation de la justesse équilibrée, p {p:p}.
+    moments: Test de permutation de la justesse équilibrée, par ses moments, p {p:p}.
+    clusters: Justesse équilibrée face au hasard, compte tenu des grappes, p {p:p}.
+  cost_question: Quand est-il rentable ?
+
+classes:
+  averages: Une moyenne macro donne le même poids à chaque classe, une moyenne pondérée suit les effectifs. Toutes deux portent sur les classes réellement présentes.
+  each: Chaque classe face aux autres
+  weakest: Les {n} classes au rappel le plus bas, sur {of}
+  note: Sous chaque valeur figure son intervalle à 95 %.
+  confusions: Confusions les plus fréquentes
+  no_confusions: Le modèle n’a fait aucune erreur.
+  spread: Toutes les classes
+
+charts:
+  of_class: "{title} : {name:q}"
+  roc: {title: Courbe ROC, caption: "Rappel (en ordonnée) selon le taux de faux positifs. Le point est le modèle évalué, le pointillé le hasard."}
+  precision_recall: {title: Précision et rappel, caption: "Précision (en ordonnée) selon le rappel. Le pointillé est le hasard, {share:pct}."}
+  histogram: {title: Scores par classe, caption: "Part de chaque classe (en ordonnée) selon le score : en trait les cas {name:q}, en aplat les autres."}
+  reliability: {title: Calibration, caption: "Part observée des cas {name:q} (en ordonnée), avec intervalles, selon la probabilité annoncée. Le pointillé est l’idéal."}
+  trend: {accuracy: Avec sa bande à 95 %. Le pointillé est le repère., other: Avec sa bande à 95 %.}
+  recalls: {title: Classes selon le rappel, caption: Nombre de classes (en ordonnée) par dixième de rappel.}
+
+scores:
+  baseline: Le repère donne le même score à tous les cas.
+  averaged: L’AUC et la précision moyenne sont des moyennes sur les classes ; les graphiques mettent en avant celle dont l’AUC est la plus basse.
+  observed_over_expected: "Positifs observés sur positifs attendus : {figure}."
+  clipped: "Cas dont la classe réelle avait une probabilité nulle, bornée pour la perte logarithmique : {n}."
+  binned: Le moteur a regroupé les scores, ce qui déplace l’AUC de {bound:num} au plus.
+  thresholds: Autres seuils
+  chosen_for: Critère
+  threshold: Seuil
+  bases: {current: Modèle évalué, f1: Meilleur F1, balanced_accuracy: Meilleure justesse équilibrée, cost: Coût minimal}
+  given: fourni
+  never: sans alerte
+  optimistic: "Les autres seuils ont été choisis sur ces mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."
+
+costs:
+  declared: Un cas manqué coûte {fn:exact}, une fausse alerte {fp:exact}.
+  per_case: Coût par cas
+  saving: Gain sur la moins chère
+  in_use: À l’usage, la prévalence est de {prevalence}, contre {here:pct} ici.
+  expected: Attendu à l’usage
+  false_alarms: Fausses alertes par détection
+
+groups:
+  intro: >-
+    Sous chaque valeur figure son intervalle à 95 %. Le premier graphique situe la justesse face au repère du groupe (|), le
+    second sa mesure face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
+  by: Selon {slice}
+  too_small: trop peu de cas
+  partial: incomplète
+  no_cases: aucun cas
+  hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
+  selection_rate: Taux de sélection
+  impact_ratio: Ratio d’impact
+  widest_gap: Plus grand écart
+  gaps: {selection_rate: Taux de sélection, recall: Rappel, false_positive_rate: Taux de faux positifs}
+  between: "{highest:q} moins {lowest:q}"
+
+periods:
+  intro: Par {unit}, dans le fuseau {zone}. Un point creux marque une période incomplète, une interruption une période vide. Dans le tableau, ↓ signale un résultat significativement inférieur au reste.
+  units: {day: jour, week: semaine, month: mois, quarter: trimestre, year: année}
+  halves: La seconde moitié face à la première
+  compared: "{later}, moins {earlier}."
+  to: " à "
+
+changes:
+  split: Dans l’écart de justesse, la répartition des classes compte pour {mix} et le modèle pour {model}.
+
+challengers:
+  against: Le modèle face à {rival:q}
+  paired: "Cas où seul le modèle a raison : {model} ; seul le concurrent : {rival}."
+  accuracy:
+    higher: Le modèle est **plus juste** (p {p:p}).
+    not_distinguishable: Un écart de justesse **n’est pas établi** (p {p:p}).
+    lower: Le modèle est **moins juste** (p {p:p}).
+  auc: Pour l’écart d’AUC, p {p:p}.
+
+datasets:
+  skill: Pouvoir discriminant
+  accuracy: Justesse face au repère
+  directions: {higher: supérieure, not_distinguishable: sans écart établi, lower: inférieure}
+  against: "{name:q} face à {lead:q}"
+  rest: Les autres sections détaillent trois jeux de données au plus. Le rapport JSON les donne tous.
+
+history:
+  since: Depuis le dernier rapport
+  same_data: Les données sont les mêmes que dans le rapport du {day:day}.
+  steady: Aucun changement significatif depuis le rapport du {day:day}.
+  changed: "Changements significatifs depuis le rapport du {day:day} : {changes}."
+  moved: "{change} pour {metric:metric}"
+  intro: Le dernier rapport comparable est {run}, sur {n} cas.
+  this_run: Ce rapport
+  last_run: Le précédent
+  trend: De rapport en rapport
+
+evidence:
+  intro: "Où ce rapport fournit des éléments au regard du texte suivant : {title}. Il ne vaut pas avis juridique."
+  clause: Disposition
+  asks: Objet
+  where: Éléments
+  lacking: "Non fourni : {items}"
+  items:
+    intended_use: usage prévu
+    limitations: limites
+    owner: responsable
+    model_id: identifiant du modèle
+    population: description des données
+    dates: dates des données
+    fairness: taux de sélection et écarts
+    thresholds: seuils
+    monitoring: suivi dans le temps
+    requirements: exigences
+    groups: résultats par groupe
+    scores: scores
+    signoff: visas
+    counts: tableau des effectifs
+    data: décompte des lignes
+    baselines: déséquilibre et repères
+    classes: mesures et intervalles
+    methods: méthodes
+
+signoff: {role: Fonction, name: Nom, date: Date, signature: Signature}
+
+formulas:
+  two_classes: >-
+    La classe positive étant {positive:q} : VP = {tp}, FN = {fn}, FP = {fp} et VN = {tn}. P et N sont les positifs et négatifs
+    réels, P′ et N′ les prédits, n le nombre de cas et m celui de la classe la plus fréquente.
+  more_classes: >-
+    Sur n cas, c sont justes et m relèvent de la classe la plus fréquente. Pour chacune des K classes présentes, r est le rappel ;
+    t est l’effectif réel d’une classe et p son effectif prédit.
+  formula: Formule
+  here: Avec les nombres de ce rapport
+  baseline: Justesse du repère
+  symbols: {tp: VP, fn: FN, fp: FP, tn: VN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σtp, St: Σt², Sp: Σp²}
+
+methods:
+  wilson: Wilson
+  exact: Clopper-Pearson
+  two_classes: Ceux du F1 et de la justesse équilibrée en dérivent ; les rapports de vraisemblance suivent la méthode logarithmique. Pour la corrélation de Matthews et le kappa,
+  more_classes: Pour les moyennes, la corrélation de Matthews et le kappa,
+  intervals:
+    title: Intervalles
+    text: Bilatéraux, à 95 %. Les proportions ont l’intervalle de {proportions}. {others} tirages de Dirichlet reproductibles sur la matrice. Une valeur incalculable est indéfinie, jamais nulle.
+  accuracy:
+    title: Face au repère
+    text: >-
+      Test exact apparié sur les cas où un seul des deux a raison, à 2,5 % dans chaque sens, compte tenu du choix de la classe
+      majoritaire d’après les données ; l’écart a un intervalle de Tango. Pour recoupement, le test binomial non apparié du
+      paquet caret de R donne p {p:p}.
+  skill:
+    title: Pouvoir discriminant
+    text: Test exact de Fisher unilatéral pour deux classes, test de permutation de la justesse équilibrée au-delà, à 2,5 % dans chaque sens.
+  clusters:
+    title: Grappes
+    text: Quand des cas partagent une grappe, les intervalles reposent sur l’effectif efficace ou sur les grappes entières, et la conclusion en découle.
+  scores:
+    title: Scores
+    text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est la somme en escalier. Un score au moins égal au seuil est positif.
+  groups:
+    title: Groupes et périodes
+    text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés.
+  challengers:
+    title: Modèles concurrents
+    text: Sur les mêmes cas, test exact de McNemar pour la justesse et test de DeLong apparié pour l’AUC, tous deux bilatéraux.
+  changes:
+    title: Écarts
+    text: Entre cas distincts, les deux intervalles sont combinés selon Newcombe. La part de la répartition des classes est ce que deviendrait la justesse si chaque classe gardait son rappel.
+  limits:
+    title: Limites
+    text: Les intervalles ne couvrent que l’erreur d’échantillonnage. Ils supposent les classes réelles exactes, et un modèle ni entraîné ni réglé sur ces cas.
+  software:
+    title: Produit avec
+    text: "{versions} ; {time}."
+
+glossary:
+  baseline: {name: Repère, meaning: "Toujours répondre la classe la plus fréquente, sans examiner le cas."}
+  interval: {name: IC à 95 %, meaning: "Intervalle de confiance : les valeurs compatibles avec ces données. Sur 100 intervalles, environ 95 contiennent la vraie valeur."}
+  p: {name: p, meaning: La probabilité d’un résultat au moins aussi marqué en l’absence d’effet réel.}
+  impact_ratio: La part de réponses positives d’un groupe (son taux de sélection), rapportée à la plus élevée des groupes.
+
+index:
+  eyebrow: Archive des rapports
+  runs: {one: Un rapport, other: "{n} rapports, du plus récent au plus ancien"}
+  run: Rapport (UTC)
+  files: Fichiers
+
+mail:
+  worse: en recul depuis le dernier rapport
+  measure: "{name} : {value} ({interval}) ; repère : {baseline}"
+  bare_measure: "{name} : {value} ; repère : {baseline}"
+  closing: Les fourchettes sont des intervalles à 95 %. Le repère répond toujours la classe la plus fréquente. Le rapport du {day:day} est joint.
+
+failure:
+  subject: "Pas de rapport : échec du traitement · {title}"
+  text: Le rapport {title:q} n’a pas pu être produit le {day:day} à {time}. Le modèle n’a pas été contrôlé.
+  config: La cause est dans la configuration. Le journal de la tâche en donne le détail.
+  data: La cause est dans les données, peut-être absentes, en retard ou mal formées. Le journal de la tâche en donne le détail.
+  machine: La cause tient à la machine ou à un serveur dont elle dépend. Le journal de la tâche en donne le détail.
+  bug: La cause est un défaut de reportgen. Le journal de la tâche en donne le détail.
+undelivered:
+  subject: Rapport non distribué à tous · {title}
+  text: Le rapport {title:q} a été produit et archivé le {day:day} à {time}, mais n’est pas parvenu à tous ses destinataires.
+  delivery: Le journal de la tâche en donne la raison. La commande reportgen send termine l’envoi.
+
+agreement:
+  subtitle: {positive: "classe positive : {name} · le comparateur n’est pas une méthode de référence"}
+  verdict:
+    headline:
+      no_better: "{accuracy} de concordance : pas mieux que de toujours répondre {majority:q}."
+      not_clearly: "{accuracy} de concordance : pas nettement mieux que de toujours répondre {majority:q}."
+      unproven: "{accuracy} de concordance : mieux que de toujours répondre {majority:q}, mais peut-être par hasard."
+      beats: "{accuracy} de concordance : {gain:points} de mieux que de toujours répondre {majority:q}."
+      beats_but_misses: "{accuracy} de concordance, {gain:points} de mieux que de toujours répondre {majority:q}, mais la plupart des résultats {positive:q} ne sont pas retrouvés."
+      hidden: Le modèle concorde avec le comparateur au-delà du hasard, même si sa concordance globale de {accuracy} ne le montre pas.
+      trades: &agrees_lower Le modèle concorde avec le comparateur au-delà du hasard, mais sa concordance globale de {accuracy} reste en deçà de la réponse constante {majority:q}.
+      lower: *agrees_lower
+    subject:
+      no_better: "{accuracy:pct} de concordance, pas mieux que le repère"
+      not_clearly: "{accuracy:pct} de concordance, pas nettement mieux que le repère"
+      beats: "{accuracy:pct} de concordance, mieux que le repère"
+      beats_but_misses: mieux que le repère, mais peu de positifs retrouvés
+      hidden: concordance au-delà du hasard, au niveau du repère
+      trades: concordance au-delà du hasard, sous le repère
+      lower: concordance au-delà du hasard, sous le repère
+    found: &matched retrouve **{tp} des {n} résultats {positive:q}** du comparateur
+    missed: *matched
+    found_all: &matched_of retrouve **{tp} sur {n}** des résultats {positive:q} du comparateur
+    missed_all: *matched_of
+    alarms: "{tn} de ses {negatives} résultats {negative:q}"
+    with_alarms: Le modèle {found} et {alarms}.
+    no_positives: Le comparateur ne donne aucun résultat {positive:q} ; le modèle retrouve {alarms}.
+    rule:
+      equal: Comme {majority_cases} des {cases} résultats sont de la classe {majority:q}, une règle qui ignore les données concorde tout aussi souvent.
+    closing:
+      constant: Sa concordance de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
+      not_assessable: "Sa concordance de {accuracy} ne dit pas s’il distingue les classes : il y faudrait des cas d’une autre classe."
+  first: {confusion: Table de concordance}
+  picture:
+    right: &agree {one: "{n} concordant", other: "{n} concordants"}
+    count: {tp: *agree, fn: &differ {one: "{n} discordant", other: "{n} discordants"}, fp: *differ, tn: *agree}
+    legend: {tp: tous deux positifs, fn: comparateur seul, fp: modèle seul, tn: tous deux négatifs}
+  matrix: {actual: Comparateur, predicted: Modèle}
+  cells:
+    tp: {symbol: a, name: tous deux positifs}
+    fn: {symbol: c, name: comparateur seul}
+    fp: {symbol: b, name: modèle seul}
+    tn: {symbol: d, name: tous deux négatifs}
+  metrics:
+    accuracy: {name: Concordance globale, inline: la concordance globale, note: "", meaning: La part des cas où le modèle et le comparateur s’accordent. Tous deux peuvent se tromper.}
+    recall: {name: Concordance positive, inline: la concordance positive, note: "", meaning: "Parmi les positifs du comparateur, la part que le modèle dit aussi positive."}
+    specificity: {name: Concordance négative, inline: la concordance négative, note: "", meaning: "Parmi les négatifs du comparateur, la part que le modèle dit aussi négative."}
+    balanced_accuracy: {name: Concordance équilibrée, inline: la concordance équilibrée, meaning: La moyenne des concordances positive et négative.}
+    prevalence: {name: Positifs du comparateur, inline: la part des positifs du comparateur, meaning: La part des cas que le comparateur dit positifs.}
+    mcc: {meaning: "La corrélation entre modèle et comparateur : 1 est parfait, 0 le hasard, −1 l’inverse."}
+  findings:
+    cases_left_out: {accuracy_if_wrong: "Si tous les résultats manquants étaient discordants, la concordance globale serait de {accuracy_if_wrong:pct}."}
+    class_mostly_missed: {title: Classe rarement retrouvée, text: "Le modèle diverge sur {missed} résultats {class:q} sur {support}."}
+    few_cases: {text: "Avec seulement {support} résultats {class:q}, leur concordance peut aller de {low:pct0} à {high:pct0}."}
+    poor_threshold: {text: "Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil porterait la concordance équilibrée de {today:pct} à {best:pct}."}
+  data: {roles: {actual: comparateur}, excluded: {missing_actual: "{n} sans résultat du comparateur"}}
+  baselines:
+    balanced: Les classes présentes ont toutes le même effectif.
+    shares: >-
+      La classe {commonest:q} réunit {most:pct} des résultats du comparateur et la classe {rarest:q} {least:pct}, soit {ratio:num} pour 1 ;
+      l’entropie normalisée est de {entropy:dec} (1 à l’équilibre). Un modèle pourrait atteindre **{without:pct} de concordance sans
+      jamais répondre {rarest:q}**.
+    accuracy_question: La concordance dépasse-t-elle le repère ?
+    gain: >-
+      L’écart est de {gain} (IC à 95 % : {interval}). Cas où seul le modèle concorde : {model} ;
+      seul le repère : {rule}. Pour un gain, p {better:p} ; pour une perte, p {worse:p}.
+  charts: {roc: {caption: "Concordance positive (en ordonnée) selon 100 % moins la concordance négative. Le point est le modèle évalué, le pointillé le hasard."}}
+  scores: {bases: {balanced_accuracy: Meilleure concordance équilibrée}}
+  groups:
+    intro: >-
+      Sous chaque valeur figure son intervalle à 95 %. Le premier graphique situe la concordance globale face au repère du groupe (|), le
+      second la concordance positive face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
+    gaps: {recall: Concordance positive, false_positive_rate: Discordance sur les négatifs}
+  changes: {split: "Dans l’écart de concordance globale, la répartition des classes compte pour {mix} et le modèle pour {model}."}
+  datasets: {accuracy: Concordance face au repère}
+  formulas:
+    two_classes: >-
+      Tous deux répondent {positive:q} dans a = {tp} cas, le modèle seul dans b = {fp}, le comparateur seul dans c = {fn}, aucun dans
+      d = {tn}. P et N sont les totaux du comparateur, P′ et N′ ceux du modèle, n le nombre de cas et m le plus grand de P et N.
+    baseline: Concordance du repère
+    symbols: {tp: a, fp: b, fn: c, tn: d}
+  methods:
+    two_classes: Celui de la concordance équilibrée en dérive. Pour la corrélation de Matthews et le kappa,
+    limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}

@@ -1,0 +1,27 @@
+# A validator's whole evaluation, on synthetic data (data/make_fraud.py).
+title: Card fraud model (synthetic data)
+output: ../output
+classes: [legitimate, fraud]
+positive: fraud
+costs: {fn: 20, fp: 1}
+prevalence: 0.005
+datasets:
+  Production:
+    description: Synthetic card transactions of 2026. They describe no real customer or bank.
+    path: data/fraud-synthetic.parquet
+    actual: outcome
+    predicted: prediction
+    probability: p_fraud
+    threshold: 0.3
+    cluster: customer_id
+    slices: [channel, region, {column: age, edges: [30, 50, 70]}, [channel, region]]
+    date: timestamp
+    period: month
+    challengers:
+      previous model: {predicted: old_prediction, probability: old_p_fraud}
+  Validation:
+    description: Synthetic transactions from before the launch, enriched in fraud.
+    path: data/fraud-validation-synthetic.parquet
+    actual: outcome
+    predicted: prediction
+    cluster: customer_id

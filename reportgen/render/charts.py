@@ -1,0 +1,212 @@
+"""Curves, histograms and trends."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from math import ceil
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.render.drawing import (
+    INK,
+    MUTED,
+    WARNING,
+    Plot,
+    Point,
+    Scale,
+    box,
+    dots,
+    round_step,
+    scale_around,
+    tint,
+)
+from reportgen.render.view import View
+from reportgen.render.words import plain
+from reportgen.report.dataset import DatasetResult
+from reportgen.report.metrics import MEASURES, Metric
+from reportgen.report.scores import Curves, Histogram, ReliabilityBin
+
+MOST_DOTS = 40
+MOST_COLUMNS = 260  # of a trend; more points than that are drawn as their envelope
+
+
+class Chart(NamedTuple):
+    title: Markup
+    caption: Markup
+    plot: Plot
+
+
+class Moment(NamedTuple):
+    """One period or run in a trend."""
+
+    label: str
+    metrics: dict[str, Metric]
+    baseline: float | None
+    partial: bool = False
+
+
+def _percent(view: View) -> Callable[[float], str]:
+    return lambda tick: view.figures.bound("rate", tick)
+
+
+def _square(view: View, key: str, scale: Scale, **values: object) -> Chart:
+    title, caption = view.words(f"charts.{key}.title"), view.words(f"charts.{key}.caption", **values)
+    plot = Plot(f"{plain(title)}. {plain(caption)}", scale, scale, 170)
+    plot.axes([(tick, _percent(view)(tick)) for tick in scale.ticks()], _percent(view))
+    return Chart(title, caption, plot)
+
+
+def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
+    """Two classes: the positive one. More: every drawn class faintly, and the weakest in full."""
+    curves = {name: one for name, one in (dataset.scores.curves if dataset.scores else {}).items() if one.roc}
+    if not curves:
+        return []
+    aucs = {name: auc.value or 0 for name in curves if (auc := dataset.per_class[name].auc)}
+    name = min(aucs, key=aucs.__getitem__, default=next(iter(curves)))
+    result, shown = dataset.per_class[name], curves[name]
+    others = [one for one in curves.values() if one is not shown]
+    recall, specificity, precision = result.recall.value, result.specificity.value, result.precision.value
+    share = dataset.imbalance.shares[name]
+
+    def curve(
+        key: str, pick: Callable[[Curves], list[Point]], chance: list[Point], now: Point | None
+    ) -> Chart:
+        chart = _square(view, key, Scale(), share=share)
+        chart.plot.stroke(
+            "".join(chart.plot.through(pick(one)) for one in others), tint(view.accent, 0.3), 0.8
+        )
+        chart.plot.stroke(chart.plot.through(chance), MUTED, dashed=True)
+        chart.plot.stroke(chart.plot.through(pick(shown)), view.accent, 1.7)
+        chart.plot.fill(dots([chart.plot.at(*now)] if now else [], 3.6), WARNING)
+        return chart
+
+    charts = [curve("roc", lambda one: one.roc, [(0, 0), (1, 1)], (1 - (specificity or 0), recall or 0))]
+    if view.shows("precision"):
+        now = None if precision is None else (recall or 0, precision)
+        charts.append(
+            curve("precision_recall", lambda one: one.precision_recall, [(0, share), (1, share)], now)
+        )
+    charts.append(_histogram(view, shown.histogram, name))
+    if shown.reliability:
+        charts.append(_reliability(view, shown.reliability, name))
+    if not view.binary:
+        charts = [
+            chart._replace(title=view.words("charts.of_class", title=chart.title, name=name))
+            for chart in charts
+        ]
+    return charts
+
+
+def _histogram(view: View, histogram: Histogram, name: str) -> Chart:
+    title, caption = view.words("charts.histogram.title"), view.words("charts.histogram.caption", name=name)
+    edges = histogram.edges
+    shares = [
+        [count / (sum(counts) or 1) for count in counts]
+        for counts in (histogram.negatives, histogram.positives)
+    ]
+    # Halved first, so that scores near the largest float cannot overflow the span.
+    half_span = edges[-1] / 2 - edges[0] / 2 or 0.5
+    x = Scale(edges[0], edges[0] + 2 * half_span, round_step(2 * half_span))
+    plot = Plot(f"{plain(title)}. {plain(caption)}", x, scale_around([0, *shares[0], *shares[1]]), 170)
+    ticks = [(tick, view.numbers.exact(tick)) for tick in x.ticks()]
+    plot.axes(ticks if max(len(text) for _, text in ticks) < 9 else [ticks[0], ticks[-1]], _percent(view))
+    bins = list(zip(edges, edges[1:], *shares, strict=False))
+    plot.fill(
+        "".join(box(*plot.at(left, share), *plot.at(right, 0)) for left, right, share, _ in bins if share),
+        tint(view.accent, 0.3),
+    )
+    steps = [(edge, share) for left, right, _, share in bins for edge in (left, right)]
+    plot.stroke(plot.through(steps), WARNING, 1.6)
+    return Chart(title, caption, plot)
+
+
+def _reliability(view: View, bins: list[ReliabilityBin], name: str) -> Chart:
+    scale = scale_around([0, *(one.predicted for one in bins), *(one.observed.high for one in bins)])
+    chart = _square(view, "reliability", scale, name=name)
+    plot = chart.plot
+    plot.stroke(plot.through([(0, 0), (scale.high, scale.high)]), MUTED, dashed=True)
+    bars = (
+        plot.through([(one.predicted, one.observed.low or 0), (one.predicted, one.observed.high or 0)])
+        for one in bins
+    )
+    plot.stroke("".join(bars), tint(view.accent, 0.45), 2.4)
+    plot.fill(dots([plot.at(one.predicted, one.observed.value or 0) for one in bins], 2.6), view.accent)
+    return chart
+
+
+def trend_charts(view: View, moments: Sequence[Moment]) -> list[Chart]:
+    second = "precision" if view.shows("precision") else "specificity"
+    names = ("accuracy", "prevalence", "recall", second) if view.binary else ("accuracy", "balanced_accuracy")
+    return [_trend(view, name, moments) for name in names if any(_known(one, name) for one in moments)]
+
+
+def _known(moment: Moment, name: str) -> bool:
+    return name in moment.metrics and moment.metrics[name].value is not None
+
+
+def _trend(view: View, name: str, moments: Sequence[Moment]) -> Chart:
+    title = view.words(f"metrics.{name}.name")
+    caption = view.words("charts.trend.accuracy" if name == "accuracy" else "charts.trend.other")
+    known = {index: one.metrics[name] for index, one in enumerate(moments) if _known(one, name)}
+    rule = {index: moments[index].baseline or 0 for index in known if name == "accuracy"}
+    limits = [limit for metric in known.values() for limit in (metric.low, metric.value, metric.high)]
+    plot = Plot(
+        f"{plain(title)}. {plain(caption)}",
+        Scale(-0.4, len(moments) - 0.6),
+        scale_around([*limits, *rule.values()]),
+        128,
+    )
+    every = ceil(len(moments) / (4 if max(len(one.label) for one in moments) > 7 else 6))
+    ticks = [(index, one.label) for index, one in enumerate(moments) if index % every == 0]
+    plot.axes(ticks, _percent(view) if MEASURES[name].percent else view.numbers.exact)
+    # A gap in the data is a gap in the line.
+    runs = [
+        [index for _, index in run] for _, run in groupby(enumerate(known), lambda pair: pair[1] - pair[0])
+    ]
+    band = lines = dashes = ""
+    for run in runs:
+        spread = (
+            [(run[0] - 0.15, run[0]), (run[0] + 0.15, run[0])] if len(run) == 1 else [(at, at) for at in run]
+        )
+        lows = _thinned([(x, known[at].low or 0) for x, at in spread], min)
+        highs = _thinned([(x, known[at].high or 0) for x, at in spread], max)
+        band += plot.through([*lows, *reversed(highs)]) + "z"
+        lines += plot.through(_thinned([(at, known[at].value or 0) for at in run], min, max))
+        dashes += plot.through(_thinned([(x, rule[at]) for x, at in spread if rule], min, max))
+    plot.fill(band, tint(view.accent, 0.2))
+    plot.stroke(dashes, INK, dashed=True)
+    plot.stroke(lines, view.accent, 1.5 if len(moments) <= MOST_DOTS else 0.7)
+    marked = [at for at in known if len(moments) <= MOST_DOTS or moments[at].partial]
+    plot.fill(dots([plot.at(at, known[at].value or 0) for at in marked], 2.6), view.accent)
+    plot.fill(
+        dots([plot.at(at, known[at].value or 0) for at in marked if moments[at].partial], 1.6), "#ffffff"
+    )
+    return Chart(title, caption, plot)
+
+
+def _thinned(points: list[Point], *extremes: Callable[..., Point]) -> list[Point]:
+    size = len(points) // MOST_COLUMNS
+    if size < 2:
+        return points
+    columns = (points[start : start + size] for start in range(0, len(points), size))
+    return [
+        point
+        for column in columns
+        for point in sorted({pick(column, key=lambda p: p[1]) for pick in extremes})
+    ]
+
+
+def recall_chart(view: View, dataset: DatasetResult) -> Chart:
+    """Many classes: how many fall in each tenth of recall."""
+    tenths = [0] * 10
+    for result in dataset.per_class.values():
+        if result.support:
+            tenths[min(9, (result.recall.count or 0) * 10 // result.support)] += 1
+    title, caption = view.words("charts.recalls.title"), view.words("charts.recalls.caption")
+    plot = Plot(f"{plain(title)}. {plain(caption)}", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
+    plot.axes([(tick, _percent(view)(tick)) for tick in plot.x.ticks()], view.numbers.integer)
+    bars = (
+        box(*plot.at(at / 10 + 0.005, count), *plot.at(at / 10 + 0.095, 0)) for at, count in enumerate(tenths)
+    )
+    plot.fill("".join(bars), view.accent)
+    return Chart(title, caption, plot)

@@ -1,0 +1,97 @@
+"""A metric as it is printed: value, interval and counts, with the same decimals."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reportgen.render.numbers import digits_apart
+from reportgen.render.words import Words, plain
+from reportgen.report.metrics import MEASURES, Measure, Metric
+
+_RATIO = Measure(high=float("inf"), percent=False)
+
+
+class Figure(NamedTuple):
+    value: str
+    interval: str = ""
+    cases: str = ""
+    beside: str = ""  # what it is compared with
+
+
+class Figures:
+    def __init__(self, words: Words) -> None:
+        self.words, self.numbers = words, words.numbers
+        self.undefined = plain(words("undefined"))
+
+    def number(self, name: str, value: float | None, digits: int | None = None) -> str:
+        """`name` is a metric, "rate" for any other proportion, or "ratio"."""
+        if value is None:
+            return self.undefined
+        measure = self._measure(name)
+        digits = self._digits(measure, value) if digits is None else digits
+        return self.numbers.percent(value, digits) if measure.percent else self.numbers.decimal(value, digits)
+
+    def metric(
+        self, name: str, metric: Metric, beside: float | None = None, *, bounds: Iterable[float | None] = ()
+    ) -> Figure:
+        """`beside` is printed with it, and `bounds` are judged against it: neither may look equal if not."""
+        cases = f"{self.numbers.integer(metric.count or 0)} / {self.numbers.integer(metric.total or 0)}"
+        cases = "" if metric.total is None else cases.replace(" ", "\u00a0")
+        if metric.value is None:
+            return Figure(self.undefined, "", cases, self.number(name, beside))
+        measure = self._measure(name)
+        scale = 100 if measure.percent else 1
+        ends = (0, 1) if measure.high == 1 else (0,)
+        bounds = tuple(bounds)
+        digits = digits_apart(
+            metric.value, (beside, *ends, *bounds), self._digits(measure, metric.value), scale
+        )
+        interval = ""
+        if metric.low is not None and metric.high is not None:
+            digits = digits_apart(metric.low, (metric.high,), digits, scale, most=digits + 3)
+            low, high = (
+                self.numbers.fixed(
+                    limit, digits_apart(limit, (*ends, *bounds), digits, scale, digits + 4), scale
+                )
+                for limit in (metric.low, metric.high)
+            )
+            interval = self._span(low, high) if metric.low < 0 else f"{low}–{high}"
+        return Figure(
+            self.number(name, metric.value, digits), interval, cases, self.number(name, beside, digits)
+        )
+
+    def difference(self, name: str, change: Metric) -> Figure:
+        """In points for a rate."""
+        if change.value is None:
+            return Figure(self.undefined)
+        digits, scale = (1, 100) if self._measure(name).percent else (3, 1)
+        digits = digits_apart(change.value, (0,), digits, scale, most=digits + 9)
+        value = self.numbers.signed(change.value, digits, scale)
+        if scale == 100:
+            value = plain(self.words("points_short", size=value))
+        if change.low is None or change.high is None:
+            return Figure(value)
+        low, high = (self.numbers.signed(limit, digits, scale) for limit in (change.low, change.high))
+        return Figure(value, self._span(low, high))
+
+    def bound(self, name: str, value: float) -> str:
+        percent = self._measure(name).percent
+        return (
+            self.numbers.exact(value, 100) + self.numbers.percent_sign
+            if percent
+            else self.numbers.exact(value)
+        )
+
+    def _span(self, low: str, high: str) -> str:
+        return plain(self.words("span", low=low, high=high))
+
+    @staticmethod
+    def _measure(name: str) -> Measure:
+        return _RATIO if name == "ratio" else MEASURES.get(name, Measure())
+
+    @staticmethod
+    def _digits(measure: Measure, value: float) -> int:
+        if measure.percent:
+            return 2 if 0 < value < 0.01 else 1
+        if measure.high <= 2 or value < 0.1:
+            return digits_apart(value * 0.2, (0,), 3, most=8)  # keep two figures of a small value
+        return 3 if measure.needs == "probabilities" else 2 if value < 10 else 1 if value < 100 else 0

@@ -1,0 +1,73 @@
+"""The report as one self-contained page, for a screen or for WeasyPrint."""
+
+import re
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.errors import DataError
+from reportgen.render import charts, comparisons, drawing, findings, measures, outline, pictures, verdict
+from reportgen.render.environment import packaged, render_users_block
+from reportgen.render.fonts import data_url, font_faces
+from reportgen.render.formulas import formulas
+from reportgen.render.page_one import CLASS_ROWS, page_one
+from reportgen.render.view import View
+from reportgen.report import Report
+
+
+def render_html(report: Report) -> str:
+    return _render(report, screen=True, summary=False)
+
+
+def render_print(report: Report, summary: bool = False) -> str:
+    """`summary` is page one alone."""
+    return _render(report, screen=False, summary=summary)
+
+
+def basic_context(view: View) -> dict[str, Any]:
+    if not re.fullmatch("#[0-9a-f]{6}", view.accent):
+        raise DataError(f"The report's accent, {view.accent[:20]!r}, is not a colour.")
+    return {
+        "view": view,
+        "report": view.report,
+        "document": view.document,
+        "lead": view.lead,
+        "t": view.words,
+        "numbers": view.numbers,
+        "figures": view.figures,
+        "tint": drawing.tint,
+    }
+
+
+def _render(report: Report, *, screen: bool, summary: bool) -> str:
+    view = View(report)
+    page, logo = page_one(view), report.document.logo
+    sections = [] if summary else outline.sections(view, bool(page.more_remarks))
+    context = basic_context(view) | {
+        "screen": screen,
+        "page": page,
+        "sections": sections,
+        "logo": logo and data_url(logo.media_type, logo.content),
+        "class_rows": CLASS_ROWS,
+        "formulas": formulas,
+        **{module.__name__.rpartition(".")[2]: module for module in _HELPERS},
+    }
+
+    def block(name: str) -> Markup:
+        original = Markup(packaged().get_template(f"sections/{name}.html").render(context))
+        if name not in report.document.templates:
+            return original
+        own = {key: context[key] for key in ("report", "lead", "t", "numbers", "figures")}
+        return Markup(render_users_block(name, report.document.templates[name], own | {"original": original}))
+
+    context["block"] = block
+    # WeasyPrint can break a line early in a paragraph that starts with white space.
+    return with_fonts(view, packaged().get_template("report.html").render(context).replace("<p>\n", "<p>"))
+
+
+def with_fonts(view: View, page: str) -> str:
+    """Fonts come last because they are cut down to the page's own characters."""
+    return page.replace("/* fonts */", font_faces(view.document, page), 1)
+
+
+_HELPERS = (charts, comparisons, findings, measures, outline, pictures, verdict)

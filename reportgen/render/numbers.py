@@ -1,0 +1,84 @@
+"""Numbers and dates as a language writes them, never rounded into something false."""
+
+from collections.abc import Iterable
+from datetime import date
+from decimal import ROUND_HALF_UP, Context, Decimal
+from math import floor, log10
+
+from babel import Locale
+from babel.dates import format_date
+
+MOST_DIGITS = 15
+_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+def _rounded(value: float, digits: int, scale: int = 1) -> Decimal:
+    # Fifteen figures drop binary noise, so that 0.0625 and 6.15 round as they do on paper.
+    exact = _WIDE.multiply(Decimal(value if isinstance(value, int) else f"{value:.15g}"), scale)
+    return exact.quantize(Decimal(1).scaleb(-digits), context=_WIDE)
+
+
+def digits_apart(
+    value: float, others: Iterable[float | None], digits: int, scale: int = 1, most: int = MOST_DIGITS
+) -> int:
+    """The fewest decimals, from `digits` up, at which `value` does not pass for any different other."""
+    unequal = [other for other in others if other is not None and abs(other - value) > 1e-15]
+    while digits < most and any(
+        _rounded(other, digits, scale) == _rounded(value, digits, scale) for other in unequal
+    ):
+        digits += 1
+    return digits
+
+
+class Numbers:
+    def __init__(self, language: str) -> None:
+        self.locale = Locale.parse(language)
+        symbols = self.locale.number_symbols["latn"]
+        self._symbols = str.maketrans({",": symbols["group"], ".": symbols["decimal"], "-": "−"})
+        self.percent_sign: str = self.locale.percent_formats[None].suffix[0]
+
+    def fixed(self, value: float, digits: int, scale: int = 1, *, trim: bool = False) -> str:
+        number = _rounded(value, digits, scale)
+        text = f"{number.copy_abs() if number.is_zero() else number:,f}"
+        if trim and "." in text:
+            text = text.rstrip("0").removesuffix(".")
+        return text.translate(self._symbols)
+
+    def integer(self, value: float) -> str:
+        return self.fixed(value, 0)
+
+    def percent(self, value: float, digits: int = 1, *, trim: bool = False) -> str:
+        digits = digits_apart(value, (0, 1), digits, 100)
+        return self.fixed(value, digits, 100, trim=trim) + self.percent_sign
+
+    def decimal(self, value: float, digits: int = 3, *, trim: bool = False) -> str:
+        return self.fixed(value, digits_apart(value, (-1, 0, 1), digits), trim=trim)
+
+    def significant(self, value: float, figures: int = 2) -> str:
+        """For ratios and costs: 0.031, 6.2, 81, 1,032."""
+        if value == 0:
+            return "0"
+        digits = max(0, figures - 1 - floor(log10(abs(value))))
+        return self.fixed(value, digits_apart(value, (1,), digits, most=digits + 2), trim=True)
+
+    def exact(self, value: float, scale: int = 1) -> str:
+        """A number that the user typed or will type, with all its digits."""
+        number = _WIDE.multiply(Decimal(repr(value)), scale).normalize(_WIDE)
+        form = ",f" if -12 < number.adjusted() < 16 else "e"
+        return format(number, form).translate(self._symbols)
+
+    def signed(self, value: float, digits: int = 1, scale: int = 100) -> str:
+        text = self.fixed(value, digits_apart(value, (0,), digits, scale, most=digits + 9), scale)
+        return f"+{text}" if value > 0 else text
+
+    def p_value(self, value: float) -> str:
+        """With its relation, as in "= 0.17"; never on the wrong side of a significance level."""
+        if value < 0.001:
+            return f"<\u00a0{self.fixed(0.001, 3)}"
+        if 0.99 < value < 1:
+            return f">\u00a0{self.fixed(0.99, 2)}"
+        digits = digits_apart(value, (0.025, 0.05), 2 if value >= 0.1 else 3)
+        return f"=\u00a0{self.fixed(value, digits, trim=value == 1)}"
+
+    def day(self, value: date, width: str = "long") -> str:
+        return format_date(value, width, locale=self.locale)

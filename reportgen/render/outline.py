@@ -1,0 +1,111 @@
+"""Which sections follow page one, and what each regulatory clause finds in them."""
+
+from collections.abc import Callable
+from typing import NamedTuple, get_args
+
+from markupsafe import Markup
+
+from reportgen.errors import ConfigError
+from reportgen.render.view import View
+from reportgen.render.words import read_data_file, user_text
+from reportgen.report.dataset import DatasetResult
+from reportgen.report.document import Section
+from reportgen.resources import profiles
+
+MOST_DETAILED = 3
+LONG_REPORT = 8  # sections
+_APPENDICES = ("formulas", "methods", "glossary")
+_HOLDS: dict[str, Callable[[DatasetResult], object]] = {
+    "scores": lambda dataset: dataset.scores,
+    "costs": lambda dataset: dataset.costs or dataset.at_prevalence,
+    "groups": lambda dataset: dataset.slices,
+    "periods": lambda dataset: dataset.periods,
+    "challengers": lambda dataset: dataset.challengers,
+}
+
+
+class Clause(NamedTuple):
+    reference: Markup
+    asks: Markup
+    sections: list[str]
+    lacking: list[Markup]
+
+
+def detailed(view: View, section: str) -> list[tuple[str, DatasetResult]]:
+    """The datasets that a section covers. Costs and prevalence are set once, so they go with the lead."""
+    having = [(name, dataset) for name, dataset in view.report.datasets.items() if _HOLDS[section](dataset)]
+    return having[: 1 if section == "costs" else MOST_DETAILED]
+
+
+def sections(view: View, more_findings: bool) -> list[str]:
+    report, document = view.report, view.document
+    card = document.model
+    has = {name: bool(detailed(view, name)) for name in _HOLDS} | {
+        "about": any(
+            (card.id, card.owner, card.description, card.intended_use, card.limitations, document.commentary)
+        ),
+        "datasets": len(report.datasets) > 1,
+        "history": report.history is not None,
+        "requirements": bool(report.requirements),
+    }
+    chosen = [
+        name
+        for name in get_args(Section)
+        if has.get(name, True) and (document.sections is None or name in document.sections)
+    ]
+    body = [name for name in chosen if name not in _APPENDICES]
+    return [
+        *(["findings"] if more_findings else []),
+        *body,
+        *(["evidence"] if document.profile else []),
+        *(["signoff"] if document.signoff else []),
+        *chosen[len(body) :],
+    ]
+
+
+def evidence(view: View, present: list[str]) -> tuple[Markup, list[Clause]]:
+    """The profile's title and its clauses."""
+    name = view.document.profile
+    if name not in profiles():
+        raise ConfigError(f"There is no profile {name!r}. Choose from: {', '.join(profiles())}.")
+    profile = read_data_file("profiles", f"{name}.yaml")
+
+    def worded(text: str | dict[str, str]) -> Markup:
+        return user_text(text if isinstance(text, str) else text.get(view.document.language, text["en"]))
+
+    supplies = _supplies(view)
+    present = ["counts", *present]  # page one's table
+    clauses = []
+    for clause in profile["clauses"]:
+        found = {item: [where for where in supplies[item] if where in present] for item in clause["evidence"]}
+        clauses.append(
+            Clause(
+                worded(clause["clause"]),
+                worded(clause["asks"]),
+                sorted({where for places in found.values() for where in places}, key=present.index),
+                [view.words(f"evidence.items.{item}") for item, places in found.items() if not places],
+            )
+        )
+    return worded(profile["title"]), clauses
+
+
+def _supplies(view: View) -> dict[str, list[str]]:
+    """Each kind of evidence that a profile can ask for, and the sections that would hold it."""
+    document, lead = view.document, view.lead
+    card = document.model
+    conditional = {
+        "intended_use": ("about", card.intended_use),
+        "limitations": ("about", card.limitations),
+        "owner": ("about", card.owner),
+        "model_id": ("about", card.id),
+        "population": ("data", document.descriptions.get(view.report.lead_name)),
+        "dates": ("data", lead.source.dates),
+        "counts": ("counts" if view.binary else "classes", True),
+        "fairness": ("groups", view.binary),
+        "thresholds": ("scores", view.binary),
+    }
+    return {
+        **{name: [name] for name in (*get_args(Section), "signoff")},
+        **{item: [section] if given else [] for item, (section, given) in conditional.items()},
+        "monitoring": ["periods", "history"],
+    }

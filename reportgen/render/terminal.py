@@ -1,0 +1,18 @@
+"""The conclusion as plain lines."""
+
+from reportgen.render.findings import remarks, requirement_lines
+from reportgen.render.verdict import conclusion
+from reportgen.render.view import View
+from reportgen.render.words import plain
+from reportgen.report import Report
+
+MOST_REMARKS = 5
+
+
+def verdict_lines(report: Report) -> list[str]:
+    view = View(report)
+    headline, body, _, _ = conclusion(view)
+    pressing = [remark for remark in remarks(view) if remark.severity != "note"][:MOST_REMARKS]
+    listed = [view.words("labelled", label=remark.title, text=remark.text) for remark in pressing]
+    listed += [line.spoken for line in requirement_lines(view)]
+    return [plain(line) for line in (headline, body, *(f"  {line}" for line in listed))]

@@ -1,0 +1,94 @@
+"""The conclusion, as a headline and a few sentences with the user's own class names and counts."""
+
+from typing import Literal, NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.render.numbers import digits_apart
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+
+
+class Conclusion(NamedTuple):
+    headline: Markup
+    body: Markup
+    tone: Literal["good", "neutral", "warning"]
+    kind: str
+
+
+def conclusion(view: View) -> Conclusion:
+    lead, words = view.lead, view.words
+    accuracy, baseline = lead.metrics["accuracy"].value or 0, lead.baseline.accuracy or 0
+    digits = digits_apart(accuracy, (baseline,), 1, 100)
+    values = {
+        "accuracy": view.numbers.percent(accuracy, digits, trim=True),
+        "baseline": view.numbers.percent(baseline, digits, trim=True),
+        "majority": lead.baseline.class_,
+        "majority_cases": lead.per_class[lead.imbalance.commonest].support,
+        "cases": lead.rows.evaluated,
+        "gain": lead.baseline.gain.value,
+        "p": lead.verdict.p_skill,
+        "answer": max(lead.per_class, key=lambda name: lead.per_class[name].predicted),
+        "positive": view.positive,
+    }
+    kind = _kind(view, accuracy > baseline)
+    said: list[Markup | None] = [_what_it_found(view)]
+    if kind not in ("not_assessable", "constant"):
+        outcome = "equal" if not lead.baseline.gain.value else "unequal"
+        said.append(words(f"verdict.rule.{outcome}", **values))
+    if words.has(f"verdict.closing.{kind}"):
+        said.append(words(f"verdict.closing.{kind}", **values))
+    if kind in ("hidden", "trades", "lower"):
+        said.append(break_even(view))
+    tone: Literal["good", "neutral", "warning"] = "warning"
+    if lead.verdict.skill == "shown" and kind != "beats_but_misses" and not _misses_most(view):
+        tone = "good" if kind == "beats" and view.report.requirements_met else "neutral"
+    return Conclusion(words(f"verdict.headline.{kind}", **values), sentences(said), tone, kind)
+
+
+def _kind(view: View, ahead: bool) -> str:
+    verdict = view.lead.verdict
+    if verdict.skill == "not_shown":
+        return "no_better" if not ahead else "unproven" if verdict.accuracy == "higher" else "not_clearly"
+    if verdict.skill != "shown":
+        return verdict.skill
+    if verdict.accuracy == "higher":
+        return "beats_but_misses" if _misses_most(view) else "beats"
+    if verdict.accuracy == "not_distinguishable":
+        return "hidden"
+    return "trades" if view.binary and view.lead.baseline.class_ == view.negative else "lower"
+
+
+def _misses_most(view: View) -> bool:
+    recall = view.lead.metrics["recall"].value if view.binary else None
+    return recall is not None and recall < 0.5
+
+
+def _what_it_found(view: View) -> Markup:
+    words, lead = view.words, view.lead
+    if not view.binary:
+        accuracy = lead.metrics["accuracy"]
+        present = sum(1 for result in lead.per_class.values() if result.support)
+        return words("verdict.right", right=accuracy.count, cases=accuracy.total, n=present)
+    cells = view.cells(lead)
+    positives, negatives = cells["tp"] + cells["fn"], cells["fp"] + cells["tn"]
+    values = {**cells, "positive": view.positive, "negative": view.negative}
+    alarms = words("verdict.alarms", n=cells["fp"], negatives=negatives, **values)
+    if not positives:
+        return words("verdict.no_positives", alarms=alarms, **values)
+    if not cells["tp"] or not cells["fn"]:
+        how = "found_all" if cells["tp"] else "missed_all"
+    else:
+        how = "missed" if _misses_most(view) else "found"
+    found = words(f"verdict.{how}", n=positives, **values)
+    # False alarms belong to the story only where the model does raise alarms to some purpose.
+    tells_alarms = negatives and (lead.verdict.skill in ("shown", "inverted") or cells["fp"] > cells["fn"])
+    return words("verdict.with_alarms" if tells_alarms else "verdict.alone", found=found, alarms=alarms)
+
+
+def break_even(view: View) -> Markup | None:
+    span = view.lead.break_even
+    if span is None or not view.document.reference_standard or (span.high is None and not span.low):
+        return None
+    form = "above" if span.high is None else "between" if span.low else "below"
+    return view.words(f"break_even.{form}", low=span.low, high=span.high)

@@ -1,0 +1,135 @@
+"""Sentences in one language. The language files are trusted markup; every argument is text."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from functools import cache
+from string import Formatter
+from typing import Any
+
+import yaml
+from markupsafe import Markup, escape
+
+from reportgen.errors import ConfigError
+from reportgen.render.numbers import Numbers
+from reportgen.resources import TEMPLATES, languages
+
+MOST_LISTED = 4
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
+# Spaces that a line must not break at, so that language files can be typed with plain ones.
+_UNBREAKABLE = re.compile(r" (?=[:;?!%»])|(?<=«) |(?<=\bp) (?=\{)")
+
+
+def user_text(text: object) -> Markup:
+    """Escaped, and isolated if right-to-left so that it cannot reorder the figures beside it."""
+    if isinstance(text, Markup):
+        return text
+    clean = _CONTROLS.sub(" ", str(text))
+    if not clean.isascii() and any(unicodedata.bidirectional(char) in ("R", "AL") for char in clean):
+        return Markup("<bdi>%s</bdi>") % clean
+    return escape(clean)
+
+
+def plain(markup: str) -> str:
+    return html.unescape(re.sub("<[^>]*>", "", markup))
+
+
+def sentences(parts: Iterable[Markup | None]) -> Markup:
+    return Markup(" ").join(part for part in parts if part)
+
+
+def read_data_file(*parts: str) -> Any:
+    with TEMPLATES.joinpath(*parts).open("rb") as stream:
+        return yaml.load(stream, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+
+
+def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", _UNBREAKABLE.sub("\u00a0", value))
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    if language not in languages():
+        raise ConfigError(f"There is no language {language!r}. Choose from: {', '.join(languages())}.")
+    return dict(_flatten(read_data_file("locales", f"{language}.yaml")))
+
+
+class Words:
+    """`words("findings.few_cases.text", n=9, ...)`. Where a key has `one` and `other`, `n` chooses."""
+
+    def __init__(self, language: str, *, reference_standard: bool = True) -> None:
+        self.numbers = Numbers(language)
+        self._texts = catalogue(language)
+        # Against a mere comparator nothing is "right" or "missed", so those sentences have a second form.
+        self._prefixes = ("",) if reference_standard else ("agreement.", "")
+
+    def __call__(self, key: str, /, **values: Any) -> Markup:
+        forms = [key]
+        if "n" in values:
+            forms += [f"{key}.{values['n']}", f"{key}.{self.numbers.locale.plural_form(values['n'])}"]
+        text = self._first(*forms, f"{key}.other")
+        if text is None:
+            raise KeyError(key)
+        filled = []
+        for literal, name, style, _ in Formatter().parse(text):
+            filled.append(literal)
+            if name:
+                filled.append(self.styled(values[name], style or ""))
+        return Markup("".join(filled))
+
+    def has(self, key: str) -> bool:
+        return self._first(key, f"{key}.other") is not None
+
+    def keys_under(self, prefix: str) -> list[str]:
+        found = (key.removeprefix(prefix + ".") for key in self._texts if key.startswith(prefix + "."))
+        return list(dict.fromkeys(key.partition(".")[0] for key in found))
+
+    def _first(self, *keys: str) -> str | None:
+        candidates = (prefix + key for prefix in self._prefixes for key in keys)
+        return next((self._texts[key] for key in candidates if key in self._texts), None)
+
+    def styled(self, value: Any, style: str) -> Markup:
+        numbers = self.numbers
+        match style:
+            case "":
+                return user_text(numbers.integer(value) if type(value) is int else value)
+            case "q":
+                return self("quoted", text=value) if value != "" else self("empty_value")
+            case "qs":
+                return self.listed([self.styled(item, "q") for item in value])
+            case "list":
+                return self.listed([user_text(item) for item in value])
+            case "metric":
+                return self(f"metrics.{value}.inline")
+            case "metrics":
+                return self.listed([self.styled(item, "metric") for item in value])
+            case "pct":
+                return escape(numbers.percent(value, trim=True))
+            case "pct0":
+                return escape(numbers.percent(value, 0))
+            case "points":
+                return self(
+                    "points",
+                    n=Decimal(f"{abs(value) * 100:.1f}"),
+                    size=numbers.signed(abs(value))[value != 0 :],
+                )
+            case _:
+                formats = {"p": numbers.p_value, "num": numbers.significant, "dec": numbers.decimal}
+                formats |= {"exact": numbers.exact}
+                return escape(self.day(value) if style == "day" else formats[style](value))
+
+    def day(self, value: Any) -> str:
+        return self.numbers.day(value, self._texts["first_of_month" if value.day == 1 else "date_format"])
+
+    def listed(self, items: Sequence[Markup]) -> Markup:
+        if len(items) > MOST_LISTED + 1:
+            items = [*items[:MOST_LISTED], self("others", n=len(items) - MOST_LISTED)]
+        if len(items) < 2:
+            return Markup("").join(items)
+        return self("and", first=Markup(", ").join(items[:-1]), last=items[-1])

@@ -1,0 +1,31 @@
+title:
+  en: the TRIPOD+AI checklist (BMJ, 2024)
+  fr: liste de contrôle TRIPOD+AI (BMJ, 2024)
+clauses:
+  - clause: 5a, 5b
+    asks: {en: Where the data come from and their dates, fr: Origine et dates des données}
+    evidence: [population, dates]
+  - clause: "11"
+    asks: {en: What was done about missing data, fr: Traitement des données manquantes}
+    evidence: [data]
+  - clause: 12e
+    asks: {en: Which measures were used and why, fr: Mesures retenues et raisons de ce choix}
+    evidence: [baselines, methods]
+  - clause: "13"
+    asks: {en: Class imbalance, fr: Déséquilibre des classes}
+    evidence: [baselines]
+  - clause: "14"
+    asks: {en: Fairness, fr: Équité}
+    evidence: [fairness]
+  - clause: "15"
+    asks: {en: The model's output and its thresholds, fr: Sortie du modèle et seuils}
+    evidence: [thresholds]
+  - clause: 20a, 21
+    asks: {en: The number of cases and of events, fr: Nombre de cas et d’événements}
+    evidence: [data, counts]
+  - clause: 23a
+    asks: {en: "Estimates with intervals, for subgroups too", fr: "Estimations et intervalles, y compris par sous-groupe"}
+    evidence: [classes, groups]
+  - clause: "26"
+    asks: {en: Limitations, fr: Limites}
+    evidence: [limitations]

@@ -1,0 +1,19 @@
+title:
+  en: the US supervisory guidance on model risk management, SR 26-2
+  fr: orientations américaines SR 26-2 sur la gestion du risque de modèle
+clauses:
+  - clause: Section V
+    asks:
+      en: Outcomes compared with the bank's own thresholds
+      fr: Résultats comparés aux seuils propres à la banque
+    evidence: [requirements, baselines, classes]
+  - clause: Section V
+    asks:
+      en: Monitoring that goes on after approval
+      fr: Suivi continu après l’approbation
+    evidence: [monitoring]
+  - clause: Section VI
+    asks:
+      en: Roles and inventory, with the model's owner, validator and identifier
+      fr: Rôles et inventaire, avec le responsable, le valideur et l’identifiant du modèle
+    evidence: [owner, model_id, signoff]

@@ -89,6 +89,8 @@ def _list_classes(starter: "Starter") -> None:
         say(f"  {found.name}: {describe_class(found, 'predicted' in starter.roles)}")
     if more := starter.classes[_CLASSES_SHOWN:]:
         say(f"  and {len(more):,} more")
+    doubts = [f"Warning: {found.name!r} {found.doubt}" for found in starter.classes if found.doubt]
+    complain(*doubts[:_CLASSES_SHOWN])
 
 
 def _try_out(file: Path) -> None:

@@ -9,10 +9,11 @@ from decimal import Decimal
 from reportgen.config.model import MAX_CLASSES
 from reportgen.config.problems import suggest
 from reportgen.datasets.labels import Labels
-from reportgen.datasets.spelling import meaning, tidy
+from reportgen.datasets.spelling import fold, meaning, tidy
 from reportgen.errors import ConfigError, DataError
 
 _MOST_PAIRED = 30
+_NO_VALUE = {"na", "n/a", "#n/a", "nan", "<na>", "null", "\\n"}
 # Zeros that a number does not need, as in the codes 01 and 250.10.
 _CODE = re.compile(r"0\d+|\d+\.\d*[1-9]0+")
 
@@ -23,6 +24,14 @@ class FoundClass:
     actual: int = 0
     predicted: int = 0
     spellings: dict[str, None] = field(default_factory=dict)  # the others, which a build merges
+
+    @property
+    def doubt(self) -> str | None:
+        if fold(self.name) in _NO_VALUE:
+            return "is listed as a class. If it marks a missing value, save those cells empty instead."
+        return (
+            None if self.actual else "is only ever predicted. If it spells another class, say so with --same."
+        )
 
 
 def is_score(values: Collection[str]) -> bool:

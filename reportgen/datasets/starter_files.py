@@ -66,7 +66,8 @@ def _lines(starter: Starter, config: Path, class_file: Path | None) -> Iterator[
 def _classes(starter: Starter, class_file: Path | None) -> Iterator[str]:
     if class_file:
         counts = [found.actual for found in starter.classes]
-        yield f"# {len(counts):,} classes, with {min(counts):,} to {max(counts):,} actual rows each."
+        span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+        yield f"# {len(counts):,} classes, with {span} actual rows each."
         yield f"classes: {_quoted(class_file.name)}"
         return
     yield "classes:"

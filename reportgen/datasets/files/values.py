@@ -53,9 +53,9 @@ def _plain(value: Any) -> Any:
         return None
     if isinstance(value, np.datetime64):
         return value.astype("datetime64[us]").item()
-    if isinstance(value, np.generic):
-        return value.item()
-    if getattr(value, "ndim", None) == 0:  # a tensor of one number
+    if isinstance(value, np.float32):
+        return float(str(value))  # or 0.7 would fall below a threshold of 0.7
+    if getattr(value, "ndim", None) == 0:  # a scalar of NumPy or of a tensor library
         return value.item()
     if isinstance(value, Decimal):
         return str(value) if value == value else None

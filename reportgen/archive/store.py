@@ -27,7 +27,7 @@ INDEX = "index.html"
 _INDEX_MARK = b"<!-- written by reportgen -->\n"
 _DRAFTS = ".reportgen-drafts"
 _is_run_name = re.compile(RUN_NAME).match
-_LINKED_RUN = re.compile(rf'href="({RUN_NAME.strip("^$")})/')
+_LINKED_RUN = re.compile(rf'href="(?:\./)?({RUN_NAME.strip("^$")})/')
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from reportgen.cli.console import Exit, complain, say, short
 from reportgen.cli.options import PATH, as_of_option, format_option
 from reportgen.cli.program import explain, stopping_signal
 from reportgen.cli.progress import progress_bar
+from reportgen.cli.startup import keep_numpy_lazy
 from reportgen.errors import MachineError, ReportgenError
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def build(
             from reportgen.pipeline.build import build_run
 
             config = load_config(config_file)
+            keep_numpy_lazy()
             if mailing:
                 from reportgen.pipeline.send import prepare_delivery
 

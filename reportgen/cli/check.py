@@ -10,6 +10,7 @@ import click
 from reportgen.cli.console import complain, say
 from reportgen.cli.options import PATH, as_of_option
 from reportgen.cli.progress import progress_bar
+from reportgen.cli.startup import keep_numpy_lazy
 
 if TYPE_CHECKING:
     from reportgen.report.dataset import DatasetResult
@@ -25,6 +26,7 @@ def check(config_file: Path, as_of: date | None) -> None:
     from reportgen.config import load_config
     from reportgen.pipeline.check import check_config
 
+    keep_numpy_lazy()
     with progress_bar() as progress:
         report, warnings = check_config(load_config(config_file), as_of, progress)
     for name, dataset in report.datasets.items():

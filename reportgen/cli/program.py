@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import signal
 import sys
 from importlib import import_module
@@ -11,6 +10,7 @@ from typing import Any
 import click
 
 from reportgen.cli.console import Exit, complain
+from reportgen.cli.startup import tune_interpreter
 from reportgen.errors import ReportgenError
 
 # Each is the click command of that name in the module of that name.
@@ -28,9 +28,7 @@ class Stopped(KeyboardInterrupt):
 class Program(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Only the console script comes this way, so the process is ours to tune."""
-        # Nothing here multiplies large matrices, and idle BLAS threads spin while NumPy and SciPy load.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.set_threshold(200_000, 50, 100)  # imports make many objects and no garbage
+        tune_interpreter()
         for number in (signal.SIGINT, signal.SIGTERM):
             if signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, _stop)

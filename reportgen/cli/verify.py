@@ -9,6 +9,7 @@ import click
 from reportgen.cli.console import Exit, say
 from reportgen.cli.options import PATH
 from reportgen.cli.progress import progress_bar
+from reportgen.cli.startup import keep_numpy_lazy
 
 if TYPE_CHECKING:
     from reportgen.archive.remark import Remark
@@ -29,6 +30,7 @@ _HEADINGS = {"holds": "Checked", "unchecked": "Not checked", "differs": "Differe
 )
 def verify(path: Path, config_file: Path | None, trust_roots: tuple[Path, ...]) -> None:
     """Check a PDF, a report.json, a run folder or a whole archive."""
+    keep_numpy_lazy()
     from reportgen.config import load_config
     from reportgen.pipeline.verify import verify_path
 

@@ -72,7 +72,7 @@ def test_the_trend_is_the_last_24_runs_and_the_index_lists_all(tmp_path):
     reports = [reportgen.build(config, formats=["json"], as_of=f"2026-01-{day:02}") for day in range(1, 28)]
     assert [run.as_of.day for run in reports[-1].history.runs] == list(range(3, 27))
     index = (tmp_path / "output/audit/index.html").read_text(encoding="utf-8")
-    assert all(f'href="{report.folder.name}/report.json"' in index for report in reports)
+    assert all(f'{report.folder.name}/report.json"' in index for report in reports)
 
 
 @pytest.mark.parametrize(

@@ -164,6 +164,16 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "duckdb", "pydantic", "jinja2", "rich", "msgspec", "yaml"} & set(shown.split())
 
 
+def test_a_plain_build_loads_only_what_it_needs(tmp_path):
+    write_months(tmp_path / "feed.csv", [1])
+    done = spawn(
+        "build", write_config(tmp_path, LABELS), "--format", "html", env={"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    loaded = set(done.stderr.split())
+    assert done.returncode == 0 and "duckdb" in loaded
+    assert not loaded & {"rich", "pandas", "scipy.stats", "numpy.f2py", "weasyprint", "pypdf", "smtplib"}
+
+
 def test_version_and_schema():
     assert invoke("--version").stdout == f"reportgen {VERSION}\n"
     assert "datasets" in json.loads(invoke("schema").stdout)["properties"]

@@ -25,7 +25,7 @@ def main() -> NoReturn:
     jobs: SimpleQueue[Job] = SimpleQueue()
     Thread(target=_listen, args=(jobs, scratch), daemon=True).start()
     try:
-        answer = _start()
+        answer = _start(idle=jobs.empty)
         while True:
             pickle.dump(answer(jobs.get()), replies)
             replies.flush()
@@ -49,13 +49,14 @@ def _leave(scratch: str, status: int) -> NoReturn:
     os._exit(status)
 
 
-def _start() -> Callable[[Job], Pdf | ReportgenError]:
+def _start(idle: Callable[[], bool]) -> Callable[[Job], Pdf | ReportgenError]:
     try:
         require_libraries()
     except MachineError as error:
         missing = error
         return lambda _: missing
 
+    from reportgen.render.pdf.tuning import REHEARSAL, cache_repeated_work
     from reportgen.render.pdf.typesetting import typeset
 
     def answer(job: Job) -> Pdf | ReportgenError:
@@ -64,6 +65,9 @@ def _start() -> Callable[[Job], Pdf | ReportgenError]:
         except ReportgenError as error:
             return error
 
+    cache_repeated_work()
+    if idle():
+        answer(REHEARSAL)
     gc.freeze()
     return answer
 

@@ -69,7 +69,7 @@ def _noticed(config_file: Path, dry_run: bool) -> Iterator[None]:
         from reportgen.pipeline.send import notify_failure
 
         status = explain(error)
-        cause = MachineError(str(error)) if stopped or isinstance(error, OSError | MemoryError) else error
+        cause = MachineError("The build was stopped.") if stopped else error
         complain(*notify_failure(config_file, cause, dry_run=dry_run))
         raise SystemExit(status) from None
 

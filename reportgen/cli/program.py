@@ -16,13 +16,7 @@ from reportgen.errors import ReportgenError
 # Each is the click command of that name in the module of that name.
 COMMANDS = ("init", "check", "build", "send", "verify", "render", "schema")
 
-
-class Stopped(KeyboardInterrupt):
-    """A signal asked the process to end. Like Ctrl-C, it lets every stage clean up."""
-
-    def __init__(self, number: int) -> None:
-        super().__init__(signal.Signals(number).name)
-        self.number = number
+_signals: list[int] = []
 
 
 class Program(click.Group):
@@ -58,16 +52,16 @@ class Program(click.Group):
 
 
 def _stop(number: int, frame: object) -> None:
-    raise Stopped(number)
+    """Unwind as for Ctrl-C, so that every stage cleans up."""
+    _signals.append(number)
+    raise KeyboardInterrupt
 
 
-def stopping_signal(error: BaseException | None) -> int | None:
-    """DuckDB turns an interrupt into an error of its own, so the causes are searched too."""
-    while error is not None:
-        if isinstance(error, KeyboardInterrupt):
-            return error.number if isinstance(error, Stopped) else signal.SIGINT
-        error = error.__cause__ or error.__context__
-    return None
+def stopping_signal(error: BaseException) -> int | None:
+    """The error cannot always tell: DuckDB replaces an interrupt with a RuntimeError."""
+    if _signals:
+        return _signals[0]
+    return signal.SIGINT if isinstance(error, KeyboardInterrupt) else None
 
 
 def explain(error: BaseException) -> int:

@@ -1,5 +1,6 @@
 """Everything that could stop a build, tried without writing anything."""
 
+from collections.abc import Callable
 from datetime import date
 
 from reportgen.archive.files import refuse_unwritable
@@ -19,11 +20,12 @@ def check_config(config: Config, as_of: date | None, progress: Progress | None) 
 
         render_html(report)
     warnings = []
-    for task, attempt in (
+    attempts: tuple[tuple[str, Callable[[], object]], ...] = (
         ("Archiving", lambda: refuse_unwritable(archive_folder(config))),
         ("Signing", lambda: signer_of(config)),
         ("Sending", lambda: prepare_delivery(config, dry_run=False) if config.email else None),
-    ):
+    )
+    for task, attempt in attempts:
         try:
             attempt()
         except ReportgenError as error:

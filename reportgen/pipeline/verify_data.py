@@ -7,7 +7,7 @@ from reportgen.config import Config
 from reportgen.config.shareable import analysis_part
 from reportgen.pipeline.build import evaluate_config
 from reportgen.pipeline.differences import describe, differences
-from reportgen.pipeline.verify_figures import beyond_simulation
+from reportgen.pipeline.verify_figures import beyond_releases
 from reportgen.report import Report
 from reportgen.report.dataset import DatasetResult
 
@@ -30,7 +30,7 @@ def _check_dataset(
     was, now = ({file.sha256: file.name for file in each.source.files} for each in (stored, fresh))
     # A feed goes on growing after a window has closed.
     may_grow = stored.source.window is not None
-    found = beyond_simulation(
+    found = beyond_releases(
         report,
         (
             difference

@@ -26,8 +26,8 @@ _SIMULATION_MARGIN = 0.02
 
 def check_figures(report: Report) -> Iterator[Remark]:
     try:
-        found = beyond_simulation(report, _differences(report))
-    except (ArithmeticError, LookupError, ValueError, TypeError, StopIteration, ConfigError):
+        found = beyond_releases(report, _differences(report))
+    except (ArithmeticError, LookupError, ValueError, TypeError, ConfigError):
         yield differs("The counts, classes and config in the report do not fit together.")
         return
     yield from describe(found, "when recomputed")
@@ -62,11 +62,18 @@ def needs_rows(report: Report) -> Iterator[Remark]:
         yield unchecked("Paired intervals of recall and specificity against a challenger.")
 
 
-def beyond_simulation(report: Report, found: Iterable[Difference]) -> list[Difference]:
-    """Another NumPy may draw other numbers from the same seed."""
+def beyond_releases(report: Report, found: Iterable[Difference]) -> list[Difference]:
+    """Another NumPy may draw other numbers from the same seed, and a later reportgen may add fields."""
     if _by_these_releases(report):
         return list(found)
-    return [d for d in found if not (d.path[-1] in _SIMULATED and d.within(_SIMULATION_MARGIN))]
+    older = report.versions.get("reportgen") != VERSION
+
+    def explained(difference: Difference) -> bool:
+        key = difference.path[-1]
+        added = older and difference.stored is None and key != "value" and "confusion" not in difference.path
+        return added or (key in _SIMULATED and difference.within(_SIMULATION_MARGIN))
+
+    return [difference for difference in found if not explained(difference)]
 
 
 def _by_these_releases(report: Report) -> bool:
@@ -79,6 +86,8 @@ def _differences(report: Report) -> Iterator[Difference]:
     yield from differences(
         (report.classes, report.positive, report.interval, list(report.datasets)), declared, "classes"
     )
+    if list(report.datasets) != list(config.datasets):
+        return
     settings = Settings(
         classes=tuple(report.classes),
         positive=None if report.positive is None else report.classes.index(report.positive),
@@ -95,7 +104,7 @@ def _differences(report: Report) -> Iterator[Difference]:
             fresh = replace(fresh, against_lead=shift(report.lead, dataset))
         clustered = bool(dataset.clusters and config.datasets[name].cluster)
         for difference in differences(dataset, fresh, "datasets", name):
-            if _follows_from_counts(difference.path[2:], clustered=clustered):
+            if _follows_from_counts(difference, clustered=clustered):
                 yield difference
     yield from differences(report.requirements, judge_requirements(config, report.datasets), "requirements")
     if report.versions.get("reportgen") == VERSION:  # other releases look for other things
@@ -103,19 +112,18 @@ def _differences(report: Report) -> Iterator[Difference]:
         yield from differences(report.findings, findings, "findings")
 
 
-def _follows_from_counts(path: tuple[str, ...], *, clustered: bool) -> bool:
-    """`path` starts within a dataset. Keys are told by their position, since a group may be named `auc`."""
+def _follows_from_counts(difference: Difference, *, clustered: bool) -> bool:
+    """Keys are told by their position, since a group or a class may be named `auc`."""
+    path = difference.path[2:]  # within the dataset
     if path[0] in ("scores", "clusters"):
         return False
     depth = {"slices": 3, "periods": 2, "challengers": 2}.get(path[0], 0)
     field, *rest = path[depth:] or ("",)
-    measure = {"metrics": rest[:1], "per_class": rest[1:2], "trend": rest[2:3]}.get(field, [])
+    measure = {"metrics": rest[:1], "per_class": rest[1:2]}.get(field, [])
     if _FROM_SCORES.intersection(measure):
         return False
     if not clustered or field in ("confusion", "against_lead"):
         return True
-    tested = (
-        field in ("verdict", "worse", "too_small", "impact_ratio", "slice_summaries")
-        or path[-1] == "flattered"
-    )
-    return not (tested or path[-1] in _FROM_CLUSTERS or (field, *rest) == ("comparison", "accuracy"))
+    flag = difference.stored is True or difference.fresh is True  # each is the outcome of a test
+    tested = field in ("verdict", "worse", "impact_ratio", "slice_summaries")
+    return not (flag or tested or path[-1] in _FROM_CLUSTERS or (field, *rest) == ("comparison", "accuracy"))

@@ -1,7 +1,11 @@
+import random
+
 import pytest
 from support.runs import EVERYTHING, LABELS, edit_json, invoke, write_config, write_months
 
 import reportgen
+from reportgen.pipeline.verify_figures import check_figures
+from reportgen.report import parse_report
 
 KEYS = {
     "costs": {"fn": 5, "fp": 1},
@@ -84,6 +88,37 @@ def test_another_numpy_may_move_a_simulated_limit_only_a_little(built, copy):
     for step, status in ((0.005, 0), (0.05, 3)):
         edit_json(copy, "datasets.live.metrics.mcc.low", built.lead.metrics["mcc"].low + step)
         assert invoke("verify", copy).exit_code == status
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_true_report_is_accused(seed):
+    draw = random.Random(seed)
+    classes = ["auc", "low", "c", "d"][: draw.choice([2, 2, 4])]
+    truth = draw.choices(classes[: draw.choice([1, 4, 4])], k=draw.choice([4, 80, 600]))
+    skill = draw.random()
+    frame = {
+        "truth": truth,
+        **{
+            name: [y if draw.random() < skill else draw.choice(classes) for y in truth]
+            for name in ("new", "old")
+        },
+        "site": draw.choices(["auc", "", "low"], k=len(truth)),
+        "sex": draw.choices("FM", k=len(truth)),
+        "patient": draw.choices(range(len(truth) // 3), k=len(truth)),
+        "n": draw.choices([1, 2, 50], k=len(truth)),
+        "day": [f"2026-0{draw.choice('125')}-{draw.randint(10, 28)}" for _ in truth],
+    }
+    dataset = {
+        "actual": "truth",
+        "predicted": "new",
+        "slices": ["site", ["site", "sex"]],
+        "date": "day",
+        "period": draw.choice(["week", "month"]),
+        "challengers": {"old": {"predicted": "old"}},
+    } | draw.choice([{}, {"cluster": "patient"}, {"count": "n"}, {"cluster": "patient", "count": "n"}])
+    config = {"classes": classes, "datasets": {"d": dataset}} | ({} if classes[2:] else {"positive": "low"})
+    report = parse_report(reportgen.build(config, {"d": frame}, formats=()).to_json(), "it")
+    assert [remark.outcome for remark in check_figures(report)] == ["holds"]
 
 
 def test_many_classes_hold(tmp_path):

@@ -10,12 +10,15 @@ import reportgen
 from reportgen.render.html import render_print
 from reportgen.render.pdf import PdfRenderer
 
+SHORT = {"sections": ["data"]}
 SIGNATURE = {"pkcs12": "signer.p12", "passphrase_env": "SIGNING_PASSPHRASE"}
 
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    return reportgen.build(write_config(tmp_path_factory.mktemp("plain")), formats=["pdf", "summary"])
+    return reportgen.build(
+        write_config(tmp_path_factory.mktemp("plain"), document=SHORT), formats=["pdf", "summary"]
+    )
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +28,7 @@ def signed(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SIGNING_PASSPHRASE", PASSPHRASE)
         return reportgen.build(
-            write_config(folder, signature=SIGNATURE), formats=["pdf", "summary"]
+            write_config(folder, signature=SIGNATURE, document=SHORT), formats=["pdf", "summary"]
         ), identity
 
 

@@ -156,6 +156,24 @@ def test_a_signal_ends_the_build_quietly(tmp_path, number):
     assert process.returncode == 128 + number and not (tmp_path / "output").exists()
 
 
+def test_a_signal_during_a_query_is_no_bug(tmp_path):
+    # DuckDB may drop the interrupt and raise an error of its own, with no cause.
+    script = """import contextlib, signal
+import reportgen.pipeline.build
+from reportgen.cli import main
+
+def scan(*_, **__):
+    with contextlib.suppress(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGTERM)
+    raise RuntimeError("Query interrupted")
+
+reportgen.pipeline.build.evaluate_config = scan
+main()"""
+    command = [sys.executable, "-c", script, "build", write_config(tmp_path), "--format", "json"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (143, "Stopped.\n")
+
+
 def test_help_imports_nothing_heavy():
     shown = subprocess.check_output([sys.executable, "-c", LOADED], text=True)
     assert all(
@@ -181,7 +199,7 @@ def test_version_and_schema():
 
 def test_the_same_input_gives_the_same_bytes_anywhere(tmp_path):
     for place, seed, zone in (("a", "1", "Asia/Tokyo"), ("b/deeper", "2", "America/Lima")):
-        config = write_config(tmp_path / place, EVERYTHING)
+        config = write_config(tmp_path / place, EVERYTHING, document={"sections": ["data", "groups"]})
         write_months(config.with_name("feed.csv"), [1, 2])
         env = {"SOURCE_DATE_EPOCH": "1772323200", "PYTHONHASHSEED": seed, "TZ": zone}
         assert spawn("build", config, env=env).returncode == 0

@@ -57,7 +57,7 @@ def discriminate(ranking: Ranking, *, keep_influences: bool) -> Discrimination:
         terms[AUC, _BETWEEN] = steps.tp / positives
         terms[AVERAGE_PRECISION] = precision + lift, -drag, rates * precision - drag
         carried = running[:, -1:]
-        figures = (terms[AUC, _POSITIVE], precision, *(_slack(steps, negatives) if ranking.binned else ()))
+        figures = (terms[AUC, _POSITIVE], precision, *_slack(steps, ranking))
         sums.append([(figure * steps.positives).sum() for figure in figures])
         moments.append(_moments(terms, np.array([steps.positives, steps.tied, steps.between])))
         if keep_influences:
@@ -88,9 +88,13 @@ def _moments(terms: Floats, cases: Floats) -> tuple[Floats, Floats, Floats]:
     return total, mean, np.einsum("mks,mks,ks->mk", centred, centred, cases)
 
 
-def _slack(steps: Steps, negatives: int) -> tuple[Floats, Floats, Floats]:
+def _slack(steps: Steps, ranking: Ranking) -> list[Floats]:
     """What the unknown order within a bin could do to a positive's placement, and to its precision."""
+    if ranking.unmixed is None:
+        return []
     precision = steps.tp / np.maximum(steps.tp + steps.fp, 1)
     alone = steps.tp - steps.positives + 1
-    first = steps.tp / np.maximum(steps.tp + steps.fp - steps.tied, 1)
-    return steps.tied / (2 * negatives), precision - alone / (alone + steps.fp), first - precision
+    lowest, highest = alone / (alone + steps.fp), steps.tp / np.maximum(steps.tp + steps.fp - steps.tied, 1)
+    reaches = steps.tied / (2 * ranking.negatives.cases), precision - lowest, highest - precision
+    mixed = ~np.isin(steps.score, ranking.unmixed)
+    return [reach * mixed for reach in reaches]

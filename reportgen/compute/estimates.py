@@ -1,6 +1,6 @@
 """Figures whose error is a sum of one small term a case, its influence, and their intervals."""
 
-from math import exp, sqrt
+from math import exp, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +36,9 @@ class Estimate(NamedTuple):
         if not (self.variance > 0 and self.value > 0):
             return Metric(self.value)
         factor = exp(min(Z * sqrt(self.variance) / self.value, _MAX_REACH))
-        return Metric(self.value, self.value / factor, self.value * factor)
+        return holding(
+            self.value, self.value / factor - self.slack[0], self.value * factor + self.slack[1], 0, inf
+        )
 
 
 class Sample:

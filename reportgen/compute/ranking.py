@@ -85,11 +85,12 @@ class Steps(NamedTuple):
 class Ranking:
     positives: Side
     negatives: Side
-    binned: bool
+    unmixed: Floats | None  # if the scores are binned, those that stand for themselves alone
 
     @classmethod
     def of(cls, column: ScoreRows, positive_cells: Ints, negative_cells: Ints) -> "Ranking":
-        return cls(Side.of(column, positive_cells), Side.of(column, negative_cells), column.binned)
+        unmixed = column.unmixed if column.binned else None
+        return cls(Side.of(column, positive_cells), Side.of(column, negative_cells), unmixed)
 
     @property
     def has_both(self) -> bool:

@@ -1,7 +1,7 @@
 """Ways through a column of scores that copy little of it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ _LONG_CELL = 256  # from this mean size, slicing cell by cell beats an index of 
 class ScoreRows(ScoreColumn):
     @classmethod
     def of(cls, column: ScoreColumn) -> "ScoreRows":
-        return cls(column.sizes, column.values, column.weights, column.binned)
+        return cls(**{each.name: getattr(column, each.name) for each in fields(ScoreColumn)})
 
     @cached_property
     def bounds(self) -> Ints:
@@ -39,7 +39,7 @@ class ScoreRows(ScoreColumn):
             return np.concatenate([array[piece] for piece in pieces])
 
         weights = None if self.weights is None else gathered(self.weights)
-        return ScoreRows(sizes, gathered(self.values), weights, self.binned)
+        return replace(self, sizes=sizes, values=gathered(self.values), weights=weights)
 
     def blocks(self) -> Iterator[tuple[slice, Ints]]:
         """Consecutive rows, with the cell of each."""

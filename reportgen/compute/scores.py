@@ -45,7 +45,7 @@ class ScoreSurvey:
             keep[list(best_steps(steps, ranking, settings).values())] = True
             kept.append(steps.take(keep))
         self._outlines[key] = Steps.joined(kept)
-        if settings.positive is not None and not ranking.binned:
+        if settings.positive is not None:
             self._chosen = chosen_thresholds(self._outlines[key], ranking, settings)
 
     def result(self, evaluation: Evaluation, measured: Measured, costs: Costs | None) -> Scores:

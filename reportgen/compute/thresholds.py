@@ -2,6 +2,8 @@
 
 from decimal import ROUND_FLOOR, Decimal
 
+from msgspec.structs import replace
+
 from reportgen.compute.ranking import Ranking, Steps
 from reportgen.compute.scorer import MIN_UNITS
 from reportgen.compute.tally import Floats, Settings
@@ -32,7 +34,8 @@ def chosen_thresholds(outline: Steps, ranking: Ranking, settings: Settings) -> l
         score, tp, fp = float(outline.score[at]), int(outline.tp[at]), int(outline.fp[at])
         threshold = shortest_decimal(ranking.highest_below(score), score) if tp else None
         counts = tp, fp, ranking.positives.cases - tp, ranking.negatives.cases - fp
-        rows.append(threshold_row(basis, threshold, counts, settings))
+        row = threshold_row(basis, threshold, counts, settings)
+        rows.append(replace(row, approximate=ranking.unmixed is not None))
     return rows
 
 

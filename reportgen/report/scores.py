@@ -52,6 +52,8 @@ class Threshold(Record, frozen=True):
     tn: int
     metrics: dict[str, float | None]  # accuracy, recall, precision, specificity, f1, balanced_accuracy
     cost: float | None = None
+    # Chosen among binned scores: the counts are those of a cut between two bins, near `threshold`.
+    approximate: bool = False
 
 
 class Scores(Record, frozen=True):

@@ -167,11 +167,31 @@ def test_binned_scores_claim_only_what_bins_support(seed):
     tied = np.mean(coarse[actual, None] == coarse[~actual])
     assert binned.scores.auc_error_bound == approx(tied / 2)
     assert abs(binned.metrics["auc"].value - exact.metrics["auc"].value) <= binned.scores.auc_error_bound
-    for name in ("auc", "average_precision"):
+    assert [row.approximate for row in binned.scores.thresholds] == [False, True, True]
+    for name in ("auc", "average_precision", "brier", "log_loss"):
         assert binned.metrics[name].low < exact.metrics[name].low
         assert binned.metrics[name].high > exact.metrics[name].high
     assert binned.challengers["rival"].comparison.p_auc is None
     assert exact.scores.auc_error_bound is None
+
+
+def test_bins_that_hold_one_score_lose_nothing():
+    _, actual, score = two_classes(2)
+    score = score.round(1)
+    binned = analyse_rows(actual, score >= 0.5, score=score, binned=True, unmixed=np.unique(score))
+    assert binned.scores.auc_error_bound == 0
+    assert binned.metrics == analyse_rows(actual, score >= 0.5, score=score).metrics
+
+
+def test_binned_classes_have_intervals_at_least_as_wide():
+    _, actual, score = many_classes(2)
+    exact, binned = (
+        analyse_rows(actual, actual, score=score, classes=4, binned=flag) for flag in (False, True)
+    )
+    for name in ("auc", "average_precision", "brier", "log_loss"):
+        a, b = exact.metrics[name], binned.metrics[name]
+        assert b.value == approx(a.value)
+        assert b.low < a.low and b.high > a.high
 
 
 def test_missing_predictions_count_as_wrong():

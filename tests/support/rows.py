@@ -17,6 +17,7 @@ def analyse_rows(
     kind="probability",
     threshold=None,
     binned=False,
+    unmixed=(),
     count=None,
     cluster=None,
     slices=None,
@@ -49,7 +50,9 @@ def analyse_rows(
         values = np.asarray(values, float)[order]
         columns = {1: values} if values.ndim == 1 else dict(enumerate(values.T.copy()))
         return Scored(
-            kind, {k: ScoreColumn(sizes, v, weights, binned) for k, v in columns.items()}, threshold
+            kind,
+            {k: ScoreColumn(sizes, v, weights, binned, np.array(unmixed)) for k, v in columns.items()},
+            threshold,
         )
 
     counts = sizes if weights is None else np.add.reduceat(weights, firsts)

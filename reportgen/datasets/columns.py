@@ -15,19 +15,18 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 
 
 def fold_name(name: str) -> str:
-    """What is left of a name without its case, padding and Unicode form."""
+    """What is left of a name without its case, padding and Unicode form. Spaces inside it are underscores."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name.translate(_INVISIBLE)).replace("’", "'")
-    return " ".join(name.casefold().split())
+    return "_".join(name.casefold().split())
 
 
 def name_columns(names: Sequence[str], kinds: Sequence[Kind]) -> tuple[Column, ...]:
     """Each column goes by its own name in SQL, unless it has none or shares it."""
-    uses = Counter(map(fold_name, names))
+    uses = Counter(name.strip().lower() for name in names)
     columns = []
     for position, (name, kind) in enumerate(zip(names, kinds, strict=True), 1):
-        folded = fold_name(name)
-        usable = folded and uses[folded] == 1 and "\0" not in name
+        usable = name.strip() and uses[name.strip().lower()] == 1 and "\0" not in name
         # The leading space keeps it apart from every trimmed name.
         sql = identifier(name.strip() if usable else f" column {position}")
         columns.append(Column(name.strip(), sql, kind, position))

@@ -55,6 +55,8 @@ def survey(choices: Choices, ask: Ask) -> Starter:
         choices = _choose_columns(connection, choices, ask)
         data = _open(connection, choices)
         roles = {key: data.ref(name, key) for key, name in _roles(choices).items()}
+        if len(set(roles.values())) < len(roles):
+            raise ConfigError("The truth, the prediction and the score cannot be the same column.")
         counts = {key: data.labels(roles[key], key) for key in ("actual", "predicted") if key in roles}
     actual, predicted = counts["actual"], counts.get("predicted", Counter())
     same = dict(choices.same)

@@ -46,7 +46,7 @@ def unpaired(
 ) -> tuple[list[str], list[str]]:
     """Where the two columns share no label: the codes still to be explained, and what they may mean."""
     truths, answers = _names(actual), _names(predicted)
-    if not truths or not answers or set(map(meaning, truths)) & set(map(meaning, answers)):
+    if len(truths) * len(answers) < 2 or set(map(meaning, truths)) & set(map(meaning, answers)):
         return [], []
     if max(len(truths), len(answers)) > _MOST_PAIRED:
         raise DataError(

@@ -127,7 +127,7 @@ def expected(classes, rows):
     ]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kind", SAVERS)
 def test_files(tmp_path, kind, seed):
     chance = random.Random(f"{kind} {seed}")

@@ -51,6 +51,7 @@ SAME_TABLE = {
     "R write.table": '"y" "p"\n"1" "a" "b"\n"2" "c" "d"\n',
     "R write.table unquoted": "y\tp\n1\ta\tb\n2\tc\td\n",
     "backslash before a quote": 'n,y,p\n"5\\" disk",a,b\n"x",c,d\n',
+    "tabs and line breaks in quotes": 'y\tp\tn\na\tb\t"1\nx\tx\t2"\nc\td\t3\n',
     "tabs with bare quotes": 'n\ty\tp\n"So" he said\ta\tb\n"x\tc\td\n',
 }
 
@@ -80,6 +81,15 @@ def test_cells_stay_as_they_were_written(file):
 
 def test_a_row_like_the_header_is_data_when_the_names_are_labels(file):
     assert cells(file("A,B\nA,A\nA,B\nB,B\n"), ("A", "B")) == [("A", "A"), ("A", "B"), ("B", "B")]
+
+
+def test_a_row_like_the_header_is_data_even_beside_its_mirror_image(file):
+    assert cells(file("A,B\nB,A\nA,B\n"), ("A", "B")) == [("B", "A"), ("A", "B")]
+
+
+def test_spaces_in_a_name_match_underscores_unless_both_are_there(file):
+    assert cells(file("True Label,p\na,b\nc,d\n"), ("true_label", "p")) == ROWS
+    assert cells(file("y p,y_p\na,b\nc,d\n"), ("y p", "y_p")) == ROWS
 
 
 def test_names_match_in_any_unicode_form(file):
@@ -119,6 +129,8 @@ FAULTS = {
     "far down": ("y,p\n" + FILLER + "c,d,e\n", "line 100002 has 3 fields"),
     "decimal commas between commas": ("id,y,p,s\n1,1,0,0,75\n2,0,0,0,25\n", "line 2 has 5 fields"),
     "a last column with no name": ("id\ty\tp\n1\t1\t0\t1\n2\t0\t0\t1\n", "line 2 has 4 fields"),
+    "row names or a last separator": ('"y","p"\n"1","a",\n"2","b",\n', "line 2 has 3 fields"),
+    "sorted with its header": ("a,b\ny,p\na,b\n", "line 2 is the header, but rows above it look like data"),
     "an open quote": ('y,p\na,b\na,"b\nc,d\nc,d\n', "line 3: a quote is not closed"),
     "text after a quote": ('y,p\na,"b"c\nc,d\n', "line 2: a quote is not closed"),
     "no bytes": ("", "d.csv is empty"),

@@ -38,6 +38,11 @@ def test_parquet_types_become_kinds(tmp_path):
         assert [column.kind for column in table.columns] == list(columns)
 
 
+def test_parquet_names_that_differ_only_by_case_are_told_apart(tmp_path):
+    file = parquet(tmp_path / "d.pq", y=["a"], Y=["b"], p=["c"], p_1=["d"])
+    assert cells(file, ("y", "Y", "p_1")) == [("a", "b", "d")]
+
+
 def test_nan_is_empty(tmp_path):
     assert cells(parquet(tmp_path / "d.pq", y=[float("nan")], p=[0.5])) == [(None, 0.5)]
 
@@ -67,6 +72,7 @@ def test_truncated_parquet_is_refused(tmp_path):
 SAME_JSON = {
     "lines": '{"y":"a","p":"b"}\n{"p":"d","y":"c"}\n',
     "lines from Windows": '\ufeff{"y":"a","p":"b"}\r\n\r\n  \r\n{"y":"c","p":"d"}',
+    "lines that end in CR": '{"y":"a","p":"b"}\r{"y":"c","p":"d"}\r',
     "array": '[{"y":"a","p":"b"},{"y":"c","p":"d"}]',
     "indented array": json.dumps([{" Y": "a", "P": "b", "n": {"k": [1]}}, {" Y": "c", "P": "d"}], indent=2),
     "keys that differ by case": '{"y":"a","Y":0,"p":"b","":1}\n{"y":"c","Y":1,"p":"d"}\n',

@@ -55,8 +55,7 @@ class DelimitedPart(StoredPart):
     def fault(self, error: duckdb.Error) -> DataError:
         width = len(self.fields)
         try:
-            for _ in self._text.lines():  # raises at a line that is too long or cannot be decoded
-                pass
+            self._text.check_lines()
             for line, cells in self._rows(strict=True):
                 if len(cells) != width and (
                     len(cells) < width or any(cells[width:]) or not self._layout.trailing_separator

@@ -41,13 +41,18 @@ def refuse_data_as_header(where: str, header: Row, body: Sequence[Row], wanted: 
             raise DataError(f"{where} looks like data, not a header. Add a first row that names the columns.")
 
 
+def refuse_data_above(
+    where: str, above: Sequence[Row], header: Row, body: Sequence[Row], names: frozenset[str]
+) -> None:
+    """What stands above the header is skipped as a title, unless the file was sorted or joined to another."""
+    indexes = [index for index, name in enumerate(header) if fold_name(name) in names] if above else []
+    values = {index: {fold_name(row[index]) for row in body if index < len(row)} - {""} for index in indexes}
+    for row in above:
+        if len(row) == len(header) and sum(fold_name(row[index]) in values[index] for index in indexes) > 1:
+            raise DataError(f"{where} is the header, but rows above it look like data. Move it to the top.")
+
+
 def names_are_values(header: Row, body: Sequence[Row]) -> bool:
     """As with raters A and B who grade from A to D: a row that equals such a header is data."""
-    names = frozenset(map(fold_name, header)) - {""}
-    cells = {
-        cell
-        for row in body
-        if names_held(row, names) < len(names) or sorted(row) != sorted(header)
-        for cell in row
-    }
-    return names_held(list(cells), names) > 0
+    cells = {cell for row in body if row != header for cell in row}
+    return names_held(list(cells), frozenset(map(fold_name, header)) - {""}) > 0

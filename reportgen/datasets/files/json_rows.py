@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -24,7 +25,9 @@ class JsonPart(StoredPart):
     def __init__(self, text: TextFile, request: Request) -> None:
         self.name, self._text = text.name, text
         self._is_array = _is_array(text)
-        self.path = text.file.path if text.is_plain else write_copy(self.name, _blocks(text), request.scratch)
+        in_place = text.is_plain and not _ends_lines_with_cr(text)
+        blocks = _array_blocks(text) if self._is_array else text.blocks()
+        self.path = text.file.path if in_place else write_copy(self.name, blocks, request.scratch)
         if self._is_array and not _ends_array(self.path):  # the engine takes one that stops at a comma
             raise self._diagnose()
         layout = "array" if self._is_array else "newline_delimited"
@@ -127,6 +130,11 @@ def _is_array(text: TextFile) -> bool:
     return False
 
 
+def _ends_lines_with_cr(text: TextFile) -> bool:
+    with text.file.reading(), text.file.path.open("rb") as stream:
+        return re.search(rb"\r[^\n]", stream.read(BLOCK)) is not None
+
+
 def _is_whole_table(text: TextFile) -> bool:
     (number, line), *others = islice(_filled_lines(text), 2)
     row = _parse(line, text.name, number)
@@ -137,7 +145,8 @@ def _filled_lines(text: TextFile) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in enumerate(text.lines(), 1) if line.strip())
 
 
-def _blocks(text: TextFile) -> Iterator[bytes]:
+def _array_blocks(text: TextFile) -> Iterator[bytes]:
+    """An array may be one line of any length."""
     with text.open() as stream:
         while block := stream.read(BLOCK):
             yield block.encode()

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -18,6 +18,7 @@ from reportgen.datasets.files.header import (
     likely_header,
     names_are_values,
     names_held,
+    refuse_data_above,
     refuse_data_as_header,
 )
 from reportgen.datasets.files.parts import Request
@@ -80,14 +81,18 @@ def find_layout(text: TextFile, request: Request) -> Layout:
     below = lines[end : end + SAMPLE_ROWS]
     dialect = _find_quoting(dialect, below, len(names))
     body = [row for row in dialect.rows(below) if filled(row)]
-    refuse_data_as_header(f"{text.name}, line {start + 1}", names, body, request.wanted)
+    where, header = f"{text.name}, line {start + 1}", "".join(lines[start:end]).removesuffix("\n")
+    refuse_data_as_header(where, names, body, request.wanted)
+    refuse_data_above(where, _line_by_line(dialect, lines[:start]), names, body, request.names)
     header_may_recur = not names_are_values(names, body)
     body = [row for row in body if row != names]
+    # A row has one field more if it starts with its name or ends in a separator. If both fit, it is refused.
     one_more = bool(body) and all(len(row) == len(names) + 1 for row in body[: max(1, len(body) - 1)])
-    trailing_separator = one_more and not any(row[-1] for row in body)
-    if one_more and not trailing_separator and _has_row_names(names, body, below, dialect, request):
+    row_names = one_more and _has_row_names(names, body, (header, below[0]), dialect, request)
+    empty_end = one_more and not any(row[-1] for row in body)
+    trailing_separator = empty_end and not row_names
+    if row_names and not empty_end:
         names = ["", *names]
-    header = "".join(lines[start:end]).removesuffix("\n")
     return Layout(
         dialect,
         tuple(names),
@@ -131,8 +136,11 @@ def _find_header(lines: Sequence[str], names: frozenset[str]) -> tuple[int, Dial
         if best:
             return best
     dialect = max(map(Dialect, "".join(choices)), key=lambda dialect: _evenness(dialect, lines[first:]))
-    rows = [next(dialect.rows([line]), []) for line in lines[first:]]
-    return first + likely_header(rows), dialect
+    return first + likely_header(_line_by_line(dialect, lines[first:])), dialect
+
+
+def _line_by_line(dialect: Dialect, lines: Sequence[str]) -> list[list[str]]:
+    return [next(dialect.rows([line]), []) for line in lines]
 
 
 def _is_closed(dialect: Dialect, lines: Sequence[str], index: int, row: Row) -> bool:
@@ -151,14 +159,22 @@ def _evenness(dialect: Dialect, lines: Sequence[str]) -> tuple[bool, bool, int]:
 def _find_quoting(dialect: Dialect, lines: Sequence[str], width: int) -> Dialect:
     """R and MySQL put a backslash before a quote, and tab-separated exports often do not quote at all."""
     text = "".join(lines)
-    if '"' not in text:
+    if '"' not in text or _parses(dialect, lines):
         return dialect
-    escapes = ['"', *(["\\"] if '\\"' in text else []), *([""] if dialect.separator in "\t|" else [])]
+    escaping, bare = replace(dialect, escape="\\"), replace(dialect, escape="")
+    if '\\"' in text and _parses(escaping, lines):
+        return escaping
+    if dialect.separator in "\t|" and all(len(row) == width for row in bare.rows(lines) if filled(row)):
+        return bare
+    return dialect
 
-    def sound_rows(candidate: Dialect) -> int:
-        return sum(len(row) in (width, width + 1) for row in candidate.rows(lines, strict=True))
 
-    return max((replace(dialect, escape=escape) for escape in escapes), key=sound_rows)
+def _parses(dialect: Dialect, lines: Sequence[str]) -> bool:
+    for ending in ([], ['"']):  # the sample may stop inside quotes
+        with suppress(csv.Error):
+            list(dialect.reader([*lines, *ending], strict=True))
+            return True
+    return False
 
 
 def _has_row_names(
@@ -167,7 +183,12 @@ def _has_row_names(
     """R's write.table leaves its first column unnamed. If it is the last that is, every column shifts."""
     if len({row[0] for row in body}) < len(body):
         return False
-    if lines[0].startswith('"'):
-        return True
+    if all(line.startswith('"') for line in lines):
+        return dialect.separator != "," or all(row[0].isdecimal() for row in body)
     # Unquoted, they are told from an id column by the first name, that of a column whose values recur.
-    return dialect.separator != "," and not request.partial and fold_name(names[0]) in request.names
+    first_is_wanted = not request.partial and fold_name(names[0]) in request.names
+    return (
+        dialect.separator != ","
+        and first_is_wanted
+        and all(row[0].isdecimal() and row[0] != "0" for row in body)
+    )

@@ -83,9 +83,12 @@ class StoredPart(Part):
 
     def scan(self, parts: Sequence[Part]) -> str:
         paths = [part.path for part in parts if isinstance(part, StoredPart)]
-        # The engine takes every path for a pattern.
-        listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
-        return f"{self.function}([{listed}], {self.options})"
+        return f"{self.function}([{', '.join(map(path_literal, paths))}], {self.options})"
+
+
+def path_literal(path: Path) -> str:
+    """The engine takes every path for a pattern."""
+    return literal(glob.escape(str(path)))
 
 
 class PartsTable(Table):

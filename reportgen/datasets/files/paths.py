@@ -13,10 +13,8 @@ from reportgen.config.problems import nearest
 from reportgen.config.shareable import shareable_path
 from reportgen.errors import DataError
 
-# Hidden files, Office's lock files, and the markers and unfinished work of Spark and Hadoop.
-_NOT_DATA = (".", "~$", "_")
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
-_MARKER = re.compile(r"_[^.=]*")
+# Hidden files, Office's locks, Windows' own files, and Spark's markers and unfinished work (not _march.csv).
+_CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|_[^.=]*", re.IGNORECASE)
 _WILDCARDS = frozenset("*?[")
 
 
@@ -84,11 +82,8 @@ def _search(root: Path, pattern: str, path: str) -> list[Path]:
 
 
 def _is_clutter(match: str, pattern: str) -> bool:
-    """Whether a wildcard caught something that is not data. `_march.csv` may well be."""
-    caught = set(PurePath(match).parts) - set(PurePath(pattern).parts)
-    return any(
-        _MARKER.fullmatch(name) or name.startswith("~$") or name.lower() in _SYSTEM_FILES for name in caught
-    )
+    """Only what a wildcard caught can be."""
+    return any(map(_CLUTTER.fullmatch, set(PurePath(match).parts) - set(PurePath(pattern).parts)))
 
 
 def _walk(folder: Path, path: str) -> list[Path]:
@@ -96,9 +91,7 @@ def _walk(folder: Path, path: str) -> list[Path]:
         raise DataError(f"{path} is a Delta table, whose folder keeps deleted rows. Read it through spark.")
     files = []
     for entry in folder.iterdir():
-        if (entry.is_dir() and "=" in entry.name) or not (
-            entry.name.startswith(_NOT_DATA) or entry.name.lower() in _SYSTEM_FILES
-        ):
+        if not _CLUTTER.fullmatch(entry.name):
             files += _walk(entry, path) if entry.is_dir() else [entry]
     return files
 

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, Literal
@@ -66,6 +67,22 @@ class TextFile:
                 if len(line) > MAX_LINE_BYTES // 4 and len(line.encode()) >= MAX_LINE_BYTES:
                     raise self.too_long(number)
                 yield line.removeprefix("\ufeff")
+
+    def blocks(self, skip: int = 0) -> Iterator[bytes]:
+        """Whole lines in UTF-8, many at a time, from below the first `skip`."""
+        with self.open() as stream:
+            for _ in islice(stream, skip):
+                pass
+            while start := stream.read(BLOCK):
+                rest = stream.readline(MAX_LINE_BYTES)
+                if len(rest) == MAX_LINE_BYTES:
+                    self.check_lines()
+                yield (start + rest).encode()
+
+    def check_lines(self) -> None:
+        """Raises at the first line that is too long or cannot be decoded."""
+        for _ in self.lines():
+            pass
 
     def too_long(self, line: int) -> DataError:
         return DataError(f"{self.name}, line {line} is over the limit of {MAX_LINE_BYTES:,} bytes for a row.")

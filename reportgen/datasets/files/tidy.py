@@ -5,7 +5,6 @@ Its lenient mode is no way out: it drops extra fields, and lets an open quote sw
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -35,16 +34,7 @@ def untouched_line_end(text: TextFile, layout: Layout) -> bytes | None:
 
 def tidy_blocks(text: TextFile, layout: Layout) -> Iterator[bytes]:
     """The lines below the header in UTF-8. Clutter becomes empty lines, so each line keeps its number."""
-    clutter = _Clutter(layout)
-    with text.open() as stream:
-        for _ in islice(stream, len(layout.top)):
-            pass
-        while start := stream.read(BLOCK):
-            rest = stream.readline(MAX_LINE_BYTES)
-            if len(rest) == MAX_LINE_BYTES:
-                for _ in text.lines():  # raises, with the line's number
-                    pass
-            yield clutter.remove((start + rest).encode())
+    return map(_Clutter(layout).remove, text.blocks(skip=len(layout.top)))
 
 
 def _top_is_simple(layout: Layout) -> bool:

@@ -16,6 +16,7 @@ from reportgen.datasets.files.header import (
     likely_header,
     names_are_values,
     names_held,
+    refuse_data_above,
     refuse_data_as_header,
 )
 from reportgen.datasets.files.parts import Request
@@ -39,6 +40,7 @@ class SheetPart(MemoryPart):
         self._where, self._header_row = f"{file.name}, sheet {sheet.name!r}", header + 1
         names, sample = top[header], top[header + 1 :]
         refuse_data_as_header(self.place(0), names, sample, request.wanted)
+        refuse_data_above(self.place(0), top[:header], names, sample, request.names)
         rows: Cells = sheet.to_python(skip_empty_area=False)
         _fill_merged(rows, sheet, header)
         body, blank = rows[header + 1 :], [""] * len(names)

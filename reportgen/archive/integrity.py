@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from reportgen.archive.manifest import FILE_NAMES, MANIFEST, describe_run
 from reportgen.archive.remark import Remark, differs, holds, unchecked
 from reportgen.archive.run import Run
-from reportgen.archive.store import INDEX, Archive
+from reportgen.archive.store import INDEX, Archive, is_run_name, run_names
 from reportgen.errors import DataError
 from reportgen.report import Report
 
@@ -66,7 +66,9 @@ def _broken_links(archive: Archive) -> Iterator[Remark]:
     vouched = archive.vouched_for()
     for name in archive.unreadable:
         yield differs(f"{MANIFEST} is missing, damaged or not that of an archived run.", name)
-    for name in sorted((vouched | archive.indexed()) - entries.keys() - set(archive.unreadable)):
+    indexed = archive.indexed()
+    present = set(run_names(archive.folder))  # listed last, since a build may be adding a run
+    for name in sorted((vouched | indexed) - present):
         yield differs(f"This run was removed: {'a later run' if name in vouched else INDEX} names it.", name)
     numbers = Counter(entry.chain.number for entry in archive.entries)
     for entry in archive.entries:
@@ -85,5 +87,5 @@ def _broken_links(archive: Archive) -> Iterator[Remark]:
             )
     for path in sorted(archive.folder.glob(f"*/{MANIFEST}")):
         name = path.parent.name
-        if name not in entries and name not in archive.unreadable:
+        if not is_run_name(name):
             yield differs("This folder holds a run that is no part of the chain.", name)

@@ -26,7 +26,7 @@ from reportgen.report import Report
 INDEX = "index.html"
 _INDEX_MARK = b"<!-- written by reportgen -->\n"
 _DRAFTS = ".reportgen-drafts"
-_is_run_name = re.compile(RUN_NAME).match
+is_run_name = re.compile(RUN_NAME).match
 _LINKED_RUN = re.compile(rf'href="(?:\./)?({RUN_NAME.strip("^$")})/')
 
 
@@ -113,7 +113,7 @@ class Archive:
 
 
 def run_names(folder: Path) -> list[str]:
-    return sorted(path.name for path in folder.iterdir() if _is_run_name(path.name))
+    return sorted(path.name for path in folder.iterdir() if is_run_name(path.name))
 
 
 def read_archive(folder: Path) -> Archive:

@@ -44,9 +44,12 @@ def check_figures(report: Report) -> Iterator[Remark]:
     yield holds(f"Count-based figures and verdicts follow from the counts, for {named}.")
     if report.requirements:
         yield holds("Each requirement's status follows from its bound and the figures.")
+    if report.history:
+        yield unchecked("The figures that are quoted from earlier runs, and the change since the last.")
     if not _by_these_releases(report):
         yield unchecked(
-            f"Limits beyond ±{_SIMULATION_MARGIN}: other releases made them, and some are simulated."
+            f"Simulated limits to better than ±{_SIMULATION_MARGIN}, and what has been added to reportgen "
+            "since: the report names other releases of it or of NumPy."
         )
 
 

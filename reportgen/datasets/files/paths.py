@@ -24,6 +24,14 @@ class DataFile:
     name: str  # fit for a report: it shows nothing of the machine's layout
     partitioned: bool = False  # found in a folder like site=north
 
+    def __post_init__(self) -> None:
+        try:
+            str(self.path).encode()
+        except UnicodeEncodeError:
+            raise DataError(
+                f"The path of {self.name!r} is not Unicode text. Rename the file or its folder."
+            ) from None
+
     @contextmanager
     def reading(self) -> Iterator[None]:
         try:

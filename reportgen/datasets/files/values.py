@@ -20,6 +20,10 @@ def as_array(values: Sequence[Any]) -> Array:
     types = set(map(type, values))
     if types == {str}:
         return np.array(values, dtype=object)
+    if str in types:
+        return np.array(
+            [value if type(value) is str else as_text(_plain(value)) for value in values], dtype=object
+        )
     if not types <= {int, float, bool}:
         values = [_plain(value) for value in values]
         types = set(map(type, values))

@@ -71,7 +71,7 @@ def _candidates(file: DataFile, request: Request) -> list[_Candidate]:
         raise DataError(f"{file.name} is protected by a password. Save a copy without it.") from None
     except CalamineError:
         raise DataError(
-            f"{file.name} is not a whole workbook: it is truncated, damaged or an archive."
+            f"{file.name} is not a whole workbook: it is truncated, too large, or just a zip file."
         ) from None
     return [_find_header(sheet, request) for sheet in sheets if sheet.start]
 

@@ -1,3 +1,4 @@
+import zipfile
 from datetime import date, datetime
 
 import pytest
@@ -60,3 +61,13 @@ def test_an_empty_or_truncated_workbook_is_refused(book):
     file = book(One=[])
     assert "d.xlsx is empty" in refusal(file)
     assert "d.xlsx is not a whole workbook" in refusal(write(file, file.read_bytes()[:-200]))
+
+
+def test_opendocument(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in TABLE)
+    with zipfile.ZipFile(tmp_path / "d.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="One">{rows}</table:table>')
+    assert cells(tmp_path / "d.ods") == ROWS

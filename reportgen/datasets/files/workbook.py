@@ -99,7 +99,11 @@ def _choose(candidates: Sequence[_Candidate], name: str, request: Request) -> _C
 
 def _fill_merged(rows: Cells, sheet: CalamineSheet, header: int) -> None:
     """A cell that is merged down a column speaks for each of those rows."""
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    try:
+        ranges = sheet.merged_cell_ranges or []
+    except CalamineError:  # they cannot be read from OpenDocument
+        return
+    for (top, left), (bottom, _) in ranges:
         if top > header and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]

@@ -79,10 +79,10 @@ def low_impact_ratio(subject: Subject) -> Iterator[Facts]:
             for value, group in groups.items()
             if group.impact_ratio and surely_below(group.impact_ratio, FOUR_FIFTHS)
         ]
-        if low:
+        summary = subject.dataset.slice_summaries[name]
+        if low and len(summary.columns) == 1:
             ratio, value = min(low)
-            reference = subject.dataset.slice_summaries[name].reference
-            yield {"slice": name, "group": value, "ratio": ratio, "reference": reference}
+            yield {"slice": name, "group": value, "ratio": ratio, "reference": summary.reference}
 
 
 def period_worse(subject: Subject) -> Iterator[Facts]:

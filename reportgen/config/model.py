@@ -1,5 +1,6 @@
 """The whole config."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -29,8 +30,7 @@ def _with_spellings(classes: Any) -> Any:
         raise ValueError("must be a list of names, a mapping of name: [other spellings], or a file")
     named = dict.fromkeys(classes, ())
     if len(named) < len(classes):
-        twice = next(name for index, name in enumerate(classes) if name in classes[:index])
-        raise ValueError(f"names {twice!r} twice")
+        raise ValueError(f"names {Counter(classes).most_common(1)[0][0]!r} twice")
     return named
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 KeyPath = tuple[str | int, ...]
 MOST_SHOWN = 40
+NO_VALUE = "has no value. Quote text that starts with #."
 
 
 class Problem(NamedTuple):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.model import Config
-from reportgen.config.problems import KeyPath, Problem, nearest, suggest
+from reportgen.config.problems import NO_VALUE, KeyPath, Problem, nearest, suggest
 from reportgen.config.rules import broken_rules
 
 _ROUNDS = 8
@@ -75,6 +75,8 @@ def _rename(detail: ErrorDetails, data: dict[str, Any]) -> Problem:
     path, parent = _trace(detail["loc"], data)
     key, keys = str(path[-1]), _keys_at(detail["loc"][:-1])
     value = parent.pop(path[-1])
+    if key.isdigit() and value is None:
+        return Problem(path, "is cut off from a number by a comma. Write a decimal point and no separators.")
     if meant := nearest(key, keys):
         parent.setdefault(meant, value)
     return Problem(path, f"unknown key. {suggest(key, keys)}")
@@ -99,7 +101,7 @@ def _take_out(path: KeyPath, parent: Any) -> None:
 def _message(detail: ErrorDetails) -> str:
     value = detail["input"]
     if value is None:
-        return "has no value. Quote text that starts with #."
+        return NO_VALUE
     wording = _WORDING.get(detail["type"])
     text = wording.format(**detail.get("ctx", {})) if wording else detail["msg"]
     # A secret typed in the wrong place must not reach a log.

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from reportgen.config.problems import KeyPath, Problem
+from reportgen.config.problems import NO_VALUE, KeyPath, Problem
 from reportgen.errors import ConfigError
 
 MAX_DEPTH = 20
@@ -15,6 +15,7 @@ MAX_NODES = 200_000  # after aliases are expanded
 _Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # An unquoted {from:%Y-%m} or ${URL} would otherwise be reported as a mere syntax error.
 _NEEDS_QUOTES = re.compile(r"(?:[:,\[{-]\s+|[\[{])([>|%@`*][^\s,\]}]+|[^\s,\[{]+\{[^}]*\}[^\s,\]}]*)")
+_TAKEN_FOR_COMMENT = re.compile(r": +#\S")
 _MAY_BE_SECRET = re.compile("pass|secret|token|database|spark|smtp|oauth|://", re.IGNORECASE)
 
 
@@ -31,7 +32,7 @@ def parse_yaml(text: str, origin: str) -> Tree:
         root = yaml.compose(text, Loader=_Loader)
     except yaml.YAMLError as error:
         raise ConfigError(_syntax_error(error, text, origin)) from None
-    builder = _Builder(origin)
+    builder = _Builder(origin, text)
     builder.tree.data = None if root is None else builder.build(root, ())
     return builder.tree
 
@@ -63,8 +64,8 @@ def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> str:
 
 
 class _Builder:
-    def __init__(self, origin: str) -> None:
-        self.origin = origin
+    def __init__(self, origin: str, text: str) -> None:
+        self.origin, self.text = origin, text
         self.tree = Tree()
         self.nodes = 0
 
@@ -99,6 +100,8 @@ class _Builder:
             if key in own:
                 first = self.tree.lines[(*path, key)]
                 self.tree.problems.append(Problem((*path, key), f"is given twice; first on line {first}."))
+            if _TAKEN_FOR_COMMENT.match(self.text, key_node.end_mark.index) and value_node.value == "":
+                self.tree.problems.append(Problem((*path, key), NO_VALUE))
             self.tree.lines[(*path, key)] = line
             own[key] = self.build(value_node, (*path, key), depth)
         return inherited | own

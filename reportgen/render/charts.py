@@ -1,14 +1,11 @@
-"""Curves, histograms and trends."""
+"""Curves and histograms of scores, and the spread of recall over many classes."""
 
-from collections.abc import Callable, Sequence
-from itertools import groupby
-from math import ceil
+from collections.abc import Callable
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from reportgen.render.drawing import (
-    INK,
     MUTED,
     WARNING,
     Plot,
@@ -23,11 +20,7 @@ from reportgen.render.drawing import (
 from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.report.dataset import DatasetResult
-from reportgen.report.metrics import MEASURES, Metric
 from reportgen.report.scores import Curves, Histogram, ReliabilityBin
-
-MOST_DOTS = 40
-MOST_COLUMNS = 260  # of a trend; more points than that are drawn as their envelope
 
 
 class Chart(NamedTuple):
@@ -36,23 +29,14 @@ class Chart(NamedTuple):
     plot: Plot
 
 
-class Moment(NamedTuple):
-    """One period or run in a trend."""
-
-    label: str
-    metrics: dict[str, Metric]
-    baseline: float | None
-    partial: bool = False
-
-
-def _percent(view: View) -> Callable[[float], str]:
+def percent_label(view: View) -> Callable[[float], str]:
     return lambda tick: view.figures.bound("rate", tick)
 
 
 def _square(view: View, key: str, scale: Scale, **values: object) -> Chart:
     title, caption = view.words(f"charts.{key}.title"), view.words(f"charts.{key}.caption", **values)
     plot = Plot(f"{plain(title)}. {plain(caption)}", scale, scale, 170)
-    plot.axes([(tick, _percent(view)(tick)) for tick in scale.ticks()], _percent(view))
+    plot.axes([(tick, percent_label(view)(tick)) for tick in scale.ticks()], percent_label(view))
     return Chart(title, caption, plot)
 
 
@@ -109,7 +93,9 @@ def _histogram(view: View, histogram: Histogram, name: str) -> Chart:
     x = Scale(edges[0], edges[0] + 2 * half_span, round_step(2 * half_span))
     plot = Plot(f"{plain(title)}. {plain(caption)}", x, scale_around([0, *shares[0], *shares[1]]), 170)
     ticks = [(tick, view.numbers.exact(tick)) for tick in x.ticks()]
-    plot.axes(ticks if max(len(text) for _, text in ticks) < 9 else [ticks[0], ticks[-1]], _percent(view))
+    plot.axes(
+        ticks if max(len(text) for _, text in ticks) < 9 else [ticks[0], ticks[-1]], percent_label(view)
+    )
     bins = list(zip(edges, edges[1:], *shares, strict=False))
     plot.fill(
         "".join(box(*plot.at(left, share), *plot.at(right, 0)) for left, right, share, _ in bins if share),
@@ -134,68 +120,6 @@ def _reliability(view: View, bins: list[ReliabilityBin], name: str) -> Chart:
     return chart
 
 
-def trend_charts(view: View, moments: Sequence[Moment]) -> list[Chart]:
-    second = "precision" if view.shows("precision") else "specificity"
-    names = ("accuracy", "prevalence", "recall", second) if view.binary else ("accuracy", "balanced_accuracy")
-    return [_trend(view, name, moments) for name in names if any(_known(one, name) for one in moments)]
-
-
-def _known(moment: Moment, name: str) -> bool:
-    return name in moment.metrics and moment.metrics[name].value is not None
-
-
-def _trend(view: View, name: str, moments: Sequence[Moment]) -> Chart:
-    title = view.words(f"metrics.{name}.name")
-    caption = view.words("charts.trend.accuracy" if name == "accuracy" else "charts.trend.other")
-    known = {index: one.metrics[name] for index, one in enumerate(moments) if _known(one, name)}
-    rule = {index: moments[index].baseline or 0 for index in known if name == "accuracy"}
-    limits = [limit for metric in known.values() for limit in (metric.low, metric.value, metric.high)]
-    plot = Plot(
-        f"{plain(title)}. {plain(caption)}",
-        Scale(-0.4, len(moments) - 0.6),
-        scale_around([*limits, *rule.values()]),
-        128,
-    )
-    every = ceil(len(moments) / (4 if max(len(one.label) for one in moments) > 7 else 6))
-    ticks = [(index, one.label) for index, one in enumerate(moments) if index % every == 0]
-    plot.axes(ticks, _percent(view) if MEASURES[name].percent else view.numbers.exact)
-    # A gap in the data is a gap in the line.
-    runs = [
-        [index for _, index in run] for _, run in groupby(enumerate(known), lambda pair: pair[1] - pair[0])
-    ]
-    band = lines = dashes = ""
-    for run in runs:
-        spread = (
-            [(run[0] - 0.15, run[0]), (run[0] + 0.15, run[0])] if len(run) == 1 else [(at, at) for at in run]
-        )
-        lows = _thinned([(x, known[at].low or 0) for x, at in spread], min)
-        highs = _thinned([(x, known[at].high or 0) for x, at in spread], max)
-        band += plot.through([*lows, *reversed(highs)]) + "z"
-        lines += plot.through(_thinned([(at, known[at].value or 0) for at in run], min, max))
-        dashes += plot.through(_thinned([(x, rule[at]) for x, at in spread if rule], min, max))
-    plot.fill(band, tint(view.accent, 0.2))
-    plot.stroke(dashes, INK, dashed=True)
-    plot.stroke(lines, view.accent, 1.5 if len(moments) <= MOST_DOTS else 0.7)
-    marked = [at for at in known if len(moments) <= MOST_DOTS or moments[at].partial]
-    plot.fill(dots([plot.at(at, known[at].value or 0) for at in marked], 2.6), view.accent)
-    plot.fill(
-        dots([plot.at(at, known[at].value or 0) for at in marked if moments[at].partial], 1.6), "#ffffff"
-    )
-    return Chart(title, caption, plot)
-
-
-def _thinned(points: list[Point], *extremes: Callable[..., Point]) -> list[Point]:
-    size = len(points) // MOST_COLUMNS
-    if size < 2:
-        return points
-    columns = (points[start : start + size] for start in range(0, len(points), size))
-    return [
-        point
-        for column in columns
-        for point in sorted({pick(column, key=lambda p: p[1]) for pick in extremes})
-    ]
-
-
 def recall_chart(view: View, dataset: DatasetResult) -> Chart:
     """Many classes: how many fall in each tenth of recall."""
     tenths = [0] * 10
@@ -204,7 +128,7 @@ def recall_chart(view: View, dataset: DatasetResult) -> Chart:
             tenths[min(9, (result.recall.count or 0) * 10 // result.support)] += 1
     title, caption = view.words("charts.recalls.title"), view.words("charts.recalls.caption")
     plot = Plot(f"{plain(title)}. {plain(caption)}", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
-    plot.axes([(tick, _percent(view)(tick)) for tick in plot.x.ticks()], view.numbers.integer)
+    plot.axes([(tick, percent_label(view)(tick)) for tick in plot.x.ticks()], view.numbers.integer)
     bars = (
         box(*plot.at(at / 10 + 0.005, count), *plot.at(at / 10 + 0.095, 0)) for at, count in enumerate(tenths)
     )

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from reportgen.render.charts import Moment
 from reportgen.render.drawing import Drawing, Scale, scale_around
 from reportgen.render.figures import Figure
 from reportgen.render.measures import spoken
@@ -19,6 +18,7 @@ from reportgen.report.metrics import MEASURES, Metric
 from reportgen.report.parts import Group, Period, Shift
 
 MOST_ROWS, ROWS_WHEN_MANY = 24, 16
+MOST_SELECTION_ROWS = 6
 _STRIP_WIDTH = 86
 
 
@@ -32,6 +32,7 @@ class Row(NamedTuple):
     name: Markup
     flags: list[Markup]
     cases: int
+    positives: int | None
     entries: list[Entry]  # none where there are no cases
 
 
@@ -79,6 +80,7 @@ def side_by_side(view: View, parts: Mapping[str, Evaluation], whole: Evaluation 
             part_name(view, label),
             _flags(view, part),
             part.rows.evaluated,
+            part.metrics["recall"].total or 0 if view.binary else None,
             [entry(name, part) for name in names] if part.rows.evaluated else [],
         )
         for label, part in shown.items()
@@ -126,22 +128,18 @@ def _those_that_matter(view: View, parts: Mapping[str, Evaluation]) -> Mapping[s
 
 
 def selection_rows(view: View, groups: Mapping[str, Group]) -> list[tuple[Markup, Figure, Figure]]:
-    """Selection rate and impact ratio, for the groups with the lowest ratio where there are many."""
-    rated = {label: group for label, group in groups.items() if group.selection_rate and group.rows.evaluated}
-
-    def ratio(label: str) -> float:
-        impact = rated[label].impact_ratio
-        return impact.high if impact and impact.high is not None else float("inf")
-
-    kept = set(rated if len(rated) <= MOST_ROWS else nsmallest(ROWS_WHEN_MANY // 2, rated, key=ratio))
+    """Of the groups large enough to judge; where they are many, of the lowest and the highest."""
+    rated = {
+        label: (group.selection_rate, group.impact_ratio or Metric(None))
+        for label, group in groups.items()
+        if group.selection_rate and not group.too_small
+    }
+    ranked = sorted(rated, key=lambda label: rated[label][0].value or 0)
+    kept = {*ranked[: MOST_SELECTION_ROWS - 1], *ranked[-1:]}
     return [
-        (
-            part_name(view, label),
-            view.figures.metric("rate", group.selection_rate),
-            view.figures.metric("ratio", group.impact_ratio or Metric(None)),
-        )
-        for label, group in rated.items()
-        if label in kept and group.selection_rate
+        (part_name(view, label), view.figures.metric("rate", rate), view.figures.metric("ratio", ratio))
+        for label, (rate, ratio) in rated.items()
+        if label in kept
     ]
 
 
@@ -169,24 +167,3 @@ def class_mix_sentence(view: View, shift: Shift) -> Markup:
         for part in (shift.from_class_mix, shift.from_model)
     )
     return view.words("changes.split", mix=mix, model=model)
-
-
-def period_moments(dataset: DatasetResult) -> list[Moment]:
-    return [
-        Moment(label, period.metrics, period.baseline.accuracy, period.partial)
-        for label, period in dataset.periods.items()
-    ]
-
-
-def run_moments(view: View) -> list[Moment]:
-    report, lead = view.report, view.lead
-    runs = (
-        [(run.window, run.as_of, run.metrics, run.baseline_accuracy) for run in report.history.runs]
-        if report.history
-        else []
-    )
-    runs.append((lead.source.window, report.as_of, lead.metrics, lead.baseline.accuracy))
-    return [
-        Moment((window[1] if window else day).isoformat(), metrics, rule)
-        for window, day, metrics, rule in runs
-    ]

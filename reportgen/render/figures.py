@@ -47,10 +47,17 @@ class Figures:
         )
         interval = ""
         if metric.low is not None and metric.high is not None:
-            digits = digits_apart(metric.low, (metric.high,), digits, scale, most=digits + 3)
+            finer = digits_apart(metric.low, (metric.high,), digits, scale, most=digits + 4)
+            digits = min(finer, digits + 1)
+            # A rounder value must not seem to lie outside its own interval.
+            while (
+                digits < finer
+                and not metric.low <= round(metric.value * scale, digits) / scale <= metric.high
+            ):
+                digits += 1
             low, high = (
                 self.numbers.fixed(
-                    limit, digits_apart(limit, (*ends, *bounds), digits, scale, digits + 4), scale
+                    limit, digits_apart(limit, (*ends, *bounds), finer, scale, finer + 4), scale
                 )
                 for limit in (metric.low, metric.high)
             )
@@ -90,6 +97,7 @@ class Figures:
 
     @staticmethod
     def _digits(measure: Measure, value: float) -> int:
+        value = abs(value)
         if measure.percent:
             return 2 if 0 < value < 0.01 else 1
         if measure.high <= 2 or value < 0.1:

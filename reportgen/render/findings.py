@@ -11,7 +11,15 @@ from reportgen.render.words import sentences
 from reportgen.report.judgements import Finding, RequirementResult
 
 # Said of the lead dataset only: for the others, the side-by-side table shows the same at a glance.
-_ROUTINE = ("imbalanced", "mostly_false_alarms", "false_alarms_in_use", "class_absent", "small_gain")
+_ROUTINE = (
+    "imbalanced",
+    "mostly_false_alarms",
+    "false_alarms_in_use",
+    "class_absent",
+    "small_gain",
+    "costs_more_than_constant",
+)
+_RANK = {"alert": 0, "caution": 1, "note": 2}
 
 
 class Remark(NamedTuple):
@@ -31,11 +39,14 @@ class RequirementLine(NamedTuple):
 
 def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
     """What to look at, most pressing first, without what the verdict has already said."""
-    worded = [_remark(view, finding) for finding in view.report.findings if _adds_something(view, finding)]
+    lead = view.report.lead_name
+    found = [finding for finding in view.report.findings if _adds_something(view, finding)]
+    left_out = [one for one in found if one.code == "cases_left_out" and one.dataset == lead]
+    found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], one.dataset != lead))
+    worded = [_remark(view, finding) for finding in found]
     if with_history and (since := since_last_run(view)):
         severity = "alert" if view.report.worse_than_last_run else "caution"
-        left_out = sum(finding.code == "cases_left_out" for finding in view.report.findings)
-        worded.insert(left_out, Remark(view.words("history.since"), since, severity))
+        worded.insert(len(left_out), Remark(view.words("history.since"), since, severity))
     return worded
 
 
@@ -57,16 +68,17 @@ def _remark(view: View, finding: Finding) -> Remark:
         facts["direction"] = words("higher" if facts["change"] > 0 else "lower")
     if "skill" in facts:
         facts["skill"] = words(f"skill.{facts['skill']}.sentence")
-    said = [words(f"{key}.text", **facts)]
+    said = [words(f"{key}.text", **facts, n=facts.get("support", 0))]
     # A sentence named after a fact is added when that fact has something to say.
     for name, value in facts.items():
         if words.has(f"{key}.{name}") and value is not None and value != [] and (value or name != "others"):
             said.append(words(f"{key}.{name}", **facts, **({"n": value} if type(value) is int else {})))
     if words.has(f"{key}.binary") and view.document.reference_standard:
-        said.append(words(f"{key}.{'binary' if view.binary else 'multiclass'}"))
+        said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
+    text = sentences(said)
     if finding.dataset != view.report.lead_name:
-        said.insert(0, words("findings.in_dataset", dataset=finding.dataset))
-    return Remark(words(f"{key}.title"), sentences(said), finding.severity)
+        text = words("labelled", label=words("findings.dataset", dataset=finding.dataset), text=text)
+    return Remark(words(f"{key}.title"), text, finding.severity)
 
 
 def since_last_run(view: View) -> Markup | None:

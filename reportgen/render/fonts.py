@@ -12,6 +12,7 @@ from reportgen.report.document import Document
 FAMILY = "Report"
 # Page numbers, list markers and hyphens are made by the style sheet, so they are not in the text.
 _GENERATED = "0123456789.•◦-‐ "
+_SAMPLE = "The model found 1,234 of the 5,678 cases"
 
 
 def is_font(content: bytes) -> bool:
@@ -22,15 +23,33 @@ def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
+def _default(style: str = "") -> bytes:
+    return Path(font_source_sans_pro.font_files_ttf[f"SourceSansPro{style}"]).read_bytes()
+
+
+def type_scale(document: Document) -> float:
+    """A wider face than ours is set smaller, so that tables and page one still fit."""
+    if "regular" not in document.fonts:
+        return 1
+
+    def width(content: bytes) -> float:
+        font = uharfbuzz.Font(uharfbuzz.Face(content))
+        return float(
+            sum(font.get_glyph_h_advance(font.get_nominal_glyph(ord(char)) or 0) for char in _SAMPLE)
+            / font.face.upem
+        )
+
+    return round(min(1, width(_default()) / width(document.fonts["regular"])), 3)
+
+
 def font_faces(document: Document, text: str) -> Markup:
-    files = font_source_sans_pro.font_files_ttf
     own = document.fonts
     faces = {
-        (400, "normal"): own.get("regular") or Path(files["SourceSansPro"]).read_bytes(),
-        (600, "normal"): own.get("bold") if own else Path(files["SourceSansProSemibold"]).read_bytes(),
+        (400, "normal"): own.get("regular") or _default(),
+        (600, "normal"): own.get("bold") if own else _default("Semibold"),
     }
     if "<em>" in text and not own:
-        faces[400, "italic"] = Path(files["SourceSansProIt"]).read_bytes()
+        faces[400, "italic"] = _default("It")
     wanted = uharfbuzz.SubsetInput()
     wanted.unicode_set.update({ord(char) for char in {*text, *_GENERATED}})
     return Markup("\n").join(

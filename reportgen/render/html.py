@@ -6,11 +6,21 @@ from typing import Any
 from markupsafe import Markup
 
 from reportgen.errors import DataError
-from reportgen.render import charts, comparisons, drawing, findings, measures, outline, pictures, verdict
+from reportgen.render import (
+    charts,
+    comparisons,
+    drawing,
+    findings,
+    measures,
+    outline,
+    pictures,
+    trends,
+    verdict,
+)
 from reportgen.render.environment import packaged, render_users_block
-from reportgen.render.fonts import data_url, font_faces
+from reportgen.render.fonts import data_url, font_faces, type_scale
 from reportgen.render.formulas import formulas
-from reportgen.render.page_one import CLASS_ROWS, page_one
+from reportgen.render.page_one import page_one
 from reportgen.render.view import View
 from reportgen.report import Report
 
@@ -36,6 +46,7 @@ def basic_context(view: View) -> dict[str, Any]:
         "numbers": view.numbers,
         "figures": view.figures,
         "tint": drawing.tint,
+        "type_scale": type_scale(view.document),
     }
 
 
@@ -48,7 +59,6 @@ def _render(report: Report, *, screen: bool, summary: bool) -> str:
         "page": page,
         "sections": sections,
         "logo": logo and data_url(logo.media_type, logo.content),
-        "class_rows": CLASS_ROWS,
         "formulas": formulas,
         **{module.__name__.rpartition(".")[2]: module for module in _HELPERS},
     }
@@ -57,12 +67,13 @@ def _render(report: Report, *, screen: bool, summary: bool) -> str:
         original = Markup(packaged().get_template(f"sections/{name}.html").render(context))
         if name not in report.document.templates:
             return original
-        own = {key: context[key] for key in ("report", "lead", "t", "numbers", "figures")}
+        own = {key: context[key] for key in ("report", "lead", "numbers")}
         return Markup(render_users_block(name, report.document.templates[name], own | {"original": original}))
 
     context["block"] = block
-    # WeasyPrint can break a line early in a paragraph that starts with white space.
-    return with_fonts(view, packaged().get_template("report.html").render(context).replace("<p>\n", "<p>"))
+    html = packaged().get_template("report.html").render(context)
+    # WeasyPrint breaks a run of text after its first word if only its final space overflows the line.
+    return with_fonts(view, html if screen else re.sub("[ \n](<(?:b|strong|em)>)", r"\1 ", html))
 
 
 def with_fonts(view: View, page: str) -> str:
@@ -70,4 +81,4 @@ def with_fonts(view: View, page: str) -> str:
     return page.replace("/* fonts */", font_faces(view.document, page), 1)
 
 
-_HELPERS = (charts, comparisons, findings, measures, outline, pictures, verdict)
+_HELPERS = (charts, comparisons, findings, measures, outline, pictures, trends, verdict)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from heapq import nsmallest
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -17,6 +18,7 @@ from reportgen.report.metrics import CLASS_MEASURES, MEASURES
 
 MOST_CLASS_ROWS, WORST_CLASS_ROWS = 40, 20
 MOST_MATRIX_CLASSES = 20
+CROWDED_CASES = 10**7  # counts this long leave no room for a note beside the name
 
 
 class MeasureRow(NamedTuple):
@@ -26,9 +28,16 @@ class MeasureRow(NamedTuple):
     strip: Drawing | None
 
 
+class Confusion(NamedTuple):
+    actual: str
+    predicted: str
+    cases: int
+    share: float  # of the actual class
+
+
 class Matrix(NamedTuple):
     heads: list[str]
-    numbered: bool  # names too long or too many to head the columns
+    lettered: bool  # names too long or too many to head the columns
     rows: list[tuple[str, list[tuple[str, str]]]]  # class, then each cell's text and colour
 
 
@@ -43,6 +52,8 @@ def measure_rows(
         key = f"metrics.{name}.note"
         sides = {"positive": view.short(view.positive), "negative": view.short(view.negative)}
         note = view.why_undefined(metric) or (view.words(key, **sides) if view.words.has(key) else Markup())
+        if metric.value is not None and dataset.rows.evaluated >= CROWDED_CASES:
+            note = Markup()
         title = view.words(f"metrics.{name}.name")
         drawing = None
         if plotted and (MEASURES[name].low, MEASURES[name].high) == (0, 1):
@@ -92,15 +103,14 @@ def recall_rows(view: View, most: int) -> list[MeasureRow]:
     return rows
 
 
-def commonest_confusions(view: View, most: int) -> list[tuple[str, str, int, float]]:
-    """Actual class, predicted class, cases, and their share of the actual class."""
+def commonest_confusions(view: View, most: int) -> list[Confusion]:
     errors = (
-        (actual, predicted, count, count / view.lead.per_class[actual].support)
+        Confusion(actual, predicted, count, count / view.lead.per_class[actual].support)
         for actual, row in view.lead.confusion.items()
         for predicted, count in row.items()
         if predicted != actual
     )
-    return nsmallest(most, errors, key=lambda error: -error[2])
+    return nsmallest(most, errors, key=lambda error: -error.cases)
 
 
 def cell_colour(view: View, right: bool, share: float) -> str:
@@ -127,8 +137,8 @@ def matrix(view: View, most_letters: int = 100) -> Matrix | None:
     room = most_letters / len(classes)
     if max(len(text) for _, cells in rows for text, _ in cells) >= room:
         return None
-    numbered = any(len(name.encode()) > room - 2 for name in classes)
-    return Matrix([str(at + 1) for at in range(len(classes))] if numbered else classes, numbered, rows)
+    lettered = any(len(name.encode()) > room - 2 for name in classes)
+    return Matrix(list(ascii_uppercase[: len(classes)]) if lettered else classes, lettered, rows)
 
 
 def quadrants(view: View) -> list[tuple[Markup, list[tuple[str, Markup, str]]]]:

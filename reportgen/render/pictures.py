@@ -41,8 +41,10 @@ class Panel(NamedTuple):
     blocks: list[Block]
 
 
-def uses_marks(view: View) -> bool:
-    return view.lead.rows.evaluated <= MOST_MARKS
+def rows_of_marks(view: View) -> int | None:
+    """None where there are too many cases for a mark each."""
+    cases = view.lead.rows.evaluated
+    return max(2, ceil(cases / 20)) if cases <= MOST_MARKS else None
 
 
 def panels(view: View) -> list[Panel]:
@@ -69,16 +71,19 @@ def _blocks(view: View, cells: dict[str, int]) -> list[Block]:
         if total := sum(counts.values()):
             label = view.words("picture.cases", name=view.short(name), n=total)
             detail = Markup(", ").join(
-                view.words(f"picture.count.{kind}", n=count) for kind, count in counts.items() if count
+                view.words(f"picture.count.{kind}", n=count) for kind, count in _right_first(counts) if count
             )
-            draw = _marks if uses_marks(view) else _bar
+            draw = _marks if rows_of_marks(view) else _bar
             blocks.append(Block(label, detail, draw(view, counts, f"{plain(label)} ({plain(detail)})")))
     return blocks
 
 
+def _right_first(counts: dict[str, int]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: item[0].startswith("f"))
+
+
 def _marks(view: View, counts: dict[str, int], title: str) -> Drawing:
-    cases = view.lead.rows.evaluated
-    rows = max(2, ceil(cases / 20)) if cases > 20 else 2
+    rows = rows_of_marks(view) or 1
     total = sum(counts.values())
     drawing = Drawing(round(ceil(total / rows) * _PITCH, 1), round(rows * _PITCH, 1), title)
     centres = [((index // rows + 0.5) * _PITCH, (index % rows + 0.5) * _PITCH) for index in range(total)]
@@ -100,7 +105,7 @@ def _mark(drawing: Drawing, kind: str, centres: list[Point], accent: str) -> Non
 def _bar(view: View, counts: dict[str, int], title: str) -> Drawing:
     drawing = Drawing(_PANEL_WIDTH, 13, title)
     total = sum(counts.values())
-    (first, count), (second, _) = sorted(counts.items(), key=lambda item: item[0].startswith("f"))
+    (first, count), (second, _) = _right_first(counts)
     split = _PANEL_WIDTH * count / total
     if 0 < count < total:  # a share too small to see must still show
         split = min(max(split, 1.5), _PANEL_WIDTH - 1.5)
@@ -128,7 +133,7 @@ def legend(view: View) -> list[tuple[Drawing, Markup]]:
     for kind in ("tp", "fn", "fp", "tn"):
         name = view.words(f"picture.legend.{kind}")
         swatch = Drawing(11, 11, plain(name))
-        if uses_marks(view):
+        if rows_of_marks(view):
             _mark(swatch, kind, [(5.5, 5.5)], view.accent)
         else:
             _segment(swatch, kind, 0, 11, view.accent)

@@ -1,5 +1,6 @@
 """The conclusion, as a headline and a few sentences with the user's own class names and counts."""
 
+import re
 from typing import Literal, NamedTuple
 
 from markupsafe import Markup
@@ -41,9 +42,11 @@ def conclusion(view: View) -> Conclusion:
     if kind in ("hidden", "trades", "lower"):
         said.append(break_even(view))
     tone: Literal["good", "neutral", "warning"] = "warning"
-    if lead.verdict.skill == "shown" and kind != "beats_but_misses" and not _misses_most(view):
-        tone = "good" if kind == "beats" and view.report.requirements_met else "neutral"
-    return Conclusion(words(f"verdict.headline.{kind}", **values), sentences(said), tone, kind)
+    if lead.verdict.skill == "shown" and not _misses_most(view):
+        tone = "good" if kind == "beats" and not view.report.needs_attention else "neutral"
+    # No short word is left alone on the headline's last line.
+    headline = Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", words(f"verdict.headline.{kind}", **values)))
+    return Conclusion(headline, sentences(said), tone, kind)
 
 
 def _kind(view: View, ahead: bool) -> str:

@@ -39,7 +39,7 @@ verdict:
     unproven: "{accuracy} accuracy is above always answering {majority:q}, but skill is not established."
     beats: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}."
     beats_but_misses: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}, but most {positive:q} cases are missed."
-    hidden: The model separates the classes, though its {accuracy} accuracy does not show it.
+    hidden: The model separates the classes, though {accuracy} accuracy hides it.
     trades: The model trades false alarms for detections, so its {accuracy} accuracy is the wrong yardstick.
     lower: The model separates the classes, but its {accuracy} accuracy is below always answering {majority:q}.
     inverted: "The model does worse than chance: check the label mapping."
@@ -145,7 +145,6 @@ columns:
   result: Result
   class: Class
   class_recall: Recall of class
-  of_class: Of class
   share: Share
   group: Group
   period: Period
@@ -188,6 +187,7 @@ reasons:
   one_class: only one class occurs
   constant: one answer throughout
   no_false_alarms: no false positive
+  no_detections: no true positive
   no_true_negatives: no true negative
   classes_never_predicted: "{classes:qs} never predicted"
   no_interval: no interval can be given
@@ -217,7 +217,6 @@ sections:
 # A sentence named after one of a finding’s facts is added when that fact is there.
 findings:
   dataset: Dataset {dataset:q}
-  in_dataset: In {dataset:q}.
   cases_left_out:
     title: Cases left out
     text: "Excluded as incomplete: {missing} of {of} cases."
@@ -225,7 +224,7 @@ findings:
   skill_not_shown: {title: No skill shown, text: "{skill}"}
   class_mostly_missed:
     title: Class mostly missed
-    text: The model missed {missed} of {support} {class:q}.
+    text: {one: "The model missed the only {class:q} case.", other: "The model missed {missed} of the {support} {class:q} cases."}
     others: {one: One other class is also missed more often than found., other: "{n} other classes are also missed more often than found."}
   costs_more_than_constant:
     title: Costs more than no model
@@ -251,7 +250,7 @@ findings:
     title: A challenger is ahead
     text: On the same cases, {challenger:q} has higher {better_on:metrics}.
     worse_on: It has lower {worse_on:metrics}.
-  datasets_differ: {title: Datasets differ, text: "There, {metric:metric} is {size} {direction} than in {lead:q}."}
+  datasets_differ: {title: Datasets differ, text: "It gives {metric:metric} {size} {direction} than {lead:q} does."}
   poor_threshold:
     title: Poor threshold
     text: The ranking is good (AUC {auc:dec}). Another threshold would lift balanced accuracy from {today:pct} to {best:pct} on these data.
@@ -264,7 +263,9 @@ findings:
     multiclass: Judge this model class by class.
   few_cases:
     title: Few cases
-    text: "{class:q} has only {support}, so its recall could lie anywhere from {low:pct0} to {high:pct0}."
+    text:
+      one: With a single {class:q} case, recall could lie anywhere from {low:pct0} to {high:pct0}.
+      other: With only {support} {class:q} cases, recall could lie anywhere from {low:pct0} to {high:pct0}.
     others: {one: One other class also has under 30 cases., other: "{n} other classes also have under 30 cases."}
   few_clusters: {title: Few clusters, text: "Independent clusters: only {clusters}. With so few, the intervals are themselves uncertain."}
   mostly_false_alarms: {title: Mostly false alarms, text: "{false_alarms} of the model’s {alarms} alarms are false."}
@@ -280,7 +281,7 @@ findings:
   low_impact_ratio:
     title: Selection rates differ
     text: Where {slice} is {group:q}, the share of positive answers is {ratio:num} times that of {reference:q}.
-  prevalence_differs: {title: Prevalence differs, text: "There, prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
+  prevalence_differs: {title: Prevalence differs, text: "Prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
   class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
 
 requirements:
@@ -316,7 +317,6 @@ data:
   source: Source
   kinds:
     counts: Counts given in the config
-    files: {one: One file, other: "{n} files"}
     frame: A data frame
     database: A database, {engine}
     spark: "{engine}"
@@ -370,8 +370,8 @@ baselines:
   tests:
     fisher: One-sided Fisher exact test, p {p:p}.
     permutation: Permutation test of balanced accuracy, p {p:p}.
-    moments: Permutation test of balanced accuracy, from its moments, p {p:p}.
-    clusters: Balanced accuracy against chance, allowing for clusters, p {p:p}.
+    moments: Permutation test of balanced accuracy, in closed form, p {p:p}.
+    clusters: Test against chance, allowing for clusters, p {p:p}.
   cost_question: When is it worth using?
 
 classes:
@@ -389,7 +389,8 @@ charts:
   precision_recall: {title: Precision and recall, caption: "Precision (up) against recall (across). The dashed line is chance, {share:pct}."}
   histogram: {title: Scores by class, caption: "Share of each class (up) by score (across): {name:q} as a line, the other cases shaded."}
   reliability: {title: Calibration, caption: "Observed share of {name:q} (up), with intervals, by stated probability (across). The dashed line is perfect."}
-  trend: {accuracy: With its 95% band. The dashed line is the baseline., other: With its 95% band.}
+  band: {accuracy: With its 95% band. The dashed line is the baseline., other: With its 95% band.}
+  scatter: {accuracy: "One mark a period, with the baseline in grey.", other: One mark a period.}
   recalls: {title: Classes by recall, caption: The number of classes (up) in each tenth of recall (across).}
 
 scores:
@@ -409,7 +410,7 @@ scores:
 costs:
   declared: A miss costs {fn:exact} and a false alarm {fp:exact}.
   per_case: Cost per case
-  saving: Saving on the cheaper
+  saving: Saving on the cheaper rule
   in_use: In use, prevalence is {prevalence}, against {here:pct} here.
   expected: Expected in use
   false_alarms: False alarms per detection
@@ -422,9 +423,11 @@ groups:
   too_small: too few to judge
   partial: partial
   no_cases: no cases
+  positives: "{n} pos."
   hidden: "{n} more are not shown. The JSON report has them all."
   selection_rate: Selection rate
   impact_ratio: Impact ratio
+  extremes: Lowest and highest
   widest_gap: Widest gap in
   gaps: {selection_rate: Selection rate, recall: Recall, false_positive_rate: False positive rate}
   between: "{highest:q} minus {lowest:q}"
@@ -509,11 +512,11 @@ formulas:
 methods:
   wilson: Wilson
   exact: Clopper-Pearson
-  two_classes: F1 and balanced accuracy derive from those, and likelihood ratios use the log method. Matthews correlation and kappa use
-  more_classes: Averages, Matthews correlation and kappa use
+  two_classes: F1 and balanced accuracy derive from those, and likelihood ratios use the log method. Matthews correlation and kappa use seeded Dirichlet draws on the table.
+  more_classes: Averages, Matthews correlation and kappa use seeded Dirichlet draws for up to three classes, and a bias-adjusted delta method for more.
   intervals:
     title: Intervals
-    text: Two-sided, 95%. Proportions use the {proportions} interval. {others} seeded Dirichlet draws on the table. A value that cannot be computed is undefined, never 0.
+    text: Two-sided, 95%. Proportions use the {proportions} interval. {others} A value that cannot be computed is undefined, never 0.
   accuracy:
     title: Against the baseline
     text: >-
@@ -525,7 +528,7 @@ methods:
     text: A one-sided Fisher exact test for two classes, a permutation test of balanced accuracy for more, at 2.5% each way.
   clusters:
     title: Clusters
-    text: Where cases share a cluster, intervals use the effective number of cases or whole clusters, and the verdict follows from them.
+    text: Where cases share a cluster, each interval and test uses the effective number of cases, which is the count over that figure’s design effect.
   scores:
     title: Scores
     text: Ties count half. AUC has a DeLong interval on the logit scale; average precision is the step sum. A score at or above the threshold is positive.
@@ -624,12 +627,12 @@ agreement:
     recall: {name: Positive percent agreement, inline: positive percent agreement, note: "", meaning: "Of the comparator’s positives, the share that the model also calls positive."}
     specificity: {name: Negative percent agreement, inline: negative percent agreement, note: "", meaning: "Of the comparator’s negatives, the share that the model also calls negative."}
     balanced_accuracy: {name: Balanced agreement, inline: balanced agreement, meaning: The mean of positive and negative percent agreement.}
-    prevalence: {name: Comparator positives, inline: the share of comparator positives, meaning: The share of cases that the comparator calls positive.}
+    prevalence: {name: Comparator positives, note: "", inline: the share of comparator positives, meaning: The share of cases that the comparator calls positive.}
     mcc: {meaning: "The correlation of the model with the comparator: 1 is perfect, 0 is chance, −1 is reversed."}
   findings:
     cases_left_out: {accuracy_if_wrong: "If every missing result disagreed, overall agreement would be {accuracy_if_wrong:pct}."}
     class_mostly_missed: {title: Class seldom matched, text: "The model differs on {missed} of {support} {class:q}."}
-    few_cases: {text: "{class:q} has only {support}, so agreement on it could lie anywhere from {low:pct0} to {high:pct0}."}
+    few_cases: {text: "With {class:q} in only {support} of the results, agreement on it could lie anywhere from {low:pct0} to {high:pct0}."}
     poor_threshold: {text: "The ranking is good (AUC {auc:dec}). Another threshold would lift balanced agreement from {today:pct} to {best:pct} on these data."}
   data: {roles: {actual: comparator}, excluded: {missing_actual: "{n} without a comparator result"}}
   baselines:
@@ -649,6 +652,12 @@ agreement:
       second sets positive agreement against the whole dataset. ↓ marks a result that is worse than the rest beyond chance.
     gaps: {recall: Positive percent agreement, false_positive_rate: Disagreement on negatives}
   changes: {split: "Of the difference in overall agreement, {mix} come from the class mix and {model} from the model."}
+  challengers:
+    paired: "Cases where only the model agrees with the comparator: {model}; only the challenger: {rival}."
+    accuracy:
+      higher: The model **agrees more often** (p {p:p}).
+      not_distinguishable: A difference in agreement is **not established** (p {p:p}).
+      lower: The model **agrees less often** (p {p:p}).
   datasets: {accuracy: Agreement against baseline}
   formulas:
     two_classes: >-
@@ -657,5 +666,5 @@ agreement:
     baseline: Baseline agreement
     symbols: {tp: a, fp: b, fn: c, tn: d}
   methods:
-    two_classes: Balanced agreement derives from those. Matthews correlation and kappa use
+    two_classes: Balanced agreement derives from those. Matthews correlation and kappa use seeded Dirichlet draws on the table.
     limits: {text: "The comparator is not a reference standard, so these figures measure agreement, not correctness. The intervals cover sampling error only."}

@@ -144,7 +144,6 @@ columns:
   result: Résultat
   class: Classe
   class_recall: Rappel de la classe
-  of_class: Part
   share: Part
   group: Groupe
   period: Période
@@ -156,9 +155,9 @@ status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: Indécise}
 
 metrics:
   accuracy: {name: Justesse, inline: la justesse, note: part des réponses justes, meaning: La part de tous les cas où le modèle répond juste.}
-  recall: {name: Rappel, inline: le rappel, note: "cas {positive} détectés", meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi sensibilité."}
+  recall: {name: Rappel, inline: le rappel, note: "{positive} : détectés", meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi sensibilité."}
   precision: {name: Précision, inline: la précision, note: alertes fondées, meaning: "Parmi les cas attribués à une classe, la part qui en relève. On dit aussi valeur prédictive positive."}
-  specificity: {name: Spécificité, inline: la spécificité, note: "cas {negative} écartés", meaning: "Parmi les cas étrangers à une classe, la part que le modèle en écarte."}
+  specificity: {name: Spécificité, inline: la spécificité, note: "{negative} : écartés", meaning: "Parmi les cas étrangers à une classe, la part que le modèle en écarte."}
   npv: {name: VPN, inline: la VPN, note: réponses négatives fondées, meaning: "Valeur prédictive négative : parmi les cas écartés d’une classe, la part écartée à raison."}
   balanced_accuracy: {name: Justesse équilibrée, inline: la justesse équilibrée, meaning: "Le rappel moyen des classes : une classe rare y pèse autant qu’une classe fréquente."}
   f1: {name: F1, inline: le F1, meaning: "La moyenne harmonique de la précision et du rappel, de 0 à 1."}
@@ -166,7 +165,7 @@ metrics:
   kappa: {name: Kappa de Cohen, inline: le kappa de Cohen, meaning: "L’accord au-delà de ce que donneraient les seules parts des classes : 1 est parfait, 0 le hasard."}
   lr_pos: {name: Rapport de vraisemblance +, inline: le rapport de vraisemblance positif, meaning: Le facteur par lequel une réponse positive multiplie la cote de la classe positive.}
   lr_neg: {name: Rapport de vraisemblance −, inline: le rapport de vraisemblance négatif, meaning: Le facteur par lequel une réponse négative multiplie cette cote.}
-  prevalence: {name: Prévalence, inline: la prévalence, note: "part des cas {positive}", meaning: La part des cas qui relèvent de la classe positive.}
+  prevalence: {name: Prévalence, inline: la prévalence, note: "classe {positive}", meaning: La part des cas qui relèvent de la classe positive.}
   precision_macro: {name: Précision macro, inline: la précision macro}
   recall_macro: {name: Rappel macro, inline: le rappel macro}
   f1_macro: {name: F1 macro, inline: le F1 macro}
@@ -187,6 +186,7 @@ reasons:
   one_class: une seule classe présente
   constant: réponse unique
   no_false_alarms: aucun faux positif
+  no_detections: aucun vrai positif
   no_true_negatives: aucun vrai négatif
   classes_never_predicted: aucune prédiction pour {classes:qs}
   no_interval: aucun intervalle calculable
@@ -215,10 +215,9 @@ sections:
 
 findings:
   dataset: Jeu de données {dataset:q}
-  in_dataset: Jeu {dataset:q}.
   cases_left_out:
     title: Cas exclus
-    text: "Exclus car incomplets : {missing} cas sur {of}."
+    text: "Données incomplètes pour {missing} cas sur {of}."
     accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
   skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
   class_mostly_missed:
@@ -258,7 +257,7 @@ findings:
   imbalanced:
     title: Déséquilibre des classes
     text: On compte {ratio:num} cas {commonest:q} pour un cas {rarest:q}.
-    binary: Jugez ce modèle au rappel et à la précision.
+    binary: Regardez le rappel et la précision.
     multiclass: Jugez ce modèle classe par classe.
   few_cases:
     title: Peu de cas
@@ -272,7 +271,7 @@ findings:
   miscalibrated:
     title: Probabilités mal calibrées
     text: Les probabilités annoncées ne correspondent pas aux fréquences observées.
-    observed_over_expected: Au total, la classe survient {observed_over_expected:num} fois plus souvent qu’annoncé.
+    observed_over_expected: Au total, le rapport de l’observé à l’attendu est de {observed_over_expected:num}.
   empty_periods: {title: Lacunes dans les données, text: "Aucun cas pour {periods:list}."}
   groups_too_small: {title: Trop peu de cas, text: "Selon {slice} : {groups:qs}. Manquer de cas ne prouve pas l’absence d’écart."}
   low_impact_ratio:
@@ -314,7 +313,6 @@ data:
   source: Source
   kinds:
     counts: Effectifs donnés dans la configuration
-    files: {one: Un fichier, other: "{n} fichiers"}
     frame: Un tableau en mémoire
     database: Une base de données, {engine}
     spark: "{engine}"
@@ -367,8 +365,8 @@ baselines:
   tests:
     fisher: Test exact de Fisher unilatéral, p {p:p}.
     permutation: Test de permutation de la justesse équilibrée, p {p:p}.
-    moments: Test de permutation de la justesse équilibrée, par ses moments, p {p:p}.
-    clusters: Justesse équilibrée face au hasard, compte tenu des grappes, p {p:p}.
+    moments: Test de permutation de la justesse équilibrée, sous forme analytique, p {p:p}.
+    clusters: Test face au hasard, compte tenu des grappes, p {p:p}.
   cost_question: Quand est-il rentable ?
 
 classes:
@@ -386,7 +384,8 @@ charts:
   precision_recall: {title: Précision et rappel, caption: "Précision (en ordonnée) selon le rappel. Le pointillé est le hasard, {share:pct}."}
   histogram: {title: Scores par classe, caption: "Part de chaque classe (en ordonnée) selon le score : en trait les cas {name:q}, en aplat les autres."}
   reliability: {title: Calibration, caption: "Part observée des cas {name:q} (en ordonnée), avec intervalles, selon la probabilité annoncée. Le pointillé est l’idéal."}
-  trend: {accuracy: Avec sa bande à 95 %. Le pointillé est le repère., other: Avec sa bande à 95 %.}
+  band: {accuracy: Avec sa bande à 95 %. Le pointillé est le repère., other: Avec sa bande à 95 %.}
+  scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
   recalls: {title: Classes selon le rappel, caption: Nombre de classes (en ordonnée) par dixième de rappel.}
 
 scores:
@@ -406,7 +405,7 @@ scores:
 costs:
   declared: Un cas manqué coûte {fn:exact}, une fausse alerte {fp:exact}.
   per_case: Coût par cas
-  saving: Gain sur la moins chère
+  saving: Gain sur la règle la moins chère
   in_use: À l’usage, la prévalence est de {prevalence}, contre {here:pct} ici.
   expected: Attendu à l’usage
   false_alarms: Fausses alertes par détection
@@ -419,9 +418,11 @@ groups:
   too_small: trop peu de cas
   partial: incomplète
   no_cases: aucun cas
+  positives: "{n} pos."
   hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
   selection_rate: Taux de sélection
   impact_ratio: Ratio d’impact
+  extremes: Groupes extrêmes
   widest_gap: Plus grand écart
   gaps: {selection_rate: Taux de sélection, recall: Rappel, false_positive_rate: Taux de faux positifs}
   between: "{highest:q} moins {lowest:q}"
@@ -506,11 +507,11 @@ formulas:
 methods:
   wilson: Wilson
   exact: Clopper-Pearson
-  two_classes: Ceux du F1 et de la justesse équilibrée en dérivent ; les rapports de vraisemblance suivent la méthode logarithmique. Pour la corrélation de Matthews et le kappa,
-  more_classes: Pour les moyennes, la corrélation de Matthews et le kappa,
+  two_classes: Ceux du F1 et de la justesse équilibrée en dérivent ; les rapports de vraisemblance suivent la méthode logarithmique. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
+  more_classes: Ceux des moyennes, de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles jusqu’à trois classes, de la méthode delta corrigée du biais au-delà.
   intervals:
     title: Intervalles
-    text: Bilatéraux, à 95 %. Les proportions ont l’intervalle de {proportions}. {others} tirages de Dirichlet reproductibles sur la matrice. Une valeur incalculable est indéfinie, jamais nulle.
+    text: Bilatéraux, à 95 %. Les proportions ont l’intervalle de {proportions}. {others} Une valeur incalculable est indéfinie, jamais nulle.
   accuracy:
     title: Face au repère
     text: >-
@@ -522,7 +523,7 @@ methods:
     text: Test exact de Fisher unilatéral pour deux classes, test de permutation de la justesse équilibrée au-delà, à 2,5 % dans chaque sens.
   clusters:
     title: Grappes
-    text: Quand des cas partagent une grappe, les intervalles reposent sur l’effectif efficace ou sur les grappes entières, et la conclusion en découle.
+    text: Quand des cas partagent une grappe, chaque intervalle et chaque test repose sur l’effectif efficace, soit l’effectif divisé par l’effet de plan de la mesure.
   scores:
     title: Scores
     text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est la somme en escalier. Un score au moins égal au seuil est positif.
@@ -620,7 +621,7 @@ agreement:
     recall: {name: Concordance positive, inline: la concordance positive, note: "", meaning: "Parmi les positifs du comparateur, la part que le modèle dit aussi positive."}
     specificity: {name: Concordance négative, inline: la concordance négative, note: "", meaning: "Parmi les négatifs du comparateur, la part que le modèle dit aussi négative."}
     balanced_accuracy: {name: Concordance équilibrée, inline: la concordance équilibrée, meaning: La moyenne des concordances positive et négative.}
-    prevalence: {name: Positifs du comparateur, inline: la part des positifs du comparateur, meaning: La part des cas que le comparateur dit positifs.}
+    prevalence: {name: Positifs du comparateur, note: "", inline: la part des positifs du comparateur, meaning: La part des cas que le comparateur dit positifs.}
     mcc: {meaning: "La corrélation entre modèle et comparateur : 1 est parfait, 0 le hasard, −1 l’inverse."}
   findings:
     cases_left_out: {accuracy_if_wrong: "Si tous les résultats manquants étaient discordants, la concordance globale serait de {accuracy_if_wrong:pct}."}
@@ -646,6 +647,12 @@ agreement:
       second la concordance positive face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
     gaps: {recall: Concordance positive, false_positive_rate: Discordance sur les négatifs}
   changes: {split: "Dans l’écart de concordance globale, la répartition des classes compte pour {mix} et le modèle pour {model}."}
+  challengers:
+    paired: "Cas où seul le modèle concorde avec le comparateur : {model} ; seul le concurrent : {rival}."
+    accuracy:
+      higher: Le modèle **concorde plus souvent** (p {p:p}).
+      not_distinguishable: Un écart de concordance **n’est pas établi** (p {p:p}).
+      lower: Le modèle **concorde moins souvent** (p {p:p}).
   datasets: {accuracy: Concordance face au repère}
   formulas:
     two_classes: >-
@@ -654,5 +661,5 @@ agreement:
     baseline: Concordance du repère
     symbols: {tp: a, fp: b, fn: c, tn: d}
   methods:
-    two_classes: Celui de la concordance équilibrée en dérive. Pour la corrélation de Matthews et le kappa,
+    two_classes: Celui de la concordance équilibrée en dérive. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
     limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}

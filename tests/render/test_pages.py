@@ -1,0 +1,61 @@
+"""Every shape of report, laid out by the real WeasyPrint."""
+
+import io
+import re
+import subprocess
+
+import pytest
+from pypdf import PdfReader
+from support.gallery import GALLERY
+
+from reportgen.render.html import render_print
+from reportgen.render.pdf import PdfRenderer
+
+
+@pytest.fixture(scope="module")
+def printer():
+    with PdfRenderer() as renderer:
+        yield renderer
+
+
+def pages_of(printer, report, summary=False):
+    pdf = printer.render(render_print(report, summary), created=report.created)
+    assert pdf.warnings == ()
+    assert len(pdf.content) < 300_000
+    return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf.content)).pages]
+
+
+def in_fonts_at_hand(name):
+    if name == "scripts":
+        if not all(subprocess.check_output(["fc-list", f":lang={code}"]) for code in ("zh", "ar", "he")):
+            pytest.skip("no Chinese, Arabic and Hebrew fonts")
+    return GALLERY[name]
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("name", GALLERY)
+def test_page_one_is_one_page(printer, name, language):
+    assert len(pages_of(printer, in_fonts_at_hand(name)(language=language), summary=True)) == 1
+
+
+@pytest.mark.parametrize("name", ["no_better", "billion", "twenty", "thousand", "crowded", "wide"])
+def test_no_page_is_nearly_empty(printer, name):
+    pages = pages_of(printer, GALLERY[name]())
+    assert 3 <= len(pages) <= 11
+    assert min(map(len, pages)) > 600
+
+
+def test_the_founding_case_reads_as_it_should(printer):
+    first, *rest = pages_of(printer, GALLERY["no_better"]())
+    assert "91% accuracy is no better than always answering “benign”." in first
+    assert "8 of the 9 “malignant” cases" in first
+    assert "(1 + 90) / (1 + 90 + 1 + 8) = 0.91" in " ".join(rest)
+    assert "Contents" not in " ".join(rest)
+
+
+def test_contents_give_the_page_that_each_section_starts_on(printer):
+    pages = pages_of(printer, GALLERY["crowded"]())
+    for title in ("Scores and thresholds", "Over time", "Evidence by clause", "Glossary"):
+        number = int(re.search(rf"{title} ?[. ]+(\d+)", pages[1])[1])
+        assert number > 2
+        assert title in pages[number - 1]

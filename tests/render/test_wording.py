@@ -1,0 +1,103 @@
+import re
+from datetime import UTC, datetime
+
+import pytest
+from support.gallery import GALLERY, counted, everything
+
+from reportgen.render.formulas import formulas
+from reportgen.render.html import render_html
+from reportgen.render.mail import render_failure, render_mail
+from reportgen.render.terminal import verdict_lines
+from reportgen.render.view import View
+from reportgen.report import parse_report
+
+
+def said(report):
+    return " ".join(" ".join(verdict_lines(report)).split())
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("no_better", "91% accuracy is no better than always answering “benign”."),
+        ("not_clearly", "92% accuracy is not clearly better"),
+        ("beats", "92.7% accuracy beats always answering “benign” by 26.7 points."),
+        ("beats_but_misses", "by 0.1 points, but most “malignant” cases are missed."),
+        ("hidden", "separates the classes, though 95.8% accuracy hides it"),
+        ("trades", "when a miss costs 6.2 to 81 times a false alarm"),
+        ("lower", "75% accuracy is below always answering “malignant”"),
+        ("inverted", "check the label mapping"),
+        ("constant", "answers “benign” for every case"),
+        ("not_assessable", "Only “benign” occurs"),
+        ("crowded", "12 of 6,000 cases. If every missing prediction were wrong"),
+    ],
+)
+def test_each_verdict_is_said_plainly(name, words):
+    assert words in said(GALLERY[name]())
+
+
+def test_a_tiny_gain_is_not_printed_as_two_equal_figures():
+    text = said(counted(300, 100, 999_700, 998_999_900))
+    assert "99.90002% accuracy beats" in text
+    assert "scores 99.9%" in text
+
+
+@pytest.mark.parametrize("name", ["no_better", "trades", "billion", "inverted", "three", "thousand"])
+def test_each_formula_with_its_numbers_gives_the_printed_result(name):
+    worked = [one for one in formulas(View(GALLERY[name]())) if one.result != "undefined"]
+    assert len(worked) >= 5
+    for formula in worked:
+        python = formula.numbers.translate(
+            str.maketrans({",": "", "×": "*", "−": "-", "²": "**2", "√": "root"})
+        )
+        wanted = float(formula.result.replace(",", "").replace("−", "-"))
+        assert eval(python, {"root": lambda value: value**0.5}) == pytest.approx(wanted, abs=5.1e-5)
+
+
+@pytest.mark.parametrize("name", ["crowded", "scripts"])
+def test_the_json_alone_gives_the_same_page(name):
+    report = GALLERY[name]()
+    assert render_html(parse_report(report.to_json(), "report.json")) == render_html(report)
+
+
+def test_a_report_with_only_counts_stays_short():
+    sections = re.findall(r'<h2 id="(\w+)"', render_html(counted(45, 5, 6, 94)))
+    assert sections == ["counts", "data", "baselines", "classes", "formulas", "methods", "glossary"]
+
+
+def test_of_hundreds_of_groups_the_pages_show_the_worse_one_and_count_the_rest():
+    report = GALLERY["wide"]()
+    html = render_html(report)
+    assert len(report.lead.slices["site"]) == 300
+    assert "<td>site 0<" in html
+    assert "284 more are not shown" in html
+
+
+@pytest.mark.parametrize(
+    ("report", "subject"),
+    [
+        (lambda: counted(45, 5, 6, 94, title="T"), "92.7% accuracy beats the baseline · T"),
+        (
+            lambda: GALLERY["no_better"](title="T"),
+            "1 requirement not met, 91% accuracy is no better than the baseline · T",
+        ),
+        (lambda: everything(title="T"), "Costs more than no model · T"),
+    ],
+)
+def test_the_subject_leads_with_the_outcome(report, subject):
+    assert render_mail(report()).subject == subject
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_both_mail_bodies_stand_alone(language):
+    mail = render_mail(GALLERY["no_better"](language=language))
+    for body in (mail.text, mail.html):
+        assert re.search(r"11[.,]1.?%", body)
+        assert re.search("Not met|Non satisfaite", body)
+    assert not re.search(r"<(svg|img|style|link|script)|https?:", mail.html)
+    assert not re.search(r"<b>|&\w+;", mail.text)
+
+
+def test_a_failed_delivery_is_not_called_a_failed_build():
+    notice = render_failure("Audit", "en", "delivery", datetime(2027, 1, 2, tzinfo=UTC))
+    assert "was built and stored" in notice.text

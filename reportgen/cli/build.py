@@ -35,7 +35,8 @@ def build(
     with _noticed(config_file, dry_run) if mailing else nullcontext():
         from reportgen.pipeline.outputs import printing
 
-        with printing(formats) as printer, progress_bar() as progress:
+        # With the summary archived, the run holds everything that is mailed.
+        with printing([*formats, "summary"] if mailing else formats) as printer, progress_bar() as progress:
             from reportgen.config import load_config
             from reportgen.pipeline.build import build_run
 
@@ -82,7 +83,9 @@ def _delivered(run: Path, config: "Config", dry_run: bool) -> bool:
         delivery = send_run(run, config, dry_run=dry_run)
     except (ReportgenError, OSError) as error:
         complain(f"Error: {error}", f"The report is stored. To deliver it: reportgen send {short(run)}")
-        complain(*notify_failure(config.file or {}, error, dry_run=dry_run))
-        return False
-    say(*delivery.lines)
-    return delivery.complete
+    else:
+        say(*delivery.lines)
+        if delivery.complete:
+            return True
+    complain(*notify_failure(config.file or {}, None, dry_run=dry_run))
+    return False

@@ -418,7 +418,7 @@ costs:
 groups:
   intro: >-
     Under each figure is its 95% interval. The first plot sets accuracy against the group’s own baseline (|), the second
-    sets its measure against the whole dataset. ↓ marks a result that is worse than the rest beyond chance.
+    sets its measure against the whole dataset. A “↓” marks a result that is worse than the rest beyond chance.
   by: By {slice}
   too_small: too few to judge
   partial: partial
@@ -433,7 +433,7 @@ groups:
   between: "{highest:q} minus {lowest:q}"
 
 periods:
-  intro: By {unit}, in the time zone {zone}. A hollow dot is a partial period and a gap an empty one. In the table, ↓ marks a result that is worse than the rest beyond chance.
+  intro: By {unit}, in the time zone {zone}. A hollow dot is a partial period and a gap an empty one. In the table, a “↓” marks a result that is worse than the rest beyond chance.
   units: {day: day, week: week, month: month, quarter: quarter, year: year}
   halves: The later half against the earlier
   compared: "{later}, minus {earlier}."
@@ -649,7 +649,7 @@ agreement:
   groups:
     intro: >-
       Under each figure is its 95% interval. The first plot sets overall agreement against the group’s own baseline (|), the
-      second sets positive agreement against the whole dataset. ↓ marks a result that is worse than the rest beyond chance.
+      second sets positive agreement against the whole dataset. A “↓” marks a result that is worse than the rest beyond chance.
     gaps: {recall: Positive percent agreement, false_positive_rate: Disagreement on negatives}
   changes: {split: "Of the difference in overall agreement, {mix} come from the class mix and {model} from the model."}
   challengers:

@@ -25,7 +25,7 @@ def mailing(server, folder, to, dataset=None, smtp=None, **keys):
 def test_undelivered_wins_over_an_open_requirement(server, tmp_path, to, status):
     config = mailing(server, tmp_path, to, requirements=OPEN)
     assert invoke("build", config, "--send", "--format", "json").exit_code == status
-    assert server.recipients == [[ANN]]
+    assert server.recipients == ([[ANN], [CAT]] if status == 4 else [[ANN]])
     assert next(tmp_path.rglob("delivery.json"))
     assert invoke("verify", tmp_path / "output").exit_code == 0
 

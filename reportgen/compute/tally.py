@@ -47,6 +47,8 @@ class ScoreColumn:
     weights: Ints | None = None  # cases a value; None is one each
     # A remote engine merged near scores, and `values` holds the mean of each bin.
     binned: bool = False
+    # If binned: the values whose bin held that one score and no other, so that ties there are real.
+    unmixed: Floats = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True)

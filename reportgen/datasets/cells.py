@@ -33,7 +33,7 @@ class Arrangement:
         columns += [part.codes for part in named.values()]
         starts = None
         if (unit := roles.dataset.period) and account.days is not None:
-            starts = _period_starts(account.days[chosen], unit)
+            starts = period_starts(account.days[chosen], unit)
             columns.append(starts.view(np.int64))
         if clusters is not None:
             clusters = combinations([clusters[chosen]])[1]
@@ -78,7 +78,7 @@ def _scored(model: Model, scores: ScoreColumns) -> Scored | None:
     return Scored("probability" if model.is_probability else "score", columns, model.answers.threshold)
 
 
-def _period_starts(ordinals: Ints, unit: PeriodUnit) -> NDArray[np.datetime64]:
+def period_starts(ordinals: Ints, unit: PeriodUnit) -> NDArray[np.datetime64]:
     if unit == "week":
         ordinals = ordinals - (ordinals - 1) % 7  # the first ordinal is a Monday
     days = (ordinals - _ORDINAL_OF_1970).astype("datetime64[D]")

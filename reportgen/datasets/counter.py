@@ -7,7 +7,6 @@ from reportgen.datasets.account import Account
 from reportgen.datasets.cells import Arrangement, ScoreColumns
 from reportgen.datasets.groups import Groups
 from reportgen.datasets.query import Query
-from reportgen.datasets.scores import exact_scores
 
 
 class Counter(ABC):
@@ -21,6 +20,6 @@ class Counter(ABC):
     @abstractmethod
     def count(self) -> Groups: ...
 
+    @abstractmethod
     def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
-        columns = exact_scores(account, arrangement)
-        return {key: columns[name] for key, name in self.query.scores.items()}
+        """For a query that has any."""

@@ -1,6 +1,6 @@
 """Says where in the data a fault first is. This scans again, so it is for errors only."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from reportgen.datasets.engine import literal
 from reportgen.datasets.expressions import paired_off, text
@@ -39,12 +39,18 @@ class Locator:
         computed = {model.predicted_key for model in query.roles.models if not model.answers.predicted}
         for key, coded in self._groups.keys.items():
             values = coded.among(chosen)
-            if key not in computed and len(values) < len(coded.values) and len(values) <= _MOST_VALUES:
-                terms.append(_one_of(text(query.inline(query.keys[key])), values))
+            if (
+                key not in (*computed, "cluster_id")
+                and len(values) < len(coded.values)
+                and len(values) <= _MOST_VALUES
+            ):
+                terms.append(one_of(text(query.inline(query.keys[key])), values))
         return paired_off(terms, "({} AND {})")
 
 
-def _one_of(sql: str, values: Iterable[str | None]) -> str:
+def one_of(sql: str, values: Collection[str | None]) -> str:
     listed = [literal(value.replace("\0", "")) for value in values if value is not None]
     terms = [f"{sql} IN ({', '.join(listed)})"] if listed else []
-    return f"({' OR '.join([*terms, f'{sql} IS NULL'] if None in values else terms or ['FALSE'])})"
+    if None in values:
+        terms.append(f"{sql} IS NULL")
+    return f"({' OR '.join(terms) or 'FALSE'})"

@@ -1,13 +1,13 @@
 """What an engine sends back: one entry for each combination of raw values."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from reportgen.compute.tally import Floats, Ints
+from reportgen.compute.tally import Ints
 
 Mask = NDArray[np.bool_]
 
@@ -40,8 +40,6 @@ class Groups:
     keys: dict[str, Coded]
     rows: Ints
     clusters: Ints | None = None  # rising with the id's text; -1 where it is empty
-    # By input of the query: the score of every row, group after group, in one or more pieces.
-    scores: dict[str, list[Floats]] = field(default_factory=dict)
 
 
 def sums(codes: NDArray[np.integer[Any]], amounts: Ints, size: int) -> Ints:

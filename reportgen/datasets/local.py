@@ -8,12 +8,15 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from reportgen.compute.tally import Floats
+from reportgen.datasets.account import Account
+from reportgen.datasets.cells import Arrangement, ScoreColumns
 from reportgen.datasets.counter import Counter
 from reportgen.datasets.groups import Coded, Groups
 from reportgen.datasets.join import Joined
 from reportgen.datasets.limits import MAX_SPELLINGS, too_many_values, watched_keys
 from reportgen.datasets.query import Query
 from reportgen.datasets.roles import Roles
+from reportgen.datasets.scores import exact_scores
 
 _PEEK = 2 * MAX_SPELLINGS  # rows
 _SCORES_A_BATCH = 25_000_000  # while it gathers a score, the engine needs four times the score's size
@@ -42,7 +45,7 @@ class LocalCounter(Counter):
     def count(self) -> Groups:
         if not isinstance(self.query.roles.table, Joined):
             self._refuse_ids()
-        scores = self._fill_groups()
+        self._scores = self._fill_groups()
         keys = [key for key in self.query.keys if key != "cluster_id"]
         values = {key: self._dictionary(key) for key in keys}
         codes = [f"coalesce(enum_code(CAST({key} AS {key}_values))::INTEGER + 1, 0) AS {key}" for key in keys]
@@ -51,8 +54,11 @@ class LocalCounter(Counter):
             {key: Coded(values[key], np.asarray(columns[key])) for key in keys},
             np.asarray(columns["n"]),
             self._clusters(len(columns["n"])) if "cluster_id" in self.query.keys else None,
-            scores,
         )
+
+    def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
+        columns = exact_scores(self._scores, account.groups.rows, arrangement.cell_of_group, account.weights)
+        return {key: columns[name] for key, name in self.query.scores.items()}
 
     def _refuse_ids(self) -> None:
         """From the first rows, before a column of ids can fill the memory with groups."""
@@ -68,7 +74,7 @@ class LocalCounter(Counter):
                 raise too_many_values(self.query, key, [value for (value,) in examples])
 
     def _fill_groups(self) -> dict[str, list[Floats]]:
-        """Store the groups as the table `tally`, and give their scores."""
+        """Store the groups as the table `tally`. Gives their scores, group after group, a piece a batch."""
         run, inputs = self._connection.execute, self.query.score_inputs
         if not inputs:
             run(f"CREATE TEMP TABLE tally AS {self.query.tally()}")

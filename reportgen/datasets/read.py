@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.compute.tally import Cells, Tally
 from reportgen.config.model import Config
-from reportgen.config.window import window_days
+from reportgen.config.window import fill_dates, window_days
 from reportgen.datasets.digest import tally_sha256
 from reportgen.errors import ConfigError
 from reportgen.report.evaluation import Rows
@@ -69,14 +69,20 @@ def read_dataset(
 def _open(
     config: Config, name: str, as_of: date, frame: object | None, progress: "Progress | None"
 ) -> "AbstractContextManager[Counter]":
+    from reportgen.datasets.opening import open_local
+    from reportgen.datasets.remote.opening import open_database, open_spark
+
     dataset = config.datasets[name]
     if frame is None and not (dataset.path or dataset.database or dataset.spark):
         raise ConfigError(
             f"datasets.{name} does not say where its rows are. Give it path, database, spark or counts, "
             f"or from Python pass data={{{name!r}: frame}}."
         )
-    from reportgen.datasets.opening import open_local
-
+    if dataset.spark if frame is None else type(frame).__module__.startswith("pyspark.sql"):
+        path = dataset.path and fill_dates(dataset.path, as_of, window_days(dataset.window, as_of))
+        return open_spark(config, name, path, frame)
+    if dataset.database and frame is None:
+        return open_database(config, name, progress)
     return open_local(config, name, as_of, frame, progress)
 
 

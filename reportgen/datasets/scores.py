@@ -8,26 +8,28 @@ from collections.abc import Iterable
 import numpy as np
 
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
-from reportgen.datasets.account import Account
-from reportgen.datasets.cells import Arrangement
 from reportgen.datasets.groups import sums
 
 _LONG_GROUP = 200  # from this mean size, copying group by group beats an index of every row
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def exact_scores(account: Account, arrangement: Arrangement) -> dict[str, ScoreColumn]:
-    """By input of the query. Uses up the groups' scores, which may fill much of the memory."""
-    pieces, rows, cells = account.groups.scores, account.groups.rows, arrangement.cell_of_group
-    chosen = account.evaluated
-    sizes = sums(cells[chosen], rows[chosen], len(arrangement.cells.count))
-    weighted = bool((account.weights[chosen] != 1).any())
+def exact_scores(
+    pieces: dict[str, list[Floats]], rows: Ints, cells: Ints, each: Ints
+) -> dict[str, ScoreColumn]:
+    """Uses up `pieces`, each column's scores group after group, which may fill much of the memory.
+
+    For each group: its `rows`, its cell or -1, and the cases that `each` of its rows stands for.
+    """
+    chosen = cells >= 0
+    sizes = sums(cells[chosen], rows[chosen], cells.max() + 1)
+    weighted = bool((each[chosen] != 1).any())
     if len(pieces) == 1 and not weighted and rows.sum() > _LONG_GROUP * len(rows):
         name, own = pieces.popitem()
         return {name: ScoreColumn(sizes, _sorted_in_cells(own, rows, cells, sizes))}
 
     columns = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
-    weights = np.repeat(account.weights, rows) if weighted else None
+    weights = np.repeat(each, rows) if weighted else None
     contents = [*columns.values(), *([] if weights is None else [weights])]
     order = _row_order(np.where(chosen, cells, len(sizes)), rows, contents)[: sizes.sum()]
     del contents

@@ -1,1 +1,1 @@
-"""Databases and Spark: the tally query goes there and counts come back."""
+"""Counting where the data lives. Each engine's libraries are imported only when it is used."""

@@ -1,0 +1,78 @@
+"""Counting on another engine: one query for the counts, then what the scores need."""
+
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from reportgen.compute.tally import ScoreColumn
+from reportgen.config.model import Config
+from reportgen.datasets.account import Account
+from reportgen.datasets.cells import Arrangement, ScoreColumns
+from reportgen.datasets.counter import Counter
+from reportgen.datasets.groups import Coded, Groups
+from reportgen.datasets.limits import MAX_SPELLINGS, too_many_values, watched_keys
+from reportgen.datasets.query import Query
+from reportgen.datasets.remote.bins import binned_column
+from reportgen.datasets.remote.evaluated import Evaluated
+from reportgen.datasets.remote.server import Server, deadline
+from reportgen.datasets.remote.table import RemoteTable
+from reportgen.datasets.roles import Roles
+
+MAX_EXACT = 500_000  # scores: evaluated rows times columns. More are binned.
+
+
+@contextmanager
+def open_counter(server: Server, config: Config, name: str) -> Iterator[Counter]:
+    try:
+        with server.connected(), deadline(server.dataset.timeout, server.cancel, server.name):
+            yield RemoteCounter(server, config, name)
+    except Exception as error:
+        # Not chained, as the engine's own error may quote the address.
+        if explained := server.explain(error):
+            raise explained from None
+        raise
+
+
+class RemoteCounter(Counter):
+    def __init__(self, server: Server, config: Config, name: str) -> None:
+        self.kind, self.engine = server.kind, server.engine
+        self._table = table = RemoteTable(server)
+        self.query = Query(Roles(config, name, table), table.where, None, table.singles)
+        self.statement = table.translate(self.query.tally())
+
+    def count(self) -> Groups:
+        keys = list(self.query.keys)
+        limits = [MAX_SPELLINGS if key in watched_keys(self.query) else np.inf for key in keys]
+        seen: list[dict[str | None, int]] = [{} for _ in keys]
+        codes, rows = [array("i") for _ in keys], array("q")
+        for row in self._table.run(self.query.tally()):
+            rows.append(row[-1])
+            for key, value, known, own, limit in zip(keys, row, seen, codes, limits, strict=False):
+                own.append(known.setdefault(value, len(known)))
+                if len(known) > limit:
+                    raise too_many_values(self.query, key, list(known))
+        coded = {
+            key: Coded(list(known), np.asarray(own))
+            for key, known, own in zip(keys, seen, codes, strict=True)
+        }
+        clusters = None
+        if ids := coded.get("cluster_id"):
+            places = {id_: place for place, id_ in enumerate(sorted(filter(None, ids.values)))}
+            clusters = ids.map(lambda id_: places.get(id_ or "", -1))
+        return Groups(coded, np.asarray(rows), clusters)
+
+    def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
+        evaluated = Evaluated(self._table, self.query, account, arrangement)
+        if account.groups.rows[account.evaluated].sum() * len(self.query.score_inputs) <= MAX_EXACT:
+            columns = evaluated.exact_scores()
+            return {key: columns[name] for key, name in self.query.scores.items()}
+        models = self.query.roles.models
+        binned = {key: binned_column(evaluated, models[key[0]], key[1]) for key in self.query.scores}
+        if len(binned) == 1:
+            ((key, column),) = binned.items()
+            # Where every bin holds one value, as with rounded scores, nothing was lost.
+            if np.isin(column.values, column.unmixed).all():
+                return {key: ScoreColumn(column.sizes, column.values, column.weights)}
+        return binned

@@ -1,0 +1,88 @@
+"""A second look at the rows that the first query showed to be evaluated, for their scores."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.compute.tally import Ints, ScoreColumn
+from reportgen.datasets.account import Account
+from reportgen.datasets.cells import Arrangement, period_starts
+from reportgen.datasets.engine import literal
+from reportgen.datasets.expressions import text
+from reportgen.datasets.faults import one_of
+from reportgen.datasets.groups import sums
+from reportgen.datasets.query import Query, State
+from reportgen.datasets.remote.table import RemoteTable
+from reportgen.datasets.scores import exact_scores
+from reportgen.errors import DataError
+
+
+class Evaluated:
+    """`rows` is SQL for a FROM clause, and `keys` are what tells their cells apart."""
+
+    def __init__(self, table: RemoteTable, query: Query, account: Account, arrangement: Arrangement) -> None:
+        self._table, self.query, self.account = table, query, account
+        self.cells = arrangement.cells
+        roles, chosen, coded = query.roles, account.evaluated, account.groups.keys
+        states = [model.state_key for model in roles.models if model.scores]
+        # The keys to group by, each with its text for every evaluated group.
+        self._texts = {
+            key: coded[key].map(lambda value: value, object)[chosen]
+            for key in query.keys
+            if key not in (*states, *query.commas, "kept", "day_key")
+        }
+        terms = [f"{state} = {State.SOUND}" for state in states]
+        terms += [one_of(query.as_text(key), coded[key].among(chosen)) for key in roles.labels]
+        if roles.dataset.cluster:
+            terms.append(f"{query.as_text('cluster_id')} IS NOT NULL")
+        calendar = self._calendar() if roles.dataset.date else ""
+        self.rows = f"{query.cases()}{calendar} WHERE {' AND '.join(terms)}"
+        self.keys = list(self._texts)
+        found = zip(arrangement.cell_of_group[chosen].tolist(), account.weights[chosen].tolist(), strict=True)
+        self._found = dict(zip(zip(*self._texts.values(), strict=True), found, strict=True))
+
+    def _calendar(self) -> str:
+        """A join from days to periods, which keeps the window and returns far fewer cells than days would."""
+        account, unit = self.account, self.query.roles.dataset.period
+        assert account.days is not None
+        days = account.days[account.evaluated]
+        periods = period_starts(days, unit).view(np.int64) if unit else np.zeros_like(days)
+        self._texts["period_key"] = periods.astype(str).astype(object)
+        written = account.groups.keys["day_key"].map(lambda value: value, object)[account.evaluated]
+        pairs = sorted(dict(zip(written, periods.tolist(), strict=True)).items())
+        values = ", ".join(f"({literal(day)}, {period})" for day, period in pairs)
+        return f" JOIN (VALUES {values}) AS calendar (written, period_key) ON written = {text('day_key')}"
+
+    def run(self, grouped: str, figures: Sequence[str]) -> Iterator[tuple[int, int, Sequence[Any]]]:
+        """The cell, the cases and the `figures` of each row of a query that has the keys, `n` and those."""
+        keys = ", ".join(map(self.query.as_text, self.keys))
+        width = len(self.keys)
+        for row in self._table.run(f"SELECT {keys}, n, {', '.join(figures)} FROM ({grouped}) AS cases"):
+            # Rows with a count of zero have no cell. Any other that is missed fails `check`.
+            if found := self._found.get(tuple(row[:width])):
+                yield found[0], found[1] * int(row[width]), row[width + 1 :]
+
+    def check(self, cells: Ints, cases: Ints) -> None:
+        """Spark has no snapshot, and a query may give other rows each time."""
+        if not np.array_equal(sums(cells, cases, len(self.cells.count)), self.cells.count):
+            raise DataError(
+                f"The rows of {self._table.name} changed between two looks at them. Count rows that stay the "
+                "same: a table that is not being written, or a query with no sampling and no unordered LIMIT."
+            )
+
+    def exact_scores(self) -> dict[str, ScoreColumn]:
+        inputs = self.query.score_inputs
+        by = ", ".join([*self.keys, *inputs])
+        cells, cases, values = array("q"), array("q"), array("d")
+        for cell, count, scores in self.run(
+            f"SELECT {by}, count(*) AS n FROM {self.rows} GROUP BY {by}", inputs
+        ):
+            cells.append(cell)
+            cases.append(count)
+            values.extend(scores)
+        self.check(np.asarray(cells), np.asarray(cases))
+        columns = np.asarray(values).reshape(-1, len(inputs)).T + 0.0  # as locally, no -0.0
+        pieces = {name: [column] for name, column in zip(inputs, columns, strict=True)}
+        return exact_scores(pieces, np.ones(len(cells), dtype=np.int64), np.asarray(cells), np.asarray(cases))

@@ -1,0 +1,163 @@
+"""What is particular to one engine: its address, its secrets, its snapshot."""
+
+import sqlite3
+import sys
+import traceback
+from contextlib import closing
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pytest
+from support.servers import PASSWORD, free_port
+from support.tally import AS_OF, configure, confusion, read, refusal, scores
+
+from reportgen.config import load_config
+from reportgen.datasets.read import read_dataset
+from reportgen.datasets.remote import table
+from reportgen.datasets.remote.counter import RemoteCounter
+from reportgen.errors import ReportgenError
+
+ROWS = pa.table({"y": ["a", "b"], "p": ["a", "a"], "s": [0.1, 0.4]})
+
+
+def test_the_address_comes_from_the_environment_and_is_not_recorded(in_postgres, monkeypatch):
+    source = in_postgres(ROWS)
+    monkeypatch.setenv("WAREHOUSE", source["database"].replace("postgresql:", "postgresql+psycopg2:"))
+    recorded = msgspec.json.encode(read(**source | {"database": "${WAREHOUSE}"}).source).decode()
+    assert "GROUP BY" in recorded
+    assert PASSWORD not in recorded
+    assert "127.0.0.1" not in recorded
+    monkeypatch.delenv("WAREHOUSE")
+    assert "environment variable WAREHOUSE" in refusal(read, **source | {"database": "${WAREHOUSE}"})
+
+
+@pytest.mark.parametrize(
+    ("password", "said"),
+    [
+        ("wrong-hunter2", "password authentication failed"),
+        ("${PASSWORD}", "password authentication failed"),
+        ("hunter2%zz", "%25"),
+    ],
+)
+def test_a_wrong_password_is_told_and_not_shown(postgres_url, monkeypatch, password, said):
+    monkeypatch.setenv("PASSWORD", "hunter2 100%")
+    config = configure(database=postgres_url.replace(PASSWORD, password), table="t")
+    with pytest.raises(ReportgenError, match=said) as caught:
+        read_dataset(config, "d", as_of=AS_OF)
+    assert "hunter2" not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize("password", ["hunter2@x", "hunter2/x"])
+def test_a_password_that_spills_out_of_its_place_is_refused_before_connecting(
+    postgres_url, monkeypatch, password
+):
+    monkeypatch.setattr("psycopg.connect", lambda **_: pytest.fail("tried to connect"))
+    message = refusal(read, database=postgres_url.replace(PASSWORD, password), table="t")
+    assert "write @ as %40" in message
+    assert "hunter2" not in message
+
+
+def test_a_server_that_is_down_is_told():
+    pytest.importorskip("psycopg")
+    message = refusal(read, database=f"postgresql://u:hunter2@127.0.0.1:{free_port()}/d", table="t")
+    assert "cannot be reached" in message
+    assert "hunter2" not in message
+
+
+def test_another_database_and_a_missing_extra_are_told(monkeypatch):
+    assert "must start with postgresql://" in refusal(read, database="mysql:///d", table="t")
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    monkeypatch.delitem(sys.modules, "reportgen.datasets.remote.postgres", raising=False)
+    url = f"postgresql://127.0.0.1:{free_port()}/d"
+    assert "pip install 'reportgen[postgres]'" in refusal(read, database=url, table="t")
+
+
+def test_postgres_is_only_read(postgres_url):
+    import psycopg
+
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("CREATE SEQUENCE tickets")
+    query = "SELECT nextval('tickets') AS y, 'a' AS p"
+    assert "read-only" in refusal(read, database=postgres_url, query=query)
+    query = "SELECT 1) AS one; COMMIT; DROP SEQUENCE tickets; SELECT * FROM (SELECT 1"
+    assert "multiple commands" in refusal(read, database=postgres_url, query=query)
+
+
+@pytest.mark.parametrize("engine", ["postgres", "sqlite"])
+def test_counts_and_scores_come_from_one_snapshot(request, engine, monkeypatch, tmp_path):
+    source = request.getfixturevalue(f"in_{engine}")(ROWS)
+    if engine == "sqlite":
+        writer = sqlite3.connect(tmp_path / "d.db", isolation_level=None)
+        writer.execute("PRAGMA journal_mode = WAL")
+    else:
+        writer = pytest.importorskip("psycopg").connect(source["database"], autocommit=True)
+    fetch_scores = RemoteCounter.scores
+
+    def after_a_write(*arguments):
+        writer.execute(f'DELETE FROM "{source["table"].removeprefix("public.")}"')
+        return fetch_scores(*arguments)
+
+    monkeypatch.setattr(RemoteCounter, "scores", after_a_write)
+    with closing(writer):
+        assert scores(read(score="s", **source)) == [(0, 0.1), (1, 0.4)]
+
+
+def test_a_query_whose_rows_change_is_refused(postgres_url):
+    query = "SELECT 'a' AS y, 'a' AS p, 1 AS s, (random() * 50)::int AS g FROM generate_series(1, 5000)"
+    assert "changed between two looks" in refusal(
+        read, database=postgres_url, query=query, score="s", slices=["g"]
+    )
+
+
+def test_what_comes_back_is_limited(in_postgres, monkeypatch):
+    source = in_postgres(pa.table({"y": ["a"] * 30_000, "p": ["a"] * 30_000, "id": np.arange(30_000)}))
+    assert "more than 20,000 different values" in refusal(read, slices=["id"], **source)
+    monkeypatch.setattr(table, "MAX_RETURNED", 100)
+    assert "too many to bring back" in refusal(read, cluster="id", **source)
+
+
+@pytest.mark.parametrize(("engine", "file"), [("sqlite", "d.db"), ("duckdb", "d.duckdb")])
+def test_a_database_file_is_relative_to_the_config_and_never_made_or_changed(request, tmp_path, engine, file):
+    request.getfixturevalue(f"in_{engine}")(ROWS, "t")
+    before = (tmp_path / file).read_bytes()
+
+    def counted(name):
+        dataset = f"{{database: '{engine}:///{name}', table: t, actual: y, predicted: p}}"
+        (tmp_path / "c.yaml").write_text(f"classes: [a, b]\npositive: b\ndatasets: {{d: {dataset}}}")
+        return read_dataset(load_config(tmp_path / "c.yaml"), "d", as_of=AS_OF)
+
+    assert confusion(counted(file)) == {"aa": 1, "ba": 1}
+    assert (tmp_path / file).read_bytes() == before
+    assert "there is no file absent.db" in refusal(counted, "absent.db")
+    assert not (tmp_path / "absent.db").exists()
+    assert "database" in refusal(counted, "c.yaml")
+
+
+def test_a_spark_frame_is_counted_in_its_own_session_which_is_left_as_found(spark):
+    frame = spark.sql("SELECT * FROM VALUES ('a', 'b'), ('b', 'b') AS t (y, p)")
+    views = spark.catalog.listTables()
+    reading = read(frame)
+    assert confusion(reading) == {"ab": 1, "bb": 1}
+    assert reading.source.kind == "spark"
+    assert spark.conf.get("spark.sql.session.timeZone") == "Asia/Tokyo"
+    assert spark.catalog.listTables() == views
+    assert "not the master" in refusal(read, spark="local[7]", table="t")
+
+
+def test_spark_reads_paths_and_refuses_a_ragged_file(spark, tmp_path):
+    (tmp_path / "d-2026-04-15.csv").write_text('y,p,note\na,b,"two\nlines, ""quoted"""\nb,b,\n')
+    assert confusion(read(spark="local[1]", path=f"{tmp_path}/d-{{as_of}}.csv")) == {"ab": 1, "bb": 1}
+    (tmp_path / "ragged.csv").write_text("y,p,note\na,b,\nb,b,1,2\n")
+    assert "Spark cannot count ragged.csv" in refusal(read, spark="local[1]", path=f"{tmp_path}/ragged.csv")
+    assert "PATH_NOT_FOUND" in refusal(read, spark="local[1]", path=f"{tmp_path}/absent")
+
+
+def test_spark_connect(spark):
+    pytest.importorskip("grpc")
+    port = spark.sparkContext.getConf().get("spark.connect.grpc.binding.port")
+    query = "SELECT * FROM VALUES ('a', 'b', 0.7), ('b', 'b', 0.9) AS t (y, p, s)"
+    assert scores(read(spark=f"sc://127.0.0.1:{port}", query=query, score="s")) == [(0, 0.7), (1, 0.9)]
+    message = refusal(read, spark=f"sc://127.0.0.1:{free_port()}/;token=hunter2", table="t")
+    assert "cannot be reached" in message
+    assert "hunter2" not in message

@@ -77,7 +77,7 @@ def low_impact_ratio(subject: Subject) -> Iterator[Facts]:
         low = [
             (group.impact_ratio.value or 0.0, value)
             for value, group in groups.items()
-            if group.impact_ratio and surely_below(group.impact_ratio, FOUR_FIFTHS)
+            if group.selected_less and group.impact_ratio and surely_below(group.impact_ratio, FOUR_FIFTHS)
         ]
         summary = subject.dataset.slice_summaries[name]
         if low and len(summary.columns) == 1:

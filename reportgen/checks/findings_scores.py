@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
 
+_TRADED = ("recall", "specificity")
+
 
 def scores_reversed(subject: Subject) -> Iterator[Facts]:
     auc = subject.dataset.metrics.get("auc")
@@ -12,14 +14,19 @@ def scores_reversed(subject: Subject) -> Iterator[Facts]:
 
 
 def poor_threshold(subject: Subject) -> Iterator[Facts]:
-    scores, metrics = subject.dataset.scores, subject.dataset.metrics
+    scores = subject.dataset.scores
     if scores and scores.poor_threshold:
-        best = next(option for option in scores.thresholds if option.basis == "balanced_accuracy")
+        today = scores.thresholds[0]
+        better = next(option for option in scores.thresholds if option.basis == scores.better_threshold)
         yield {
-            "auc": metrics["auc"].value,
-            "threshold": best.threshold,
-            "today": metrics["balanced_accuracy"].value,
-            "best": best.metrics["balanced_accuracy"],
+            "auc": subject.dataset.metrics["auc"].value,
+            "threshold": better.threshold,
+            **{
+                f"{name}_{when}": option.metrics[name]
+                for name in _TRADED
+                for when, option in (("today", today), ("then", better))
+            },
+            "cost_saved": 1 - (better.cost or 0) / today.cost if today.cost else None,
         }
 
 

@@ -18,7 +18,7 @@ from reportgen.render.drawing import (
     tint,
 )
 from reportgen.render.view import View
-from reportgen.render.words import plain
+from reportgen.render.words import plain, sentences
 from reportgen.report.dataset import DatasetResult
 from reportgen.report.scores import Curves, Histogram, ReliabilityBin
 
@@ -83,6 +83,8 @@ def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
 
 def _histogram(view: View, histogram: Histogram, name: str) -> Chart:
     title, caption = view.words("charts.histogram.title"), view.words("charts.histogram.caption", name=name)
+    if histogram.open_below or histogram.open_above:
+        caption = sentences([caption, view.words("charts.open_ends")])
     edges = histogram.edges
     shares = [
         [count / (sum(counts) or 1) for count in counts]

@@ -240,7 +240,7 @@ findings:
   model_declined: {title: Getting worse, text: "In the later half of the periods, {metric:metric} is {size} lower than in the earlier half."}
   accuracy_flattered:
     title: Accuracy rose, not skill
-    text: Accuracy rose {change:points} over time because the class mix changed, not because the model improved.
+    text: Accuracy rose {change:points} over time, mostly because the class mix changed. No gain in skill is shown.
     fall_in_prevalence: Prevalence fell by {fall_in_prevalence:points}.
   period_worse:
     title: A period does worse
@@ -253,7 +253,10 @@ findings:
   datasets_differ: {title: Datasets differ, text: "It gives {metric:metric} {size} {direction} than {lead:q} does."}
   poor_threshold:
     title: Poor threshold
-    text: The ranking is good (AUC {auc:dec}). Another threshold would lift balanced accuracy from {today:pct} to {best:pct} on these data.
+    text: >-
+      The ranking is good (AUC {auc:dec}). On these data another threshold would take recall from {recall_today:pct0} to
+      {recall_then:pct0}, and specificity from {specificity_today:pct0} to {specificity_then:pct0}.
+    cost_saved: It would cost {cost_saved:pct0} less.
   threshold_disagrees: {title: Threshold disagrees, text: "Predictions that differ from what the declared threshold gives: {cases}. The report uses the predictions."}
   small_gain: {title: Small gain, text: "The gain is beyond chance, but it removes only {share_of_errors:pct} of the baseline’s errors."}
   imbalanced:
@@ -389,6 +392,7 @@ charts:
   precision_recall: {title: Precision and recall, caption: "Precision (up) against recall (across). The dashed line is chance, {share:pct}."}
   histogram: {title: Scores by class, caption: "Share of each class (up) by score (across): {name:q} as a line, the other cases shaded."}
   reliability: {title: Calibration, caption: "Observed share of {name:q} (up), with intervals, by stated probability (across). The dashed line is perfect."}
+  open_ends: An end bar also holds the scores beyond it.
   band: {accuracy: With its 95% band. The dashed line is the baseline., other: With its 95% band.}
   scatter: {accuracy: "One mark a period, with the baseline in grey.", other: One mark a period.}
   recalls: {title: Classes by recall, caption: The number of classes (up) in each tenth of recall (across).}
@@ -405,6 +409,7 @@ scores:
   bases: {current: As evaluated, f1: Best F1, balanced_accuracy: Best balanced accuracy, cost: Lowest cost}
   given: given
   never: no alarm
+  approximate: They were chosen among binned scores, so the figures are close but not exact.
   optimistic: The other thresholds were chosen on these same data, so their figures are optimistic. Confirm one on new data.
 
 costs:
@@ -534,7 +539,7 @@ methods:
     text: Ties count half. AUC has a DeLong interval on the logit scale; average precision is the step sum. A score at or above the threshold is positive.
   groups:
     title: Groups and periods
-    text: Each is tested against all other cases, with Holm’s correction across all groups and periods. Ratios and gaps have intervals that are not so corrected.
+    text: Each is tested against all other cases, with Holm’s correction across all groups and periods. The intervals of ratios and gaps are not corrected, so a gap is in bold only if it passes a test over all pairs of groups.
   challengers:
     title: Challengers
     text: On the same cases, with an exact McNemar test for accuracy and a paired DeLong test for AUC, both two-sided.
@@ -633,7 +638,10 @@ agreement:
     cases_left_out: {accuracy_if_wrong: "If every missing result disagreed, overall agreement would be {accuracy_if_wrong:pct}."}
     class_mostly_missed: {title: Class seldom matched, text: "The model differs on {missed} of {support} {class:q}."}
     few_cases: {text: "With {class:q} in only {support} of the results, agreement on it could lie anywhere from {low:pct0} to {high:pct0}."}
-    poor_threshold: {text: "The ranking is good (AUC {auc:dec}). Another threshold would lift balanced agreement from {today:pct} to {best:pct} on these data."}
+    poor_threshold:
+      text: >-
+        The ranking is good (AUC {auc:dec}). On these data another threshold would take positive agreement from
+        {recall_today:pct0} to {recall_then:pct0}, and negative from {specificity_today:pct0} to {specificity_then:pct0}.
   data: {roles: {actual: comparator}, excluded: {missing_actual: "{n} without a comparator result"}}
   baselines:
     balanced: The classes that occur have the same number of cases each.

@@ -238,7 +238,7 @@ findings:
   model_declined: {title: Dégradation, text: "De la première moitié des périodes à la seconde, {metric:metric} baisse de {size}."}
   accuracy_flattered:
     title: Hausse en trompe-l’œil
-    text: La justesse gagne {change:points} au fil du temps parce que la répartition des classes change, non parce que le modèle progresse.
+    text: La justesse gagne {change:points} au fil du temps, surtout parce que la répartition des classes change. Aucun progrès du modèle n’est établi.
     fall_in_prevalence: La prévalence baisse de {fall_in_prevalence:points}.
   period_worse:
     title: Une période en retrait
@@ -251,7 +251,10 @@ findings:
   datasets_differ: {title: Des jeux qui diffèrent, text: "Par rapport au jeu {lead:q}, {metric:metric} y est en {direction} de {size}."}
   poor_threshold:
     title: Seuil mal placé
-    text: Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil porterait la justesse équilibrée de {today:pct} à {best:pct}.
+    text: >-
+      Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil ferait passer le rappel de {recall_today:pct0}
+      à {recall_then:pct0} et la spécificité de {specificity_today:pct0} à {specificity_then:pct0}.
+    cost_saved: Le coût baisserait de {cost_saved:pct0}.
   threshold_disagrees: {title: Seuil incohérent, text: "Prédictions contraires au seuil déclaré : {cases}. Le rapport retient les prédictions."}
   small_gain: {title: Gain modeste, text: "Le gain est significatif, mais n’ôte que {share_of_errors:pct} des erreurs du repère."}
   imbalanced:
@@ -384,6 +387,7 @@ charts:
   precision_recall: {title: Précision et rappel, caption: "Précision (en ordonnée) selon le rappel. Le pointillé est le hasard, {share:pct}."}
   histogram: {title: Scores par classe, caption: "Part de chaque classe (en ordonnée) selon le score : en trait les cas {name:q}, en aplat les autres."}
   reliability: {title: Calibration, caption: "Part observée des cas {name:q} (en ordonnée), avec intervalles, selon la probabilité annoncée. Le pointillé est l’idéal."}
+  open_ends: Une barre extrême inclut les scores situés au-delà.
   band: {accuracy: Avec sa bande à 95 %. Le pointillé est le repère., other: Avec sa bande à 95 %.}
   scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
   recalls: {title: Classes selon le rappel, caption: Nombre de classes (en ordonnée) par dixième de rappel.}
@@ -400,6 +404,7 @@ scores:
   bases: {current: Modèle évalué, f1: Meilleur F1, balanced_accuracy: Meilleure justesse équilibrée, cost: Coût minimal}
   given: fourni
   never: sans alerte
+  approximate: Choisis parmi des scores regroupés, ils donnent des chiffres approchés.
   optimistic: "Les autres seuils ont été choisis sur ces mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."
 
 costs:
@@ -529,7 +534,7 @@ methods:
     text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est la somme en escalier. Un score au moins égal au seuil est positif.
   groups:
     title: Groupes et périodes
-    text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés.
+    text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés ; un écart n’est en gras que s’il passe un test sur toutes les paires de groupes.
   challengers:
     title: Modèles concurrents
     text: Sur les mêmes cas, test exact de McNemar pour la justesse et test de DeLong apparié pour l’AUC, tous deux bilatéraux.
@@ -627,7 +632,10 @@ agreement:
     cases_left_out: {accuracy_if_wrong: "Si tous les résultats manquants étaient discordants, la concordance globale serait de {accuracy_if_wrong:pct}."}
     class_mostly_missed: {title: Classe rarement retrouvée, text: "Le modèle diverge sur {missed} résultats {class:q} sur {support}."}
     few_cases: {text: "Avec seulement {support} résultats {class:q}, leur concordance peut aller de {low:pct0} à {high:pct0}."}
-    poor_threshold: {text: "Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil porterait la concordance équilibrée de {today:pct} à {best:pct}."}
+    poor_threshold:
+      text: >-
+        Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil ferait passer la concordance positive de
+        {recall_today:pct0} à {recall_then:pct0} et la négative de {specificity_today:pct0} à {specificity_then:pct0}.
   data: {roles: {actual: comparateur}, excluded: {missing_actual: "{n} sans résultat du comparateur"}}
   baselines:
     balanced: Les classes présentes ont toutes le même effectif.

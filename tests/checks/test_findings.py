@@ -71,7 +71,7 @@ def test_scores_groups_periods_and_challengers():
     assert facts["low_impact_ratio"]["group"] == "site 0"
     assert facts["empty_periods"]["periods"] == ["2026-04"]
     assert "auc" in facts["challenger_better"]["better_on"]
-    assert facts["poor_threshold"]["best"] > facts["poor_threshold"]["today"]
+    assert facts["poor_threshold"]["recall_then"] > facts["poor_threshold"]["recall_today"]
     assert facts["accuracy_flattered"]["fall_in_prevalence"] > 0.05
     assert {"threshold_disagrees", "miscalibrated"} <= facts.keys()
     other = found(report, "before")

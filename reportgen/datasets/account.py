@@ -169,8 +169,9 @@ class Account:
             if lone.any() and self.roles.dataset.missing == "refuse":
                 place = self.locator.first(lone, table.key_text)
                 raise DataError(
-                    f"{place.where}: {table.key_name} {shown(place.value)} is not in {table.file_of(column)}, so "
-                    f"{title(column)!r} is missing ({cases_of(int(self.cases[lone].sum()))} in all). {_EXCLUDE}"
+                    f"{place.where}: {table.key_name} {shown(place.value)} is not in "
+                    f"{table.file_of(column)}, so {title(column)!r} is missing "
+                    f"({cases_of(int(self.cases[lone].sum()))} in all). {_EXCLUDE}"
                 )
             self._leave_out(reason, lone)
 

@@ -58,8 +58,8 @@ class Arrangement:
             first, last = account.window or self.dates
             if (last - first).days / _DAYS[unit] > MAX_PERIODS:
                 raise DataError(
-                    f"{roles.table.name}: from {first} to {last} there are more than {MAX_PERIODS:,} {unit}s. "
-                    "Choose a longer period or a window, or mend a date that is wrong."
+                    f"{roles.table.name}: from {first} to {last} there are more than {MAX_PERIODS:,} "
+                    f"{unit}s. Choose a longer period or a window, or mend a date that is wrong."
                 )
             self._timeline = Timeline(unit, starts[examples], first, last)
 

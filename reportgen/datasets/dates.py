@@ -25,6 +25,7 @@ _MONTHS = (
     "november novembre",
     "december decembre",
 )
+_ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]+di|dimanche|st|nd|rd|th|er|of|at|a|t")
 _CLOCK = re.compile(
     r"(?<![0-9])(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?P<half>[ap]m)? ?"
@@ -62,6 +63,9 @@ def _formatted(value: str, date_format: str, zone: ZoneInfo) -> date | None:
 
 def _readings(value: str, zone: ZoneInfo) -> dict[str, date]:
     """What the value is in each order of day, month and year that it fits."""
+    if _ISO_DAY.fullmatch(value):  # most are, and this is much quicker
+        with suppress(ValueError):
+            return dict.fromkeys(_ORDERS, date.fromisoformat(value))
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(value)))
     clock = _CLOCK.search(plain)
     if clock:

@@ -20,19 +20,19 @@ class Coded:
     codes: NDArray[np.integer[Any]]
 
     def map(self, reading: Callable[[str | None], object], dtype: DTypeLike = np.int64) -> NDArray[Any]:
-        return np.array([reading(value) for value in self.values], dtype=dtype)[self.codes]
+        return np.array([reading(value) for value in self.values], dtype=dtype).take(self.codes)
 
     def integers(self, empty: int = -1) -> Ints:
         return self.map(lambda value: empty if value is None else int(value))
 
     def among(self, mask: Mask) -> list[str | None]:
         present = np.bincount(self.codes[mask], minlength=len(self.values))
-        return [self.values[at] for at in present.nonzero()[0]]
+        return [self.values[at] for at in present.nonzero()[0].tolist()]
 
     def cases(self, mask: Mask, cases: Ints) -> dict[str | None, int]:
         """How many cases hold each value, among some of the groups."""
         totals = sums(self.codes[mask], cases[mask], len(self.values))
-        return {self.values[at]: int(totals[at]) for at in totals.nonzero()[0]}
+        return {self.values[at]: int(totals[at]) for at in totals.nonzero()[0].tolist()}
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def sums(codes: NDArray[np.integer[Any]], amounts: Ints, size: int) -> Ints:
 
 
 def combinations(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
-    """Number the distinct rows of some columns, in rising order. Gives one row of each, and every row's number."""
+    """Number the distinct rows of some columns, rising. Gives one row of each, and every row's number."""
     code, span = np.zeros(len(columns[0]), dtype=np.int64), 1
     for column in columns:
         low = int(column.min())

@@ -59,8 +59,9 @@ class Joined(Table):
         if len({self.side(column) for column in found}) > 1:
             first, last = found[0], found[-1]
             raise DataError(
-                f"{key}: both {self.file_of(first)} and {self.file_of(last)} have a column {ref.column!r}. Write "
-                f"{{position: {first.position}}} for the first or {{position: {last.position}}} for the second."
+                f"{key}: both {self.file_of(first)} and {self.file_of(last)} have a column "
+                f"{ref.column!r}. Write {{position: {first.position}}} for the first or "
+                f"{{position: {last.position}}} for the second."
             )
 
     def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
@@ -104,7 +105,8 @@ class Joined(Table):
 
     def locate(self, condition: str, value: str) -> Place | None:
         first = self._connection.execute(
-            f'SELECT {text(value)}, " row 0", " row 1" FROM {self.relation} WHERE {condition} ORDER BY 2, 3 LIMIT 1'
+            f'SELECT {text(value)}, " row 0", " row 1" FROM {self.relation} WHERE {condition} '
+            "ORDER BY 2, 3 LIMIT 1"
         ).fetchone()
         if first is None:
             return None
@@ -166,13 +168,15 @@ class Joined(Table):
         shown = f"concat_ws(', ', {', '.join(parts)})"
         filled = " AND ".join(f"{part} IS NOT NULL" for part in parts)
         repeated = self._connection.execute(
-            f"SELECT any_value({shown}) AS key, count(*) AS times, count(*) OVER () FROM {rows} WHERE {filled} "
-            f"GROUP BY {', '.join(parts)} HAVING times > 1 ORDER BY times DESC, key LIMIT {_MOST_NAMED}"
+            f"SELECT any_value({shown}) AS key, count(*) AS times, count(*) OVER () FROM {rows} "
+            f"WHERE {filled} GROUP BY {', '.join(parts)} HAVING times > 1 "
+            f"ORDER BY times DESC, key LIMIT {_MOST_NAMED}"
         ).fetchall()
         if repeated:
             named = ", ".join(f"{key[:60]!r} ({times:,} rows)" for key, times, _ in repeated)
             more = repeated[0][2] - len(repeated)
             raise DataError(
                 f"{self._sides[number].name} has duplicate values of the key {self.key_name}: {named}"
-                f"{f' and {more:,} more' if more else ''}. Remove the repeats, or add a column to {self._at}.key."
+                f"{f' and {more:,} more' if more else ''}. "
+                f"Remove the repeats, or add a column to {self._at}.key."
             )

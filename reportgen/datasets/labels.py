@@ -1,13 +1,13 @@
 """Which class a value in a label column stands for."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 
 from reportgen.datasets.spelling import fold, meaning, tidy
 
 # From the strictest reading to the loosest: the first that finds a class decides.
-_READINGS = (str, tidy, fold, meaning)
+_READINGS: tuple[Callable[[str], object], ...] = (str, tidy, fold, meaning)
 
 
 class Labels:

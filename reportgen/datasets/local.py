@@ -38,7 +38,7 @@ class LocalCounter(Counter):
         lacking = None
         if isinstance(table, Joined):
             lacking = table.lacking
-            # A row with no partner cannot answer a question about the other file, and must not vanish for that.
+            # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
             where = where and f"coalesce({where}, {lacking} IS NOT NULL)"
         self.query = Query(roles, where, lacking, singles)
 

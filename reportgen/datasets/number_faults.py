@@ -29,22 +29,24 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
         if ref.edges and (faulty := holding(key, NOT_A_NUMBER)).any():
             place = locator.first(faulty, roles[ref].sql)
             raise DataError(
-                f"{place.where}: {shown(place.value)} in {title(roles[ref])!r} is not a number, so edges cannot "
-                f"place it ({cases_of(int(cases[faulty].sum()))} in all)."
+                f"{place.where}: {shown(place.value)} in {title(roles[ref])!r} is not a number, "
+                f"so edges cannot place it ({cases_of(int(cases[faulty].sum()))} in all)."
             )
     for key, column in query.commas.items():
         if (faulty := holding(key, 1)).any() and not holding(key, 0).any():
             place = locator.first(faulty, column.sql)
             raise DataError(
-                f"{place.where}: the comma of {shown(place.value)} in {title(column)!r} could mark decimals or "
-                "thousands, and no other value settles it. Save the column with a decimal point and no separator."
+                f"{place.where}: the comma of {shown(place.value)} in {title(column)!r} could mark "
+                "decimals or thousands, and no other value settles it. "
+                "Save the column with a decimal point and no separator."
             )
 
 
 def _out_of_range(model: Model, faulty: Mask, cases: Ints, locator: Locator) -> DataError:
     columns = list(model.scores.values())
     culprits = " ".join(
-        f"WHEN NOT {within(number(column), probability=model.is_probability)} THEN '{at} ' || {text(column.sql)}"
+        f"WHEN NOT {within(number(column), probability=model.is_probability)} "
+        f"THEN '{at} ' || {text(column.sql)}"
         for at, column in enumerate(columns)
     )
     place = locator.first(faulty, f"CASE {culprits} END")

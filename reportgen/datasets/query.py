@@ -73,11 +73,11 @@ class Query:
         keys = [f"{self._if_kept(key)} AS {key}" for key in self.keys]
         return f"(SELECT {', '.join(keys + self.score_inputs)} FROM {source} AS cells) AS cases"
 
-    def tally(self, *, by: Sequence[str] = (), also: Sequence[str] = (), only: str = "") -> str:
-        """The keys as text, the number of rows, further columns to group `by`, and `also` these aggregates."""
+    def tally(self, *, also: Sequence[str] = (), only: str = "") -> str:
+        """The keys as text, the number of rows, and `also` these aggregates; of `only` some rows."""
         keys = [f"{self.as_text(key)} AS {key}" for key in self.keys]
-        grouped = ", ".join(f"cases.{name}" for name in (*self.keys, *by))
-        selected = ", ".join([*keys, "count(*) AS n", *by, *also])
+        grouped = ", ".join(f"cases.{name}" for name in self.keys)
+        selected = ", ".join([*keys, "count(*) AS n", *also])
         return f"SELECT {selected} FROM {self.cases()}{only and f' WHERE {only}'} GROUP BY {grouped}"
 
     def as_text(self, key: str) -> str:

@@ -100,11 +100,12 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, cases: Ints, locator: L
         advice = (
             f"does not fit date_format {dataset.date_format!r}."
             if dataset.date_format
-            else "is not a date, or is not written like the others. If it is one, add date_format, as in '%d/%m/%Y'."
+            else "is not a date, or is not written like the others. "
+            "If it is one, add date_format, as in '%d/%m/%Y'."
         )
         raise DataError(
-            f"{place.where}: {shown(place.value or coded.among(unreadable)[0])} in {title(column)!r} {advice} "
-            f"In all, the date of {cases_of(int(cases[unreadable].sum()))} cannot be read."
+            f"{place.where}: {shown(place.value or coded.among(unreadable)[0])} in {title(column)!r} "
+            f"{advice} In all, the date of {cases_of(int(cases[unreadable].sum()))} cannot be read."
         )
     return ordinals
 

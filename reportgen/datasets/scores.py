@@ -4,8 +4,10 @@ Sums of floats do depend on it, and the same data must give the same bytes of re
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.datasets.groups import sums
@@ -54,7 +56,7 @@ def _sorted_in_cells(pieces: list[Floats], rows: Ints, cells: Ints, sizes: Ints)
     return values
 
 
-def _row_order(cells: Ints, rows: Ints, contents: Iterable[Floats | Ints]) -> Ints:
+def _row_order(cells: Ints, rows: Ints, contents: Iterable[NDArray[Any]]) -> Ints:
     """By cell, then by a hash of the row, so that one sort keeps any number of columns in step."""
     key = np.zeros(rows.sum(), dtype=np.uint64)
     for column in contents:

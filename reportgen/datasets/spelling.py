@@ -29,7 +29,7 @@ def meaning(text: str) -> str | Decimal:
 
 
 def group_identity(name: str) -> str:
-    """For slices. Narrower than `meaning`, as nothing is declared: 1.10 is not version 1.1, nor 01 the code 1."""
+    """For slices. Narrower than `meaning`: 1.10 is not version 1.1, nor 01 the code 1."""
     folded = fold(name)
     whole = _WHOLE.fullmatch(folded)
     return whole[1] if whole else folded

@@ -58,7 +58,7 @@ def test_auc_is_within_its_bound_however_scores_crowd(in_postgres, shape):
     assert result.scores.disagreements == 0  # no bin straddles the threshold
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "postgres", "spark"])
+@pytest.mark.parametrize("engine", ["postgres", "spark"])
 def test_groups_periods_and_counts_keep_their_own_scores(request, engine):
     rows = sample(expit)
     rows |= {
@@ -80,9 +80,9 @@ def test_groups_periods_and_counts_keep_their_own_scores(request, engine):
         assert part.metrics["auc"].value == pytest.approx(exact(roc_auc_score, chosen), abs=1e-4)
 
 
-def test_rounded_scores_stay_exact(in_sqlite):
+def test_rounded_scores_stay_exact(in_postgres):
     rows = sample(lambda z: expit(z).round(2), 3_000)
-    reading, result = analysed(in_sqlite, rows)
+    reading, result = analysed(in_postgres, rows)
     assert result.scores.auc_error_bound is None
     assert scores(reading) == sorted(zip(rows["y"], rows["s"], strict=True))
 

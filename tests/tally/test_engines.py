@@ -1,5 +1,6 @@
 """One suite for every engine: each must give what the same rows give as a local frame."""
 
+from collections import Counter
 from datetime import UTC, date, datetime
 
 import numpy as np
@@ -148,3 +149,37 @@ def test_a_slow_query_is_stopped(store):
     if "spark" in source:
         query = "SELECT 'a' AS y, CASE WHEN hash(id) > 0 THEN 'a' ELSE 'b' END AS p FROM range(20000000000)"
     assert "took more than 0.5 seconds" in refusal(read, query=query, **source)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_untidy_rows_agree_with_counting_them_one_by_one(store, seed):
+    random = np.random.default_rng(seed)
+    choices = {
+        "y": ["a", "b", " B", "", None],
+        "s": ["0.2", "0,5", "9e-1", "NA", None],
+        "g": ["x", "X ", "z", None],
+        "t": ["2026-02-28", "2026-03-01 00:00:00", "2026-03-31T23:30:00-01:00", "31 Mar 2026", None],
+        "n": [0, 1, 7],
+    }
+    columns = {name: [own[at] for at in random.integers(len(own), size=400)] for name, own in choices.items()}
+    expected, account = Counter(), Counter()
+    for y, s, g, t, n in zip(*columns.values(), strict=True):
+        unscored = s in ("NA", None)
+        reasons = {
+            "filtered": g == "z",
+            "blank": not y and unscored,
+            "outside_window": t in ("2026-02-28", "2026-03-31T23:30:00-01:00"),
+            "missing_actual": not y,
+            "missing_prediction": unscored,
+            "missing_date": not t,
+        }
+        if reason := next((reason for reason, holds in reasons.items() if holds), None):
+            account[reason] += n
+        else:
+            expected[y.strip().lower() + ("a" if s == "0.2" else "b")] += n
+    keys = {"predicted": None, "score": "s", "threshold": 0.5, "slices": ["g"], "count": "n", "date": "t"}
+    keys |= {"window": "previous month", "where": "g IS NULL OR g <> 'z'", "missing": "exclude"}
+    reading = same_as_local(store, columns, **keys)
+    assert confusion(reading) == expected
+    assert reading.rows.excluded == account
+    assert reading.rows.read == sum(columns["n"])

@@ -98,8 +98,8 @@ def test_files_need_no_frame_library_and_no_translator(tmp_path):
     (tmp_path / "d.csv").write_text("id,y,s,t,g\n1,a,.2,2026-03-01,x\n")
     (tmp_path / "t.csv").write_text("id,n\n1,2\n")
     (tmp_path / "c.yaml").write_text(
-        "classes: [a, b]\npositive: b\ndatasets:\n  d: {path: d.csv, join: {path: t.csv, key: id}, actual: y, "
-        "score: s, threshold: 0.5, date: t, slices: [g], cluster: id, count: n, where: n > 1}"
+        "classes: [a, b]\npositive: b\ndatasets:\n  d: {path: d.csv, join: {path: t.csv, key: id}, "
+        "actual: y, score: s, threshold: 0.5, date: t, slices: [g], cluster: id, count: n, where: n > 1}"
     )
     script = (
         "import sys, datetime, pathlib; from reportgen.config import load_config;"

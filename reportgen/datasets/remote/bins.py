@@ -113,7 +113,8 @@ def _query(evaluated: Evaluated, model: Model, class_: int, *, on_grid: bool) ->
                 sum(p) OVER (ORDER BY step) AS p_through, sum(q) OVER (ORDER BY step) AS q_through
             FROM steps
         ), bins AS (
-            SELECT step, CASE WHEN steps_in_all <= {2 * _PARTS} THEN place ELSE {merged} END AS bin FROM running
+            SELECT step, CASE WHEN steps_in_all <= {2 * _PARTS} THEN place ELSE {merged} END AS bin
+            FROM running
         )
         SELECT {keys}, bin, CAST(sum(n) AS BIGINT) AS n, min(low) AS low, max(high) AS high,
             sum(total) / sum(n) AS mean

@@ -37,7 +37,7 @@ def open_counter(server: Server, config: Config, name: str) -> Iterator[Counter]
 
 class RemoteCounter(Counter):
     def __init__(self, server: Server, config: Config, name: str) -> None:
-        self.kind, self.engine = server.kind, server.engine
+        self.kind, self.engine, self._in_process = server.kind, server.engine, server.in_process
         self._table = table = RemoteTable(server)
         self.query = Query(Roles(config, name, table), table.where, None, table.singles)
         self.statement = table.translate(self.query.tally())
@@ -65,7 +65,8 @@ class RemoteCounter(Counter):
 
     def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
         evaluated = Evaluated(self._table, self.query, account, arrangement)
-        if account.groups.rows[account.evaluated].sum() * len(self.query.score_inputs) <= MAX_EXACT:
+        size = account.groups.rows[account.evaluated].sum() * len(self.query.score_inputs)
+        if size <= MAX_EXACT or self._in_process:
             columns = evaluated.exact_scores()
             return {key: columns[name] for key, name in self.query.scores.items()}
         models = self.query.roles.models

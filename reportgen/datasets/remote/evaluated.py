@@ -1,6 +1,7 @@
 """A second look at the rows that the first query showed to be evaluated, for their scores."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,8 +10,6 @@ import numpy as np
 from reportgen.compute.tally import Ints, ScoreColumn
 from reportgen.datasets.account import Account
 from reportgen.datasets.cells import Arrangement, period_starts
-from reportgen.datasets.engine import literal
-from reportgen.datasets.expressions import text
 from reportgen.datasets.faults import one_of
 from reportgen.datasets.groups import sums
 from reportgen.datasets.query import Query, State
@@ -37,23 +36,30 @@ class Evaluated:
         terms += [one_of(query.as_text(key), coded[key].among(chosen)) for key in roles.labels]
         if roles.dataset.cluster:
             terms.append(f"{query.as_text('cluster_id')} IS NOT NULL")
-        calendar = self._calendar() if roles.dataset.date else ""
-        self.rows = f"{query.cases()}{calendar} WHERE {' AND '.join(terms)}"
+        selected = ["*"]
+        if roles.dataset.date:
+            calendar = self._calendar()
+            terms.append(one_of("day_key", [day for days in calendar.values() for day in days]))
+            selected.append(f"{_period(calendar)} AS period_key")
+        self.rows = (
+            f"(SELECT {', '.join(selected)} FROM {query.cases()} WHERE {' AND '.join(terms)}) AS cases"
+        )
         self.keys = list(self._texts)
         found = zip(arrangement.cell_of_group[chosen].tolist(), account.weights[chosen].tolist(), strict=True)
         self._found = dict(zip(zip(*self._texts.values(), strict=True), found, strict=True))
 
-    def _calendar(self) -> str:
-        """A join from days to periods, which keeps the window and returns far fewer cells than days would."""
+    def _calendar(self) -> dict[int, list[str]]:
+        """The evaluated days of each period, as they are written. Periods make far fewer cells than days."""
         account, unit = self.account, self.query.roles.dataset.period
         assert account.days is not None
         days = account.days[account.evaluated]
         periods = period_starts(days, unit).view(np.int64) if unit else np.zeros_like(days)
         self._texts["period_key"] = periods.astype(str).astype(object)
         written = account.groups.keys["day_key"].map(lambda value: value, object)[account.evaluated]
-        pairs = sorted(dict(zip(written, periods.tolist(), strict=True)).items())
-        values = ", ".join(f"({literal(day)}, {period})" for day, period in pairs)
-        return f" JOIN (VALUES {values}) AS calendar (written, period_key) ON written = {text('day_key')}"
+        calendar = defaultdict(list)
+        for period, day in sorted(set(zip(periods.tolist(), written, strict=True))):
+            calendar[period].append(day)
+        return calendar
 
     def run(self, grouped: str, figures: Sequence[str]) -> Iterator[tuple[int, int, Sequence[Any]]]:
         """The cell, the cases and the `figures` of each row of a query that has the keys, `n` and those."""
@@ -86,3 +92,13 @@ class Evaluated:
         columns = np.asarray(values).reshape(-1, len(inputs)).T + 0.0  # as locally, no -0.0
         pieces = {name: [column] for name, column in zip(inputs, columns, strict=True)}
         return exact_scores(pieces, np.ones(len(cells), dtype=np.int64), np.asarray(cells), np.asarray(cases))
+
+
+def _period(calendar: dict[int, list[str]]) -> str:
+    """SQL that finds a day's period by halving."""
+    periods = list(calendar.items())
+    if len(periods) == 1:
+        return str(periods[0][0])
+    early, late = dict(periods[: len(periods) // 2]), dict(periods[len(periods) // 2 :])
+    is_early = one_of("day_key", [day for days in early.values() for day in days])
+    return f"CASE WHEN {is_early} THEN {_period(early)} ELSE {_period(late)} END"

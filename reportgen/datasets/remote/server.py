@@ -28,6 +28,7 @@ class ColumnType(NamedTuple):
 class Server(ABC):
     kind: Literal["database", "spark"] = "database"
     dialect: Literal["postgres", "sqlite", "spark"]
+    in_process = False  # then nothing travels, and scores stay exact however many they are
     engine: str  # name and version, once connected
 
     def __init__(self, address: Address, dataset: Dataset) -> None:
@@ -85,5 +86,6 @@ def deadline(seconds: float, cancel: Callable[[], None], name: str) -> Iterator[
         if time.monotonic() < end:
             raise
         raise MachineError(
-            f"Counting {name} took more than {seconds:g} seconds and was stopped. Raise timeout, or count fewer rows."
+            f"Counting {name} took more than {seconds:g} seconds and was stopped. "
+            "Raise timeout, or count fewer rows."
         ) from None

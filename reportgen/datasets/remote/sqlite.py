@@ -18,6 +18,7 @@ from reportgen.errors import DataError, ReportgenError
 
 class SQLite(Server):
     dialect = "sqlite"
+    in_process = True
 
     def __init__(self, address: Address, dataset: Dataset, file: Path) -> None:
         super().__init__(address, dataset)

@@ -11,7 +11,7 @@ from reportgen.datasets.table import Column, Place, Table
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 
-MAX_RETURNED = 5_000_000  # rows, over all the queries for one dataset
+MAX_RETURNED = 10_000_000  # rows, over all the queries for one dataset
 
 
 class RemoteTable(Table):
@@ -42,10 +42,10 @@ class RemoteTable(Table):
     def run(self, sql: str) -> Iterator[Sequence[Any]]:
         for row in self._server.run(self.translate(sql)):
             self._returned += 1
-            if self._returned > MAX_RETURNED:
+            if self._returned > MAX_RETURNED and not self._server.in_process:
                 raise DataError(
-                    f"The tally of {self.name} has more than {MAX_RETURNED:,} entries, too many to bring back. "
-                    "Use fewer slices or scores, longer periods, or fewer rows."
+                    f"The tally of {self.name} has more than {MAX_RETURNED:,} entries, "
+                    "too many to bring back. Use fewer slices or scores, longer periods, or fewer rows."
                 )
             yield row
 

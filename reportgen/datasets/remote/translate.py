@@ -29,9 +29,6 @@ def _stand_in(node: exp.Expr, dialect: str) -> exp.Expr | None:
         return exp.case().when(is_number, cast) if to_number else cast
     if dialect != "sqlite":
         return None
-    if isinstance(node, exp.Values):
-        named = [f"column{at} AS {name}" for at, name in enumerate(node.alias_column_names, 1)]
-        return exp.select(*named).from_(exp.Values(expressions=node.expressions)).subquery(node.alias)
     # SQLite's cells each have their own type, it casts any text to 0, and it knows no time zone.
     if to_number:
         typed = _call("typeof", node.this).isin("integer", "real")

@@ -91,7 +91,7 @@ def test_a_score_that_many_cases_share_is_a_bin_of_its_own(in_postgres):
     rows = sample(lambda z: np.where(abs(z) < 0.4, 0.25, expit(z)))
     reading, result = analysed(in_postgres, rows)
     assert 0.25 in reading.tally.scores.columns[1].unmixed
-    assert result.metrics["auc"].value == pytest.approx(roc_auc_score(rows["y"], rows["s"]), abs=1e-4)
+    assert_within_bound(result, roc_auc_score(rows["y"], rows["s"]))
 
 
 def test_the_same_rows_in_another_order_give_the_same_figures(in_postgres):

@@ -1,6 +1,9 @@
 """What is particular to one engine: its address, its secrets, its snapshot."""
 
+import json
+import os
 import sqlite3
+import subprocess
 import sys
 import traceback
 from contextlib import closing
@@ -8,6 +11,7 @@ from contextlib import closing
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support.servers import PASSWORD, free_port
 from support.tally import AS_OF, configure, confusion, read, refusal, scores
@@ -150,6 +154,8 @@ def test_spark_reads_paths_and_refuses_a_ragged_file(spark, tmp_path):
     assert confusion(read(spark="local[1]", path=f"{tmp_path}/d-{{as_of}}.csv")) == {"ab": 1, "bb": 1}
     (tmp_path / "ragged.csv").write_text("y,p,note\na,b,\nb,b,1,2\n")
     assert "Spark cannot count ragged.csv" in refusal(read, spark="local[1]", path=f"{tmp_path}/ragged.csv")
+    (tmp_path / "lake" / "_delta_log").mkdir(parents=True)
+    assert "Delta table" in refusal(read, spark="local[1]", path=f"{tmp_path}/lake")
     assert "PATH_NOT_FOUND" in refusal(read, spark="local[1]", path=f"{tmp_path}/absent")
 
 
@@ -161,3 +167,35 @@ def test_spark_connect(spark):
     message = refusal(read, spark=f"sc://127.0.0.1:{free_port()}/;token=hunter2", table="t")
     assert "cannot be reached" in message
     assert "hunter2" not in message
+
+
+def build(folder, **dataset):
+    config = {
+        "classes": ["a", "b"],
+        "positive": "b",
+        "datasets": {"d": {"actual": "y", "predicted": "p"} | dataset},
+    }
+    (folder / "c.yaml").write_text(json.dumps(config))
+    command = [sys.executable, "-m", "reportgen", "build", "c.yaml", "--format", "json", "--out", "out"]
+    return subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+    )
+
+
+def test_a_missing_table_exits_with_2_and_leaves_no_report(postgres_url, tmp_path):
+    done = build(tmp_path, database=postgres_url, table="nowhere")
+    assert done.returncode == 2
+    assert 'relation "nowhere" does not exist' in done.stderr
+    assert PASSWORD not in done.stdout + done.stderr
+    assert not (tmp_path / "out" / "report.json").exists()
+
+
+@pytest.mark.usefixtures("spark")
+def test_the_command_starts_its_own_spark_and_leaves_nothing_behind(tmp_path):
+    pq.write_table(ROWS, tmp_path / "d.parquet")
+    done = build(tmp_path, spark="local[1]", path="d.parquet")
+    assert done.returncode == 0, done.stderr
+    report = (tmp_path / "out" / "report.json").read_text()
+    assert json.loads(report)["datasets"]["d"]["confusion"] == {"a": {"a": 1}, "b": {"a": 1}}
+    assert str(tmp_path) not in report
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["c.yaml", "d.parquet", "out"]

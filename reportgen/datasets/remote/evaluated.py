@@ -12,7 +12,7 @@ from reportgen.datasets.account import Account
 from reportgen.datasets.cells import Arrangement, period_starts
 from reportgen.datasets.faults import one_of
 from reportgen.datasets.groups import sums
-from reportgen.datasets.query import Query, State
+from reportgen.datasets.query import Query
 from reportgen.datasets.remote.table import RemoteTable
 from reportgen.datasets.scores import exact_scores
 from reportgen.errors import DataError
@@ -32,18 +32,15 @@ class Evaluated:
             for key in query.keys
             if key not in (*states, *query.commas, "kept", "day_key")
         }
-        terms = [f"{state} = {State.SOUND}" for state in states]
-        terms += [one_of(query.as_text(key), coded[key].among(chosen)) for key in roles.labels]
-        if roles.dataset.cluster:
+        # Only conditions that leave something out: a planner takes each for one that few rows meet.
+        terms = ["TRUE"]
+        for key in (*states, *roles.labels, "day_key"):
+            if key in coded and len(values := coded[key].among(chosen)) < len(coded[key].values):
+                terms.append(one_of(query.as_text(key), values))
+        if roles.dataset.cluster and None in coded["cluster_id"].values:
             terms.append(f"{query.as_text('cluster_id')} IS NOT NULL")
-        selected = ["*"]
-        if roles.dataset.date:
-            calendar = self._calendar()
-            terms.append(one_of("day_key", [day for days in calendar.values() for day in days]))
-            selected.append(f"{_period(calendar)} AS period_key")
-        self.rows = (
-            f"(SELECT {', '.join(selected)} FROM {query.cases()} WHERE {' AND '.join(terms)}) AS cases"
-        )
+        period = f", {_period(self._calendar())} AS period_key" if roles.dataset.date else ""
+        self.rows = f"(SELECT *{period} FROM {query.cases()} WHERE {' AND '.join(terms)}) AS cases"
         self.keys = list(self._texts)
         found = zip(arrangement.cell_of_group[chosen].tolist(), account.weights[chosen].tolist(), strict=True)
         self._found = dict(zip(zip(*self._texts.values(), strict=True), found, strict=True))

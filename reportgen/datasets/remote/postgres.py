@@ -47,6 +47,7 @@ class Postgres(Server):
                 "standard_conforming_strings": "on",
                 # The planner cannot estimate the bins: it would take hours to join them row by row.
                 "enable_nestloop": "off",
+                "work_mem": "64MB",  # at the usual 4 MB, bins spill to disk
                 "jit": "off",  # compiling the expressions of many columns takes longer than running them
                 # So that the server gives up too if this process is killed.
                 "statement_timeout": str(min(math.ceil(seconds + 1) * 1000, 2**31 - 1)),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -93,7 +93,11 @@ class Spark(Server):
         return [(name, _TYPES.get(type_.partition("(")[0], other)) for name, type_ in types]
 
     def _read(self) -> Any:
-        suffix = PurePosixPath((self._path or "").lower().removesuffix(".gz")).suffix
+        if Path(self._path or "", "_delta_log").is_dir():
+            raise DataError(
+                f"{self.name} is a Delta table, whose files keep deleted rows. Name it with table."
+            )
+        suffix = Path((self._path or "").lower().removesuffix(".gz")).suffix
         format_, options = _FORMATS.get(suffix, ("parquet", {}))
         return self._session.read.load(
             self._path, format_, encoding=self.dataset.encoding or "utf-8", **options

@@ -9,7 +9,7 @@ from reportgen.compute.challengers import challenge
 from reportgen.compute.clusters import describe_clusters
 from reportgen.compute.costs import at_prevalence, expected_costs
 from reportgen.compute.estimates import Sample
-from reportgen.compute.evaluate import evaluate
+from reportgen.compute.evaluate import evaluate_table
 from reportgen.compute.groups import Splitter, flag_shortfalls
 from reportgen.compute.periods import Calendar, calendar, periods, trend
 from reportgen.compute.scorer import Scorer
@@ -24,9 +24,9 @@ from reportgen.report.source import Source
 def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> DatasetResult:
     """The result of a dataset, short of its comparison with other datasets."""
     dates = calendar(tally.timeline) if tally.timeline else None  # first, because it may refuse
-    whole = evaluate(tally.cells, settings, all_classes=True)
-    costs = expected_costs(tally.cells, settings)
     sample = Sample(tally.cells, len(settings.classes))
+    whole = evaluate_table(sample.table, settings, all_classes=True)
+    costs = expected_costs(tally.cells, settings)
     scorer = measured = scores = None
     if tally.scores:
         scorer = Scorer(tally.scores, tally.cells, settings)
@@ -42,7 +42,7 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
         baselines=strategies(whole, settings),
         break_even=break_even(whole, settings),
         accuracy_if_missing_wrong=_accuracy_if_missing_wrong(whole, rows),
-        clusters=describe_clusters(tally.cells),
+        clusters=describe_clusters(sample.table),
         costs=costs,
         at_prevalence=at_prevalence(whole, settings),
         scores=scores,
@@ -50,13 +50,14 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
             name: challenge(rival, sample, measured, settings) for name, rival in tally.challengers.items()
         },
     )
-    return _with_parts(result, tally, dates, scorer, settings) if tally.slices or dates else result
+    if not (tally.slices or dates):
+        return result
+    return _with_parts(result, tally, dates, Splitter(sample, scorer, settings), settings)
 
 
 def _with_parts(
-    result: DatasetResult, tally: Tally, dates: Calendar | None, scorer: Scorer | None, settings: Settings
+    result: DatasetResult, tally: Tally, dates: Calendar | None, splitter: Splitter, settings: Settings
 ) -> DatasetResult:
-    splitter = Splitter(tally.cells, scorer, settings)
     by_slice = {name: splitter.split(each.codes, len(each.names)) for name, each in tally.slices.items()}
     by_period = splitter.split(dates.codes, len(dates.spans)) if dates else []
     flag_shortfalls([*chain(*by_slice.values()), *by_period])

@@ -3,11 +3,9 @@
 from math import fsum, sqrt
 
 from reportgen.compute.counts import CountTable
-from reportgen.compute.design import mean_effect
 from reportgen.compute.dirichlet import dirichlet_limits
 from reportgen.compute.influence import influence, linear_limits
 from reportgen.compute.intervals import holding
-from reportgen.compute.tally import Cells
 from reportgen.report.evaluation import ClassResult
 from reportgen.report.metrics import MEASURES, Metric
 
@@ -52,7 +50,7 @@ def _limits(table: CountTable, values: dict[str, float], effect: float) -> dict[
 
 
 def summaries(
-    table: CountTable, cells: Cells, per_class: dict[str, ClassResult], known: dict[str, Metric]
+    table: CountTable, per_class: dict[str, ClassResult], known: dict[str, Metric]
 ) -> dict[str, Metric]:
     """For a table that is not empty. `known` holds the figures that already have a better interval."""
     metrics = _agreement(table)
@@ -61,10 +59,10 @@ def summaries(
     metrics |= known
     values = {name: m.value for name, m in metrics.items() if m.value is not None and m.low is None}
     limits = _limits(table, values, 1) if values else {}
-    if cells.cluster is not None:
+    if table.design:
         for name, value in values.items():
-            steps = influence(table, name, value).of(cells.actual, cells.predicted)
-            low, high = _limits(table, {name: value}, mean_effect(steps, cells.count, cells.cluster))[name]
+            steps = influence(table, name, value).of(table.actual, table.predicted)
+            low, high = _limits(table, {name: value}, table.mean_effect(steps))[name]
             # Allowances for small counts weigh more on effective ones, and must not pull a limit inwards.
             limits[name] = min(low, limits[name][0]), max(high, limits[name][1])
     return metrics | {name: holding(values[name], *limits[name], MEASURES[name].low) for name in values}

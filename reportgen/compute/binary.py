@@ -3,6 +3,7 @@
 from math import exp, sqrt
 
 from reportgen.compute.counts import CountTable
+from reportgen.compute.design import ROUNDING
 from reportgen.compute.intervals import Span, add, holding, proportions, ratio, span
 from reportgen.compute.tails import Z
 from reportgen.compute.tally import Floats, Settings
@@ -15,7 +16,7 @@ def _likelihood_ratio(rates: list[Metric], effective_counts: list[float], infini
     if not bottom[0]:
         return Metric(None, reason=infinite)
     # The log method takes an empty cell for certainty, and explodes on a fraction of a case.
-    if min(effective_counts) < 1 or 1 in (top[0], bottom[0]):
+    if min(effective_counts) < 1 - ROUNDING or 1 in (top[0], bottom[0]):
         return Metric(*ratio(top, bottom))
     spread = sqrt((1 - top[0]) / effective_counts[0] + (1 - bottom[0]) / effective_counts[1])
     value, factor = top[0] / bottom[0], exp(Z * spread)

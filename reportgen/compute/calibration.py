@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from math import fsum, log
 
 import numpy as np
-from scipy import special
 
-from reportgen.compute.design import rate_effect
+from reportgen.compute.counts import tabulate
 from reportgen.compute.estimates import Estimate, Sample
 from reportgen.compute.intervals import proportions
 from reportgen.compute.ranking import Ranking
 from reportgen.compute.score_rows import ScoreRows
-from reportgen.compute.tails import TAIL, binomial_tail
+from reportgen.compute.tails import TAIL, binomial_tails
 from reportgen.compute.tally import Cells, Floats, Settings
 from reportgen.report.metrics import Metric
 from reportgen.report.scores import Calibration, ReliabilityBin
@@ -55,11 +55,10 @@ class Reliability:
 
 def _p_value(cases: float, observed: float, expected: float, effect: float) -> float:
     """The smaller binomial tail. Unequal probabilities vary less than their mean, so it errs high."""
-    hits, misses, rate = observed / effect, (cases - observed) / effect, min(expected / cases, 1)
-    return float(min(binomial_tail(hits, misses, rate), binomial_tail(misses, hits, 1 - rate)))
+    return min(binomial_tails(observed / effect, (cases - observed) / effect, min(expected / cases, 1)))
 
 
-def reliability(ranking: Ranking, column: ScoreRows, cells: Cells, key: int) -> Reliability:
+def reliability(ranking: Ranking, column: ScoreRows, sample: Sample, key: int) -> Reliability:
     """Bins are tenths, and finer towards 0 and 1 as far as the data allow. The truth has no say in them."""
     counts, sums = [], np.zeros(len(_EDGES))
     for side in (ranking.positives, ranking.negatives):
@@ -69,18 +68,27 @@ def reliability(ranking: Ranking, column: ScoreRows, cells: Cells, key: int) -> 
     cases = counts[0] + counts[1]
     starts = _bin_starts(cases, sums)
     effects, overall = np.ones(len(starts)), 1.0
-    if cells.cluster is not None:
-        overall = rate_effect(cells.count * (cells.actual == key), cells.count, cells.cluster)
-        bins = _EDGES[np.array(starts[1:], np.int64) - 1].searchsorted(column.values, "right")
-        for number in range(len(starts)):
-            rows = np.flatnonzero(bins == number)
-            owners = column.bounds.searchsorted(rows, "right") - 1
-            weights = np.ones_like(rows) if column.weights is None else column.weights[rows]
-            effects[number] = rate_effect(
-                weights * (cells.actual[owners] == key), weights, cells.cluster[owners]
-            )
+    if sample.table.design:
+        overall = sample.table.rate(sample.table.actual == key).effect
+        effects = _bin_effects(_EDGES[np.array(starts[1:], np.int64) - 1], column, sample.cells, key)
     cases, observed, expected = np.add.reduceat([cases, counts[0], sums], starts, axis=1)
     return Reliability(cases, observed, expected, effects, overall)
+
+
+def _bin_effects(edges: Floats, column: ScoreRows, cells: Cells, key: int) -> Floats:
+    """The design effect on each bin's share of the class."""
+    assert cells.cluster is not None
+    bins = np.zeros(len(column.values), np.int8)
+    for edge in edges:  # quicker than a search among so few
+        bins += column.values >= edge
+    truth, cluster = (np.repeat(each, column.sizes) for each in (cells.actual == key, cells.cluster))
+    effects = []
+    for number in range(len(edges) + 1):
+        rows = np.flatnonzero(bins == number)
+        weights = np.ones_like(rows) if column.weights is None else column.weights[rows]
+        table = tabulate(Cells(truth[rows].astype(np.int64), np.zeros_like(rows), weights, cluster[rows]), 2)
+        effects.append(table.rate(table.actual == 1).effect)
+    return np.array(effects)
 
 
 def _bin_starts(cases: Floats, expected: Floats) -> list[int]:
@@ -101,7 +109,7 @@ def calibration(
     return Calibration(
         # With two classes the Brier score counts the positive one only.
         brier_baseline=float((shares * (1 - shares)).sum()) / (2 if len(shares) == 2 else 1),
-        log_loss_baseline=float(special.entr(shares).sum()),
+        log_loss_baseline=fsum(share * log(1 / share) for share in shares.tolist() if share),
         clipped=clipped,
         miscalibrated=any(each.is_off(TAIL / len(tested)) for each in tested),
         observed_over_expected=observed_over_expected,
@@ -120,6 +128,4 @@ def observed_over_expected(column: ScoreRows, sample: Sample, positive: int) -> 
     is_positive = sample.cells.actual == positive
     found = sample.cells.count * is_positive
     squared = np.maximum(found - 2 * value * stated * is_positive + value**2 * squares, 0)
-    return Estimate(
-        value, sample.variance(np.array([found - value * stated, squared])) / expected**2
-    ).positive()
+    return Estimate(value, sample.variance(found - value * stated, squared) / expected**2).positive()

@@ -4,14 +4,13 @@ from dataclasses import replace as with_fields
 from math import sqrt
 
 from msgspec.structs import asdict, replace
-from scipy import special
 
 from reportgen.compute.estimates import Sample
 from reportgen.compute.evaluate import evaluate
 from reportgen.compute.intervals import difference, holding
 from reportgen.compute.paired import compare_answers
 from reportgen.compute.scorer import Measured, Scorer, row_variance
-from reportgen.compute.tails import Z
+from reportgen.compute.tails import Z, normal_tails
 from reportgen.compute.tally import Rival, Settings
 from reportgen.report.metrics import Metric
 from reportgen.report.parts import Challenger
@@ -48,4 +47,4 @@ def _auc_gain(
     error = sqrt(row_variance(ours.auc_influence - theirs.auc_influence, rows, sample))
     if not error:
         return Metric(gain), None if gain else 1.0
-    return holding(gain, gain - Z * error, gain + Z * error, -1), float(2 * special.ndtr(-abs(gain) / error))
+    return holding(gain, gain - Z * error, gain + Z * error, -1), 2 * min(normal_tails(gain, error))

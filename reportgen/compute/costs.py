@@ -4,8 +4,7 @@ from math import inf, sqrt
 
 import numpy as np
 
-from reportgen.compute.counts import tabulate
-from reportgen.compute.design import mean_effect
+from reportgen.compute.counts import CountTable, tabulate
 from reportgen.compute.intervals import Span, add, holding, proportions, ratio, scaled, span
 from reportgen.compute.tally import Cells, Settings
 from reportgen.report.baselines import AtPrevalence, Costs
@@ -13,13 +12,13 @@ from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import Metric
 
 
-def _per_case(cells: Cells, settings: Settings, amounts: dict[tuple[int, int], float]) -> Span:
+def _per_case(table: CountTable, settings: Settings, amounts: dict[tuple[int, int], float]) -> Span:
     """The mean amount, where each of two kinds of case (actual, predicted) has one and the others none."""
-    kinds = [(cells.actual == actual) & (cells.predicted == predicted) for actual, predicted in amounts]
+    kinds = [(table.actual == actual) & (table.predicted == predicted) for actual, predicted in amounts]
     weights = list(amounts.values())
     relative = np.divide(weights, np.abs(weights).max())
-    effect = mean_effect(relative[0] * kinds[0] + relative[1] * kinds[1], cells.count, cells.cluster)
-    cases, counts = int(cells.count.sum()), [int(cells.count[kind].sum()) for kind in kinds]
+    effect = table.mean_effect(relative[0] * kinds[0] + relative[1] * kinds[1])
+    cases, counts = table.cases, [int(table.count[kind].sum()) for kind in kinds]
     first, second = proportions(counts, [cases] * 2, effect, settings, ["no_cases"] * 2)
     # A case of one kind is not of the other, so the two shares vary against each other.
     overlap = sqrt(counts[0] * counts[1] / max(1, (cases - counts[0]) * (cases - counts[1])))
@@ -32,9 +31,9 @@ def expected_costs(cells: Cells, settings: Settings) -> Costs | None:
         return None
     (miss, alarm), yes, no = settings.costs, settings.positive, 1 - settings.positive
     table = tabulate(cells, 2)
-    model = _per_case(cells, settings, {(yes, no): miss, (no, yes): alarm})
-    over_negative = _per_case(cells, settings, {(yes, yes): miss, (no, yes): -alarm})
-    over_positive = _per_case(cells, settings, {(no, no): alarm, (yes, no): -miss})
+    model = _per_case(table, settings, {(yes, no): miss, (no, yes): alarm})
+    over_negative = _per_case(table, settings, {(yes, yes): miss, (no, yes): -alarm})
+    over_positive = _per_case(table, settings, {(no, no): alarm, (yes, no): -miss})
     # The cheaper constant answer is picked from these data, so a saving must hold against both.
     value, low, high = map(min, over_negative, over_positive)
     return Costs(

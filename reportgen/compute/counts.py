@@ -1,25 +1,24 @@
 """A confusion table, kept sparse: its non-zero cells in one fixed order, and its margins."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.compute.tally import Cells, Ints
+from reportgen.compute.arrays import Flags, compact, sum_by
+from reportgen.compute.design import Design
+from reportgen.compute.tally import Cells, Floats, Ints
 
 
-def compact(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and the position of each key among them."""
-    if len(keys) == 0 or keys.min() < 0 or keys.max() > 8 * len(keys) + 64:
-        return np.unique(keys, return_inverse=True)
-    used = np.bincount(keys) > 0  # dense keys need no sort
-    return np.flatnonzero(used), (np.cumsum(used) - 1)[keys]
+class Rate(NamedTuple):
+    hits: int
+    total: int
+    effect: float  # of clustering
 
-
-def sum_by(index: Ints, counts: Ints, size: int) -> Ints:
-    """Like `bincount`, which would round large counts to floats."""
-    sums = np.zeros(size, np.int64)
-    np.add.at(sums, index, counts)
-    return sums
+    @property
+    def value(self) -> float:
+        return self.hits / self.total
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,14 @@ class CountTable:
     hits: Ints
     cases: int
     correct: int
+    design: Design | None  # if the cases are clustered
 
-    @property
+    @cached_property
     def present(self) -> Ints:
         """The classes that occur in the truth."""
         return self.support.nonzero()[0]
 
-    @property
+    @cached_property
     def seen(self) -> Ints:
         """The classes that occur in the truth or in the predictions."""
         return (self.support + self.answers).nonzero()[0]
@@ -51,12 +51,30 @@ class CountTable:
         fp, fn = int(self.answers[positive]) - tp, int(self.support[positive]) - tp
         return tp, fp, fn, self.cases - tp - fp - fn
 
+    def rate(self, chosen: Flags, among: Flags | None = None) -> Rate:
+        """The share of cases that are in the chosen cells, of all cases or of those `among` some cells."""
+        among = np.ones_like(chosen) if among is None else among
+        hits, total = int(self.count[chosen & among].sum()), int(self.count[among].sum())
+        return Rate(
+            hits, total, self.design.rate_effect(chosen & among, among) if self.design and total else 1.0
+        )
+
+    def mean_effect(self, values: Floats) -> float:
+        """The design effect on the mean of a value that each case of a cell has."""
+        return self.design.mean_effect(values, self.count) if self.design else 1.0
+
 
 def tabulate(cells: Cells, classes: int) -> CountTable:
-    keys, position = compact(cells.actual.astype(np.int64) * classes + cells.predicted)
+    keys, position = compact(cells.actual.astype(np.int64, copy=False) * classes + cells.predicted)
     count = sum_by(position, cells.count, len(keys))
-    actual, predicted = np.divmod(keys[count > 0], classes)
-    count = count[count > 0]
+    used = count > 0
+    actual, predicted = np.divmod(keys[used], classes)
+    count, design = count[used], None
+    if cells.cluster is not None and len(count):
+        if not used.all():  # entries without cases add nothing, wherever they go
+            position = np.maximum(used.cumsum() - 1, 0)[position]
+        design = Design(position, cells.count, cells.cluster, len(count))
     hits = sum_by(actual, count * (actual == predicted), classes)
     support, answers = sum_by(actual, count, classes), sum_by(predicted, count, classes)
-    return CountTable(actual, predicted, count, support, answers, hits, int(count.sum()), int(hits.sum()))
+    cases, correct = int(count.sum()), int(hits.sum())
+    return CountTable(actual, predicted, count, support, answers, hits, cases, correct, design)

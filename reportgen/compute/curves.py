@@ -7,8 +7,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.compute.arrays import run_starts
 from reportgen.compute.ranking import Ranking, Side, Steps
-from reportgen.compute.score_rows import run_starts
 from reportgen.compute.tally import Floats
 from reportgen.report.scores import Histogram, Point
 

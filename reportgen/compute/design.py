@@ -4,13 +4,16 @@ It is the variance between whole clusters over the variance that independent cas
 resampling whole clusters estimates. Dividing counts by it gives the effective counts.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
-from reportgen.compute.counts import compact
+from reportgen.compute.arrays import Flags, as_indices, sum_by
 from reportgen.compute.tails import TAIL, Z
 from reportgen.compute.tally import Floats, Ints
+
+ROUNDING = 1e-9  # relative differences below this decide nothing
 
 
 def cautious(measured: ArrayLike, worst: ArrayLike, clusters: ArrayLike, witnesses: ArrayLike) -> Floats:
@@ -19,8 +22,10 @@ def cautious(measured: ArrayLike, worst: ArrayLike, clusters: ArrayLike, witness
     `worst` is the effect if each cluster's cases were copies of one another, `clusters` their number
     discounted for unequal sizes, and `witnesses` the number of clusters in which the rarer outcome was seen.
     """
+    from scipy.special import stdtrit
+
     freedom = np.maximum(np.subtract(clusters, 1), 1e-9)
-    student = (special.stdtrit(np.maximum(freedom, 0.5), 1 - TAIL) / Z) ** 2
+    student = (stdtrit(np.maximum(freedom, 0.5), 1 - TAIL) / Z) ** 2
     unbiased = np.maximum(np.multiply(measured, 1 + 1 / freedom), 1)
     ceiling = np.maximum(np.maximum(worst, measured), 1)
     # No errors say nothing of how errors cluster, and a few say little: the worst case counts as one witness.
@@ -29,9 +34,9 @@ def cautious(measured: ArrayLike, worst: ArrayLike, clusters: ArrayLike, witness
     return effect
 
 
-def rate_effects(cases: Floats, events: Floats, sums: Floats) -> Floats:
-    """For proportions events / cases, from the sums over clusters of `rate_terms`."""
-    events_squared, product, cases_squared, cases_fourth, with_event, with_other = sums
+def rate_effects(sums: Floats) -> Floats:
+    """For proportions, from the sums over clusters of `rate_terms`."""
+    cases, events, events_squared, product, cases_squared, cases_fourth, with_event, with_other = sums
     cases = np.maximum(cases, 1)
     rate = events / cases
     between = events_squared - 2 * rate * product + rate**2 * cases_squared
@@ -42,33 +47,80 @@ def rate_effects(cases: Floats, events: Floats, sums: Floats) -> Floats:
     return cautious(measured, worst, clusters, np.minimum(with_event, with_other))
 
 
-def rate_terms(events: Floats, cases: Floats) -> list[Floats]:
-    squared = cases**2
-    return [events**2, events * cases, squared, squared**2, np.sign(events), np.sign(cases - events)]
+def rate_terms(events: Floats, cases: Floats, copies: Floats) -> Iterator[Floats]:
+    """One at a time, since each is as long as there are clusters."""
+    all_events, all_cases = events * copies, cases * copies
+    yield from (all_cases, all_events)
+    yield all_events * events
+    yield all_events * cases
+    yield (squared := all_cases * cases)
+    yield squared * cases**2
+    yield copies * (events > 0)
+    yield copies * (cases > events)
 
 
-def rate_effect(hits: Ints, totals: Ints, cluster: Ints) -> float:
-    """For one proportion, from per-cell arrays."""
-    _, position = compact(cluster)
-    cases, events = (np.bincount(position, counts).astype(float) for counts in (totals, hits))
-    sums = np.array([[term.sum()] for term in rate_terms(events, cases)])
-    return float(rate_effects(cases.sum(keepdims=True), events.sum(keepdims=True), sums)[0])
+class Design:
+    """How the cases in the cells of a table fall into clusters.
 
+    Clusters with the same counts are kept once, with their number of copies. With few classes, a million
+    clusters so come down to a few thousand.
+    """
 
-def mean_effect(values: Floats, count: Ints, cluster: Ints | None) -> float:
-    """For the mean of a value that each case of a cell has."""
-    if cluster is None or not count.any():
-        return 1.0
-    _, position = compact(cluster)
-    sizes = np.bincount(position, count)
-    centred = values - (values * count).sum() / sizes.sum()
-    weighted = centred * count
-    squares = np.bincount(position, weighted * centred)
-    independent = squares.sum()
-    if independent <= 1e-24 * (values**2 * count).sum():  # every case has the same value
-        return float(np.square(sizes).sum() / sizes.sum())
-    measured = np.square(np.bincount(position, weighted)).sum() / independent
-    potential = sizes * squares  # each cluster's share of the variance, at its worst
-    worst, clusters = potential.sum() / independent, potential.sum() ** 2 / np.square(potential).sum()
-    witnesses = min(np.count_nonzero(np.bincount(position[side])) for side in (weighted > 0, weighted < 0))
-    return float(cautious(measured, worst, clusters, witnesses))
+    def __init__(self, cell: Ints, count: Ints, cluster: Ints, cells: int) -> None:
+        from scipy.sparse import coo_array
+
+        cluster, clusters = as_indices(cluster)
+        sizes = sum_by(cluster, count, clusters)
+        # A small cluster's counts are the digits of one number. The others are kept as they are.
+        base = int(2 ** (62 / cells))
+        small, kept = (sizes > 0) & (sizes < base), sizes >= base
+        digits, copies = np.empty((0, cells), np.int64), np.empty(0, np.intp)
+        if small.any():
+            places = base ** np.arange(cells)
+            numbers = sum_by(cluster, count * places[cell], clusters)[small]
+            numbers, copies = np.unique(numbers, return_counts=True)
+            digits = numbers[:, None] // places % base
+        entries = kept[cluster].nonzero()[0]
+        pattern, place = digits.nonzero()
+        # One entry a count: of this cell, in this cluster.
+        self.cell = np.append(place, cell[entries])
+        self.cluster = np.append(pattern, (kept.cumsum() + len(digits) - 1)[cluster[entries]])
+        self.count = np.append(digits[pattern, place], count[entries]).astype(float)
+        # One entry a cluster.
+        self.sizes = np.append(digits.sum(axis=1), sizes[kept]).astype(float)
+        self.copies = np.append(copies, np.ones(np.count_nonzero(kept))).astype(float)
+        self._matrix = coo_array((self.count, (self.cluster, self.cell)), (len(self.sizes), cells))
+
+    @property
+    def clusters(self) -> int:
+        return int(self.copies.sum())
+
+    def _by_cluster(self, values: Floats | Flags) -> Floats:
+        return np.atleast_1d(self._matrix @ values.astype(float))
+
+    def _total(self, by_cluster: Floats | Flags) -> float:
+        return float((by_cluster * self.copies).sum())
+
+    def rate_effect(self, chosen: Flags, among: Flags) -> float:
+        terms = rate_terms(self._by_cluster(chosen), self._by_cluster(among), self.copies)
+        return float(rate_effects(np.array([[term.sum()] for term in terms]))[0])
+
+    def mean_effect(self, values: Floats, count: Ints) -> float:
+        """`count` is that of the table."""
+        centred = values - (values * count).sum() / count.sum()
+        independent = (centred**2 * count).sum()
+        if independent <= 1e-24 * (values**2 * count).sum():  # every case has the same value
+            return self._total(self.sizes**2) / self._total(self.sizes)
+        # Each cluster's share of the variance, at its worst.
+        potential = self.sizes * self._by_cluster(centred**2)
+        worst = self._total(potential)
+        noise = ROUNDING * np.abs(centred).max()  # a case at the mean is a witness for neither side
+        effect = cautious(
+            measured=self._total(self._by_cluster(centred) ** 2) / independent,
+            worst=worst / independent,
+            clusters=worst**2 / self._total(potential**2),
+            witnesses=min(
+                self._total(self._by_cluster(side) > 0) for side in (centred > noise, centred < -noise)
+            ),
+        )
+        return float(effect)

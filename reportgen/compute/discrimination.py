@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from math import fsum, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reportgen.compute.arrays import Flags
 from reportgen.compute.estimates import Estimate
 from reportgen.compute.ranking import Ranking, Steps
 from reportgen.compute.score_rows import ScoreRows
-from reportgen.compute.tally import Floats
+from reportgen.compute.tally import Floats, Ints
 
 AUC, AVERAGE_PRECISION = 0, 1
 # The three kinds of case at a step: a positive, a negative tied with it, a negative just below.
@@ -26,18 +26,26 @@ class Discrimination:
     scores: Floats
     influences: Floats
 
-    def by_row(self, column: ScoreRows, positive_cells: NDArray[np.bool_], *, auc_only: bool) -> Floats:
+    def by_row(self, column: ScoreRows, positive_cells: Flags, *, auc_only: bool) -> Floats:
         """The influence of a case in each row, on AUC and on average precision."""
         table = self.influences.reshape(2, -1)[: 1 if auc_only else 2]
         result = np.empty((len(table), len(column.values)))
         for rows, cells in column.blocks():
             values = column.values[rows]
-            order = values.argsort()  # rising keys are found several times faster
+            order = _rough_order(values)  # rising keys are found several times faster
             step = np.empty_like(order)
             step[order] = self.scores.searchsorted(values[order])
             kind = (_BETWEEN - (self.scores[step] == values)) * ~positive_cells[cells]
             result[:, rows] = table.take(kind * len(self.scores) + step, axis=1)
         return result
+
+
+def _rough_order(block: Floats) -> Ints:
+    """Near scores come together. A sort with the row in their last bits is far quicker than `argsort`."""
+    last_bits = (1 << len(block).bit_length()) - 1
+    keys = block.astype(np.float64, copy=False).view(np.int64) & ~last_bits | np.arange(len(block))
+    keys.sort()
+    return keys & last_bits
 
 
 def discriminate(ranking: Ranking, *, keep_influences: bool) -> Discrimination:

@@ -1,12 +1,13 @@
 """Figures whose error is a sum of one small term a case, its influence, and their intervals."""
 
+from functools import cached_property
 from math import exp, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
-from reportgen.compute.counts import compact
+from reportgen.compute.arrays import as_indices, compact
+from reportgen.compute.counts import tabulate
 from reportgen.compute.design import cautious
 from reportgen.compute.intervals import holding
 from reportgen.compute.tails import Z
@@ -28,7 +29,7 @@ class Estimate(NamedTuple):
         if not (self.variance > 0 and 0 < share < 1):
             return Metric(share * ceiling)
         reach = min(Z * sqrt(self.variance) / ceiling / (share * (1 - share)), _MAX_REACH)
-        low, high = ceiling * special.expit(special.logit(share) + np.array([-reach, reach]))
+        low, high = (ceiling * share / (share + (1 - share) * exp(side)) for side in (reach, -reach))
         return holding(self.value, low - self.slack[0], high + self.slack[1], 0, ceiling)
 
     def positive(self) -> Metric:
@@ -48,29 +49,33 @@ class Sample:
         self.is_whole = index is None
         self.index = np.arange(len(cells.count)) if index is None else index
         self.cells = own = cells if index is None else cells.take(index)
-        self.support = np.bincount(own.actual, own.count, classes)
-        self.cases = float(self.support.sum())
+        self.table = table = tabulate(own, classes)
+        self.support, self.cases = table.support.astype(float), float(table.cases)
         # By class: its cases or, if cases are clustered, the clusters that hold any.
-        self.units = self.support
-        self.all_units = self.cases
-        self._cluster = None
-        if own.cluster is not None:
-            self._cluster = compact(own.cluster)[1]
-            pairs, _ = compact((self._cluster * classes + own.actual)[own.count > 0])
-            self.units = np.bincount(pairs % classes, minlength=classes).astype(np.float64)
-            self._sizes = np.bincount(self._cluster, own.count)
-            self.all_units = float(np.count_nonzero(self._sizes))
+        self.units, self.all_units = self.support, self.cases
+        if design := table.design:
+            pairs, _ = compact((design.cluster * classes + table.actual[design.cell])[design.count > 0])
+            self.units = np.bincount(pairs % classes, design.copies[pairs // classes], classes).astype(float)
+            self.all_units = float(design.clusters)
 
-    def variance(self, influence: Floats) -> float:
+    @cached_property
+    def _clusters(self) -> tuple[Ints, Floats]:
+        """Each cell's cluster, and each cluster's size."""
+        assert self.cells.cluster is not None
+        cluster, _ = as_indices(self.cells.cluster)
+        return cluster, np.bincount(cluster, self.cells.count).astype(float)
+
+    def variance(self, totals: Floats, squares: Floats) -> float:
         """From each cell's total influence and total squared influence. Clusters can only raise it."""
-        independent = float(influence[1].sum())
-        if self._cluster is None or independent <= 0:
+        independent = float(squares.sum())
+        if self.table.design is None or independent <= 0:
             return max(independent, 0.0)
-        totals, squares = (np.bincount(self._cluster, line) for line in influence)
+        cluster, sizes = self._clusters
+        totals, squares = (np.bincount(cluster, line).astype(float, copy=False) for line in (totals, squares))
         shares = squares / independent
         effect = cautious(
             measured=np.square(totals).sum() / independent,
-            worst=(self._sizes * shares).sum(),
+            worst=(sizes * shares).sum(),
             clusters=1 / np.square(shares).sum(),
             witnesses=min(np.count_nonzero(totals > 0), np.count_nonzero(totals < 0)),
         )

@@ -79,43 +79,43 @@ def _per_class(
 
 
 def _metrics(
-    table: CountTable, cells: Cells, per_class: dict[str, ClassResult], effects: Floats, settings: Settings
+    table: CountTable, per_class: dict[str, ClassResult], effects: Floats, settings: Settings
 ) -> dict[str, Metric]:
     needs = ("counts",) if settings.positive is None else ("counts", "two_classes")
     names = [name for name, measure in MEASURES.items() if measure.needs in needs]
     if not table.cases:
         return dict.fromkeys(names, Metric(None, reason="no_cases"))
 
-    def share(chosen: np.typing.NDArray[np.bool_]) -> Metric:
-        return proportion(cells.count * chosen, cells.count, cells.cluster, settings, "no_cases")
-
-    metrics = {"accuracy": share(cells.actual == cells.predicted)}
+    metrics = {"accuracy": proportion(table.rate(table.actual == table.predicted), settings)}
     metrics["recall_weighted"] = Metric(*span(metrics["accuracy"]))
     if settings.positive is not None:
         positive = per_class[settings.classes[settings.positive]]
         metrics |= {name: getattr(positive, name) for name in _CLASS_RATES}
-        metrics["prevalence"] = share(cells.actual == settings.positive)
+        metrics["prevalence"] = proportion(table.rate(table.actual == settings.positive), settings)
         metrics |= from_both_rates(table, settings.positive, effects, settings)
-    metrics = summaries(table, cells, per_class, metrics)
+    metrics = summaries(table, per_class, metrics)
     metrics["balanced_accuracy"] = metrics["recall_macro"]
     return {name: metrics[name] for name in names}
 
 
 def evaluate(cells: Cells, settings: Settings, *, all_classes: bool = False) -> Evaluation:
+    return evaluate_table(tabulate(cells, len(settings.classes)), settings, all_classes=all_classes)
+
+
+def evaluate_table(table: CountTable, settings: Settings, *, all_classes: bool = False) -> Evaluation:
     """Everything that one table of counts says. The same counts, in any order, give the same result."""
     classes = len(settings.classes)
-    table = tabulate(cells, classes)
-    effects = class_effects(cells, classes)
-    joint = joint_recall_effects(table, cells, effects[0])
+    effects = class_effects(table)
+    joint = joint_recall_effects(table, effects[0])
     listed = np.arange(classes) if all_classes or settings.positive is not None else table.seen
     per_class = _per_class(table, listed, effects, settings)
-    baseline = majority_baseline(table, cells, settings)
+    baseline = majority_baseline(table, settings)
     accuracy = direction(*(1.0 if p is None else p for p in (baseline.p_better, baseline.p_worse)))
     return Evaluation(
         rows=Rows(table.cases),
         confusion=_confusion(table, settings.classes),
-        metrics=_metrics(table, cells, per_class, joint, settings),
+        metrics=_metrics(table, per_class, joint, settings),
         per_class=per_class,
         baseline=baseline,
-        verdict=verdict(table, accuracy, None if cells.cluster is None else joint),
+        verdict=verdict(table, accuracy, joint if table.design else None),
     )

@@ -1,19 +1,20 @@
 """Parts of a dataset, each evaluated on its own and tested against all the other cases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
 
-from reportgen.compute.design import rate_effect
+from reportgen.compute.counts import CountTable, Rate, tabulate
 from reportgen.compute.estimates import Sample
-from reportgen.compute.evaluate import evaluate
-from reportgen.compute.intervals import proportions
+from reportgen.compute.evaluate import evaluate_table
+from reportgen.compute.intervals import proportion
 from reportgen.compute.scorer import Scorer
 from reportgen.compute.tails import TAIL, fisher_tails
-from reportgen.compute.tally import Cells, Ints, Settings
+from reportgen.compute.tally import Ints, Settings
+from reportgen.compute.threads import in_order
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import Metric
 from reportgen.report.parts import Shortfall
@@ -27,31 +28,10 @@ NARROW_GAP = 0.005
 _LARGE_PART = 0.2  # without a part this large, the rest may be clustered otherwise than the whole
 
 
-class Rate(NamedTuple):
-    hits: int
-    total: int
-    effect: float  # of clustering
-
-    @property
-    def value(self) -> float:
-        return self.hits / self.total
-
-    def metric(self, settings: Settings) -> Metric:
-        return proportions(self.hits, self.total, self.effect, settings, ["no_cases"])[0]
-
-    def p_below(self, other: "Rate") -> float:
-        """Fisher's one-sided test that this rate is the lower one, on effective counts."""
-        counts = (
-            count / rate.effect for rate in (self, other) for count in (rate.hits, rate.total - rate.hits)
-        )
-        return fisher_tails(*map(round, counts))[1]
-
-
-def rate_of(hits: Ints, totals: Ints, cluster: Ints | None) -> Rate:
-    total = int(totals.sum())
-    return Rate(
-        int(hits.sum()), total, rate_effect(hits, totals, cluster) if cluster is not None and total else 1
-    )
+def p_below(rate: Rate, other: Rate) -> float:
+    """Fisher's one-sided test that the first rate is the lower one, on effective counts."""
+    counts = (count / each.effect for each in (rate, other) for count in (each.hits, each.total - each.hits))
+    return fisher_tails(*map(round, counts))[1]
 
 
 @dataclass
@@ -77,28 +57,29 @@ class Part:
 
 
 class Splitter:
-    def __init__(self, cells: Cells, scorer: Scorer | None, settings: Settings) -> None:
-        self._cells, self._scorer, self._settings = cells, scorer, settings
-        self._whole = self._rates(cells)
+    def __init__(self, whole: Sample, scorer: Scorer | None, settings: Settings) -> None:
+        self._cells, self._scorer, self._settings = whole.cells, scorer, settings
+        self._whole = self._rates(whole.table)
 
     def split(self, codes: Ints, size: int) -> list[Part]:
         """One part for each code below `size`, whether or not a cell has it."""
         order = codes.astype(np.min_scalar_type(size)).argsort(kind="stable")  # small integers sort by radix
         ends = np.bincount(codes, minlength=size).cumsum()
-        return [self._part(index) for index in np.split(order, ends)[:size]]
+        return list(in_order(self._part, np.split(order, ends)[:size], len(codes) / max(size, 1)))
 
-    def _rates(self, cells: Cells) -> dict[str, Rate]:
-        tested = {"accuracy": cells.count}
-        if self._settings.positive is not None:
-            positives = cells.count * (cells.actual == self._settings.positive)
-            tested = {"recall": positives, "specificity": cells.count - positives}
-        right = cells.actual == cells.predicted
-        return {name: rate_of(totals * right, totals, cells.cluster) for name, totals in tested.items()}
+    def _rates(self, table: CountTable) -> dict[str, Rate]:
+        right = table.actual == table.predicted
+        if self._settings.positive is None:
+            return {"accuracy": table.rate(right)}
+        positive = table.actual == self._settings.positive
+        return {"recall": table.rate(right, positive), "specificity": table.rate(right, ~positive)}
 
     def _rest(self, index: Ints, own: dict[str, Rate]) -> dict[str, Rate]:
         large = any(own[name].total > _LARGE_PART * whole.total for name, whole in self._whole.items())
         if large and self._cells.cluster is not None:
-            return self._rates(self._cells.take(np.delete(np.arange(len(self._cells.count)), index)))
+            count = self._cells.count.copy()
+            count[index] = 0
+            return self._rates(tabulate(replace(self._cells, count=count), len(self._settings.classes)))
         return {
             name: Rate(whole.hits - own[name].hits, whole.total - own[name].total, whole.effect)
             for name, whole in self._whole.items()
@@ -107,17 +88,15 @@ class Splitter:
     def _part(self, index: Ints) -> Part:
         settings = self._settings
         sample = Sample(self._cells, len(settings.classes), index)
-        cells = sample.cells
-        evaluation = evaluate(cells, settings)
+        table = sample.table
+        evaluation = evaluate_table(table, settings)
         if self._scorer:
             evaluation = self._scorer.added_to(evaluation, sample, self._scorer.measure(sample))
         selected = selection_rate = None
         if settings.positive is not None:
-            selected = rate_of(
-                cells.count * (cells.predicted == settings.positive), cells.count, cells.cluster
-            )
-            selection_rate = selected.metric(settings)
-        rates = self._rates(cells)
+            selected = table.rate(table.predicted == settings.positive)
+            selection_rate = proportion(selected, settings)
+        rates = self._rates(table)
         rest = self._rest(index, rates)
         return Part(
             evaluation, rates, rest, sample.units.tolist(), sample.all_units, selected, selection_rate
@@ -142,4 +121,4 @@ def _tests(parts: list[Part]) -> Iterator[tuple[float, Part, str]]:
     for part in parts:
         for name, rate in part.rates.items():
             if rate.total and part.rest[name].total:
-                yield rate.p_below(part.rest[name]), part, name
+                yield p_below(rate, part.rest[name]), part, name

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.compute.counts import CountTable
+from reportgen.compute.design import ROUNDING
 from reportgen.compute.tails import Z
 from reportgen.compute.tally import Floats, Ints
 
@@ -49,7 +50,7 @@ def _average(table: CountTable, name: str, value: float, effect: float) -> Influ
     rate = table.hits / np.maximum(size, 0.5)
     # A class seen once shows no spread of its own, so its case is measured against the average.
     units = size / effect
-    centre = np.where(units > 1, rate, value)
+    centre = np.where(units > 1 + ROUNDING, rate, value)
     step = 1 / effect / np.sqrt(np.maximum(units * (units - 1), 1))
     hit, miss, alarm = (1 - centre) * step, -centre * step * by_truth, -centre * step * (1 - by_truth)
     # A bias that is small in each class is the same in all, so many classes do not average it away.

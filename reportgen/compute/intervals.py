@@ -6,9 +6,9 @@ from math import hypot, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reportgen.compute.design import rate_effect
+from reportgen.compute.counts import Rate
 from reportgen.compute.tails import TAIL, Z, beta_quantile
-from reportgen.compute.tally import Floats, Ints, Settings
+from reportgen.compute.tally import Floats, Settings
 from reportgen.report.metrics import Metric, Reason
 
 Span = tuple[float, float, float]  # an estimate, and its lower and upper limit
@@ -32,17 +32,15 @@ def proportions(
     divisors, effects = np.maximum(totals, 1), np.ravel(effects)
     values = hits / divisors
     low, high = limits(hits / effects, divisors / effects, settings)
-    columns = (values, np.clip(low, 0, values), np.clip(high, values, 1), hits, totals)
+    columns = (values, np.minimum(low, values), np.minimum(np.maximum(high, values), 1), hits, totals)
     return [
         Metric(*figures) if figures[-1] else Metric(None, reason=reason)
         for reason, figures in zip(reasons, zip(*(c.tolist() for c in columns), strict=True), strict=True)
     ]
 
 
-def proportion(hits: Ints, totals: Ints, cluster: Ints | None, settings: Settings, reason: Reason) -> Metric:
-    """sum(hits) / sum(totals) over cells, on an effective n if the cells have clusters."""
-    effect = 1.0 if cluster is None else rate_effect(hits, totals, cluster)
-    return proportions(hits.sum(), totals.sum(), effect, settings, [reason])[0]
+def proportion(rate: Rate, settings: Settings) -> Metric:
+    return proportions(*rate, settings, ["no_cases"])[0]
 
 
 def span(metric: Metric) -> Span:

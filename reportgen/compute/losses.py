@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.compute.arrays import Flags
 from reportgen.compute.estimates import Estimate, Sample
 from reportgen.compute.score_rows import ScoreRows
 from reportgen.compute.tally import Floats, Ints
@@ -39,19 +40,26 @@ class Losses:
         sums, clipped = np.zeros((2, 2, len(self._actual))), 0
 
         def squared_error(rows: slice, cells: Ints) -> Floats:
-            actual, total = self._actual[cells], np.zeros(len(cells))
+            actual, total = self._actual[cells], np.zeros(rows.stop - rows.start)
             for key, column in columns.items():
                 total += np.square(column.values[rows] - (actual == key))
             return total
 
         def surprise(rows: slice, cells: Ints) -> Floats:
             nonlocal clipped
-            actual, of_truth = self._actual[cells], np.ones(len(cells))
+            actual, of_truth = self._actual[cells], np.ones(rows.stop - rows.start)
             for key, column in columns.items():
-                stated = column.values[rows]
-                of_truth = np.where(actual == key, stated, 1 - stated if self._two_classes else of_truth)
+                stated, is_truth = column.values[rows], actual == key
+                if self._two_classes:
+                    of_truth = np.where(is_truth, stated, 1 - stated)
+                elif is_truth.any():
+                    np.copyto(of_truth, stated, where=is_truth)
             impossible = of_truth < FLOOR
-            clipped += int((impossible if first.weights is None else first.weights[rows][impossible]).sum())
+            clipped += int(
+                np.count_nonzero(impossible)
+                if first.weights is None
+                else first.weights[rows][impossible].sum()
+            )
             return -np.log(np.maximum(of_truth, FLOOR))
 
         for columns in parts:
@@ -71,18 +79,18 @@ class Losses:
     def _mean(self, loss: int, sample: Sample) -> Estimate:
         totals, squares = (line if sample.is_whole else line[sample.index] for line in self._sums[loss])
         mean = float(totals.sum()) / sample.cases
-        if sample.units.sum() - sample.units.max() < MIN_MINORITY:
+        if min(sample.units.sum() - sample.units.max(), sample.all_units) < MIN_MINORITY:
             return Estimate(mean, 0)
         excess = totals - mean * sample.cells.count
-        influence = np.array([excess, np.maximum(squares - mean * (totals + excess), 0)])
-        variance = sample.variance(influence) / (sample.cases * (sample.cases - 1))
+        influence = excess, np.maximum(squares - mean * (totals + excess), 0)
+        variance = sample.variance(*influence) / (sample.cases * (sample.cases - 1))
         if not self._extremes:
             return Estimate(mean, variance)
         least, most = (float(each[loss, sample.index].sum()) / sample.cases for each in self._extremes)
         return Estimate(mean, variance, (mean - least, most - mean))
 
 
-def _at_extreme(column: ScoreRows, raised_cells: np.typing.NDArray[np.bool_]) -> ScoreRows:
+def _at_extreme(column: ScoreRows, raised_cells: Flags) -> ScoreRows:
     """Every probability of a bin lies between the means of the bins on either side. Move it to one."""
     means, position = np.unique(column.values, return_inverse=True)
     neighbours = np.concatenate([[0], means, [1]])[position + 2 * np.repeat(raised_cells, column.sizes)]

@@ -4,11 +4,11 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reportgen.compute.design import mean_effect
+from reportgen.compute.arrays import Flags
+from reportgen.compute.counts import tabulate
 from reportgen.compute.intervals import holding
-from reportgen.compute.tails import TAIL, Z, binomial_tail
+from reportgen.compute.tails import TAIL, Z, binomial_tails
 from reportgen.compute.tally import Cells, Ints, Settings
 from reportgen.report.evaluation import Direction
 from reportgen.report.metrics import Metric, Reason
@@ -37,13 +37,6 @@ def paired_gain(wins: int, losses: int, cases: int, effect: float) -> Metric:
     return holding((wins - losses) / cases, _tango_low(won, lost, total), -_tango_low(lost, won, total), -1)
 
 
-def paired_effect(cells: Cells, rival_predicted: Ints | int) -> float:
-    if cells.cluster is None:
-        return 1.0
-    lead = (cells.predicted == cells.actual).astype(float) - (rival_predicted == cells.actual)
-    return mean_effect(lead, cells.count, cells.cluster)
-
-
 def direction(p_better: float, p_worse: float) -> Direction:
     return "higher" if p_better <= TAIL else "lower" if p_worse <= TAIL else "not_distinguishable"
 
@@ -55,12 +48,15 @@ class _Contest(NamedTuple):
     gain: Metric
 
 
-def _contest(cells: Cells, rival_predicted: Ints, among: NDArray[np.bool_], reason: Reason) -> _Contest:
-    cells, rival_predicted = cells.take(np.flatnonzero(among)), rival_predicted[among]
-    ours, theirs = cells.predicted == cells.actual, rival_predicted == cells.actual
-    wins, losses = int(cells.count[ours & ~theirs].sum()), int(cells.count[theirs & ~ours].sum())
-    cases, effect = int(cells.count.sum()), paired_effect(cells, rival_predicted)
-    gain = paired_gain(wins, losses, cases, effect) if cases else Metric(None, reason=reason)
+def _contest(cells: Cells, rival_predicted: Ints, among: Flags, reason: Reason) -> _Contest:
+    # A table of who is right: the model in place of the truth, the rival in place of the answer.
+    ours, theirs = (
+        (answers == cells.actual).astype(np.int64) for answers in (cells.predicted, rival_predicted)
+    )
+    table = tabulate(Cells(ours, theirs, cells.count * among, cells.cluster), 2)
+    _, losses, wins, _ = table.binary(1)
+    effect = table.mean_effect((table.actual - table.predicted).astype(float))
+    gain = paired_gain(wins, losses, table.cases, effect) if table.cases else Metric(None, reason=reason)
     return _Contest(wins, losses, effect, gain)
 
 
@@ -72,7 +68,6 @@ def compare_answers(cells: Cells, rival_predicted: Ints, settings: Settings) -> 
         positive = cells.actual == settings.positive
         differences["recall"] = _contest(cells, rival_predicted, positive, "class_absent").gain
         differences["specificity"] = _contest(cells, rival_predicted, ~positive, "no_other_class").gain
-    counts = np.array([wins, losses]) / effect
-    p_better, p_worse = binomial_tail(counts, counts[::-1]).tolist()
+    p_better, p_worse = binomial_tails(wins / effect, losses / effect)
     p_accuracy = None if gain.value is None else min(1.0, 2 * min(p_better, p_worse))
     return Comparison(p_accuracy, direction(p_better, p_worse), wins, losses, differences)

@@ -5,10 +5,12 @@ from datetime import date
 
 import numpy as np
 
+from reportgen.compute.arrays import compact
 from reportgen.compute.evaluate import evaluate
 from reportgen.compute.groups import Part
 from reportgen.compute.shift import shift
 from reportgen.compute.tally import Cells, Ints, Settings, Timeline
+from reportgen.compute.threads import in_order
 from reportgen.errors import DataError
 from reportgen.report.parts import Period, PeriodUnit, Shift, Trend
 
@@ -37,9 +39,11 @@ class Calendar:
 def calendar(timeline: Timeline) -> Calendar:
     base, stride, origin = _STRIDES[timeline.unit]
     days = np.append(
-        timeline.starts.astype("datetime64[D]"), np.array([timeline.first, timeline.last], "datetime64[D]")
+        timeline.starts.astype("datetime64[D]", copy=False),
+        np.array([timeline.first, timeline.last], "datetime64[D]"),
     )
-    numbers = (days.astype(f"datetime64[{base}]").astype(np.int64) - origin) // stride
+    distinct, position = compact((days - days.min()).view(np.int64))  # finding a day's month is slow
+    numbers = ((days.min() + distinct).astype(f"datetime64[{base}]").astype(np.int64) - origin) // stride
     first, last = int(numbers.min()), int(numbers.max())
     if last - first >= MAX_PERIODS:
         raise DataError(
@@ -52,7 +56,7 @@ def calendar(timeline: Timeline) -> Calendar:
     )
     starts, ends = bounds[:-1].tolist(), np.minimum(bounds[1:] - 1, np.datetime64(date.max)).tolist()
     spans = {_name(timeline.unit, start): (start, end) for start, end in zip(starts, ends, strict=True)}
-    return Calendar(timeline, numbers[:-2] - first, spans)
+    return Calendar(timeline, (numbers - first)[position[:-2]], spans)
 
 
 def _name(unit: PeriodUnit, start: date) -> str:
@@ -79,7 +83,12 @@ def trend(dates: Calendar, cells: Cells, settings: Settings) -> Trend:
         return Trend(dates.timeline.unit)
     earlier, later = np.split(used, [len(used) // 2])
     is_later = dates.codes >= later[0]
-    change = shift(*(evaluate(cells.take(np.flatnonzero(half)), settings) for half in (~is_later, is_later)))
+    halves = in_order(
+        lambda half: evaluate(cells.take(np.flatnonzero(half)), settings),
+        [~is_later, is_later],
+        len(is_later) / 2,
+    )
+    change = shift(*halves)
     return Trend(
         dates.timeline.unit,
         earlier=(names[earlier[0]], names[earlier[-1]]),

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.compute.score_rows import BLOCK, ScoreRows, run_starts
+from reportgen.compute.arrays import run_starts
+from reportgen.compute.score_rows import BLOCK, ScoreRows
 from reportgen.compute.tally import Floats, Ints
+from reportgen.compute.threads import sort
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,10 @@ class Side:
     before: Ints | None  # the cases before each position, and after the last; None if a row is one case
 
     @classmethod
-    def of(cls, column: ScoreRows, cells: Ints) -> "Side":
-        own = column.take(cells)
+    def of(cls, own: ScoreRows) -> "Side":
+        """From a copy of the rows, which it uses up."""
         if own.weights is None:
-            own.values.sort()
+            sort(own.values)
             return cls(own.values, None)
         order = own.values.argsort()
         order = order[own.weights[order] > 0]
@@ -88,9 +90,8 @@ class Ranking:
     unmixed: Floats | None  # if the scores are binned, those that stand for themselves alone
 
     @classmethod
-    def of(cls, column: ScoreRows, positive_cells: Ints, negative_cells: Ints) -> "Ranking":
-        unmixed = column.unmixed if column.binned else None
-        return cls(Side.of(column, positive_cells), Side.of(column, negative_cells), unmixed)
+    def of(cls, positives: ScoreRows, negatives: ScoreRows) -> "Ranking":
+        return cls(Side.of(positives), Side.of(negatives), positives.unmixed if positives.binned else None)
 
     @property
     def has_both(self) -> bool:
@@ -105,14 +106,14 @@ class Ranking:
             firsts = start + run_starts(values[start:stop])
             score = values[firsts]
             if stop == len(values):
-                score, firsts = np.append(score, np.nan), np.append(firsts, stop)
-            missed = self.positives.cases_before(np.append(firsts, stop)).astype(np.float64)
+                score, firsts = np.concatenate((score, [np.nan])), np.concatenate((firsts, [stop]))
+            missed = self.positives.cases_before(np.concatenate((firsts, [stop]))).astype(np.float64)
             below, through = np.array(self.negatives.cases_up_to(score), np.float64)
             yield Steps(
                 score,
                 positives=missed[1:] - missed[:-1],
                 tied=through - below,
-                between=below - np.append(passed, through[:-1]),
+                between=below - np.concatenate(([passed], through[:-1])),
                 tp=self.positives.cases - missed[:-1],
                 fp=self.negatives.cases - below,
             )

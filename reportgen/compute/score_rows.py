@@ -1,13 +1,14 @@
 """Ways through a column of scores that copy little of it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.compute.arrays import Flags
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
 
 BLOCK = 1 << 16  # rows at a time, so that temporary arrays stay in the processor's cache
@@ -29,25 +30,33 @@ class ScoreRows(ScoreColumn):
         """A copy of the rows of some cells."""
         sizes, starts = self.sizes[cells], self.bounds[cells]
         total = int(sizes.sum())
-        pieces: list[Any]
         if total > _LONG_CELL * len(cells):
-            pieces = [slice(start, start + size) for start, size in zip(starts, sizes, strict=True)]
-        else:
-            pieces = [np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(total)]
+            return self._of_pieces(sizes, list(map(slice, starts, starts + sizes)))
+        return self._of_pieces(sizes, [(starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(total)])
 
+    def _of_pieces(self, sizes: Ints, pieces: list[Any]) -> "ScoreRows":
         def gathered(array: NDArray[Any]) -> NDArray[Any]:
-            return np.concatenate([array[piece] for piece in pieces])
+            parts = [array[piece] for piece in pieces]
+            return np.concatenate(parts) if isinstance(pieces[0], slice) else parts[0]
 
         weights = None if self.weights is None else gathered(self.weights)
-        return replace(self, sizes=sizes, values=gathered(self.values), weights=weights)
+        return ScoreRows(sizes, gathered(self.values), weights, self.binned, self.unmixed)
+
+    def where(self, chosen: Flags) -> "ScoreRows":
+        """Like `take`. It passes over every row, and is the quicker way to most of them."""
+        return self._of_pieces(self.sizes[chosen], [chosen.repeat(self.sizes)])
 
     def blocks(self) -> Iterator[tuple[slice, Ints]]:
-        """Consecutive rows, with the cell of each."""
+        """Consecutive rows, with the cell of each or, if they all share one, with just that one."""
         for start in range(0, len(self.values), BLOCK):
             stop = min(start + BLOCK, len(self.values))
             first, last = self.bounds.searchsorted([start, stop - 1], "right") - 1
-            sizes = np.diff(self.bounds[first : last + 2].clip(start, stop)).astype(np.int64)
-            yield slice(start, stop), np.repeat(np.arange(first, last + 1), sizes)
+            cells = np.arange(first, last + 1)
+            if last > first:
+                sizes = self.sizes[first : last + 1].copy()
+                sizes[0], sizes[-1] = self.bounds[first + 1] - start, stop - self.bounds[last]
+                cells = cells.repeat(sizes)
+            yield slice(start, stop), cells
 
     def cell_sums(self, of: Callable[[slice, Ints], NDArray[Any]], *, squares: bool = False) -> Floats:
         """Each cell's total of a figure that `of(rows, their cells)` gives row by row.
@@ -58,16 +67,9 @@ class ScoreRows(ScoreColumn):
         for rows, cells in self.blocks():
             figure = of(rows, cells).astype(np.float64, copy=False)
             weighted = figure if self.weights is None else figure * self.weights[rows]
-            starts = run_starts(cells)
-            owners = cells[starts]
-            sums[0][owners] += np.add.reduceat(weighted, starts)
-            if squares:
-                sums[1][owners] += np.add.reduceat(weighted * figure, starts)
+            for line, terms in zip(
+                sums, [weighted, weighted * figure] if squares else [weighted], strict=True
+            ):
+                totals = terms.sum() if len(cells) == 1 else np.bincount(cells - cells[0], terms)
+                line[cells[0] : cells[-1] + 1] += totals
         return sums if squares else sums[0]
-
-
-def run_starts(values: NDArray[Any]) -> Ints:
-    """Where each run of equal values begins."""
-    begins = np.ones(len(values), dtype=bool)
-    np.not_equal(values[1:], values[:-1], out=begins[1:])
-    return begins.nonzero()[0]

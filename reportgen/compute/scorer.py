@@ -13,11 +13,14 @@ from reportgen.compute.losses import Losses
 from reportgen.compute.ranking import Ranking
 from reportgen.compute.score_rows import ScoreRows
 from reportgen.compute.tally import Cells, Floats, Scored, Settings
+from reportgen.compute.threads import in_order
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import Metric, Reason
 
 MIN_UNITS = 10  # cases (or clusters) on each side of a ranking; with fewer, its intervals do not cover
 _RANK_MEASURES = ("auc", "average_precision")
+
+Visit = Callable[[int, Ranking], None]
 
 
 @dataclass(frozen=True)
@@ -36,36 +39,19 @@ class Scorer:
         self.binned = any(column.binned for column in self.columns.values())
         self.losses = Losses(self.columns, cells.actual) if scored.kind == "probability" else None
 
-    def measure(
-        self, sample: Sample, *, paired: bool = False, visit: Callable[[int, Ranking], None] | None = None
-    ) -> Measured:
-        """`visit` sees each class's ranking, which is too large to keep."""
-        clustered = sample.cells.cluster is not None
+    def measure(self, sample: Sample, *, paired: bool = False, visit: Visit | None = None) -> Measured:
+        """`visit` sees each class's ranking, which is too large to keep, in any order and from any thread."""
         # Classes share their rows, and so do two models: their errors add up row by row.
         joint = not self.binned and (paired or len(self.columns) > 1)
+        keys = [key for key in self.columns if visit or 0 < sample.support[key] < sample.cases]
+        size = int(next(iter(self.columns.values())).sizes[sample.index].sum()) if len(keys) > 1 else 0
         by_class: dict[int, list[Estimate]] = {}
         together = None
-        for key, column in self.columns.items():
-            if not (visit or 0 < sample.support[key] < sample.cases):
-                continue
-            positive = sample.cells.actual == key
-            ranking = Ranking.of(column, sample.index[positive], sample.index[~positive])
-            if visit:
-                visit(key, ranking)
-            if not ranking.has_both:
-                continue
-            found = discriminate(ranking, keep_influences=joint or clustered)
-            del ranking
-            by_class[key] = found.estimates
-            if joint or clustered:
-                rows = column if sample.is_whole else column.take(sample.index)
-                influence = found.by_row(rows, positive, auc_only=not clustered and len(self.columns) == 1)
-                if clustered:
-                    by_class[key] = [
-                        estimate._replace(variance=row_variance(line, rows, sample))
-                        for estimate, line in zip(found.estimates, influence, strict=True)
-                    ]
-                if joint:
+        results = in_order(lambda key: self._one_class(key, sample, joint, visit), keys, size)
+        for key, found in zip(keys, results, strict=True):
+            if found:
+                by_class[key], influence, rows = found
+                if influence is not None:
                     together = influence if together is None else np.add(together, influence, out=together)
 
         losses = self.losses.metrics(sample) if self.losses else {}
@@ -75,10 +61,7 @@ class Scorer:
         means = [_mean(estimates) for estimates in zip(*by_class.values(), strict=True)]
         if together is not None and len(by_class) > 1:
             together /= len(by_class)
-            means = [
-                mean._replace(variance=row_variance(line, rows, sample))
-                for mean, line in zip(means, together, strict=True)
-            ]
+            means = _with_variances(means, together, rows, sample)
         sides = {key: min(sample.units[key], sample.units.sum() - sample.units[key]) for key in by_class}
         # A class weighs on the error of the average by one over its size, hence the harmonic mean.
         has_intervals = len(sides) / fsum(1 / units for units in sides.values()) > MIN_UNITS - 1e-9
@@ -90,6 +73,31 @@ class Scorer:
             has_intervals,
             together[AUC] if paired and together is not None else None,
         )
+
+    def _one_class(
+        self, key: int, sample: Sample, joint: bool, visit: Visit | None
+    ) -> tuple[list[Estimate], Floats | None, ScoreRows] | None:
+        """Its estimates and, if `joint`, the influences on them with their rows. None if a side is empty."""
+        rows, positive = self.columns[key], sample.cells.actual == key
+        clustered = sample.table.design is not None
+        if joint or clustered:
+            rows = rows if sample.is_whole else rows.take(sample.index)
+            ranking = Ranking.of(rows.where(positive), rows.where(~positive))
+        else:
+            ranking = Ranking.of(rows.take(sample.index[positive]), rows.take(sample.index[~positive]))
+        if visit:
+            visit(key, ranking)
+        if not ranking.has_both:
+            return None
+        found = discriminate(ranking, keep_influences=joint or clustered)
+        del ranking
+        if not (joint or clustered):
+            return found.estimates, None, rows
+        influence = found.by_row(rows, positive, auc_only=not clustered and len(self.columns) == 1)
+        estimates = (
+            _with_variances(found.estimates, influence, rows, sample) if clustered else found.estimates
+        )
+        return estimates, influence if joint else None, rows
 
     def added_to(self, evaluation: Evaluation, sample: Sample, measured: Measured) -> Evaluation:
         """The evaluation of the same sample, with the metrics of the scores."""
@@ -111,7 +119,16 @@ class Scorer:
 def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:
     if sample.cells.cluster is None and rows.weights is None:
         return float(np.einsum("i,i", influence, influence))
-    return sample.variance(rows.cell_sums(lambda block, _: influence[block], squares=True))
+    return sample.variance(*rows.cell_sums(lambda block, _: influence[block], squares=True))
+
+
+def _with_variances(
+    estimates: list[Estimate], influences: Floats, rows: ScoreRows, sample: Sample
+) -> list[Estimate]:
+    return [
+        estimate._replace(variance=row_variance(line, rows, sample))
+        for estimate, line in zip(estimates, influences, strict=True)
+    ]
 
 
 def _mean(estimates: tuple[Estimate, ...]) -> Estimate:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen.compute.calibration import Reliability, calibration, observed_over_expected, reliability
-from reportgen.compute.counts import tabulate
 from reportgen.compute.curves import histogram, precision_recall, roc, visible
 from reportgen.compute.discrimination import AUC
 from reportgen.compute.estimates import Sample
@@ -36,7 +35,7 @@ class ScoreSurvey:
         settings = self.scorer.settings
         self._histograms[key] = histogram(ranking)
         if self.scorer.losses and self.sample.cases:
-            self._reliabilities[key] = reliability(ranking, self.scorer.columns[key], self.sample.cells, key)
+            self._reliabilities[key] = reliability(ranking, self.scorer.columns[key], self.sample, key)
         if not ranking.has_both:
             return
         kept = []
@@ -51,7 +50,7 @@ class ScoreSurvey:
     def result(self, evaluation: Evaluation, measured: Measured, costs: Costs | None) -> Scores:
         settings, losses, positive = self.scorer.settings, self.scorer.losses, self.scorer.settings.positive
         aucs = {key: estimates[AUC].value for key, estimates in measured.by_class.items()}
-        shown = sorted(self._histograms, key=lambda key: aucs.get(key, np.inf))[:MAX_CURVES]
+        shown = sorted(self._histograms, key=lambda key: (aucs.get(key, np.inf), key))[:MAX_CURVES]
         calibrated = None
         if losses and self.sample.cases:
             ratio = None
@@ -61,7 +60,7 @@ class ScoreSurvey:
         rows, better, disagreements = [], None, 0
         if positive is not None and self.sample.cases:
             disagreements = self._disagreements(positive)
-            counts = tabulate(self.sample.cells, 2).binary(positive)
+            counts = self.sample.table.binary(positive)
             declared = None if disagreements else self.scored.threshold
             rows = [threshold_row("current", declared, counts, settings), *self._chosen]
             better = clearly_better(rows, evaluation.metrics, costs) if self._chosen else None

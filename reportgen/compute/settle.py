@@ -2,10 +2,8 @@
 
 from math import ceil, floor, inf, log10, sqrt
 
-from scipy import special
-
 from reportgen.compute.intervals import span
-from reportgen.compute.tails import Z
+from reportgen.compute.tails import Z, normal_quantile
 from reportgen.report.metrics import Metric
 
 _MAX_GROWTH = 1e6  # beyond this the estimate is, to all purposes, on the bound
@@ -47,5 +45,5 @@ def cases_to_win(gain: Metric, cases: int) -> int | None:
 
 def cases_to_show_skill(gain: Metric, p_skill: float | None, cases: int) -> int | None:
     """The same for a gain in balanced accuracy, whose test may be further from deciding than its interval."""
-    by_test = (Z / float(special.ndtri(p_skill))) ** 2 if p_skill and p_skill < 0.5 else 0
+    by_test = (Z / normal_quantile(p_skill)) ** 2 if p_skill and p_skill < 0.5 else 0
     return _rounded_up(cases, max(_growth(gain, 0), by_test))

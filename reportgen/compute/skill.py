@@ -4,10 +4,9 @@ from math import exp, log1p, sqrt
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from reportgen.compute.counts import CountTable
-from reportgen.compute.tails import TAIL, fisher_tails, seeded
+from reportgen.compute.tails import TAIL, fisher_tails, normal_tails, seeded
 from reportgen.compute.tally import Floats, Ints
 from reportgen.report.evaluation import Direction, Verdict
 
@@ -64,9 +63,7 @@ def _many_classes(support: Ints, answers: Ints, observed: float) -> Tails:
         return Tails(1.0, 1.0, "moments")
     excess, spread = observed - float(share.sum()), sqrt(variance)
     if (variances / size).sum() < _SMOOTH * spread**3:
-        half_step = 0.5 / size.max()
-        above, below = special.ndtr([(half_step - excess) / spread, (half_step + excess) / spread]).tolist()
-        return Tails(above, below, "moments")
+        return Tails(*normal_tails(excess, spread, 0.5 / int(size.max())), "moments")
     # Small classes make the sum lumpy. Bennett's bound allows for that, and spares clear cases the shuffling.
     step = 1 / int(size.min())
     jumps = abs(excess) * step / variance

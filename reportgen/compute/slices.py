@@ -3,9 +3,10 @@
 from math import comb
 from typing import Literal
 
-from reportgen.compute.groups import MIN_OF_CLASS, MIN_OF_GROUP, Part, Rate
-from reportgen.compute.intervals import difference, ratio, span
-from reportgen.compute.tails import TAIL, binomial_tail
+from reportgen.compute.counts import Rate
+from reportgen.compute.groups import MIN_OF_CLASS, MIN_OF_GROUP, Part, p_below
+from reportgen.compute.intervals import difference, proportion, ratio, span
+from reportgen.compute.tails import TAIL, binomial_tails
 from reportgen.compute.tally import Settings
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import Metric
@@ -60,13 +61,13 @@ def _impact_ratio(own: Metric | None, top: Metric | None) -> Metric | None:
 
 def _widest_gap(rates: dict[str, Rate], settings: Settings) -> Gap:
     highest, *_, lowest = sorted(rates, key=lambda name: -rates[name].value)
-    ends = (rates[name].metric(settings) for name in (highest, lowest))
+    ends = (proportion(rates[name], settings) for name in (highest, lowest))
     return Gap(highest, lowest, difference(*ends), _is_below(rates, lowest, highest))
 
 
 def _is_below(rates: dict[str, Rate], lower: str, higher: str) -> bool:
     """The pair was picked from the data, so the test allows for every pair that might have been."""
-    return lower != higher and rates[lower].p_below(rates[higher]) * comb(len(rates), 2) <= TAIL
+    return lower != higher and p_below(rates[lower], rates[higher]) * comb(len(rates), 2) <= TAIL
 
 
 def _is_simpson(parts: list[Part], whole: Evaluation) -> bool:
@@ -86,7 +87,7 @@ def _is_simpson(parts: list[Part], whole: Evaluation) -> bool:
         # In a small group another class may lead by luck; count only leads that are established.
         if own > common:
             effect = cases / part.all_units
-            if binomial_tail(own / effect, common / effect) * len(parts) <= TAIL:
+            if binomial_tails(own / effect, common / effect)[0] * len(parts) <= TAIL:
                 by_group_alone += own - common
     return by_group_alone >= EXPLAINED * (
         whole.baseline.only_model_right - whole.baseline.only_baseline_right

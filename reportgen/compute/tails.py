@@ -1,41 +1,87 @@
-"""Tails and quantiles of the count distributions, from a handful of cases up to 2**53."""
+"""Tails and quantiles of the count distributions, from a handful of cases up to 2**53.
 
-from math import sqrt
+Loading SciPy takes longer than all the rest of a small report's sums, so only the rarer paths import it.
+"""
+
+from collections.abc import Callable
+from math import erfc, sqrt
+from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy import special
 
 from reportgen.compute.tally import Floats
 
+normal_quantile = NormalDist().inv_cdf
+
 TAIL = 0.025  # on each side of an interval, and in each direction of a verdict
-Z = float(special.ndtri(1 - TAIL))
+Z = normal_quantile(1 - TAIL)
 
 # Beyond these sizes the limiting distributions agree to the printed digits, and the exact ones break down.
 _NORMAL_COUNT = 1e9
 _NORMAL_SPREAD = 2_000
 _POISSON_RATE = 1e-7
+_LONGEST_WALK = 5_000  # the spread of 100 million even chances
 
 
-def binomial_tail(successes: ArrayLike, failures: ArrayLike, rate: float = 0.5) -> Floats:
-    """The chance of at least this many successes. Effective counts need not be whole."""
-    wins, losses = np.asarray(successes, float), np.asarray(failures, float)
-    huge = np.minimum(wins, losses) > _NORMAL_COUNT
-    exact = special.betainc(np.where(huge, 1, wins), losses + 1, rate)
-    tail: Floats = np.where(wins > 0, exact, 1.0)
-    if huge.any():
-        spread = np.sqrt(np.maximum((wins + losses) * rate * (1 - rate), 1))
-        tail = np.where(huge, special.ndtr((losses * rate - wins * (1 - rate) + 0.5) / spread), tail)
-    return tail
+def normal_tails(excess: float, spread: float, half_step: float = 0) -> tuple[float, float]:
+    """The chances of at least, and of at most, this excess over the mean."""
+    scale = spread * sqrt(2)
+    return erfc((excess - half_step) / scale) / 2, erfc((-excess - half_step) / scale) / 2
+
+
+def _walked_tails(
+    excess: float, spread: float, fewer: int, more: int, ratios: Callable[[Floats], Floats]
+) -> tuple[float, float]:
+    """The same for a count that could be so many `fewer` or `more`.
+
+    It walks from count to count by the `ratios` of their probabilities: factorials would lose every digit.
+    """
+    if abs(excess) > 40 * spread + 800:  # the smaller tail is below the smallest float
+        return (0.0, 1.0) if excess > 0 else (1.0, 0.0)
+    reach = 10 * spread + 30
+    fewer, more = min(fewer, int(max(excess, 0) + reach)), min(more, int(max(-excess, 0) + reach))
+    logs = np.zeros(fewer + more + 1)
+    with np.errstate(divide="ignore"):  # a ratio may be below the smallest float
+        np.log(ratios(np.arange(-fewer, more, dtype=float))).cumsum(out=logs[1:])
+    weights = np.exp(logs - logs.max())
+    below, at, above = float(weights[:fewer].sum()), float(weights[fewer]), float(weights[fewer + 1 :].sum())
+    return min(1.0, (at + above) / (below + at + above)), (below + at) / (below + at + above)
+
+
+def binomial_tails(successes: float, failures: float, rate: float = 0.5) -> tuple[float, float]:
+    """The chances of at least, and of at most, this many successes. Effective counts need not be whole."""
+    excess = successes * (1 - rate) - failures * rate
+    spread = sqrt((successes + failures) * rate * (1 - rate))
+    if not spread:
+        return float(excess <= 0), float(excess >= 0)
+    if min(successes, failures) > _NORMAL_COUNT:
+        return normal_tails(excess, spread, 0.5)
+    if successes % 1 == failures % 1 == 0 and spread <= _LONGEST_WALK:
+        odds = rate / (1 - rate)
+        return _walked_tails(
+            excess,
+            spread,
+            int(successes),
+            int(failures),
+            lambda step: (failures - step) / (successes + step + 1) * odds,
+        )
+    from scipy.special import betainc
+
+    return (
+        float(betainc(successes, failures + 1, rate)) if successes else 1.0,
+        float(betainc(failures, successes + 1, 1 - rate)) if failures else 1.0,
+    )
 
 
 def beta_quantile(a: Floats, b: Floats, level: float) -> Floats:
     """For a >= 0 and b >= 0; a zero parameter puts all the mass at that end."""
+    from scipy import special
+
     mean = a / (a + b)
     rare, common = mean < _POISSON_RATE, mean > 1 - _POISSON_RATE
     huge = np.minimum(a, b) > _NORMAL_COUNT
     plain = ~(rare | common | huge)
-    quantile: Floats = mean + special.ndtri(level) * np.sqrt(mean * (1 - mean) / (a + b))
+    quantile: Floats = mean + normal_quantile(level) * np.sqrt(mean * (1 - mean) / (a + b))
     quantile[plain] = special.betaincinv(a[plain], b[plain], level)
     quantile[rare] = special.gammaincinv(a[rare], level) / (a + b)[rare]
     quantile[common] = 1 - special.gammaincinv(b[common], 1 - level) / (a + b)[common]
@@ -51,20 +97,13 @@ def fisher_tails(tp: int, fp: int, fn: int, tn: int) -> tuple[float, float]:
     spread = sqrt(margins / (cases**2 * (cases - 1)))
     excess = (tp * tn - fp * fn) / cases
     if spread > _NORMAL_SPREAD:
-        return float(special.ndtr((0.5 - excess) / spread)), float(special.ndtr((0.5 + excess) / spread))
-    if abs(excess) > 40 * spread + 800:  # the smaller tail is below the smallest float
-        return (0.0, 1.0) if excess > 0 else (1.0, 0.0)
-    # Walk from table to table by the ratio of their probabilities: factorials would lose every digit.
-    reach = 10 * spread + 30
-    first = -min(tp, tn, int(max(excess, 0) + reach))
-    last = min(fp, fn, int(max(-excess, 0) + reach))
-    step = np.arange(first, last, dtype=float)
-    ratios = (fp - step) * (fn - step) / ((tp + step + 1) * (tn + step + 1))
-    logs = np.concatenate(([0.0], np.cumsum(np.log(ratios))))
-    weights = np.exp(logs - logs.max())
-    total = weights.sum()
-    return min(1.0, float(weights[-first:].sum() / total)), min(
-        1.0, float(weights[: 1 - first].sum() / total)
+        return normal_tails(excess, spread, 0.5)
+    return _walked_tails(
+        excess,
+        spread,
+        min(tp, tn),
+        min(fp, fn),
+        lambda step: (fp - step) * (fn - step) / ((tp + step + 1) * (tn + step + 1)),
     )
 
 

@@ -9,6 +9,7 @@ from support.count_tables import assert_sound, binary, cells_from, evaluated, fi
 
 from reportgen.compute.clusters import describe_clusters
 from reportgen.compute.costs import at_prevalence, expected_costs
+from reportgen.compute.counts import tabulate
 from reportgen.compute.evaluate import evaluate
 from reportgen.compute.intervals import proportion
 from reportgen.compute.paired import compare_answers
@@ -36,10 +37,10 @@ def test_the_design_effect_agrees_with_statsmodels():
     cells = patients(2, 2_000)
     model = sm.OLS((cells.actual == cells.predicted) * 1.0, np.ones(len(cells.count)))
     robust = model.fit(cov_type="cluster", cov_kwds={"groups": cells.cluster})
-    described = describe_clusters(cells)
+    described = describe_clusters(tabulate(cells, 2))
     assert described.count == 2_000
     assert described.design_effect == approx((robust.bse[0] / model.fit().bse[0]) ** 2, rel=0.01)
-    assert describe_clusters(replace(cells, cluster=None)) is None
+    assert describe_clusters(tabulate(replace(cells, cluster=None), 2)) is None
 
 
 @pytest.mark.parametrize("classes", [2, 3, 6])
@@ -67,11 +68,12 @@ def test_intervals_agree_with_resampling_whole_clusters(classes):
 
 def test_each_class_rate_is_the_clustered_proportion():
     cells, settings = patients(5, 40), settings_of(5)
+    table = tabulate(cells, 5)
     for index, result in enumerate(evaluate(cells, settings).per_class.values()):
-        truth, answer = cells.actual == index, cells.predicted == index
+        truth, answer = table.actual == index, table.predicted == index
         among = {"recall": truth, "precision": answer, "specificity": ~truth, "npv": ~answer}
         for name, rows in among.items():
-            expected = proportion(rows * (truth == answer) * 1, rows * 1, cells.cluster, settings, "no_cases")
+            expected = proportion(table.rate(truth == answer, rows), settings)
             assert figures(getattr(result, name)) == approx(figures(expected))
 
 

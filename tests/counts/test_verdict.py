@@ -5,7 +5,7 @@ from scipy import stats
 from support.count_tables import binary, cells_from, evaluated, random_tables
 
 from reportgen.compute.evaluate import evaluate
-from reportgen.compute.tails import beta_quantile, binomial_tail, fisher_tails
+from reportgen.compute.tails import beta_quantile, binomial_tails, fisher_tails
 from reportgen.compute.tally import Settings
 
 
@@ -65,7 +65,7 @@ def test_large_tables_join_their_limiting_distributions_without_a_step():
     assert fisher_tails(1, 2**40, 9, 2**52)[0] == approx(stats.binom.sf(0, 10, 2**40 / (2**40 + 2**52)))
     for size in (0.99e9, 1.01e9):
         wins = round(size + 1.96 * (2 * size) ** 0.5)
-        assert binomial_tail(wins, size) == approx(stats.binom.sf(wins - 1, wins + size, 0.5), rel=1e-4)
+        assert binomial_tails(wins, size)[0] == approx(stats.binom.sf(wins - 1, wins + size, 0.5), rel=1e-4)
     for a, b in ((3.0, 2.9e7), (3.0, 3.1e7), (0.99e9, 3e9), (1.01e9, 3e9)):
         quantile = beta_quantile(np.array([a]), np.array([b]), 0.025)
         assert stats.beta.cdf(quantile, a, b) == approx(0.025, abs=1e-5)

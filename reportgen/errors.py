@@ -15,3 +15,9 @@ class DataError(ReportgenError):
 
 class MachineError(ReportgenError):
     """Something the run needs is missing or out of reach: a library, a font, a server, disk space."""
+
+
+def missing_extra(task: str, extra: str) -> MachineError:
+    return MachineError(
+        f"{task} needs the extra '{extra}'. In reportgen's clone, run: pip install '.[{extra}]'"
+    )

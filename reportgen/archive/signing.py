@@ -11,7 +11,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from reportgen.errors import ConfigError, DataError, MachineError
+from reportgen.errors import ConfigError, DataError, missing_extra
 
 if TYPE_CHECKING:
     from pyhanko.sign.signers import SimpleSigner
@@ -144,9 +144,7 @@ def _read(path: Path, what: str) -> bytes:
 
 def _require_pyhanko(task: str) -> None:
     if find_spec("pyhanko") is None:
-        raise MachineError(
-            f"{task} needs reportgen's extra 'sign'. Install it with: pip install 'pyhanko>=0.38'"
-        )
+        raise missing_extra(task, "sign")
     # It logs a traceback for each untrusted certificate, which here is a result and not a fault.
     logging.getLogger("pyhanko").addHandler(logging.NullHandler())
     warnings.filterwarnings(

@@ -17,6 +17,7 @@ _MEANING = (
     "threshold",
     "count",
     "missing",
+    "missing_values",
     "where",
     "table",
     "query",
@@ -35,6 +36,7 @@ def summarise(report: Report, run: str) -> RunSummary:
         requirements=[requirement.status for requirement in report.requirements],
         metrics={name: lead.metrics[name] for name in _TRACKED if name in lead.metrics},
         window=lead.source.window,
+        alerts=sum(finding.severity == "alert" for finding in report.findings) + report.worse_than_last_run,
     )
 
 

@@ -1,15 +1,11 @@
 """Findings that groups, periods, challengers and other datasets give."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_above, surely_below
-from reportgen.report.metrics import Metric
-from reportgen.report.parts import Group
-from reportgen.report.report import SKILL_MEASURES
+from reportgen.report.parts import Group, Shift, material_changes
 
 FOUR_FIFTHS = 0.8
-# With many rows any difference is significant; one under two points is not worth a reader's time.
-MATERIAL_CHANGE = 0.02
 
 
 def _worst(groups: Mapping[str, Group]) -> Iterator[Facts]:
@@ -34,35 +30,34 @@ def _worst(groups: Mapping[str, Group]) -> Iterator[Facts]:
         }
 
 
-def _largest_change(differences: Mapping[str, Metric], *, falls_only: bool) -> Iterator[Facts]:
-    changes = [
-        (abs(change.value), name, change.value)
-        for name, change in differences.items()
-        if name in SKILL_MEASURES and change.value and abs(change.value) >= MATERIAL_CHANGE
-        if surely_below(change, 0) or (not falls_only and surely_above(change, 0))
-    ]
-    if changes:
-        _, metric, value = max(changes)
-        yield {"metric": metric, "change": value}
+def _largest_change(shift: Shift, *, falls_only: bool) -> list[Facts]:
+    changes = [change for change in material_changes(shift).items() if change[1] < 0 or not falls_only]
+    return [{"metric": metric, "change": value} for metric, value in changes[:1]]
+
+
+def _not_inherited(subject: Subject, name: str, flagged: Callable[[Group], object]) -> dict[str, Group]:
+    """The flagged groups of a slice. A crossed group is not news where one of its own values is flagged."""
+    slices, columns = subject.dataset.slices, subject.dataset.slice_summaries[name].columns
+
+    def inherits(value: str) -> bool:
+        parents = (
+            slices.get(column, {}).get(part)
+            for column, part in zip(columns, value.split(" × "), strict=False)
+        )
+        return len(columns) > 1 and any(parent and flagged(parent) for parent in parents)
+
+    return {value: group for value, group in slices[name].items() if flagged(group) and not inherits(value)}
 
 
 def group_worse(subject: Subject) -> Iterator[Facts]:
-    """A crossed group is not news where one of its own values already does worse."""
-    slices, summaries = subject.dataset.slices, subject.dataset.slice_summaries
-    known = {(name, value) for name, groups in slices.items() for value, one in groups.items() if one.worse}
-    for name, groups in slices.items():
-        columns = summaries[name].columns
-        news = {
-            value: group
-            for value, group in groups.items()
-            if len(columns) == 1 or known.isdisjoint(zip(columns, value.split(" × "), strict=False))
-        }
-        yield from ({"slice": name, **facts} for facts in _worst(news))
+    for name in subject.dataset.slices:
+        worse = _not_inherited(subject, name, lambda group: group.worse)
+        yield from ({"slice": name, **facts} for facts in _worst(worse))
 
 
 def groups_too_small(subject: Subject) -> Iterator[Facts]:
     for name, groups in subject.dataset.slices.items():
-        if small := [value for value, group in groups.items() if group.too_small]:
+        if small := list(_not_inherited(subject, name, lambda group: group.too_small)):
             yield {"slice": name, "groups": small, "of": len(groups)}
 
 
@@ -96,7 +91,7 @@ def empty_periods(subject: Subject) -> Iterator[Facts]:
 
 def model_declined(subject: Subject) -> Iterator[Facts]:
     if subject.dataset.trend and subject.dataset.trend.shift:
-        yield from _largest_change(subject.dataset.trend.shift.differences, falls_only=True)
+        yield from _largest_change(subject.dataset.trend.shift, falls_only=True)
 
 
 def accuracy_flattered(subject: Subject) -> Iterator[Facts]:
@@ -124,12 +119,12 @@ def challenger_better(subject: Subject) -> Iterator[Facts]:
 
 def datasets_differ(subject: Subject) -> Iterator[Facts]:
     if shift := subject.dataset.against_lead:
-        for facts in _largest_change(shift.differences, falls_only=False):
+        for facts in _largest_change(shift, falls_only=False):
             yield {"lead": subject.lead, **facts}
 
 
 def prevalence_differs(subject: Subject) -> Iterator[Facts]:
     shift = subject.dataset.against_lead
     change = shift.differences.get("prevalence") if shift else None
-    if change and (surely_below(change, 0) or surely_above(change, 0)):
+    if change and change.excludes_zero:
         yield {"lead": subject.lead, "change": change.value}

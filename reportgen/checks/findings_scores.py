@@ -9,7 +9,9 @@ _TRADED = ("recall", "specificity")
 
 def scores_reversed(subject: Subject) -> Iterator[Facts]:
     auc = subject.dataset.metrics.get("auc")
-    if auc and (auc.value == 0 or surely_below(auc, 0.5)):
+    # At 0 there is no interval.
+    enough = min(result.support for result in subject.dataset.per_class.values()) >= 10
+    if auc and ((auc.value == 0 and enough) or surely_below(auc, 0.5)):
         yield {"auc": auc.value}
 
 

@@ -13,7 +13,7 @@ from reportgen.config.yaml_tree import parse_yaml
 from reportgen.errors import ConfigError
 from reportgen.resources import languages
 
-_KEYS = ("title", "language", "email")
+_KEYS = ("title", "model", "language", "email")
 
 
 class EmailPart(NamedTuple):
@@ -36,7 +36,9 @@ def load_email_part(source: ConfigSource) -> EmailPart | None:
         email = Email.model_validate(data["email"])
     except ValidationError:
         raise ConfigError("the config's email part is not valid.") from None
-    title, language = data.get("title"), data.get("language")
+    model = data.get("model")
+    title = data.get("title") or (model.get("name") if isinstance(model, Mapping) else None)
+    language = data.get("language")
     return EmailPart(
         email,
         title if title and isinstance(title, str) else name,

@@ -1,14 +1,29 @@
 """A bound that the model must keep, declared before the data is seen."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from reportgen.config.base import Section, Text
 
+# By spelling alone, the nearest name to "sensitivity" would be "specificity".
+_ALSO_CALLED = {
+    **dict.fromkeys(("sensitivity", "sensibilité", "sensibilite", "rappel", "tpr"), "recall"),
+    **dict.fromkeys(("ppv", "vpp", "précision"), "precision"),
+    **dict.fromkeys(("tnr", "spécificité"), "specificity"),
+    "vpn": "npv",
+    "justesse": "accuracy",
+}
+
+
+def _usual_name(metric: str) -> str:
+    return _ALSO_CALLED.get(metric.lower(), metric.lower())
+
 
 class Requirement(Section):
-    metric: Text | None = Field(None, description="With beats, the default is accuracy.")
+    metric: Annotated[Text, AfterValidator(_usual_name)] | None = Field(
+        None, description="With beats, the default is accuracy."
+    )
     min: float | None = None
     max: float | None = None
     beats: Text | None = Field(None, description="baseline, or the name of a challenger.")

@@ -13,7 +13,7 @@ from typing import Literal
 
 from reportgen.config.email import Email, Microsoft
 from reportgen.delivery.outcome import NotSent
-from reportgen.errors import ConfigError, MachineError
+from reportgen.errors import ConfigError, missing_extra
 
 _LONGEST_SECRET = 16_000
 
@@ -39,7 +39,7 @@ def find_login(email: Email, folder: Path) -> Login | None:
         return Login(username, "token", partial(_printed_token, command, folder, smtp.timeout))
     if app := smtp.microsoft:
         if find_spec("msal") is None:
-            raise MachineError("email.smtp.microsoft needs an extra: pip install 'reportgen[microsoft]'")
+            raise missing_extra("email.smtp.microsoft", "microsoft")
         key = "email.smtp.microsoft.client_secret"
         secret = _stored(key, app.client_secret_env, app.client_secret_file, folder)
         return Login(username, "token", partial(_microsoft_token, app, secret, smtp.timeout))

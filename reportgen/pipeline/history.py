@@ -25,8 +25,11 @@ def find_history(report: Report, archive: Archive) -> tuple[History | None, list
         last = earlier[-1]
         if before := _stored_report(archive, last):
             was, now = before.lead.source, report.lead.source
+            shown = earlier[-TREND_RUNS:]
+            first = _stored_report(archive, shown[0]) if shown[1:] else None
             history = History(
-                runs=[entry.manifest.summary for entry in earlier[-TREND_RUNS:]],
+                runs=[entry.manifest.summary for entry in shown],
+                since_first=shift(first.lead, report.lead) if first else None,
                 change=shift(before.lead, report.lead),
                 same_data=now.window is None
                 and was.tally_sha256 == now.tally_sha256

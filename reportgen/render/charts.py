@@ -33,11 +33,19 @@ def percent_label(view: View) -> Callable[[float], str]:
     return lambda tick: view.figures.bound("rate", tick)
 
 
+def _blank(view: View, key: str, x: Scale, y: Scale, **values: object) -> Chart:
+    title, caption, across, up = (
+        view.words(f"charts.{key}.{part}", **values) for part in ("title", "caption", "x", "y")
+    )
+    return Chart(
+        title, caption, Plot(f"{plain(title)}. {plain(caption)}", x, y, 180, (plain(across), plain(up)))
+    )
+
+
 def _square(view: View, key: str, scale: Scale, **values: object) -> Chart:
-    title, caption = view.words(f"charts.{key}.title"), view.words(f"charts.{key}.caption", **values)
-    plot = Plot(f"{plain(title)}. {plain(caption)}", scale, scale, 170)
-    plot.axes([(tick, percent_label(view)(tick)) for tick in scale.ticks()], percent_label(view))
-    return Chart(title, caption, plot)
+    chart = _blank(view, key, scale, scale, **values)
+    chart.plot.axes([(tick, percent_label(view)(tick)) for tick in scale.ticks()], percent_label(view))
+    return chart
 
 
 def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
@@ -62,7 +70,9 @@ def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
         chart.plot.stroke(chart.plot.through(chance), MUTED, dashed=True)
         chart.plot.stroke(chart.plot.through(pick(shown)), view.accent, 1.7)
         chart.plot.fill(dots([chart.plot.at(*now)] if now else [], 3.6), WARNING)
-        return chart
+        return chart._replace(
+            caption=sentences([chart.caption, view.words("charts.others") if others else None])
+        )
 
     charts = [curve("roc", lambda one: one.roc, [(0, 0), (1, 1)], (1 - (specificity or 0), recall or 0))]
     if view.shows("precision"):
@@ -70,7 +80,8 @@ def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
         charts.append(
             curve("precision_recall", lambda one: one.precision_recall, [(0, share), (1, share)], now)
         )
-    charts.append(_histogram(view, shown.histogram, name))
+    options = dataset.scores.thresholds if dataset.scores else []
+    charts.append(_histogram(view, shown.histogram, name, options[0].threshold if options else None))
     if shown.reliability:
         charts.append(_reliability(view, shown.reliability, name))
     if not view.binary:
@@ -81,10 +92,7 @@ def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
     return charts
 
 
-def _histogram(view: View, histogram: Histogram, name: str) -> Chart:
-    title, caption = view.words("charts.histogram.title"), view.words("charts.histogram.caption", name=name)
-    if histogram.open_below or histogram.open_above:
-        caption = sentences([caption, view.words("charts.open_ends")])
+def _histogram(view: View, histogram: Histogram, name: str, threshold: float | None) -> Chart:
     edges = histogram.edges
     shares = [
         [count / (sum(counts) or 1) for count in counts]
@@ -93,7 +101,7 @@ def _histogram(view: View, histogram: Histogram, name: str) -> Chart:
     # Halved first, so that scores near the largest float cannot overflow the span.
     half_span = edges[-1] / 2 - edges[0] / 2 or 0.5
     x = Scale(edges[0], edges[0] + 2 * half_span, round_step(2 * half_span))
-    plot = Plot(f"{plain(title)}. {plain(caption)}", x, scale_around([0, *shares[0], *shares[1]]), 170)
+    title, caption, plot = _blank(view, "histogram", x, scale_around([0, *shares[0], *shares[1]]), name=name)
     ticks = [(tick, view.numbers.exact(tick)) for tick in x.ticks()]
     plot.axes(
         ticks if max(len(text) for _, text in ticks) < 9 else [ticks[0], ticks[-1]], percent_label(view)
@@ -105,6 +113,11 @@ def _histogram(view: View, histogram: Histogram, name: str) -> Chart:
     )
     steps = [(edge, share) for left, right, _, share in bins for edge in (left, right)]
     plot.stroke(plot.through(steps), WARNING, 1.6)
+    if threshold is not None and x.low <= threshold <= x.high:
+        plot.stroke(plot.through([(threshold, 0), (threshold, 1)]), MUTED, dashed=True)
+        caption = sentences([caption, view.words("charts.threshold")])
+    if histogram.open_below or histogram.open_above:
+        caption = sentences([caption, view.words("charts.open_ends")])
     return Chart(title, caption, plot)
 
 
@@ -128,8 +141,7 @@ def recall_chart(view: View, dataset: DatasetResult) -> Chart:
     for result in dataset.per_class.values():
         if result.support:
             tenths[min(9, (result.recall.count or 0) * 10 // result.support)] += 1
-    title, caption = view.words("charts.recalls.title"), view.words("charts.recalls.caption")
-    plot = Plot(f"{plain(title)}. {plain(caption)}", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
+    title, caption, plot = _blank(view, "recalls", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
     plot.axes([(tick, percent_label(view)(tick)) for tick in plot.x.ticks()], view.numbers.integer)
     bars = (
         box(*plot.at(at / 10 + 0.005, count), *plot.at(at / 10 + 0.095, 0)) for at, count in enumerate(tenths)

@@ -135,16 +135,22 @@ def selection_rows(view: View, groups: Mapping[str, Group]) -> list[tuple[Markup
         if group.selection_rate and not group.too_small
     }
     ranked = sorted(rated, key=lambda label: rated[label][0].value or 0)
-    kept = {*ranked[: MOST_SELECTION_ROWS - 1], *ranked[-1:]}
+    del ranked[MOST_SELECTION_ROWS - 1 : -1]
     return [
-        (part_name(view, label), view.figures.metric("rate", rate), view.figures.metric("ratio", ratio))
-        for label, (rate, ratio) in rated.items()
-        if label in kept
+        (
+            part_name(view, label),
+            view.figures.metric("rate", rated[label][0]),
+            view.figures.metric("ratio", rated[label][1]),
+        )
+        for label in ranked
     ]
 
 
 def change_rows(
-    view: View, differences: Mapping[str, Metric], *sides: Mapping[str, Metric]
+    view: View,
+    differences: Mapping[str, Metric],
+    *sides: Mapping[str, Metric],
+    accuracy_test: str | None = None,
 ) -> list[tuple[Markup, list[str], Figure, bool]]:
     """Each measure's name, its value on each side, the difference, and whether that is beyond chance."""
     return [
@@ -152,7 +158,9 @@ def change_rows(
             view.words(f"metrics.{name}.name"),
             [view.figures.number(name, side[name].value) if name in side else "" for side in sides],
             view.figures.difference(name, change),
-            (change.low or 0) > 0 or (change.high or 0) < 0,
+            accuracy_test != "not_distinguishable"
+            if accuracy_test and name == "accuracy"
+            else change.excludes_zero,
         )
         for name in MEASURES
         if (change := differences.get(name)) and view.shows(name)

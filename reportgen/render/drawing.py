@@ -103,16 +103,25 @@ def scale_around(values: Iterable[float | None]) -> Scale:
 class Plot(Drawing):
     """A drawing with two axes, half a page wide so that it stays legible on a phone."""
 
-    LEFT, RIGHT, TOP = 42, 306, 7
+    LEFT, RIGHT = 42, 306
 
-    def __init__(self, title: str, x: Scale, y: Scale, height: float = 150) -> None:
+    def __init__(
+        self, title: str, x: Scale, y: Scale, height: float, axes: tuple[str, str] | None = None
+    ) -> None:
+        """`axes` names what runs across and what runs up."""
         super().__init__(322, height, title)
-        self.x, self.y, self.bottom = x, y, height - 19
+        self.x, self.y = x, y
+        self.top, self.bottom = (22, height - 33) if axes else (7, height - 19)
+        if axes:
+            self.labels += [
+                Label(self.RIGHT, height - 4, f"{axes[0]} →", "end"),
+                Label(0, 10, f"↑ {axes[1]}", "start"),
+            ]
 
     def at(self, x: float, y: float) -> Point:
         return (
             self.LEFT + self.x.share(x) * (self.RIGHT - self.LEFT),
-            self.bottom - self.y.share(y) * (self.bottom - self.TOP),
+            self.bottom - self.y.share(y) * (self.bottom - self.top),
         )
 
     def through(self, points: Iterable[Point]) -> str:

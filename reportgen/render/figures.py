@@ -71,8 +71,10 @@ class Figures:
         if change.value is None:
             return Figure(self.undefined)
         digits, scale = (1, 100) if self._measure(name).percent else (3, 1)
-        digits = digits_apart(change.value, (0,), digits, scale, most=digits + 9)
-        value = self.numbers.signed(change.value, digits, scale)
+        # Only a change that is beyond chance needs the decimals that keep it from reading as zero.
+        value = self.numbers.signed(change.value, digits, scale, firm=change.excludes_zero)
+        if change.excludes_zero:
+            digits = digits_apart(change.value, (0,), digits, scale, most=digits + 9)
         if scale == 100:
             value = plain(self.words("points_short", size=value))
         if change.low is None or change.high is None:

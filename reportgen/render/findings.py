@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from reportgen.render.changes import against_challengers, since_last_run
 from reportgen.render.figures import Figure
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.judgements import Finding, RequirementResult
+from reportgen.report.metrics import Metric
 
 # Said of the lead dataset only: for the others, the side-by-side table shows the same at a glance.
 _ROUTINE = (
@@ -19,6 +21,7 @@ _ROUTINE = (
     "small_gain",
     "costs_more_than_constant",
 )
+_MOST_CHALLENGERS = 2
 _RANK = {"alert": 0, "caution": 1, "note": 2}
 
 
@@ -39,14 +42,23 @@ class RequirementLine(NamedTuple):
 
 def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
     """What to look at, most pressing first, without what the verdict has already said."""
-    lead = view.report.lead_name
+    words, lead = view.words, view.report.lead_name
     found = [finding for finding in view.report.findings if _adds_something(view, finding)]
     left_out = [one for one in found if one.code == "cases_left_out" and one.dataset == lead]
     found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], one.dataset != lead))
     worded = [_remark(view, finding) for finding in found]
+    ahead = [
+        one.facts["challenger"] for one in found if one.code == "challenger_better" and one.dataset == lead
+    ]
+    after_alerts = len(left_out) + sum(one.severity == "alert" for one in found)
+    worded[after_alerts:after_alerts] = [
+        Remark(words("challengers.title"), text, "caution")
+        for name, text in against_challengers(view)
+        if name not in ahead
+    ][:_MOST_CHALLENGERS]
     if with_history and (since := since_last_run(view)):
         severity = "alert" if view.report.worse_than_last_run else "caution"
-        worded.insert(len(left_out), Remark(view.words("history.since"), since, severity))
+        worded.insert(len(left_out), Remark(words("history.since"), since, severity))
     return worded
 
 
@@ -66,6 +78,19 @@ def _remark(view: View, finding: Finding) -> Remark:
         facts["direction"] = words("higher" if facts["change"] > 0 else "lower")
     elif "change" in facts:
         facts["direction"] = words("higher" if facts["change"] > 0 else "lower")
+    if finding.code == "challenger_better":
+        dataset, metric = view.report.datasets[finding.dataset], facts["better_on"][0]
+        theirs = dataset.challengers[facts["challenger"]].metrics[metric]
+        figure = view.figures.metric(metric, theirs, dataset.metrics[metric].value)
+        facts |= {
+            "metric": metric,
+            "theirs": figure.value,
+            "ours": figure.beside,
+            "better_on": facts["better_on"][1:],
+        }
+    if "constant_cost" in facts:
+        figure = view.figures.metric("ratio", Metric(facts["cost"]), facts["constant_cost"])
+        facts |= {"cost": figure.value, "constant_cost": figure.beside}
     if "skill" in facts:
         facts["skill"] = words(f"skill.{facts['skill']}.sentence")
     said = [words(f"{key}.text", **facts, n=facts.get("support", 0))]
@@ -77,27 +102,8 @@ def _remark(view: View, finding: Finding) -> Remark:
         said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
     text = sentences(said)
     if finding.dataset != view.report.lead_name:
-        text = words("labelled", label=words("findings.dataset", dataset=finding.dataset), text=text)
+        text = sentences([text, words("findings.in_dataset", dataset=finding.dataset)])
     return Remark(words(f"{key}.title"), text, finding.severity)
-
-
-def since_last_run(view: View) -> Markup | None:
-    history, words = view.report.history, view.words
-    if history is None:
-        return None
-    day = history.runs[-1].as_of
-    if history.same_data:
-        return words("history.same_data", day=day)
-    names = ("accuracy", "recall", "specificity", "auc") if view.binary else ("accuracy", "balanced_accuracy")
-    moved = [
-        words("history.moved", metric=name, change=view.figures.difference(name, change).value)
-        for name in (*names, "prevalence")
-        if (change := history.change.differences.get(name))
-        and ((change.low or 0) > 0 or (change.high or 0) < 0)
-    ]
-    if not moved:
-        return words("history.steady", day=day)
-    return words("history.changed", day=day, changes=Markup(", ").join(moved))
 
 
 def requirement_lines(view: View) -> list[RequirementLine]:
@@ -123,6 +129,8 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     for key, value in (("class", result.class_), ("each", result.each), ("dataset", dataset)):
         if value is not None:
             declared.append(words(f"requirements.{key}", name=value))
+    if result.group is not None and result.status != "met":
+        declared.append(words("requirements.deciding", group=result.group))
     on_estimate = result.basis == "estimate"
     if on_estimate:
         declared.append(words("requirements.on_estimate"))
@@ -145,7 +153,12 @@ def _explained(view: View, result: RequirementResult) -> Markup:
         why = words(f"reasons.{result.reason}", classes=result.observed.classes)
         said.append(words("requirements.reason", why=why))
     if result.cases_to_settle:
-        said.append(words("requirements.to_settle", cases=result.cases_to_settle))
+        said.append(
+            words(
+                "requirements.to_settle_group" if result.each else "requirements.to_settle",
+                cases=result.cases_to_settle,
+            )
+        )
     return sentences(said)
 
 

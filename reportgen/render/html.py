@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from reportgen.errors import DataError
 from reportgen.render import (
+    changes,
     charts,
     comparisons,
     drawing,
@@ -81,4 +82,4 @@ def with_fonts(view: View, page: str) -> str:
     return page.replace("/* fonts */", font_faces(view.document, page), 1)
 
 
-_HELPERS = (charts, comparisons, findings, measures, outline, pictures, trends, verdict)
+_HELPERS = (changes, charts, comparisons, findings, measures, outline, pictures, trends, verdict)

@@ -1,5 +1,8 @@
 """The page that lists an archive's runs."""
 
+from markupsafe import Markup
+
+from reportgen.render.changes import days_named
 from reportgen.render.environment import packaged
 from reportgen.render.findings import statuses_outcome
 from reportgen.render.html import basic_context, with_fonts
@@ -11,9 +14,24 @@ from reportgen.report.history import RunSummary
 def render_index(report: Report, runs: list[tuple[RunSummary, list[str]]]) -> str:
     """`runs` come oldest first, each with the names of its files; `report` gives the title and language."""
     view = View(report)
-    rows = [
-        (run, files, view.words(f"skill.{run.verdict.skill}.short"), statuses_outcome(view, run.requirements))
-        for run, files in reversed(runs)
-    ]
+    rows = [(run, files, _covers(view, run), _outcome(view, run)) for run, files in reversed(runs)]
     context = basic_context(view) | {"runs": rows, "screen": True}
     return with_fonts(view, packaged().get_template("index.html").render(context))
+
+
+def _covers(view: View, run: RunSummary) -> str:
+    return days_named(view, run.window) if run.window else view.words.day(run.as_of)
+
+
+def _outcome(view: View, run: RunSummary) -> list[tuple[Markup, bool]]:
+    """Phrases, and whether each needs attention."""
+    phrases = [
+        (statuses_outcome(view, run.requirements), any(status != "met" for status in run.requirements)),
+        (
+            view.words("index.skill", skill=view.words(f"skill.{run.verdict.skill}.short")),
+            run.verdict.skill != "shown",
+        ),
+    ]
+    if run.alerts:
+        phrases.append((view.words("index.alerts", n=run.alerts), True))
+    return [phrase for phrase in phrases if phrase[0]]

@@ -68,7 +68,7 @@ def render_failure(title: str | None, language: str, cause: Cause, when: datetim
     """Names only the kind of cause: an error's own text can hold values from the data."""
     words = Words(language)
     key = "undelivered" if cause == "delivery" else "failure"
-    name = user_text(title or words("untitled"))
+    name = user_text(title or words("untitled.plain"))
     time = when.strftime("%H:%M %Z").strip()
     lines = [words(f"{key}.text", title=name, day=when.date(), time=time), words(f"{key}.{cause}")]
     subject = plain(words(f"{key}.subject", title=name))

@@ -67,9 +67,11 @@ class Numbers:
         form = ",f" if -12 < number.adjusted() < 16 else "e"
         return format(number, form).translate(self._symbols)
 
-    def signed(self, value: float, digits: int = 1, scale: int = 100) -> str:
-        text = self.fixed(value, digits_apart(value, (0,), digits, scale, most=digits + 9), scale)
-        return f"+{text}" if value > 0 else text
+    def signed(self, value: float, digits: int = 1, scale: int = 100, *, firm: bool = True) -> str:
+        """A `firm` value is never rounded to zero."""
+        if firm:
+            digits = digits_apart(value, (0,), digits, scale, most=digits + 9)
+        return ("+" if _rounded(value, digits, scale) > 0 else "") + self.fixed(value, digits, scale)
 
     def p_value(self, value: float) -> str:
         """With its relation, as in "= 0.17"; never on the wrong side of a significance level."""

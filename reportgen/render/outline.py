@@ -5,12 +5,10 @@ from typing import NamedTuple, get_args
 
 from markupsafe import Markup
 
-from reportgen.errors import ConfigError
 from reportgen.render.view import View
-from reportgen.render.words import read_data_file, user_text
+from reportgen.render.words import read_profile, user_text
 from reportgen.report.dataset import DatasetResult
 from reportgen.report.document import Section
-from reportgen.resources import profiles
 
 MOST_DETAILED = 3
 LONG_REPORT = 8  # sections
@@ -35,6 +33,17 @@ def detailed(view: View, section: str) -> list[tuple[str, DatasetResult]]:
     """The datasets that a section covers. Costs and prevalence are set once, so they go with the lead."""
     having = [(name, dataset) for name, dataset in view.report.datasets.items() if _HOLDS[section](dataset)]
     return having[: 1 if section == "costs" else MOST_DETAILED]
+
+
+def heading(view: View, section: str) -> Markup:
+    """A title promises only what its section holds."""
+    if section == "costs" and not view.lead.costs:
+        section = "use"
+    elif section == "scores" and not view.binary:
+        section = "scores_alone"
+    elif section == "counts":
+        return view.words("first.confusion")
+    return view.words(f"sections.{section}")
 
 
 def sections(view: View, more_findings: bool) -> list[str]:
@@ -65,10 +74,7 @@ def sections(view: View, more_findings: bool) -> list[str]:
 
 def evidence(view: View, present: list[str]) -> tuple[Markup, list[Clause]]:
     """The profile's title and its clauses."""
-    name = view.document.profile
-    if name not in profiles():
-        raise ConfigError(f"There is no profile {name!r}. Choose from: {', '.join(profiles())}.")
-    profile = read_data_file("profiles", f"{name}.yaml")
+    profile = read_profile(view.document.profile or "")
 
     def worded(text: str | dict[str, str]) -> Markup:
         return user_text(text if isinstance(text, str) else text.get(view.document.language, text["en"]))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportgen.render import heights, measures
+from reportgen.render.changes import days_named
 from reportgen.render.findings import Remark, RequirementLine, remarks, requirement_lines
 from reportgen.render.pictures import rows_of_marks
 from reportgen.render.verdict import Conclusion, conclusion
@@ -69,15 +70,18 @@ def page_one(view: View) -> PageOne:
 def subtitle(view: View) -> list[Markup]:
     words, lead = view.words, view.lead
     excluded = lead.rows.excluded or {}
-    left_out = sum(excluded.values()) - excluded.get("blank", 0) - excluded.get("outside_window", 0)
+    filtered = excluded.get("filtered", 0)
+    left_out = (
+        sum(excluded.values()) - excluded.get("blank", 0) - excluded.get("outside_window", 0) - filtered
+    )
+    omitted = [words("subtitle.excluded", n=left_out)] if left_out or not filtered else []
+    omitted += [words("subtitle.filtered", n=filtered)] if filtered else []
     parts = [words.styled(view.report.lead_name, "")]
     if view.model_name not in plain(view.title):
         parts.insert(0, words.styled(view.model_name, ""))
     if days := lead.source.window or lead.source.dates:
-        parts.append(words("subtitle.days", first=days[0], last=days[1]))
-    parts.append(
-        words("subtitle.cases", n=lead.rows.evaluated, excluded=words("subtitle.excluded", n=left_out))
-    )
+        parts.append(days_named(view, days))
+    parts.append(words("subtitle.cases", n=lead.rows.evaluated, excluded=Markup(", ").join(omitted)))
     if view.binary:
         return [*parts, words("subtitle.positive", name=view.positive)]
     return [*parts, words("subtitle.classes", n=len(view.report.classes))]
@@ -118,7 +122,7 @@ def _fixed_height(view: View, page: PageOne) -> float:
     if page.requirements:
         right = heights.requirements(page.requirements) + heights.NOTE * bool(page.more_requirements)
     else:
-        right = heights.measures(page.other_measures, 52)
+        right = heights.measures(page.other_measures, 43)
     top = heights.header(view.title, page.subtitle, logo=bool(view.document.logo)) + heights.verdict(
         page.conclusion
     )

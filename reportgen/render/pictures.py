@@ -156,6 +156,11 @@ def strip(
     drawing.stroke(line([(4, 6.5), (width - 4, 6.5)]), HAIRLINE)
     if metric.low is not None and metric.high is not None:
         drawing.fill(box(across(metric.low), 4.8, across(metric.high), 8.2), tint(view.accent, 0.45))
+        # An arrowhead shows that the interval goes on beyond the scale.
+        for cut, edge, tip in ((metric.low < axis.low, 4, 0), (metric.high > axis.high, width - 4, width)):
+            drawing.fill(
+                line([(edge, 3), (tip, 6.5), (edge, 10)]) + "z" if cut else "", tint(view.accent, 0.45)
+            )
     if tick is not None:
         drawing.stroke(line([(across(tick), 0.5), (across(tick), 12.5)]), INK, 1.2)
     drawing.fill(dots([(across(metric.value), 6.5)], 3), view.accent)

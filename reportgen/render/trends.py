@@ -1,10 +1,12 @@
 """Measures over periods or over runs, beside the moving baseline."""
 
 from collections.abc import Sequence
+from datetime import date
 from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
+from reportgen.render.changes import is_month
 from reportgen.render.charts import Chart, percent_label
 from reportgen.render.drawing import INK, Plot, Scale, dots, scale_around, tint
 from reportgen.render.view import View
@@ -36,10 +38,12 @@ def over_runs(view: View, history: History) -> list[Chart]:
     lead = view.lead
     runs = [(run.window, run.as_of, run.metrics, run.baseline_accuracy) for run in history.runs]
     runs.append((lead.source.window, view.report.as_of, lead.metrics, lead.baseline.accuracy))
-    moments = [
-        Moment(str(window[1] if window else day), metrics, rule) for window, day, metrics, rule in runs
-    ]
+    moments = [Moment(_label(window, day), metrics, rule) for window, day, metrics, rule in runs]
     return _charts(view, moments)
+
+
+def _label(window: tuple[date, date] | None, day: date) -> str:
+    return f"{window[0]:%Y-%m}" if window and is_month(window) else str(window[1] if window else day)
 
 
 def _charts(view: View, moments: Sequence[Moment]) -> list[Chart]:

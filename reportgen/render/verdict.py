@@ -39,8 +39,11 @@ def conclusion(view: View) -> Conclusion:
         said.append(words(f"verdict.rule.{outcome}", **values))
     if words.has(f"verdict.closing.{kind}"):
         said.append(words(f"verdict.closing.{kind}", **values))
-    if kind in ("hidden", "trades", "lower"):
+    if lead.verdict.accuracy != "higher":
         said.append(break_even(view))
+    statuses = [result.status for result in view.report.requirements]
+    if failed := statuses.count("not_met"):
+        said.append(words("verdict.requirements", n=failed, of=len(statuses)))
     tone: Literal["good", "neutral", "warning"] = "warning"
     if lead.verdict.skill == "shown" and not _misses_most(view):
         tone = "good" if kind == "beats" and not view.report.needs_attention else "neutral"
@@ -58,8 +61,10 @@ def _kind(view: View, ahead: bool) -> str:
     if verdict.accuracy == "higher":
         return "beats_but_misses" if _misses_most(view) else "beats"
     if verdict.accuracy == "not_distinguishable":
-        return "hidden"
-    return "trades" if view.binary and view.lead.baseline.class_ == view.negative else "lower"
+        kind = "hidden"
+    else:
+        kind = "trades" if view.binary and view.lead.baseline.class_ == view.negative else "lower"
+    return f"{kind}_but_misses" if _misses_most(view) and kind != "lower" else kind
 
 
 def _misses_most(view: View) -> bool:
@@ -90,7 +95,7 @@ def _what_it_found(view: View) -> Markup:
 
 
 def break_even(view: View) -> Markup | None:
-    span = view.lead.break_even
+    span = view.lead.break_even if view.lead.verdict.skill == "shown" else None
     if span is None or not view.document.reference_standard or (span.high is None and not span.low):
         return None
     form = "above" if span.high is None else "between" if span.low else "below"

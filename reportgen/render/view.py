@@ -4,9 +4,10 @@ from markupsafe import Markup
 
 from reportgen.render.drawing import DEFAULT_ACCENT
 from reportgen.render.figures import Figure, Figures
-from reportgen.render.words import Words, user_text
+from reportgen.render.words import Words, read_profile, user_text
 from reportgen.report import Report
 from reportgen.report.dataset import DatasetResult
+from reportgen.report.document import Document
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import NEED_REFERENCE, Metric
 
@@ -14,10 +15,17 @@ LONG_NAME = 20
 _CHANCE = {"auc": 0.5, "kappa": 0.0, "mcc": 0.0}
 
 
+def _vocabulary(document: Document) -> str | None:
+    """Against a mere comparator nothing is "right" or "missed"; a profile may bring its field's own terms."""
+    if not document.reference_standard:
+        return "agreement"
+    return read_profile(document.profile).get("vocabulary") if document.profile else None
+
+
 class View:
     def __init__(self, report: Report) -> None:
         self.report, self.document, self.lead = report, report.document, report.lead
-        self.words = Words(self.document.language, reference_standard=self.document.reference_standard)
+        self.words = Words(self.document.language, _vocabulary(self.document))
         self.numbers = self.words.numbers
         self.figures = Figures(self.words)
         self.accent = self.document.accent or DEFAULT_ACCENT
@@ -33,7 +41,8 @@ class View:
 
     @property
     def title(self) -> Markup:
-        return user_text(self.document.title or self.model_name or self.words("untitled"))
+        untitled = self.words("untitled.classes", n=len(self.report.classes))
+        return user_text(self.document.title or self.model_name or untitled)
 
     def short(self, name: str) -> Markup:
         """A class in a tight spot. Long names give way to "positive" and "negative"."""

@@ -14,12 +14,12 @@ from markupsafe import Markup, escape
 
 from reportgen.errors import ConfigError
 from reportgen.render.numbers import Numbers
-from reportgen.resources import TEMPLATES, languages
+from reportgen.resources import TEMPLATES, languages, profiles
 
 MOST_LISTED = 4
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
 # Spaces that a line must not break at, so that language files can be typed with plain ones.
-_UNBREAKABLE = re.compile(r" (?=[:;?!%»])|(?<=«) |(?<=\bp) (?=\{)")
+_UNBREAKABLE = re.compile(r" (?=[:;?!%»])|(?<=«) |(?<=\bp) (?=\{)|(?<=:) (?=\{(?:model|rule|rival)\})")
 
 
 def user_text(text: object) -> Markup:
@@ -40,9 +40,15 @@ def sentences(parts: Iterable[Markup | None]) -> Markup:
     return Markup(" ").join(part for part in parts if part)
 
 
-def read_data_file(*parts: str) -> Any:
+def _read(*parts: str) -> Any:
     with TEMPLATES.joinpath(*parts).open("rb") as stream:
         return yaml.load(stream, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+
+
+def read_profile(name: str) -> dict[str, Any]:
+    if name not in profiles():
+        raise ConfigError(f"There is no profile {name!r}. Choose from: {', '.join(profiles())}.")
+    return dict(_read("profiles", f"{name}.yaml"))
 
 
 def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -57,17 +63,17 @@ def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]
 def catalogue(language: str) -> dict[str, str]:
     if language not in languages():
         raise ConfigError(f"There is no language {language!r}. Choose from: {', '.join(languages())}.")
-    return dict(_flatten(read_data_file("locales", f"{language}.yaml")))
+    return dict(_flatten(_read("locales", f"{language}.yaml")))
 
 
 class Words:
     """`words("findings.few_cases.text", n=9, ...)`. Where a key has `one` and `other`, `n` chooses."""
 
-    def __init__(self, language: str, *, reference_standard: bool = True) -> None:
-        self.numbers = Numbers(language)
+    def __init__(self, language: str, vocabulary: str | None = None) -> None:
+        """The keys under `vocabulary`, in the language file, replace the usual ones."""
         self._texts = catalogue(language)
-        # Against a mere comparator nothing is "right" or "missed", so those sentences have a second form.
-        self._prefixes = ("",) if reference_standard else ("agreement.", "")
+        self.numbers = Numbers(language)
+        self._prefixes = (f"{vocabulary}.", "") if vocabulary else ("",)
 
     def __call__(self, key: str, /, **values: Any) -> Markup:
         forms = [key]
@@ -80,7 +86,10 @@ class Words:
         for literal, name, style, _ in Formatter().parse(text):
             filled.append(literal)
             if name:
-                filled.append(self.styled(values[name], style or ""))
+                # {recall:term} names that measure in the report's vocabulary.
+                filled.append(
+                    self.styled(name, "metric") if style == "term" else self.styled(values[name], style or "")
+                )
         return Markup("".join(filled))
 
     def has(self, key: str) -> bool:

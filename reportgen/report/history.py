@@ -22,6 +22,7 @@ class RunSummary(Record, frozen=True):
     # accuracy, balanced_accuracy and, where they exist, recall, precision, specificity, prevalence, auc.
     metrics: dict[str, Metric]
     window: tuple[date, date] | None = None
+    alerts: int = 0
 
 
 class History(Record, frozen=True):
@@ -30,3 +31,5 @@ class History(Record, frozen=True):
     change: Shift
     # The inputs are those of the last run, so the figures could not have changed.
     same_data: bool = False
+    # This run minus the first of `runs`, if that is not also the last.
+    since_first: Shift | None = None

@@ -32,6 +32,10 @@ class Metric(Record, frozen=True):
     reason: Reason | None = None
     classes: tuple[str, ...] = ()
 
+    @property
+    def excludes_zero(self) -> bool:
+        return (self.low or 0) > 0 or (self.high or 0) < 0
+
 
 class Measure(NamedTuple):
     """What a metric's name means: its range, how it is printed and what it takes to compute."""

@@ -63,6 +63,24 @@ class Shift(Record, frozen=True):
     from_model: float | None = None
 
 
+def material_changes(shift: Shift) -> dict[str, float]:
+    """Changes in the model's own work, which the class mix does not move, largest first.
+
+    With many rows any difference is beyond chance; one under two points is not worth a reader's time.
+    """
+    changes = {
+        name: change.value
+        for name in ("recall", "specificity", "balanced_accuracy", "auc")
+        if (change := shift.differences.get(name)) and change.excludes_zero
+        if change.value and abs(change.value) >= 0.02
+    }
+    return dict(sorted(changes.items(), key=lambda change: -abs(change[1])))
+
+
+def material_falls(shift: Shift) -> list[str]:
+    return [name for name, change in material_changes(shift).items() if change < 0]
+
+
 class Trend(Record, frozen=True):
     unit: PeriodUnit
     # The first and last period of the earlier and of the later half, which `shift` compares.

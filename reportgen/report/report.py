@@ -10,11 +10,10 @@ from reportgen.report.dataset import DatasetResult
 from reportgen.report.document import Document
 from reportgen.report.history import History
 from reportgen.report.judgements import Finding, RequirementResult
+from reportgen.report.parts import material_falls
 from reportgen.report.record import Record
 
 FORMAT = 1
-# A change in these is a change in the model's work: the class mix does not move them.
-SKILL_MEASURES = ("recall", "specificity", "balanced_accuracy", "auc")
 
 
 class Report(Record, frozen=True):
@@ -48,8 +47,7 @@ class Report(Record, frozen=True):
 
     @property
     def worse_than_last_run(self) -> bool:
-        changes = self.history.change.differences if self.history else {}
-        return any((changes[name].high or 0) < 0 for name in SKILL_MEASURES if name in changes)
+        return self.history is not None and bool(material_falls(self.history.change))
 
     @property
     def needs_attention(self) -> bool:

@@ -1,5 +1,5 @@
 # {name} is text or a whole number. Styles: q quoted, qs quoted list, pct and pct0 percent, points, num two
-# figures, dec three decimals, exact, p, day, metric. **Bold.** With 0, one or other, the number n chooses.
+# figures, dec three decimals, exact, p, day, metric, term. **Bold.** With 0, one or other, the number n chooses.
 date_format: "d\_MMMM y"
 first_of_month: "d\_MMMM y"
 quoted: “{text}”
@@ -16,8 +16,8 @@ negative: negative
 higher: higher
 lower: lower
 yes: yes
-not_shown: not shown
-untitled: Model evaluation
+not_shown: not established
+untitled: {plain: Model evaluation, classes: "A classifier of {n} classes"}
 eyebrow: Model evaluation report
 logo: Logo
 page: Page
@@ -29,6 +29,7 @@ subtitle:
   days: "{first:day} to {last:day}"
   cases: {one: "{n} case, {excluded}", other: "{n} cases, {excluded}"}
   excluded: {0: none excluded, other: "{n} excluded"}
+  filtered: "{n} filtered out"
   positive: "positive class: {name}"
   classes: "{n} classes"
 
@@ -39,7 +40,9 @@ verdict:
     unproven: "{accuracy} accuracy is above always answering {majority:q}, but skill is not established."
     beats: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}."
     beats_but_misses: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}, but most {positive:q} cases are missed."
-    hidden: The model separates the classes, though {accuracy} accuracy hides it.
+    hidden: The model separates the classes, though its {accuracy} accuracy is not clearly above always answering {majority:q}.
+    hidden_but_misses: The model separates the classes, but it misses most {positive:q} cases and its {accuracy} accuracy is not clearly above the baseline.
+    trades_but_misses: The model misses most {positive:q} cases, and its false alarms leave its {accuracy} accuracy below always answering {majority:q}.
     trades: The model trades false alarms for detections, so its {accuracy} accuracy is the wrong yardstick.
     lower: The model separates the classes, but its {accuracy} accuracy is below always answering {majority:q}.
     inverted: "The model does worse than chance: check the label mapping."
@@ -51,7 +54,9 @@ verdict:
     unproven: skill not established
     beats: "{accuracy:pct} accuracy beats the baseline"
     beats_but_misses: beats the baseline but misses most positives
-    hidden: skill shown, accuracy level with the baseline
+    hidden: skill shown, accuracy not clearly above the baseline
+    hidden_but_misses: misses most positives
+    trades_but_misses: misses most positives
     trades: skill shown, accuracy below the baseline
     lower: skill shown, accuracy below the baseline
     inverted: worse than chance
@@ -62,6 +67,7 @@ verdict:
   found_all: {one: "found **the only {positive:q} case**", other: "found **all {n} {positive:q} cases**"}
   missed_all: {one: "missed **the only {positive:q} case**", other: "missed **all {n} {positive:q} cases**"}
   alarms: {0: no false alarm, one: 1 false alarm, other: "{n} false alarms"}
+  requirements: {one: "**Requirements not met: 1 of {of}.**", other: "**Requirements not met: {n} of {of}.**"}
   alone: The model {found}.
   with_alarms: The model {found} and raised {alarms}.
   no_positives: There was no {positive:q} case to find, and the model raised {alarms}.
@@ -75,17 +81,17 @@ verdict:
     no_better: &unproven These data do not establish that the model tells the classes apart (p {p:p}).
     not_clearly: *unproven
     unproven: *unproven
-    inverted: The model’s {accuracy} is what swapped class codes or a reversed score would give.
+    inverted: Swapped class codes or a reversed score would put a model below chance like this.
     constant: Its {accuracy} accuracy is only the share of that class, and says nothing about the model.
     not_assessable: Its {accuracy} accuracy cannot show whether it tells the classes apart; that takes cases of another class.
 
 break_even:
-  between: The model costs less than either constant answer when a miss costs **{low:num} to {high:num} times** a false alarm.
-  above: The model costs less than either constant answer when a miss costs **over {low:num} times** a false alarm.
-  below: The model costs less than either constant answer when a miss costs **under {high:num} times** a false alarm.
+  between: On these cases the model costs less than either constant answer when a miss costs **{low:num} to {high:num} times** a false alarm.
+  above: On these cases the model costs less than either constant answer when a miss costs **over {low:num} times** a false alarm.
+  below: On these cases the model costs less than either constant answer when a miss costs **under {high:num} times** a false alarm.
 
 skill:
-  shown: {answer: Yes., short: shown, sentence: The model tells the classes apart.}
+  shown: {answer: Yes., short: established, sentence: The model tells the classes apart.}
   not_shown: {answer: Not established., short: not established, sentence: It is not established that the model tells the classes apart.}
   inverted: {answer: "It does worse than chance.", short: worse than chance, sentence: "The model does worse than chance: check the label mapping."}
   constant: {answer: "No: it gives one answer for every case.", short: one answer, sentence: The model gives one answer for every case.}
@@ -107,7 +113,7 @@ first:
 picture:
   title: The same cases, with and without the model
   same_title: The same score, with and without the model
-  weakest: The classes it finds least
+  weakest: The classes most often missed
   each_class: How much of each class it finds
   model: The model
   rule: Always {answer}
@@ -146,6 +152,7 @@ columns:
   class: Class
   class_recall: Recall of class
   share: Share
+  of_class: Of class
   group: Group
   period: Period
   dataset: Dataset
@@ -194,7 +201,8 @@ reasons:
 
 sections:
   contents: Contents
-  counts: Table of counts
+  use: In use
+  scores_alone: Scores
   findings: Further findings
   about: The model
   data: The data
@@ -217,6 +225,7 @@ sections:
 # A sentence named after one of a finding’s facts is added when that fact is there.
 findings:
   dataset: Dataset {dataset:q}
+  in_dataset: (Dataset {dataset:q}.)
   cases_left_out:
     title: Cases left out
     text: "Excluded as incomplete: {missing} of {of} cases."
@@ -228,7 +237,7 @@ findings:
     others: {one: One other class is also missed more often than found., other: "{n} other classes are also missed more often than found."}
   costs_more_than_constant:
     title: Costs more than no model
-    text: At the declared costs the model costs {cost:num} a case, and always answering {class:q} {constant_cost:num}.
+    text: At the declared costs the model costs {cost} a case, and always answering {class:q} {constant_cost}.
   scores_reversed: {title: Scores run backwards, text: "AUC is {auc:dec}, below chance. Check that the column scores the right class."}
   simpsons_paradox:
     title: Simpson’s paradox
@@ -248,37 +257,39 @@ findings:
     others: {one: One other period also does worse., other: "{n} other periods also do worse."}
   challenger_better:
     title: A challenger is ahead
-    text: On the same cases, {challenger:q} has higher {better_on:metrics}.
+    text: "On the same cases, {challenger:q} has higher {metric:metric}: {theirs} against {ours}."
+    better_on: It also has higher {better_on:metrics}.
     worse_on: It has lower {worse_on:metrics}.
-  datasets_differ: {title: Datasets differ, text: "It gives {metric:metric} {size} {direction} than {lead:q} does."}
+  datasets_differ: {title: Datasets differ, text: "Its {metric:metric} is {size} {direction} than in {lead:q}."}
   poor_threshold:
     title: Poor threshold
     text: >-
-      The ranking is good (AUC {auc:dec}). On these data another threshold would take recall from {recall_today:pct0} to
+      The ranking is good (AUC {auc:dec}). On these data another threshold would take {recall:term} from {recall_today:pct0} to
       {recall_then:pct0}, and specificity from {specificity_today:pct0} to {specificity_then:pct0}.
+    threshold: That threshold is {threshold:exact}.
     cost_saved: It would cost {cost_saved:pct0} less.
   threshold_disagrees: {title: Threshold disagrees, text: "Predictions that differ from what the declared threshold gives: {cases}. The report uses the predictions."}
   small_gain: {title: Small gain, text: "The gain is beyond chance, but it removes only {share_of_errors:pct} of the baseline’s errors."}
   imbalanced:
     title: Imbalanced classes
     text: "{commonest:q} outnumbers {rarest:q} {ratio:num} to 1."
-    binary: Judge this model by recall and precision.
+    binary: Judge this model by {recall:term} and {precision:term}.
     multiclass: Judge this model class by class.
   few_cases:
     title: Few cases
     text:
-      one: With a single {class:q} case, recall could lie anywhere from {low:pct0} to {high:pct0}.
-      other: With only {support} {class:q} cases, recall could lie anywhere from {low:pct0} to {high:pct0}.
+      one: With a single {class:q} case, {recall:term} could lie anywhere from {low:pct0} to {high:pct0}.
+      other: With only {support} {class:q} cases, {recall:term} could lie anywhere from {low:pct0} to {high:pct0}.
     others: {one: One other class also has under 30 cases., other: "{n} other classes also have under 30 cases."}
   few_clusters: {title: Few clusters, text: "Independent clusters: only {clusters}. With so few, the intervals are themselves uncertain."}
   mostly_false_alarms: {title: Mostly false alarms, text: "{false_alarms} of the model’s {alarms} alarms are false."}
   false_alarms_in_use:
     title: False alarms in use
-    text: "At {prevalence:pct} prevalence, precision would be {precision:pct}: {false_alarms_per_detection:num} false alarms for each detection."
+    text: "At {prevalence:pct} prevalence, {precision:term} would be {precision:pct}: {false_alarms_per_detection:num} false alarms for each detection."
   miscalibrated:
     title: Probabilities are off
     text: The stated probabilities do not match how often the class occurs.
-    observed_over_expected: Overall it occurs {observed_over_expected:num} times as often as they say.
+    observed_over_expected: Observed cases are {observed_over_expected:num} times the number predicted.
   empty_periods: {title: Gaps in the data, text: "No cases in {periods:list}."}
   groups_too_small: {title: Too few to judge, text: "By {slice}: {groups:qs}. Too few cases is not the same as no difference."}
   low_impact_ratio:
@@ -288,7 +299,7 @@ findings:
   class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
 
 requirements:
-  intro: A requirement is met when the whole 95% interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell.
+  intro: A requirement is met when the whole 95% interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on accuracy, the exact test decides.
   min: "{name} at least {min}"
   max: "{name} at most {max}"
   between: "{name} from {min} to {max}"
@@ -301,6 +312,8 @@ requirements:
   on_estimate: (estimate only)
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "Cannot be met: {why}."
+  deciding: (decided by {group:q})
+  to_settle_group: About {cases} cases in that group would settle it, if the rates held.
   to_settle: About {cases} cases in all would settle it, if the rates held.
   outcome:
     not_met: {one: 1 requirement not met, other: "{n} requirements not met"}
@@ -364,11 +377,11 @@ baselines:
   constant: Always {name:q}
   prevalence: Guess by class shares
   uniform: Guess at random
-  questions: The verdict’s two questions
+  questions: Behind the verdict
   accuracy_question: Is accuracy above the baseline?
   gain: >-
     The difference is {gain} (95% interval {interval}). Cases that only the model gets right: {model};
-    only the baseline: {rule}. For higher, p {better:p}; for lower, p {worse:p}.
+    only the baseline: {rule}. One-sided p {p:p}.
   skill_question: Does the model tell the classes apart?
   tests:
     fisher: One-sided Fisher exact test, p {p:p}.
@@ -388,14 +401,16 @@ classes:
 
 charts:
   of_class: "{title}: {name:q}"
-  roc: {title: ROC curve, caption: "Recall (up) against the false positive rate (across). The dot is the model as evaluated; the dashed line is chance."}
-  precision_recall: {title: Precision and recall, caption: "Precision (up) against recall (across). The dashed line is chance, {share:pct}."}
-  histogram: {title: Scores by class, caption: "Share of each class (up) by score (across): {name:q} as a line, the other cases shaded."}
-  reliability: {title: Calibration, caption: "Observed share of {name:q} (up), with intervals, by stated probability (across). The dashed line is perfect."}
+  roc: {title: ROC curve, x: False positive rate, y: Recall, caption: The dot is the model as evaluated. The dashed line is chance.}
+  precision_recall: {title: Precision and recall, x: Recall, y: Precision, caption: "The dashed line is chance, {share:pct}."}
+  histogram: {title: Scores by class, x: Score, y: Share of the class, caption: "The line is {name:q}; the other cases are shaded."}
+  reliability: {title: Calibration, x: Stated probability, y: Observed share, caption: "Of {name:q}, with intervals. The dashed line is perfect calibration."}
+  recalls: {title: Classes by recall, x: Recall, y: Classes, caption: The number of classes in each tenth of recall.}
+  others: Pale curves are other classes.
+  threshold: The dashed line is the threshold.
   open_ends: An end bar also holds the scores beyond it.
   band: {accuracy: With its 95% band. The dashed line is the baseline., other: With its 95% band.}
   scatter: {accuracy: "One mark a period, with the baseline in grey.", other: One mark a period.}
-  recalls: {title: Classes by recall, caption: The number of classes (up) in each tenth of recall (across).}
 
 scores:
   baseline: The baseline gives every case the same score.
@@ -407,23 +422,24 @@ scores:
   chosen_for: Chosen for
   threshold: Threshold
   bases: {current: As evaluated, f1: Best F1, balanced_accuracy: Best balanced accuracy, cost: Lowest cost}
-  given: given
+  given: not stated
   never: no alarm
   approximate: They were chosen among binned scores, so the figures are close but not exact.
-  optimistic: The other thresholds were chosen on these same data, so their figures are optimistic. Confirm one on new data.
+  optimistic: >-
+    The other thresholds were chosen on these same data, so their figures are optimistic: confirm one on new data. A score at or above the threshold is positive.
 
 costs:
   declared: A miss costs {fn:exact} and a false alarm {fp:exact}.
   per_case: Cost per case
-  saving: Saving on the cheaper rule
+  saving: Saving over the cheaper answer
   in_use: In use, prevalence is {prevalence}, against {here:pct} here.
   expected: Expected in use
   false_alarms: False alarms per detection
 
 groups:
   intro: >-
-    Under each figure is its 95% interval. The first plot sets accuracy against the group’s own baseline (|), the second
-    sets its measure against the whole dataset. A “↓” marks a result that is worse than the rest beyond chance.
+    Under each figure is its 95% interval. The first plot sets the result against the group’s own baseline (|), the second
+    sets {metric:metric} against that of the whole dataset. A “↓” marks a result that is worse than the rest beyond chance.
   by: By {slice}
   too_small: too few to judge
   partial: partial
@@ -432,6 +448,9 @@ groups:
   hidden: "{n} more are not shown. The JSON report has them all."
   selection_rate: Selection rate
   impact_ratio: Impact ratio
+  scale: Scale
+  fairness: Selection rates and gaps by {slice}
+  fairness_note: Of the groups large enough to judge. A gap in bold is beyond chance, allowing for the number of pairs.
   extremes: Lowest and highest
   widest_gap: Widest gap in
   gaps: {selection_rate: Selection rate, recall: Recall, false_positive_rate: False positive rate}
@@ -448,6 +467,8 @@ changes:
   split: Of the difference in accuracy, {mix} come from the class mix and {model} from the model.
 
 challengers:
+  title: Against a challenger
+  figures: "Accuracy is {model}, and that of {rival:q} {theirs}."
   against: The model against {rival:q}
   paired: "Cases that only the model gets right: {model}; only the challenger: {rival}."
   accuracy:
@@ -465,17 +486,21 @@ datasets:
 
 history:
   since: Since the last run
-  same_data: The data are the same as in the run of {day:day}.
-  steady: No change beyond chance since the run of {day:day}.
-  changed: "Changed beyond chance since the run of {day:day}: {changes}."
-  moved: "{metric:metric} {change}"
-  intro: The last comparable run is {run}, with {n} cases.
+  run_of: the run of {day:day}
+  month: "{days}"
+  days: "{days}"
+  same_data: The data of {lead:q} are the same as in {run}.
+  steady: Against {run}, no change is beyond chance.
+  changed: "Against {run}, beyond chance: {changes}."
+  slid: "Against {run}: {changes}."
+  moved: "{metric:metric}\_{change}"
+  intro: This run is compared with {run} ({n} cases, folder {folder}).
   this_run: This run
   last_run: Last run
   trend: Over the runs
 
 evidence:
-  intro: "Where this report supplies evidence for {title}. It is not a legal assessment."
+  intro: "This table shows where the report supplies evidence for {title}. It is not a legal assessment."
   clause: Clause
   asks: Asks for
   where: Evidence
@@ -512,9 +537,11 @@ formulas:
   formula: Formula
   here: With this report’s numbers
   baseline: Baseline accuracy
-  symbols: {tp: TP, fn: FN, fp: FP, tn: TN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σtp, St: Σt², Sp: Σp²}
+  symbols: {tp: TP, fn: FN, fp: FP, tn: TN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σ(t × p), St: Σt², Sp: Σp²}
 
 methods:
+  fisher: A one-sided Fisher exact test
+  permutation: A permutation test of balanced accuracy
   wilson: Wilson
   exact: Clopper-Pearson
   two_classes: F1 and balanced accuracy derive from those, and likelihood ratios use the log method. Matthews correlation and kappa use seeded Dirichlet draws on the table.
@@ -530,22 +557,25 @@ methods:
       test of R’s caret gives p {p:p}.
   skill:
     title: Skill
-    text: A one-sided Fisher exact test for two classes, a permutation test of balanced accuracy for more, at 2.5% each way.
+    text: "{test}, at 2.5% each way."
   clusters:
     title: Clusters
     text: Where cases share a cluster, each interval and test uses the effective number of cases, which is the count over that figure’s design effect.
   scores:
     title: Scores
-    text: Ties count half. AUC has a DeLong interval on the logit scale; average precision is the step sum. A score at or above the threshold is positive.
+    text: Ties count half. AUC has a DeLong interval on the logit scale; average precision is the step sum.
   groups:
-    title: Groups and periods
-    text: Each is tested against all other cases, with Holm’s correction across all groups and periods. The intervals of ratios and gaps are not corrected, so a gap is in bold only if it passes a test over all pairs of groups.
+    title: Groups or periods
+    text: Each is tested against all other cases, with Holm’s correction across all groups and periods. The intervals of ratios and gaps are not corrected.
   challengers:
     title: Challengers
     text: On the same cases, with an exact McNemar test for accuracy and a paired DeLong test for AUC, both two-sided.
   changes:
     title: Differences
     text: Between separate cases, Newcombe’s square-and-add of the two intervals. The class mix accounts for what accuracy would do if each class kept its recall.
+  rounding:
+    title: Rounding
+    text: Each figure is rounded by itself, so a difference may not match its terms in the last digit.
   limits:
     title: Limits
     text: The intervals cover sampling error only. They assume that the true classes are right, and that the model was not fitted or tuned on these cases.
@@ -562,14 +592,17 @@ glossary:
 index:
   eyebrow: Archive of reports
   runs: {one: One run, other: "{n} runs, newest first"}
-  run: Run (UTC)
+  run: Covers
+  built: built {time}
+  skill: "skill: {skill}"
+  alerts: {one: 1 alert, other: "{n} alerts"}
   files: Files
 
 mail:
   worse: worse than the last run
   measure: "{name}: {value} ({interval}); baseline {baseline}"
   bare_measure: "{name}: {value}; baseline {baseline}"
-  closing: Ranges are 95% intervals. The baseline always answers the commonest class. The report of {day:day} is attached.
+  closing: Ranges are 95% intervals. The baseline always answers the commonest class. The report is attached.
 
 failure:
   subject: "No report: the run failed · {title}"
@@ -593,7 +626,9 @@ agreement:
       unproven: "{accuracy} agreement is above always answering {majority:q}, but could be chance."
       beats: "{accuracy} agreement beats always answering {majority:q} by {gain:points}."
       beats_but_misses: "{accuracy} agreement beats always answering {majority:q} by {gain:points}, but most {positive:q} results are not matched."
-      hidden: The model agrees with the comparator beyond chance, though its {accuracy} overall agreement does not show it.
+      hidden: The model agrees with the comparator beyond chance, though its {accuracy} overall agreement is not clearly above always answering {majority:q}.
+      hidden_but_misses: &agrees_little The model agrees with the comparator beyond chance, but matches under half of its {positive:q} results.
+      trades_but_misses: *agrees_little
       trades: &agrees_lower The model agrees with the comparator beyond chance, but its {accuracy} overall agreement is below always answering {majority:q}.
       lower: *agrees_lower
     subject:
@@ -601,7 +636,9 @@ agreement:
       not_clearly: "{accuracy:pct} agreement is not clearly above the baseline"
       beats: "{accuracy:pct} agreement beats the baseline"
       beats_but_misses: beats the baseline but matches few positives
-      hidden: agrees beyond chance, level with the baseline
+      hidden: agrees beyond chance, not clearly above the baseline
+      hidden_but_misses: matches few positives
+      trades_but_misses: matches few positives
       trades: agrees beyond chance, below the baseline
       lower: agrees beyond chance, below the baseline
     found: &matched matched **{tp} of the comparator’s {n} {positive:q} results**
@@ -651,16 +688,14 @@ agreement:
     accuracy_question: Is agreement above the baseline?
     gain: >-
       The difference is {gain} (95% interval {interval}). Cases where only the model agrees: {model};
-      only the baseline: {rule}. For higher, p {better:p}; for lower, p {worse:p}.
-  charts: {roc: {caption: "Positive agreement (up) against 100% minus negative agreement (across). The dot is the model as evaluated; the dashed line is chance."}}
+      only the baseline: {rule}. One-sided p {p:p}.
+  charts: {roc: {x: Disagreement on negatives, y: Positive percent agreement}}
   scores: {bases: {balanced_accuracy: Best balanced agreement}}
   groups:
-    intro: >-
-      Under each figure is its 95% interval. The first plot sets overall agreement against the group’s own baseline (|), the
-      second sets positive agreement against the whole dataset. A “↓” marks a result that is worse than the rest beyond chance.
     gaps: {recall: Positive percent agreement, false_positive_rate: Disagreement on negatives}
   changes: {split: "Of the difference in overall agreement, {mix} come from the class mix and {model} from the model."}
   challengers:
+    figures: "Overall agreement is {model}, and that of {rival:q} {theirs}."
     paired: "Cases where only the model agrees with the comparator: {model}; only the challenger: {rival}."
     accuracy:
       higher: The model **agrees more often** (p {p:p}).
@@ -676,3 +711,11 @@ agreement:
   methods:
     two_classes: Balanced agreement derives from those. Matthews correlation and kappa use seeded Dirichlet draws on the table.
     limits: {text: "The comparator is not a reference standard, so these figures measure agreement, not correctness. The intervals cover sampling error only."}
+
+# For a profile with vocabulary: diagnostic.
+diagnostic:
+  metrics:
+    recall: {name: Sensitivity, inline: sensitivity, meaning: "Of the cases of a class, the share that the model finds. Also called recall."}
+    precision: {name: PPV, inline: PPV, meaning: "Positive predictive value: of the cases predicted as a class, the share that belong to it."}
+  charts: {roc: {x: 100% − specificity, y: Sensitivity}, precision_recall: {title: PPV and sensitivity, x: Sensitivity, y: PPV}}
+  groups: {gaps: {recall: Sensitivity}}

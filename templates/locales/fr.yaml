@@ -9,14 +9,14 @@ span: "{low} à {high}"
 points: {one: "{size} point", other: "{size} points"}
 points_short: "{size}\_pt"
 empty_value: (vide)
-undefined: indéfini
+undefined: n.d.
 positive: positif
 negative: négatif
-higher: hausse
-lower: baisse
+higher: de plus
+lower: de moins
 yes: oui
 not_shown: non établi
-untitled: Évaluation d’un modèle
+untitled: {plain: Évaluation d’un modèle, classes: "Un classifieur à {n} classes"}
 eyebrow: Rapport d’évaluation de modèle
 logo: Logo
 page: Page
@@ -28,17 +28,20 @@ subtitle:
   days: du {first:day} au {last:day}
   cases: "{n} cas, {excluded}"
   excluded: {0: aucun exclu, one: "{n} exclu", other: "{n} exclus"}
+  filtered: "{n} hors filtre"
   positive: "classe positive : {name}"
   classes: "{n} classes"
 
 verdict:
   headline:
-    no_better: "{accuracy} de justesse : pas mieux que de toujours répondre {majority:q}."
-    not_clearly: "{accuracy} de justesse : pas nettement mieux que de toujours répondre {majority:q}."
-    unproven: "{accuracy} de justesse : mieux que de toujours répondre {majority:q}, mais sans pouvoir discriminant établi."
-    beats: "{accuracy} de justesse : {gain:points} de mieux que de toujours répondre {majority:q}."
-    beats_but_misses: "{accuracy} de justesse, {gain:points} de mieux que de toujours répondre {majority:q}, mais la plupart des cas {positive:q} sont manqués."
-    hidden: Le modèle sépare les classes, même si sa justesse de {accuracy} ne le montre pas.
+    no_better: "{accuracy} de justesse : pas mieux qu’en répondant toujours {majority:q}."
+    not_clearly: "{accuracy} de justesse : pas nettement mieux qu’en répondant toujours {majority:q}."
+    unproven: "{accuracy} de justesse : mieux qu’en répondant toujours {majority:q}, mais sans pouvoir discriminant établi."
+    beats: "{accuracy} de justesse, soit {gain:points} de plus qu’en répondant toujours {majority:q}."
+    beats_but_misses: "{accuracy} de justesse, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des cas {positive:q} sont manqués."
+    hidden: Le modèle sépare les classes, même si sa justesse de {accuracy} ne dépasse pas nettement celle de la réponse constante {majority:q}.
+    hidden_but_misses: Le modèle sépare les classes, mais il manque la plupart des cas {positive:q} et sa justesse de {accuracy} ne dépasse pas nettement le repère.
+    trades_but_misses: Le modèle manque la plupart des cas {positive:q} et ses fausses alertes laissent sa justesse, {accuracy}, sous celle de la réponse constante {majority:q}.
     trades: "Le modèle détecte au prix de fausses alertes : sa justesse de {accuracy} n’est pas le bon critère."
     lower: Le modèle sépare les classes, mais sa justesse de {accuracy} reste en deçà de la réponse constante {majority:q}.
     inverted: "Le modèle fait pire que le hasard : vérifiez le codage des classes."
@@ -50,7 +53,9 @@ verdict:
     unproven: pouvoir discriminant non établi
     beats: "{accuracy:pct} de justesse, mieux que le repère"
     beats_but_misses: mieux que le repère, mais positifs souvent manqués
-    hidden: modèle discriminant, justesse au niveau du repère
+    hidden: modèle discriminant, justesse pas nettement au-dessus du repère
+    hidden_but_misses: la plupart des positifs sont manqués
+    trades_but_misses: la plupart des positifs sont manqués
     trades: modèle discriminant, justesse sous le repère
     lower: modèle discriminant, justesse sous le repère
     inverted: pire que le hasard
@@ -61,6 +66,7 @@ verdict:
   found_all: {one: "a détecté **l’unique cas {positive:q}**", other: "a détecté **les {n} cas {positive:q}**"}
   missed_all: {one: "a manqué **l’unique cas {positive:q}**", other: "a manqué **les {n} cas {positive:q}**"}
   alarms: {0: sans fausse alerte, one: avec 1 fausse alerte, other: "avec {n} fausses alertes"}
+  requirements: {one: "**Exigence non satisfaite : 1 sur {of}.**", other: "**Exigences non satisfaites : {n} sur {of}.**"}
   alone: Le modèle {found}.
   with_alarms: Le modèle {found}, {alarms}.
   no_positives: Il n’y avait aucun cas {positive:q} à détecter ; le modèle a répondu {alarms}.
@@ -74,14 +80,14 @@ verdict:
     no_better: &unproven Ces données n’établissent pas que le modèle distingue les classes (p {p:p}).
     not_clearly: *unproven
     unproven: *unproven
-    inverted: Le modèle obtient {accuracy}, comme si les codes des classes ou le sens du score étaient inversés.
+    inverted: Des codes de classe permutés ou un score inversé donneraient un tel résultat.
     constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
-    not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il y faudrait des cas d’une autre classe."
+    not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
 
 break_even:
-  between: Le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **de {low:num} à {high:num} fois** une fausse alerte.
-  above: Le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **plus de {low:num} fois** une fausse alerte.
-  below: Le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **moins de {high:num} fois** une fausse alerte.
+  between: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **de {low:num} à {high:num} fois** une fausse alerte.
+  above: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **plus de {low:num} fois** une fausse alerte.
+  below: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **moins de {high:num} fois** une fausse alerte.
 
 skill:
   shown: {answer: Oui., short: établi, sentence: Le modèle distingue les classes.}
@@ -116,8 +122,8 @@ picture:
     tp: {one: "{n} détecté", other: "{n} détectés"}
     fn: {one: "{n} manqué", other: "{n} manqués"}
     fp: {one: "{n} fausse alerte", other: "{n} fausses alertes"}
-    tn: {one: "{n} écarté", other: "{n} écartés"}
-  legend: {tp: détecté, fn: manqué, fp: fausse alerte, tn: écarté à raison}
+    tn: {one: "{n} vrai négatif", other: "{n} vrais négatifs"}
+  legend: {tp: détecté, fn: manqué, fp: fausse alerte, tn: vrai négatif}
   marks: Un signe par cas.
   bars: Une barre réunit tous les cas d’une classe.
 
@@ -145,20 +151,21 @@ columns:
   class: Classe
   class_recall: Rappel de la classe
   share: Part
+  of_class: De la classe
   group: Groupe
   period: Période
   dataset: Jeu de données
   difference: Écart
   beyond_chance: Significatif
 
-status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: Indécise}
+status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: Non concluante}
 
 metrics:
-  accuracy: {name: Justesse, inline: la justesse, note: part des réponses justes, meaning: La part de tous les cas où le modèle répond juste.}
-  recall: {name: Rappel, inline: le rappel, note: "{positive} : détectés", meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi sensibilité."}
+  accuracy: {name: Justesse, inline: la justesse, note: part des réponses justes, meaning: La part de tous les cas où le modèle répond juste. On dit aussi exactitude.}
+  recall: {name: Rappel, inline: le rappel, note: "cas {positive} détectés", meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi sensibilité."}
   precision: {name: Précision, inline: la précision, note: alertes fondées, meaning: "Parmi les cas attribués à une classe, la part qui en relève. On dit aussi valeur prédictive positive."}
-  specificity: {name: Spécificité, inline: la spécificité, note: "{negative} : écartés", meaning: "Parmi les cas étrangers à une classe, la part que le modèle en écarte."}
-  npv: {name: VPN, inline: la VPN, note: réponses négatives fondées, meaning: "Valeur prédictive négative : parmi les cas écartés d’une classe, la part écartée à raison."}
+  specificity: {name: Spécificité, inline: la spécificité, note: "cas {negative} reconnus", meaning: "Parmi les cas étrangers à une classe, la part que le modèle ne lui attribue pas."}
+  npv: {name: VPN, inline: la VPN, note: réponses négatives fondées, meaning: "Valeur prédictive négative : parmi les cas non attribués à une classe, la part qui n’en relève pas."}
   balanced_accuracy: {name: Justesse équilibrée, inline: la justesse équilibrée, meaning: "Le rappel moyen des classes : une classe rare y pèse autant qu’une classe fréquente."}
   f1: {name: F1, inline: le F1, meaning: "La moyenne harmonique de la précision et du rappel, de 0 à 1."}
   mcc: {name: Corrélation de Matthews, inline: la corrélation de Matthews, meaning: "La corrélation entre prédiction et réalité : 1 est parfait, 0 le hasard, −1 l’inverse."}
@@ -172,7 +179,7 @@ metrics:
   precision_weighted: {name: Précision pondérée, inline: la précision pondérée}
   recall_weighted: {name: Rappel pondéré, inline: le rappel pondéré}
   f1_weighted: {name: F1 pondéré, inline: le F1 pondéré}
-  auc: {name: AUC, inline: l’AUC, note: "classement, tous seuils", meaning: "La probabilité qu’un cas d’une classe ait un score plus élevé qu’un autre cas. Le hasard donne 0,5."}
+  auc: {name: AUC, inline: l’AUC, note: "classement, tous seuils", meaning: "La probabilité qu’un cas d’une classe ait un score supérieur à celui d’un cas hors de cette classe. Le hasard donne 0,5."}
   average_precision: {name: Précision moyenne, inline: la précision moyenne, meaning: La moyenne de la précision sur tous les niveaux de rappel. Le hasard donne la part de la classe.}
   brier: {name: Score de Brier, inline: le score de Brier, note: à minimiser, meaning: L’erreur quadratique moyenne des probabilités.}
   log_loss: {name: Perte logarithmique, inline: la perte logarithmique, note: à minimiser, meaning: La moyenne de −ln de la probabilité donnée à la classe réelle.}
@@ -193,7 +200,8 @@ reasons:
 
 sections:
   contents: Sommaire
-  counts: Tableau des effectifs
+  use: À l’usage
+  scores_alone: Scores
   findings: Autres constats
   about: Le modèle
   data: Les données
@@ -207,7 +215,7 @@ sections:
   datasets: Jeux de données comparés
   history: Depuis les rapports précédents
   requirements: Exigences
-  evidence: Éléments fournis, par disposition
+  evidence: Correspondance réglementaire
   signoff: Visas
   formulas: Formules
   methods: Méthodes
@@ -215,6 +223,7 @@ sections:
 
 findings:
   dataset: Jeu de données {dataset:q}
+  in_dataset: (Jeu {dataset:q}.)
   cases_left_out:
     title: Cas exclus
     text: "Données incomplètes pour {missing} cas sur {of}."
@@ -226,14 +235,14 @@ findings:
     others: {one: Une autre classe est plus souvent manquée que reconnue., other: "{n} autres classes sont plus souvent manquées que reconnues."}
   costs_more_than_constant:
     title: Plus cher que sans modèle
-    text: Aux coûts déclarés, le modèle coûte {cost:num} par cas, contre {constant_cost:num} en répondant toujours {class:q}.
+    text: Aux coûts déclarés, le modèle coûte {cost} par cas, contre {constant_cost} en répondant toujours {class:q}.
   scores_reversed: {title: Scores à l’envers, text: "L’AUC, de {auc:dec}, est sous le hasard. Vérifiez que la colonne note la bonne classe."}
   simpsons_paradox:
     title: Paradoxe de Simpson
     text: Le modèle bat le repère sur l’ensemble, mais dans aucun groupe de {slice:q}. Son gain vient de ce qu’il distingue les groupes.
   group_worse:
     title: Un groupe en retrait
-    text: Quand {slice} vaut {group:q}, {metric:metric} est de {value:pct}, contre {rest:pct} ailleurs.
+    text: Dans le groupe {group:q} ({slice}), {metric:metric} est de {value:pct}, contre {rest:pct} ailleurs.
     others: {one: Un autre groupe est en retrait., other: "{n} autres groupes sont en retrait."}
   model_declined: {title: Dégradation, text: "De la première moitié des périodes à la seconde, {metric:metric} baisse de {size}."}
   accuracy_flattered:
@@ -246,61 +255,65 @@ findings:
     others: {one: Une autre période est en retrait., other: "{n} autres périodes sont en retrait."}
   challenger_better:
     title: Un concurrent fait mieux
-    text: Sur les mêmes cas, le modèle {challenger:q} l’emporte pour {better_on:metrics}.
+    text: "Sur les mêmes cas, le modèle {challenger:q} l’emporte pour {metric:metric} : {theirs} contre {ours}."
+    better_on: Il l’emporte aussi pour {better_on:metrics}.
     worse_on: Il fait moins bien pour {worse_on:metrics}.
-  datasets_differ: {title: Des jeux qui diffèrent, text: "Par rapport au jeu {lead:q}, {metric:metric} y est en {direction} de {size}."}
+  datasets_differ: {title: Des jeux qui diffèrent, text: "Pour {metric:metric}, le modèle obtient {size} {direction} que sur le jeu {lead:q}."}
   poor_threshold:
     title: Seuil mal placé
     text: >-
-      Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil ferait passer le rappel de {recall_today:pct0}
+      Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil ferait passer {recall:term} de {recall_today:pct0}
       à {recall_then:pct0} et la spécificité de {specificity_today:pct0} à {specificity_then:pct0}.
+    threshold: Ce seuil est {threshold:exact}.
     cost_saved: Le coût baisserait de {cost_saved:pct0}.
   threshold_disagrees: {title: Seuil incohérent, text: "Prédictions contraires au seuil déclaré : {cases}. Le rapport retient les prédictions."}
-  small_gain: {title: Gain modeste, text: "Le gain est significatif, mais n’ôte que {share_of_errors:pct} des erreurs du repère."}
+  small_gain: {title: Gain modeste, text: "Le gain est significatif, mais n’évite que {share_of_errors:pct} des erreurs du repère."}
   imbalanced:
     title: Déséquilibre des classes
     text: On compte {ratio:num} cas {commonest:q} pour un cas {rarest:q}.
-    binary: Regardez le rappel et la précision.
+    binary: Jugez sur {recall:term} et {precision:term}.
     multiclass: Jugez ce modèle classe par classe.
   few_cases:
     title: Peu de cas
-    text: Avec seulement {support} cas {class:q}, le rappel peut aller de {low:pct0} à {high:pct0}.
+    text: Avec seulement {support} cas {class:q}, {recall:term} peut aller de {low:pct0} à {high:pct0}.
     others: {one: Une autre classe compte moins de 30 cas., other: "{n} autres classes comptent moins de 30 cas."}
   few_clusters: {title: Peu de grappes, text: "Grappes indépendantes : {clusters} seulement. Les intervalles sont alors eux-mêmes incertains."}
   mostly_false_alarms: {title: Surtout de fausses alertes, text: "Sur les {alarms} alertes du modèle, {false_alarms} sont fausses."}
   false_alarms_in_use:
     title: Fausses alertes à l’usage
-    text: "Pour une prévalence de {prevalence:pct}, la précision serait de {precision:pct} : {false_alarms_per_detection:num} fois plus de fausses alertes que de détections."
+    text: "Pour une prévalence de {prevalence:pct}, {precision:term} serait de {precision:pct} : {false_alarms_per_detection:num} fois plus de fausses alertes que de détections."
   miscalibrated:
     title: Probabilités mal calibrées
     text: Les probabilités annoncées ne correspondent pas aux fréquences observées.
     observed_over_expected: Au total, le rapport de l’observé à l’attendu est de {observed_over_expected:num}.
   empty_periods: {title: Lacunes dans les données, text: "Aucun cas pour {periods:list}."}
-  groups_too_small: {title: Trop peu de cas, text: "Selon {slice} : {groups:qs}. Manquer de cas ne prouve pas l’absence d’écart."}
+  groups_too_small: {title: Trop peu de cas, text: "Effectif insuffisant pour {groups:qs} ({slice}) : un écart ne peut pas être exclu."}
   low_impact_ratio:
     title: Taux de sélection inégaux
-    text: Quand {slice} vaut {group:q}, la part de réponses positives est {ratio:num} fois celle du groupe {reference:q}.
-  prevalence_differs: {title: Prévalence différente, text: "Par rapport au jeu {lead:q}, la prévalence y est en {direction} de {change:points}, ce qui suffit à déplacer justesse et précision."}
+    text: Dans le groupe {group:q} ({slice}), la part de réponses positives est {ratio:num} fois celle du groupe {reference:q}.
+  prevalence_differs: {title: Prévalence différente, text: "La prévalence compte {change:points} {direction} que dans le jeu {lead:q}, ce qui suffit à déplacer justesse et précision."}
   class_absent: {title: Classe non testée, text: "Aucun cas pour {classes:qs}. Les moyennes portent sur les classes présentes."}
 
 requirements:
-  intro: Une exigence est satisfaite si tout l’intervalle à 95 % est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas.
+  intro: Une exigence est satisfaite si tout l’intervalle à 95 % est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un rival en justesse, c’est le test exact qui décide.
   min: "{name} d’au moins {min}"
   max: "{name} d’au plus {max}"
   between: "{name} de {min} à {max}"
   beats_baseline: "{name} au-dessus du repère"
   beats_challenger: "{name} au-dessus du modèle {rival:q}"
   class: pour la classe {name:q}
-  each: dans chaque groupe selon {name}
+  each: pour chaque modalité de {name:q}
   dataset: sur le jeu {name:q}
   spoken: "{status} : {declared}. Mesure : {measured}."
   on_estimate: (estimation seule)
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Ne peut pas être satisfaite : {why}."
+  deciding: "(groupe décisif : {group:q})"
+  to_settle_group: À taux inchangés, il faudrait environ {cases} cas dans ce groupe pour trancher.
   to_settle: À taux inchangés, environ {cases} cas en tout permettraient de trancher.
   outcome:
     not_met: {one: 1 exigence non satisfaite, other: "{n} exigences non satisfaites"}
-    inconclusive: {one: 1 exigence indécise, other: "{n} exigences indécises"}
+    inconclusive: {one: 1 exigence non concluante, other: "{n} exigences non concluantes"}
     met: {one: exigence satisfaite, other: exigences satisfaites}
 
 about:
@@ -357,20 +370,20 @@ baselines:
     reconnaître un cas {rarest:q}**.
   rule: Règle
   constant: Toujours {name:q}
-  prevalence: Au hasard, selon les parts
+  prevalence: Au hasard, selon les fréquences
   uniform: Au hasard, à chances égales
-  questions: Les deux questions de la conclusion
+  questions: Ce qui fonde la conclusion
   accuracy_question: La justesse dépasse-t-elle le repère ?
   gain: >-
     L’écart est de {gain} (IC à 95 % : {interval}). Cas où seul le modèle a raison : {model} ;
-    seul le repère : {rule}. Pour un gain, p {better:p} ; pour une perte, p {worse:p}.
+    seul le repère : {rule}. Test unilatéral, p {p:p}.
   skill_question: Le modèle distingue-t-il les classes ?
   tests:
     fisher: Test exact de Fisher unilatéral, p {p:p}.
     permutation: Test de permutation de la justesse équilibrée, p {p:p}.
     moments: Test de permutation de la justesse équilibrée, sous forme analytique, p {p:p}.
     clusters: Test face au hasard, compte tenu des grappes, p {p:p}.
-  cost_question: Quand est-il rentable ?
+  cost_question: Quand le modèle est-il utile ?
 
 classes:
   averages: Une moyenne macro donne le même poids à chaque classe, une moyenne pondérée suit les effectifs. Toutes deux portent sur les classes réellement présentes.
@@ -383,14 +396,16 @@ classes:
 
 charts:
   of_class: "{title} : {name:q}"
-  roc: {title: Courbe ROC, caption: "Rappel (en ordonnée) selon le taux de faux positifs. Le point est le modèle évalué, le pointillé le hasard."}
-  precision_recall: {title: Précision et rappel, caption: "Précision (en ordonnée) selon le rappel. Le pointillé est le hasard, {share:pct}."}
-  histogram: {title: Scores par classe, caption: "Part de chaque classe (en ordonnée) selon le score : en trait les cas {name:q}, en aplat les autres."}
-  reliability: {title: Calibration, caption: "Part observée des cas {name:q} (en ordonnée), avec intervalles, selon la probabilité annoncée. Le pointillé est l’idéal."}
+  roc: {title: Courbe ROC, x: Taux de faux positifs, y: Rappel, caption: Le point est le modèle évalué. La ligne pointillée correspond au hasard.}
+  precision_recall: {title: Précision et rappel, x: Rappel, y: Précision, caption: "La ligne pointillée correspond au hasard, {share:pct}."}
+  histogram: {title: Scores par classe, x: Score, y: Part de la classe, caption: "En trait, les cas {name:q} ; en aplat, les autres."}
+  reliability: {title: Calibration, x: Probabilité annoncée, y: Part observée, caption: "Pour la classe {name:q}, avec intervalles. La ligne pointillée est la calibration parfaite."}
+  recalls: {title: Classes selon le rappel, x: Rappel, y: Classes, caption: Nombre de classes par dixième de rappel.}
+  others: Les courbes pâles sont d’autres classes.
+  threshold: La ligne pointillée est le seuil.
   open_ends: Une barre extrême inclut les scores situés au-delà.
-  band: {accuracy: Avec sa bande à 95 %. Le pointillé est le repère., other: Avec sa bande à 95 %.}
+  band: {accuracy: Bande de confiance à 95 %. La ligne pointillée est le repère., other: Bande de confiance à 95 %.}
   scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
-  recalls: {title: Classes selon le rappel, caption: Nombre de classes (en ordonnée) par dixième de rappel.}
 
 scores:
   baseline: Le repère donne le même score à tous les cas.
@@ -402,24 +417,24 @@ scores:
   chosen_for: Critère
   threshold: Seuil
   bases: {current: Modèle évalué, f1: Meilleur F1, balanced_accuracy: Meilleure justesse équilibrée, cost: Coût minimal}
-  given: fourni
+  given: non précisé
   never: sans alerte
   approximate: Choisis parmi des scores regroupés, ils donnent des chiffres approchés.
-  optimistic: "Les autres seuils ont été choisis sur ces mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."
+  optimistic: "Les autres seuils ont été choisis sur ces mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas. Un score au moins égal au seuil est positif."
 
 costs:
   declared: Un cas manqué coûte {fn:exact}, une fausse alerte {fp:exact}.
   per_case: Coût par cas
-  saving: Gain sur la règle la moins chère
+  saving: Gain sur la réponse la moins chère
   in_use: À l’usage, la prévalence est de {prevalence}, contre {here:pct} ici.
   expected: Attendu à l’usage
   false_alarms: Fausses alertes par détection
 
 groups:
   intro: >-
-    Sous chaque valeur figure son intervalle à 95 %. Le premier graphique situe la justesse face au repère du groupe (|), le
-    second sa mesure face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
-  by: Selon {slice}
+    Sous chaque valeur figure son intervalle à 95 %. Le premier graphique situe le résultat face au repère du groupe (|), le
+    second {metric:metric} face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
+  by: Par {slice}
   too_small: trop peu de cas
   partial: incomplète
   no_cases: aucun cas
@@ -427,6 +442,9 @@ groups:
   hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
   selection_rate: Taux de sélection
   impact_ratio: Ratio d’impact
+  scale: Échelle
+  fairness: Taux de sélection et écarts par {slice}
+  fairness_note: Pour les groupes d’effectif suffisant. Un écart en gras est significatif, compte tenu du nombre de paires.
   extremes: Groupes extrêmes
   widest_gap: Plus grand écart
   gaps: {selection_rate: Taux de sélection, recall: Rappel, false_positive_rate: Taux de faux positifs}
@@ -436,19 +454,21 @@ periods:
   intro: Par {unit}, dans le fuseau {zone}. Un point creux marque une période incomplète, une interruption une période vide. Dans le tableau, ↓ signale un résultat significativement inférieur au reste.
   units: {day: jour, week: semaine, month: mois, quarter: trimestre, year: année}
   halves: La seconde moitié face à la première
-  compared: "{later}, moins {earlier}."
+  compared: "Écart entre les périodes {later} et {earlier}."
   to: " à "
 
 changes:
   split: Dans l’écart de justesse, la répartition des classes compte pour {mix} et le modèle pour {model}.
 
 challengers:
+  title: Face à un concurrent
+  figures: "La justesse est de {model}, contre {theirs} pour {rival:q}."
   against: Le modèle face à {rival:q}
   paired: "Cas où seul le modèle a raison : {model} ; seul le concurrent : {rival}."
   accuracy:
-    higher: Le modèle est **plus juste** (p {p:p}).
+    higher: La justesse du modèle est **supérieure** (p {p:p}).
     not_distinguishable: Un écart de justesse **n’est pas établi** (p {p:p}).
-    lower: Le modèle est **moins juste** (p {p:p}).
+    lower: La justesse du modèle est **inférieure** (p {p:p}).
   auc: Pour l’écart d’AUC, p {p:p}.
 
 datasets:
@@ -460,17 +480,21 @@ datasets:
 
 history:
   since: Depuis le dernier rapport
-  same_data: Les données sont les mêmes que dans le rapport du {day:day}.
-  steady: Aucun changement significatif depuis le rapport du {day:day}.
-  changed: "Changements significatifs depuis le rapport du {day:day} : {changes}."
+  run_of: à l’évaluation du {day:day}
+  month: à {days}
+  days: à la période {days}
+  same_data: Les données {lead:q} sont inchangées par rapport {run}.
+  steady: Aucun changement significatif par rapport {run}.
+  changed: "Changements significatifs par rapport {run} : {changes}."
+  slid: "Par rapport {run} : {changes}."
   moved: "{change} pour {metric:metric}"
-  intro: Le dernier rapport comparable est {run}, sur {n} cas.
+  intro: Ce rapport est comparé {run} ({n} cas, dossier {folder}).
   this_run: Ce rapport
   last_run: Le précédent
   trend: De rapport en rapport
 
 evidence:
-  intro: "Où ce rapport fournit des éléments au regard du texte suivant : {title}. Il ne vaut pas avis juridique."
+  intro: "Ce tableau indique où trouver les éléments demandés par le texte suivant : {title}. Il ne constitue pas un avis juridique."
   clause: Disposition
   asks: Objet
   where: Éléments
@@ -507,16 +531,18 @@ formulas:
   formula: Formule
   here: Avec les nombres de ce rapport
   baseline: Justesse du repère
-  symbols: {tp: VP, fn: FN, fp: FP, tn: VN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σtp, St: Σt², Sp: Σp²}
+  symbols: {tp: VP, fn: FN, fp: FP, tn: VN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σ(t × p), St: Σt², Sp: Σp²}
 
 methods:
+  fisher: Test exact de Fisher unilatéral
+  permutation: Test de permutation de la justesse équilibrée
   wilson: Wilson
   exact: Clopper-Pearson
   two_classes: Ceux du F1 et de la justesse équilibrée en dérivent ; les rapports de vraisemblance suivent la méthode logarithmique. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
   more_classes: Ceux des moyennes, de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles jusqu’à trois classes, de la méthode delta corrigée du biais au-delà.
   intervals:
     title: Intervalles
-    text: Bilatéraux, à 95 %. Les proportions ont l’intervalle de {proportions}. {others} Une valeur incalculable est indéfinie, jamais nulle.
+    text: Bilatéraux, à 95 %. Les intervalles des proportions sont ceux de {proportions}. {others} Une valeur incalculable est notée n.d. (non définie), jamais 0.
   accuracy:
     title: Face au repère
     text: >-
@@ -525,22 +551,25 @@ methods:
       paquet caret de R donne p {p:p}.
   skill:
     title: Pouvoir discriminant
-    text: Test exact de Fisher unilatéral pour deux classes, test de permutation de la justesse équilibrée au-delà, à 2,5 % dans chaque sens.
+    text: "{test}, à 2,5 % dans chaque sens."
   clusters:
     title: Grappes
-    text: Quand des cas partagent une grappe, chaque intervalle et chaque test repose sur l’effectif efficace, soit l’effectif divisé par l’effet de plan de la mesure.
+    text: Quand des cas partagent une grappe, chaque intervalle et chaque test repose sur la taille d’échantillon effective, soit l’effectif divisé par l’effet de plan de la mesure.
   scores:
     title: Scores
-    text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est la somme en escalier. Un score au moins égal au seuil est positif.
+    text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est la somme en escalier.
   groups:
-    title: Groupes et périodes
-    text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés ; un écart n’est en gras que s’il passe un test sur toutes les paires de groupes.
+    title: Groupes ou périodes
+    text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés.
   challengers:
     title: Modèles concurrents
     text: Sur les mêmes cas, test exact de McNemar pour la justesse et test de DeLong apparié pour l’AUC, tous deux bilatéraux.
   changes:
     title: Écarts
-    text: Entre cas distincts, les deux intervalles sont combinés selon Newcombe. La part de la répartition des classes est ce que deviendrait la justesse si chaque classe gardait son rappel.
+    text: Entre cas distincts, les deux intervalles sont combinés selon Newcombe. L’effet de la répartition des classes est la variation de justesse obtenue à rappels constants.
+  rounding:
+    title: Arrondis
+    text: "Chaque valeur est arrondie séparément : un écart peut différer de ses termes au dernier chiffre."
   limits:
     title: Limites
     text: Les intervalles ne couvrent que l’erreur d’échantillonnage. Ils supposent les classes réelles exactes, et un modèle ni entraîné ni réglé sur ces cas.
@@ -557,14 +586,17 @@ glossary:
 index:
   eyebrow: Archive des rapports
   runs: {one: Un rapport, other: "{n} rapports, du plus récent au plus ancien"}
-  run: Rapport (UTC)
+  run: Porte sur
+  built: produit le {time}
+  skill: "pouvoir discriminant : {skill}"
+  alerts: {one: 1 alerte, other: "{n} alertes"}
   files: Fichiers
 
 mail:
   worse: en recul depuis le dernier rapport
   measure: "{name} : {value} ({interval}) ; repère : {baseline}"
   bare_measure: "{name} : {value} ; repère : {baseline}"
-  closing: Les fourchettes sont des intervalles à 95 %. Le repère répond toujours la classe la plus fréquente. Le rapport du {day:day} est joint.
+  closing: Les fourchettes sont des intervalles à 95 %. Le repère répond toujours la classe la plus fréquente. Le rapport est joint.
 
 failure:
   subject: "Pas de rapport : échec du traitement · {title}"
@@ -582,12 +614,14 @@ agreement:
   subtitle: {positive: "classe positive : {name} · le comparateur n’est pas une méthode de référence"}
   verdict:
     headline:
-      no_better: "{accuracy} de concordance : pas mieux que de toujours répondre {majority:q}."
-      not_clearly: "{accuracy} de concordance : pas nettement mieux que de toujours répondre {majority:q}."
-      unproven: "{accuracy} de concordance : mieux que de toujours répondre {majority:q}, mais peut-être par hasard."
-      beats: "{accuracy} de concordance : {gain:points} de mieux que de toujours répondre {majority:q}."
-      beats_but_misses: "{accuracy} de concordance, {gain:points} de mieux que de toujours répondre {majority:q}, mais la plupart des résultats {positive:q} ne sont pas retrouvés."
-      hidden: Le modèle concorde avec le comparateur au-delà du hasard, même si sa concordance globale de {accuracy} ne le montre pas.
+      no_better: "{accuracy} de concordance : pas mieux qu’en répondant toujours {majority:q}."
+      not_clearly: "{accuracy} de concordance : pas nettement mieux qu’en répondant toujours {majority:q}."
+      unproven: "{accuracy} de concordance : mieux qu’en répondant toujours {majority:q}, mais peut-être par hasard."
+      beats: "{accuracy} de concordance, soit {gain:points} de plus qu’en répondant toujours {majority:q}."
+      beats_but_misses: "{accuracy} de concordance, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des résultats {positive:q} ne sont pas retrouvés."
+      hidden: Le modèle concorde avec le comparateur au-delà du hasard, même si sa concordance globale de {accuracy} ne dépasse pas nettement celle de la réponse constante {majority:q}.
+      hidden_but_misses: &agrees_little Le modèle concorde avec le comparateur au-delà du hasard, mais retrouve moins de la moitié de ses résultats {positive:q}.
+      trades_but_misses: *agrees_little
       trades: &agrees_lower Le modèle concorde avec le comparateur au-delà du hasard, mais sa concordance globale de {accuracy} reste en deçà de la réponse constante {majority:q}.
       lower: *agrees_lower
     subject:
@@ -595,7 +629,9 @@ agreement:
       not_clearly: "{accuracy:pct} de concordance, pas nettement mieux que le repère"
       beats: "{accuracy:pct} de concordance, mieux que le repère"
       beats_but_misses: mieux que le repère, mais peu de positifs retrouvés
-      hidden: concordance au-delà du hasard, au niveau du repère
+      hidden: concordance au-delà du hasard, pas nettement au-dessus du repère
+      hidden_but_misses: peu de positifs retrouvés
+      trades_but_misses: peu de positifs retrouvés
       trades: concordance au-delà du hasard, sous le repère
       lower: concordance au-delà du hasard, sous le repère
     found: &matched retrouve **{tp} des {n} résultats {positive:q}** du comparateur
@@ -609,7 +645,7 @@ agreement:
       equal: Comme {majority_cases} des {cases} résultats sont de la classe {majority:q}, une règle qui ignore les données concorde tout aussi souvent.
     closing:
       constant: Sa concordance de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
-      not_assessable: "Sa concordance de {accuracy} ne dit pas s’il distingue les classes : il y faudrait des cas d’une autre classe."
+      not_assessable: "Sa concordance de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
   first: {confusion: Table de concordance}
   picture:
     right: &agree {one: "{n} concordant", other: "{n} concordants"}
@@ -646,16 +682,14 @@ agreement:
     accuracy_question: La concordance dépasse-t-elle le repère ?
     gain: >-
       L’écart est de {gain} (IC à 95 % : {interval}). Cas où seul le modèle concorde : {model} ;
-      seul le repère : {rule}. Pour un gain, p {better:p} ; pour une perte, p {worse:p}.
-  charts: {roc: {caption: "Concordance positive (en ordonnée) selon 100 % moins la concordance négative. Le point est le modèle évalué, le pointillé le hasard."}}
+      seul le repère : {rule}. Test unilatéral, p {p:p}.
+  charts: {roc: {x: Discordance sur les négatifs, y: Concordance positive}}
   scores: {bases: {balanced_accuracy: Meilleure concordance équilibrée}}
   groups:
-    intro: >-
-      Sous chaque valeur figure son intervalle à 95 %. Le premier graphique situe la concordance globale face au repère du groupe (|), le
-      second la concordance positive face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
     gaps: {recall: Concordance positive, false_positive_rate: Discordance sur les négatifs}
   changes: {split: "Dans l’écart de concordance globale, la répartition des classes compte pour {mix} et le modèle pour {model}."}
   challengers:
+    figures: "La concordance globale est de {model}, contre {theirs} pour {rival:q}."
     paired: "Cas où seul le modèle concorde avec le comparateur : {model} ; seul le concurrent : {rival}."
     accuracy:
       higher: Le modèle **concorde plus souvent** (p {p:p}).
@@ -671,3 +705,10 @@ agreement:
   methods:
     two_classes: Celui de la concordance équilibrée en dérive. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
     limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}
+
+diagnostic:
+  metrics:
+    recall: {name: Sensibilité, inline: la sensibilité, meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi rappel."}
+    precision: {name: VPP, inline: la VPP, meaning: "Valeur prédictive positive : parmi les cas attribués à une classe, la part qui en relève."}
+  charts: {roc: {x: 100 % − spécificité, y: Sensibilité}, precision_recall: {title: VPP et sensibilité, x: Sensibilité, y: VPP}}
+  groups: {gaps: {recall: Sensibilité}}

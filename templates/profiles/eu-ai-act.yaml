@@ -10,7 +10,7 @@ clauses:
   - clause: Art. 13(3)(b), 15(3)
     asks:
       en: The intended purpose, the accuracy declared with its metrics, what can change it, and how specific groups fare
-      fr: Destination, exactitude déclarée et ses indicateurs, ce qui peut l’altérer, résultats de groupes précis
+      fr: Destination, exactitude déclarée et ses indicateurs, ce qui peut l’altérer, résultats pour des groupes spécifiques
     evidence: [intended_use, limitations, classes, groups]
   - clause: {en: Annex IV 2(g), fr: Annexe IV 2 g)}
     asks:

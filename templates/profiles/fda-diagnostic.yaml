@@ -1,6 +1,7 @@
 title:
   en: the FDA's 2007 statistical guidance on reporting studies of diagnostic tests
   fr: guide statistique de la FDA (2007) sur les études de tests diagnostiques
+vocabulary: diagnostic
 clauses:
   - clause: Section 5
     asks:
@@ -9,8 +10,8 @@ clauses:
     evidence: [intended_use, population]
   - clause: Section 5
     asks:
-      en: The 2×2 table, and the paired measures of performance with two-sided 95% intervals
-      fr: Tableau 2×2 et mesures de performance appariées, avec intervalles bilatéraux à 95 %
+      en: The 2×2 table, and each pair of measures (such as sensitivity and specificity) with two-sided 95% intervals
+      fr: Tableau 2×2 et couples de mesures (sensibilité, spécificité), avec intervalles bilatéraux à 95 %
     evidence: [counts, classes]
   - clause: Section 5
     asks:
@@ -30,5 +31,5 @@ clauses:
   - clause: Section 6
     asks:
       en: Percent agreement alone where the benchmark is not a reference standard; no equivocal result dropped unseen
-      fr: Concordances seules si le comparateur n’est pas une référence ; aucun résultat équivoque écarté en silence
+      fr: Concordances seules si le comparateur n’est pas une référence ; aucun résultat équivoque exclu sans être signalé
     evidence: [classes, data]

@@ -126,6 +126,11 @@ def test_files_as_editors_save_them(load, refusal):
     assert "c.yaml:1: the encoding is not UTF-8" in refusal(text, "cp1252")
 
 
+def test_sensitivity_is_recall(load):
+    config = load(TWO + COUNTS + "requirements: [{metric: Sensitivity, min: 0.8}]")
+    assert config.requirements[0].metric == "recall"
+
+
 def test_anchors_and_merges(load):
     config = load(
         TWO + "datasets:\n  d: &d {path: d.csv, actual: y, predicted: p}\n  e: {<<: *d, path: e.csv}\n"

@@ -175,5 +175,5 @@ def test_microsofts_refusals_are_named(serve, monkeypatch):
 
 def test_microsoft_without_its_extra(serve, monkeypatch):
     monkeypatch.setitem(sys.modules, "msal", None)
-    with pytest.raises(MachineError, match=r"reportgen\[microsoft\]"):
+    with pytest.raises(MachineError, match=r"\.\[microsoft\]"):
         post(serve(), microsoft=APP)

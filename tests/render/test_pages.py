@@ -18,17 +18,20 @@ def printer():
         yield renderer
 
 
-def pages_of(printer, report, summary=False):
+def pages_of(printer, report, summary=False, mode="plain"):
     pdf = printer.render(render_print(report, summary), created=report.created)
     assert pdf.warnings == ()
     assert len(pdf.content) < 300_000
-    return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf.content)).pages]
+    return [
+        " ".join(page.extract_text(extraction_mode=mode).split())
+        for page in PdfReader(io.BytesIO(pdf.content)).pages
+    ]
 
 
 def in_fonts_at_hand(name):
-    if name == "scripts":
-        if not all(subprocess.check_output(["fc-list", f":lang={code}"]) for code in ("zh", "ar", "he")):
-            pytest.skip("no Chinese, Arabic and Hebrew fonts")
+    scripts = ("zh", "ar", "he") if name == "scripts" else ()
+    if not all(subprocess.check_output(["fc-list", f":lang={code}"]) for code in scripts):
+        pytest.skip("no Chinese, Arabic and Hebrew fonts")
     return GALLERY[name]
 
 
@@ -54,8 +57,8 @@ def test_the_founding_case_reads_as_it_should(printer):
 
 
 def test_contents_give_the_page_that_each_section_starts_on(printer):
-    pages = pages_of(printer, GALLERY["crowded"]())
+    pages = pages_of(printer, GALLERY["crowded"](), mode="layout")
     for title in ("Scores and thresholds", "Over time", "Evidence by clause", "Glossary"):
-        number = int(re.search(rf"{title} ?[. ]+(\d+)", pages[1])[1])
+        number = int(re.search(rf"{title} (\d+)", pages[1])[1])
         assert number > 2
         assert title in pages[number - 1]

@@ -99,6 +99,8 @@ GALLERY = {
     "beats_but_misses": lambda **more: counted(15, 2, 85, 9898, **more),
     "hidden": lambda **more: counted(30, 22, 20, 928, **more),
     "trades": lambda **more: counted(40, 246, 9, 726, **more),
+    "trades_but_misses": lambda **more: counted(15, 60, 34, 912, **more),
+    "hidden_but_misses": lambda **more: counted(15, 14, 34, 958, **more),
     "lower": lambda **more: counted(726, 9, 246, 40, **more),
     "inverted": lambda **more: counted(5, 45, 45, 5, **more),
     "constant": lambda **more: counted(0, 0, 9, 91, **more),

@@ -55,7 +55,7 @@ def _subject(view: View, verdict: Conclusion) -> str:
         news.append(words("mail.worse"))
     alert = next((one for one in remarks(view, with_history=False) if one.severity == "alert"), None)
     if view.lead.verdict.skill != "shown" or not (news or alert):
-        news.append(words(f"verdict.subject.{verdict.kind}", accuracy=view.lead.metrics["accuracy"].value))
+        news.append(verdict.brief)
     elif alert:
         news.append(alert.title[0].lower() + alert.title[1:] if news else alert.title)
     if requirements and report.requirements_met:

@@ -11,7 +11,7 @@ MOST_REMARKS = 5
 
 def verdict_lines(report: Report) -> list[str]:
     view = View(report)
-    headline, body, _, _ = conclusion(view)
+    headline, body, *_ = conclusion(view)
     pressing = [remark for remark in remarks(view) if remark.severity != "note"][:MOST_REMARKS]
     listed = [view.words("labelled", label=remark.title, text=remark.text) for remark in pressing]
     listed += [line.spoken for line in requirement_lines(view)]

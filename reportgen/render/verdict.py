@@ -14,7 +14,7 @@ class Conclusion(NamedTuple):
     headline: Markup
     body: Markup
     tone: Literal["good", "neutral", "warning"]
-    kind: str
+    brief: Markup  # for a subject line
 
 
 def conclusion(view: View) -> Conclusion:
@@ -31,6 +31,7 @@ def conclusion(view: View) -> Conclusion:
         "p": lead.verdict.p_skill,
         "answer": max(lead.per_class, key=lambda name: lead.per_class[name].predicted),
         "positive": view.positive,
+        "compared": words("verdict.compared.ahead" if accuracy > baseline else "verdict.compared.behind"),
     }
     kind = _kind(view, accuracy > baseline)
     said: list[Markup | None] = [_what_it_found(view)]
@@ -49,7 +50,7 @@ def conclusion(view: View) -> Conclusion:
         tone = "good" if kind == "beats" and not view.report.needs_attention else "neutral"
     # No short word is left alone on the headline's last line.
     headline = Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", words(f"verdict.headline.{kind}", **values)))
-    return Conclusion(headline, sentences(said), tone, kind)
+    return Conclusion(headline, sentences(said), tone, words(f"verdict.subject.{kind}", **values))
 
 
 def _kind(view: View, ahead: bool) -> str:

@@ -34,14 +34,15 @@ subtitle:
   classes: "{n} classes"
 
 verdict:
+  compared: {ahead: not clearly above, behind: no better than}
   headline:
     no_better: "{accuracy} accuracy is no better than always answering {majority:q}."
     not_clearly: "{accuracy} accuracy is not clearly better than always answering {majority:q}."
     unproven: "{accuracy} accuracy is above always answering {majority:q}, but skill is not established."
     beats: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}."
     beats_but_misses: "{accuracy} accuracy beats always answering {majority:q} by {gain:points}, but most {positive:q} cases are missed."
-    hidden: The model separates the classes, though its {accuracy} accuracy is not clearly above always answering {majority:q}.
-    hidden_but_misses: The model separates the classes, but it misses most {positive:q} cases and its {accuracy} accuracy is not clearly above the baseline.
+    hidden: The model separates the classes, though its {accuracy} accuracy is {compared} always answering {majority:q}.
+    hidden_but_misses: The model separates the classes, but it misses most {positive:q} cases and its {accuracy} accuracy is {compared} the baseline.
     trades_but_misses: The model misses most {positive:q} cases, and its false alarms leave its {accuracy} accuracy below always answering {majority:q}.
     trades: The model trades false alarms for detections, so its {accuracy} accuracy is the wrong yardstick.
     lower: The model separates the classes, but its {accuracy} accuracy is below always answering {majority:q}.
@@ -49,12 +50,12 @@ verdict:
     constant: The model answers {answer:q} for every case.
     not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
   subject:
-    no_better: "{accuracy:pct} accuracy is no better than the baseline"
-    not_clearly: "{accuracy:pct} accuracy is not clearly above the baseline"
+    no_better: "{accuracy} accuracy is no better than the baseline"
+    not_clearly: "{accuracy} accuracy is not clearly above the baseline"
     unproven: skill not established
-    beats: "{accuracy:pct} accuracy beats the baseline"
+    beats: "{accuracy} accuracy beats the baseline"
     beats_but_misses: beats the baseline but misses most positives
-    hidden: skill shown, accuracy not clearly above the baseline
+    hidden: skill shown, accuracy {compared} the baseline
     hidden_but_misses: misses most positives
     trades_but_misses: misses most positives
     trades: skill shown, accuracy below the baseline
@@ -626,17 +627,17 @@ agreement:
       unproven: "{accuracy} agreement is above always answering {majority:q}, but could be chance."
       beats: "{accuracy} agreement beats always answering {majority:q} by {gain:points}."
       beats_but_misses: "{accuracy} agreement beats always answering {majority:q} by {gain:points}, but most {positive:q} results are not matched."
-      hidden: The model agrees with the comparator beyond chance, though its {accuracy} overall agreement is not clearly above always answering {majority:q}.
+      hidden: The model agrees with the comparator beyond chance, though its {accuracy} overall agreement is {compared} always answering {majority:q}.
       hidden_but_misses: &agrees_little The model agrees with the comparator beyond chance, but matches under half of its {positive:q} results.
       trades_but_misses: *agrees_little
       trades: &agrees_lower The model agrees with the comparator beyond chance, but its {accuracy} overall agreement is below always answering {majority:q}.
       lower: *agrees_lower
     subject:
-      no_better: "{accuracy:pct} agreement is no better than the baseline"
-      not_clearly: "{accuracy:pct} agreement is not clearly above the baseline"
-      beats: "{accuracy:pct} agreement beats the baseline"
+      no_better: "{accuracy} agreement is no better than the baseline"
+      not_clearly: "{accuracy} agreement is not clearly above the baseline"
+      beats: "{accuracy} agreement beats the baseline"
       beats_but_misses: beats the baseline but matches few positives
-      hidden: agrees beyond chance, not clearly above the baseline
+      hidden: agrees beyond chance, {compared} the baseline
       hidden_but_misses: matches few positives
       trades_but_misses: matches few positives
       trades: agrees beyond chance, below the baseline

@@ -33,14 +33,15 @@ subtitle:
   classes: "{n} classes"
 
 verdict:
+  compared: {ahead: ne dépasse pas nettement, behind: ne dépasse pas}
   headline:
     no_better: "{accuracy} de justesse : pas mieux qu’en répondant toujours {majority:q}."
     not_clearly: "{accuracy} de justesse : pas nettement mieux qu’en répondant toujours {majority:q}."
     unproven: "{accuracy} de justesse : mieux qu’en répondant toujours {majority:q}, mais sans pouvoir discriminant établi."
     beats: "{accuracy} de justesse, soit {gain:points} de plus qu’en répondant toujours {majority:q}."
     beats_but_misses: "{accuracy} de justesse, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des cas {positive:q} sont manqués."
-    hidden: Le modèle sépare les classes, même si sa justesse de {accuracy} ne dépasse pas nettement celle de la réponse constante {majority:q}.
-    hidden_but_misses: Le modèle sépare les classes, mais il manque la plupart des cas {positive:q} et sa justesse de {accuracy} ne dépasse pas nettement le repère.
+    hidden: Le modèle sépare les classes, même si sa justesse de {accuracy} {compared} celle de la réponse constante {majority:q}.
+    hidden_but_misses: Le modèle sépare les classes, mais il manque la plupart des cas {positive:q} et sa justesse de {accuracy} {compared} le repère.
     trades_but_misses: Le modèle manque la plupart des cas {positive:q} et ses fausses alertes laissent sa justesse, {accuracy}, sous celle de la réponse constante {majority:q}.
     trades: "Le modèle détecte au prix de fausses alertes : sa justesse de {accuracy} n’est pas le bon critère."
     lower: Le modèle sépare les classes, mais sa justesse de {accuracy} reste en deçà de la réponse constante {majority:q}.
@@ -48,12 +49,12 @@ verdict:
     constant: Le modèle répond {answer:q} dans tous les cas.
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
   subject:
-    no_better: "{accuracy:pct} de justesse, pas mieux que le repère"
-    not_clearly: "{accuracy:pct} de justesse, pas nettement mieux que le repère"
+    no_better: "{accuracy} de justesse, pas mieux que le repère"
+    not_clearly: "{accuracy} de justesse, pas nettement mieux que le repère"
     unproven: pouvoir discriminant non établi
-    beats: "{accuracy:pct} de justesse, mieux que le repère"
+    beats: "{accuracy} de justesse, mieux que le repère"
     beats_but_misses: mieux que le repère, mais positifs souvent manqués
-    hidden: modèle discriminant, justesse pas nettement au-dessus du repère
+    hidden: modèle discriminant, dont la justesse {compared} le repère
     hidden_but_misses: la plupart des positifs sont manqués
     trades_but_misses: la plupart des positifs sont manqués
     trades: modèle discriminant, justesse sous le repère
@@ -619,17 +620,17 @@ agreement:
       unproven: "{accuracy} de concordance : mieux qu’en répondant toujours {majority:q}, mais peut-être par hasard."
       beats: "{accuracy} de concordance, soit {gain:points} de plus qu’en répondant toujours {majority:q}."
       beats_but_misses: "{accuracy} de concordance, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des résultats {positive:q} ne sont pas retrouvés."
-      hidden: Le modèle concorde avec le comparateur au-delà du hasard, même si sa concordance globale de {accuracy} ne dépasse pas nettement celle de la réponse constante {majority:q}.
+      hidden: Le modèle concorde avec le comparateur au-delà du hasard, même si sa concordance globale de {accuracy} {compared} celle de la réponse constante {majority:q}.
       hidden_but_misses: &agrees_little Le modèle concorde avec le comparateur au-delà du hasard, mais retrouve moins de la moitié de ses résultats {positive:q}.
       trades_but_misses: *agrees_little
       trades: &agrees_lower Le modèle concorde avec le comparateur au-delà du hasard, mais sa concordance globale de {accuracy} reste en deçà de la réponse constante {majority:q}.
       lower: *agrees_lower
     subject:
-      no_better: "{accuracy:pct} de concordance, pas mieux que le repère"
-      not_clearly: "{accuracy:pct} de concordance, pas nettement mieux que le repère"
-      beats: "{accuracy:pct} de concordance, mieux que le repère"
+      no_better: "{accuracy} de concordance, pas mieux que le repère"
+      not_clearly: "{accuracy} de concordance, pas nettement mieux que le repère"
+      beats: "{accuracy} de concordance, mieux que le repère"
       beats_but_misses: mieux que le repère, mais peu de positifs retrouvés
-      hidden: concordance au-delà du hasard, pas nettement au-dessus du repère
+      hidden: concordance au-delà du hasard, qui {compared} le repère
       hidden_but_misses: peu de positifs retrouvés
       trades_but_misses: peu de positifs retrouvés
       trades: concordance au-delà du hasard, sous le repère

@@ -57,7 +57,7 @@ def init(data: str, out: Path | None, **given: Any) -> None:
     On a terminal it asks for whatever the options leave open.
     """
     from reportgen.datasets.starter import Choices, survey
-    from reportgen.datasets.starter_files import refuse_existing, write_starter
+    from reportgen.datasets.starter.files import refuse_existing, write_starter
 
     choices = Choices(data, **{key: value for key, value in given.items() if value != ""})
     if choices.probability and choices.score:
@@ -82,7 +82,7 @@ def _stem(data: str) -> str:
 
 
 def _list_classes(starter: "Starter") -> None:
-    from reportgen.datasets.starter_files import describe_class
+    from reportgen.datasets.starter.files import describe_class
 
     say(f"Found {len(starter.classes):,} classes:")
     for found in starter.classes[:_CLASSES_SHOWN]:

@@ -13,7 +13,7 @@ import yaml
 from reportgen.config.dataset import ColumnRef
 from reportgen.config.schema import config_schema
 from reportgen.datasets.starter import Starter
-from reportgen.datasets.starter_classes import FoundClass
+from reportgen.datasets.starter.classes import FoundClass
 from reportgen.errors import ConfigError
 
 SCHEMA_FILE = "reportgen.schema.json"

@@ -12,7 +12,7 @@ from reportgen.config.dataset import ColumnRef, FileSource
 from reportgen.config.model import MAX_CLASSES
 from reportgen.datasets.columns import find_column, fold_name, matching_columns
 from reportgen.datasets.files import open_files
-from reportgen.datasets.starter_classes import is_score
+from reportgen.datasets.starter.classes import is_score
 from reportgen.datasets.table import Column, Table
 from reportgen.errors import DataError
 

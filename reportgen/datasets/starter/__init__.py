@@ -8,8 +8,8 @@ from duckdb import DuckDBPyConnection
 
 from reportgen.config.dataset import ColumnRef, FileSource
 from reportgen.datasets.engine import connect
-from reportgen.datasets.starter_classes import FoundClass, find_classes, is_score, pick_class, unpaired
-from reportgen.datasets.starter_data import Data
+from reportgen.datasets.starter.classes import FoundClass, find_classes, is_score, pick_class, unpaired
+from reportgen.datasets.starter.data import Data
 from reportgen.errors import ConfigError, DataError
 
 _IN_ANOTHER_FILE = "(in another file)"

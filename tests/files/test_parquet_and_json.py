@@ -8,6 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from support.files import cells, opened, refusal, where_is, write
 
+from reportgen.config import load_config
+from reportgen.datasets.read import read_dataset
+
 ROWS = [("a", "b"), ("c", "d")]
 
 
@@ -53,6 +56,49 @@ def test_parts_are_not_rounded_to_the_first_one_s_type(tmp_path):
     assert sorted(cells("*.pq", folder=tmp_path)) == [("7", 0.4), ("a", 1.0)]
 
 
+@pytest.mark.parametrize("order", ["12", "21"])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ((Decimal("0.9"), pa.decimal128(3, 2)), (Decimal("0.496"), pa.decimal128(6, 5))),
+        ((Decimal("0.9"), pa.decimal128(3, 2)), (Decimal("123.5"), pa.decimal128(6, 2))),
+        ((0.7, pa.float32()), (0.49999999, pa.float64())),
+        ((0.7, pa.float32()), (Decimal("0.496"), pa.decimal128(6, 5))),
+        ((0.7, pa.float32()), (2**24 + 1, pa.int32())),
+        ((-1, pa.int8()), (2**64 - 1, pa.uint64())),
+        ((1, pa.int8()), (2**60 + 1, pa.int64())),
+        (
+            (datetime(2400, 1, 1), pa.timestamp("ms")),
+            (datetime(2026, 1, 31, 23, 59, 59, 999_999), pa.timestamp("ns")),
+        ),
+    ],
+)
+def test_each_part_keeps_its_own_precision(tmp_path, order, one, other):
+    for name, (value, type_) in zip(order, (one, other), strict=True):
+        parquet(tmp_path / f"{name}.pq", y=[name], p=pa.array([value], type_))
+    expected = [float(value) if isinstance(value, Decimal) else value for value, _ in (one, other)]
+    assert dict(cells("*.pq", folder=tmp_path)) == dict(zip(order, expected, strict=True))
+
+
+@pytest.mark.parametrize("types", [("f4", "f8"), ("f8", "f4"), ("f4", "f4")])
+def test_a_32_bit_score_reaches_its_threshold_in_any_company(tmp_path, types):
+    for number, type_ in enumerate(types):
+        parquet(tmp_path / f"{number}.pq", y=["ill", "well"], p=pa.array([0.7, 0.69], type_))
+    dataset = {"path": tmp_path / "*.pq", "actual": "y", "probability": "p", "threshold": 0.7}
+    config = load_config({"classes": ["well", "ill"], "positive": "ill", "datasets": {"d": dataset}})
+    found = read_dataset(config, "d", as_of=date(2026, 1, 1)).tally.cells
+    assert (list(found.actual), list(found.predicted), list(found.count)) == ([0, 1], [0, 1], [2, 2])
+
+
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_the_last_nanosecond_of_a_month_stays_in_it(tmp_path, zone):
+    last = int(datetime(2026, 2, 1, tzinfo=UTC).timestamp()) * 10**9 - 1
+    file = parquet(tmp_path / "d.pq", y=["a"], p=pa.array([last], pa.timestamp("ns", zone)))
+    with opened(file) as (connection, table):
+        days = connection.execute(f"SELECT CAST(p AS DATE) FROM {table.relation}").fetchall()
+    assert days == [(date(2026, 1, 31),)]
+
+
 def test_partition_values_stay_as_written(tmp_path):
     table = pa.table({"y": ["01", "1", "a/b é", None], "p": [1, 2, 3, 4]})
     pq.write_to_dataset(table, tmp_path / "out", partition_cols=["y"])
@@ -94,6 +140,24 @@ def test_a_key_that_first_appears_late_is_not_lost(tmp_path):
     file = write(tmp_path / "d.jsonl", '{"y":"a"}\n' * 30_000 + '\n{"y":"c","p":"d"}\n')
     assert cells(file)[-2:] == [("a", None), ("c", "d")]
     assert where_is(file, "c") == "d.jsonl, line 30002"
+
+
+def test_json_parts_keep_their_own_keys_and_faults(tmp_path):
+    write(tmp_path / "1.json", '{"y":"a","p":"b"}\n')
+    write(tmp_path / "2.json", '{"Y":"c"}\n{"P":"d","file_index":7}\n')
+    write(tmp_path / "3.json", '[{"p":"f","y":"e"}]')
+    write(tmp_path / "4.json", '{"y":"g","p":"h"}\n' * 20_000)
+    assert set(cells("*.json", folder=tmp_path)) == {
+        ("a", "b"),
+        ("c", None),
+        (None, "d"),
+        ("e", "f"),
+        ("g", "h"),
+    }
+    write(tmp_path / "5.json", '{"y":"a","q":"b"}\n')
+    assert "5.json has no column 'p'" in refusal("*.json", folder=tmp_path)
+    write(tmp_path / "5.json", '{"y":"a","p":"b"}\n{"y"')
+    assert "5.json, line 2 is truncated" in refusal("*.json", folder=tmp_path)
 
 
 def test_an_array_may_be_one_line_of_any_length(tmp_path):

@@ -129,3 +129,29 @@ def test_the_engine_downloads_nothing_works_in_utc_and_cleans_up(tmp_path):
         write(scratch / "copy", "rows")
     assert scratch.is_absolute()
     assert not scratch.exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        (["ann/x/1.csv"], ["1.csv"]),
+        (["ann/x/1.csv", "bob/x/2.csv"], ["1.csv", "2.csv"]),
+        (["ann/x/1.csv", "bob/x/1.csv", "bob/x/2.csv"], ["ann/1.csv", "bob/1.csv", "2.csv"]),
+        (["ann/x/1.csv", "bob/y/1.csv"], ["x/1.csv", "y/1.csv"]),
+        (["ann/x/1.csv", "ann/y/1.csv", "bob/y/1.csv"], ["ann/x/1.csv", "ann/y/1.csv", "bob/y/1.csv"]),
+        (["1.csv", "ann/x/1.csv"], ["1.csv", "x/1.csv"]),
+    ],
+)
+def test_an_absolute_pattern_keeps_only_the_folders_that_tell_files_apart(tmp_path, files, names):
+    for file in files:
+        write(tmp_path / "home" / file, "y,p\na,b\n")
+    assert [file.name for file in inputs(f"{tmp_path}/h*/**/*.csv", tmp_path)] == names
+
+
+def test_another_month_s_file_is_never_suggested(tmp_path):
+    write(tmp_path / "loans-2026-02.csv", "y,p\n")
+    write(tmp_path / "loans-2026-11.xlsx", "y,p\n")
+    message = refusal("loans-2026-12.csv", folder=tmp_path)
+    assert message.endswith("does not exist. Its folder has such files only for other dates or numbers.")
+    write(tmp_path / "loans_2026_12.csv", "y,p\n")
+    assert "Did you mean 'loans_2026_12.csv'?" in refusal("loans-2026-12.csv", folder=tmp_path)

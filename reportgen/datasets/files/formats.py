@@ -1,9 +1,10 @@
 """Which reader a file needs. Its first bytes say so more reliably than its name."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from reportgen.datasets.files.delimited import DelimitedPart
-from reportgen.datasets.files.json_rows import JsonPart
+from reportgen.datasets.files.json_rows import json_parts
 from reportgen.datasets.files.parquet import ParquetPart
 from reportgen.datasets.files.parts import Part, Request
 from reportgen.datasets.files.paths import DataFile
@@ -30,7 +31,7 @@ _UNREAD = {
 }
 
 
-def open_parts(files: list[DataFile], request: Request) -> list[Part]:
+def open_parts(files: list[DataFile], request: Request) -> Sequence[Part]:
     starts = [_first_bytes(file) for file in files]
     formats = [_format(file, start) for file, start in zip(files, starts, strict=True)]
     for file, other in zip(files, formats, strict=True):
@@ -39,7 +40,19 @@ def open_parts(files: list[DataFile], request: Request) -> list[Part]:
                 f"{files[0].name} is {formats[0]} but {file.name} is {other}, perhaps a copy of it. "
                 "Narrow the path to one format, as in *.csv."
             )
-    return [_open(file, formats[0], start, request) for file, start in zip(files, starts, strict=True)]
+    if formats[0] == "Parquet":
+        return [ParquetPart(file, request) for file in files]
+    if formats[0] == "a workbook":
+        from reportgen.datasets.files.workbook import SheetPart
+
+        return [SheetPart(file, request) for file in files]
+    texts = [
+        TextFile(file, _compression(start), request.source.encoding)
+        for file, start in zip(files, starts, strict=True)
+    ]
+    if formats[0] == "JSON":
+        return json_parts(texts, request)
+    return [DelimitedPart(text, request) for text in texts]
 
 
 def _first_bytes(file: DataFile) -> bytes:
@@ -63,13 +76,5 @@ def _format(file: DataFile, start: bytes) -> Format:
     return "JSON" if named_json or start.startswith((b'{"', b"[{")) else "CSV"
 
 
-def _open(file: DataFile, format_: Format, start: bytes, request: Request) -> Part:
-    if format_ == "Parquet":
-        return ParquetPart(file, request)
-    if format_ == "a workbook":
-        from reportgen.datasets.files.workbook import SheetPart
-
-        return SheetPart(file, request)
-    compression = next((name for magic, name in _COMPRESSIONS.items() if start.startswith(magic)), None)
-    text = TextFile(file, compression, request.source.encoding)
-    return JsonPart(text, request) if format_ == "JSON" else DelimitedPart(text, request)
+def _compression(start: bytes) -> Compression | None:
+    return next((name for magic, name in _COMPRESSIONS.items() if start.startswith(magic)), None)

@@ -3,7 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,8 @@ _ONE_OBJECT_A_ROW = 'Write one object for each row, as pandas does with orient="
 
 
 class JsonPart(StoredPart):
+    """Ready for a scan once `name_fields` has been called."""
+
     def __init__(self, text: TextFile, request: Request) -> None:
         self.name, self._text = text.name, text
         self._is_array = _is_array(text)
@@ -30,15 +34,25 @@ class JsonPart(StoredPart):
         self.path = text.file.path if in_place else write_copy(self.name, blocks, request.scratch)
         if self._is_array and not _ends_array(self.path):  # the engine takes one that stops at a comma
             raise self._diagnose()
+        with text.file.reading():
+            self.is_small = self.path.stat().st_size <= BLOCK
         layout = "array" if self._is_array else "newline_delimited"
         self.function = "read_json_objects"
         self.options = (
             f"format = '{layout}', compression = 'none', hive_partitioning = false, "
             f"maximum_object_size = {MAX_LINE_BYTES}"
         )
-        keys = self._keys(request, f"LIMIT {_SAMPLE_RECORDS}")
-        if names_held(keys, request.names) < len(request.names):
-            keys = self._keys(request, "")
+
+    def find_keys(self, request: Request) -> list[str]:
+        try:
+            keys = _keys([self], request, f"LIMIT {_SAMPLE_RECORDS}")[self]
+            if names_held(keys, request.names) < len(request.names):
+                keys = _keys([self], request)[self]
+        except duckdb.InvalidInputException:
+            raise self._diagnose() from None
+        return keys
+
+    def name_fields(self, keys: list[str]) -> None:
         if not keys:
             raise DataError(f"{self.name} has no rows with named values. {_ONE_OBJECT_A_ROW}")
         if len(set(map(fold_name, keys))) < len(keys) or "" in keys:
@@ -61,19 +75,6 @@ class JsonPart(StoredPart):
     def fault(self, error: duckdb.Error) -> DataError:
         return self._diagnose()
 
-    def _keys(self, request: Request, limit: str) -> list[str]:
-        """In the order in which they first appear."""
-        shapes = (
-            f"SELECT json_keys(json) AS keys, row_number() OVER () AS row FROM {self.scan([self])} {limit}"
-        )
-        try:
-            found = request.connection.execute(
-                f"SELECT keys FROM ({shapes}) GROUP BY keys ORDER BY min(row)"
-            ).fetchall()
-        except duckdb.InvalidInputException:
-            raise self._diagnose() from None
-        return list(dict.fromkeys(key for (keys,) in found for key in keys or ()))
-
     def _diagnose(self) -> DataError:
         try:
             if self._is_array:
@@ -93,6 +94,35 @@ class JsonPart(StoredPart):
         return DataError(
             f"{self.name} is not JSON, or has an object over the limit of {MAX_LINE_BYTES:,} bytes."
         )
+
+
+def json_parts(texts: Sequence[TextFile], request: Request) -> list[JsonPart]:
+    """Small files are asked for their keys together, since a query costs more than reading one."""
+    parts = [JsonPart(text, request) for text in texts]
+    small = defaultdict(list)
+    for part in parts:
+        if part.is_small:
+            small[part.options].append(part)
+    keys: dict[JsonPart, list[str]] = {}
+    for alike in small.values():
+        with suppress(duckdb.InvalidInputException):  # asked alone, the faulty one names itself
+            keys |= _keys(alike, request)
+    for part in parts:
+        part.name_fields(keys.get(part) or part.find_keys(request))
+    return parts
+
+
+def _keys(parts: Sequence[JsonPart], request: Request, limit: str = "") -> dict[JsonPart, list[str]]:
+    """Of each part, in the order in which they first appear."""
+    shapes = (
+        "SELECT file_index, json_keys(json) AS keys, row_number() OVER () AS row "
+        f"FROM {parts[0].scan(parts)} {limit}"
+    )
+    query = f"SELECT file_index, keys FROM ({shapes}) GROUP BY ALL ORDER BY min(row)"
+    found: dict[JsonPart, list[str]] = {part: [] for part in parts}
+    for index, keys in request.connection.execute(query).fetchall():
+        found[parts[index]] += keys or ()
+    return {part: list(dict.fromkeys(keys)) for part, keys in found.items()}
 
 
 class _Object:

@@ -21,6 +21,7 @@ from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 
 _SQL_TYPES: dict[Kind, str] = {"text": "VARCHAR", "float": "DOUBLE", "timestamp": "TIMESTAMP"}
+_SINGLE = "FLOAT"
 _NOT_THE_DATA = (
     duckdb.BinderException,
     duckdb.CatalogException,
@@ -52,6 +53,7 @@ class Field(NamedTuple):
     name: str
     kind: Kind
     sql: str  # an expression over the part's scan
+    stored: str = "VARCHAR"  # the type in the scan, which the engine would force on every file that shares it
 
 
 class Part(ABC):
@@ -103,6 +105,7 @@ class PartsTable(Table):
         self._groups = list(alike.values())
         self._columns = _merge_fields([group[0] for group in self._groups])
         self.columns = tuple(self._columns.values())
+        self._widened = _partly_single([group[0] for group in self._groups])
         if len(self._groups) > 1:
             self._refuse_uneven_parts(request)
         self.relation = "(" + " UNION ALL ".join(map(self._select, self._groups)) + ")"
@@ -151,7 +154,10 @@ class PartsTable(Table):
         for key, column in self._columns.items():
             field = fields.get(key)
             sql = field.sql if field else "NULL"
-            if field and field.kind != column.kind:
+            if field and field.stored == _SINGLE and key in self._widened:
+                # As it prints: widened bit for bit, 0.7 would fall below a threshold of 0.7.
+                sql = f"CAST(CAST({sql} AS VARCHAR) AS {_SQL_TYPES[column.kind]})"
+            elif field and field.kind != column.kind:
                 sql = f"CAST({sql} AS {_SQL_TYPES[column.kind]})"
             cells.append(f"{sql} AS {column.sql}")
         return f"SELECT {', '.join(cells)} FROM {parts[0].scan(parts)}"
@@ -187,6 +193,13 @@ def _keyed(fields: Sequence[Field]) -> dict[tuple[str, int], Field]:
         seen[name] += 1
         keyed[name, seen[name]] = field
     return keyed
+
+
+def _partly_single(parts: Sequence[Part]) -> set[tuple[str, int]]:
+    """The columns that are 32-bit floats in some parts only."""
+    fields = [item for part in parts for item in _keyed(part.fields).items()]
+    singles = {key for key, field in fields if field.stored == _SINGLE}
+    return singles & {key for key, field in fields if field.stored != _SINGLE}
 
 
 def _merge_fields(parts: Sequence[Part]) -> dict[tuple[str, int], Column]:

@@ -4,7 +4,8 @@ import glob
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -15,6 +16,7 @@ from reportgen.errors import DataError
 
 # Hidden files, Office's locks, Windows' own files, and Spark's markers and unfinished work (not _march.csv).
 _CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|_[^.=]*", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
 _WILDCARDS = frozenset("*?[")
 
 
@@ -56,14 +58,35 @@ def find_files(path: str, folder: Path) -> list[DataFile]:
     if not found:
         raise DataError(_nothing_at(path, folder / typed))
     near = shareable_path(path) == path
+    names = {below: (root / below).as_posix() for below in found} if near else _telling_names(found)
     return [
         DataFile(
             folder / root / below,
-            ((root if near else PurePath()) / below).as_posix(),
+            names[below],
             partitioned=any("=" in name for name in below.parent.parts),
         )
         for below in found
     ]
+
+
+def _telling_names(files: Sequence[Path]) -> dict[Path, str]:
+    """Each file's own name, below only those folders that tell it from its namesakes."""
+    namesakes = defaultdict(list)
+    for file in files:
+        namesakes[file.name].append(file)
+    names = {}
+    for alike in namesakes.values():
+        shared = os.path.commonpath([file.parent for file in alike])
+        own = {file: file.relative_to(shared) for file in alike}
+        kept = {file: PurePath(file.name) for file in alike}
+        for height in range(2, max(len(path.parts) for path in own.values()) + 1):
+            longer = {file: PurePath(*own[file].parts[-height : 1 - height], kept[file]) for file in alike}
+            if len(set(longer.values())) > len(set(kept.values())):
+                kept = longer
+        # Among files at different depths, two paths can shorten to the same.
+        apart = len(set(kept.values())) == len(alike)
+        names |= {file: (kept if apart else own)[file].as_posix() for file in alike}
+    return names
 
 
 def _split_pattern(typed: Path, folder: Path) -> tuple[Path, str]:
@@ -109,7 +132,18 @@ def _nothing_at(path: str, place: Path) -> str:
         return f"{path} is a folder with no data files."
     if _WILDCARDS & set(path):
         return f"No file matches {path}. Paths are relative to the config."
-    match = nearest(place.name, (entry.name for entry in place.parent.glob("*")))
-    return f"{path} does not exist. " + (
-        f"Did you mean {match!r}?" if match else "Paths are relative to the config."
-    )
+    return f"{path} does not exist. {_hint(place)}"
+
+
+def _hint(place: Path) -> str:
+    """Never a name with other digits, which is the data of another month or run."""
+    names = [entry.name for entry in place.parent.glob("*")]
+    if match := nearest(place.name, (name for name in names if _digits(name) == _digits(place.name))):
+        return f"Did you mean {match!r}?"
+    if _DIGITS.sub("0", place.name) in {_DIGITS.sub("0", name) for name in names}:
+        return "Its folder has such files only for other dates or numbers."
+    return "Paths are relative to the config."
+
+
+def _digits(name: str) -> str:
+    return "".join(_DIGITS.findall(name))

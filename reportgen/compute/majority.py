@@ -5,8 +5,8 @@ import numpy as np
 from reportgen.compute.arrays import run_starts
 from reportgen.compute.counts import CountTable
 from reportgen.compute.paired import paired_gain
-from reportgen.compute.tails import binomial_tails
-from reportgen.compute.tally import Floats, Settings
+from reportgen.compute.tails import TAIL, binomial_tails, normal_quantile
+from reportgen.compute.tally import Floats, Ints, Settings
 from reportgen.report.evaluation import Baseline
 from reportgen.report.metrics import Metric
 
@@ -20,6 +20,16 @@ def _hardest(wins: Floats, losses: Floats) -> list[tuple[float, float]]:
     order = np.lexsort((-losses, wins))
     records = order[run_starts(np.maximum.accumulate(losses[order]))]
     return list(zip(wins[records].tolist(), losses[records].tolist(), strict=True))
+
+
+def _contenders(table: CountTable, ranked: Ints) -> int:
+    """How many classes could be the commonest: the first, and those that it does not clearly lead."""
+    if len(ranked) < 2:
+        return 1
+    effect = table.mean_effect((table.actual == ranked[0]).astype(float) - (table.actual == ranked[1]))
+    sizes = table.support[ranked] / effect
+    z = normal_quantile(1 - TAIL / (len(ranked) - 1))
+    return int(np.count_nonzero(sizes[0] - sizes <= z * np.sqrt(sizes[0] + sizes)))
 
 
 def majority_baseline(table: CountTable, settings: Settings) -> Baseline:
@@ -43,7 +53,9 @@ def majority_baseline(table: CountTable, settings: Settings) -> Baseline:
         p_better=max(better),
         p_worse=min(1.0, min(worse) * len(ranked)),
         p_binomial=binomial_tails(table.correct, table.cases - table.correct, accuracy)[0],
-        gain=paired_gain(int(wins[0]), int(losses[0]), table.cases, float(effects[0])),
+        gain=paired_gain(
+            int(wins[0]), int(losses[0]), table.cases, float(effects[0]), _contenders(table, ranked)
+        ),
         only_model_right=int(wins[0]),
         only_baseline_right=int(losses[0]),
     )

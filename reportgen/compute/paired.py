@@ -8,33 +8,37 @@ import numpy as np
 from reportgen.compute.arrays import Flags
 from reportgen.compute.counts import tabulate
 from reportgen.compute.intervals import holding
-from reportgen.compute.tails import TAIL, Z, binomial_tails
+from reportgen.compute.tails import TAIL, Z, binomial_tails, normal_quantile
 from reportgen.compute.tally import Cells, Ints, Settings
 from reportgen.report.evaluation import Direction
 from reportgen.report.metrics import Metric, Reason
 from reportgen.report.parts import Comparison
 
 
-def _tango_low(wins: float, losses: float, cases: float) -> float:
+def _tango_low(wins: float, losses: float, cases: float, z: float) -> float:
     """The smallest difference that Tango's score test accepts, by bisection."""
     high = (wins - losses) / cases
-    low = max(-1.0, high - 4 * (sqrt(wins + losses) + 4) / cases)
-    for _ in range(36):
+    low = max(-1.0, high - (z * z + 1) * (sqrt(wins + losses) + 4) / cases)
+    for _ in range(40):
         gain = (low + high) / 2
         linear = (2 * cases - wins + losses) * gain - wins - losses
         root = sqrt(max(0.0, linear * linear + 8 * cases * losses * gain * (1 - gain)))
         variance = (root - linear) / 2 + cases * gain * (1 - gain)
-        if (wins - losses - cases * gain) ** 2 > Z * Z * variance:
+        if (wins - losses - cases * gain) ** 2 > z * z * variance:
             low = gain
         else:
             high = gain
     return low
 
 
-def paired_gain(wins: int, losses: int, cases: int, effect: float) -> Metric:
-    """(wins - losses) / cases with Tango's interval, on effective counts."""
+def paired_gain(wins: int, losses: int, cases: int, effect: float, candidates: int = 1) -> Metric:
+    """(wins - losses) / cases with Tango's interval, on effective counts.
+
+    A rival picked as the best of several `candidates` may owe that to luck: the upper limit allows for it.
+    """
     won, lost, total = wins / effect, losses / effect, cases / effect
-    return holding((wins - losses) / cases, _tango_low(won, lost, total), -_tango_low(lost, won, total), -1)
+    high = -_tango_low(lost, won, total, normal_quantile(1 - TAIL / candidates))
+    return holding((wins - losses) / cases, _tango_low(won, lost, total, Z), high, -1)
 
 
 def direction(p_better: float, p_worse: float) -> Direction:

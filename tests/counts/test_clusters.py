@@ -133,3 +133,17 @@ def test_clustering_never_narrows_an_interval_or_strengthens_a_verdict(interval)
         assert wide[0].verdict.skill in (narrow[0].verdict.skill, "not_shown")
         assert wide[0].verdict.accuracy in (narrow[0].verdict.accuracy, "not_distinguishable")
         assert wide[1].accuracy in (narrow[1].accuracy, "not_distinguishable")
+
+
+@pytest.mark.parametrize("classes", [2, 3, 9])
+def test_pooling_alike_clusters_keeps_every_count(classes):
+    cells = patients(classes, 500)
+    cells = replace(cells, count=np.where(cells.cluster % 50 == 0, 10**9, cells.cluster % 7))
+    table = tabulate(cells, classes)
+    design = table.design
+    pooled, plain = np.zeros((len(design.sizes), classes, classes)), np.zeros((500, classes, classes))
+    np.add.at(pooled, (design.cluster, table.actual[design.cell], table.predicted[design.cell]), design.count)
+    np.add.at(plain, (cells.cluster, cells.actual, cells.predicted), cells.count)
+    restored = pooled.repeat(design.copies.astype(int), axis=0)
+    assert sorted(restored.tolist()) == sorted(plain[plain.any(axis=(1, 2))].tolist())
+    assert classes == 9 or len(pooled) < len(restored)

@@ -52,3 +52,9 @@ def test_clustered_guessing_is_seldom_called_skill_and_clustered_skill_is_found(
     chance, skilled = sim.guessing([1, 1], [1, 1]), sim.two_classes(0.5, 0.75, 0.75)
     assert max(sim.verdict_rates(chance, sim.clustered(chance, [10] * 40, 0.5), 300).values()) < 0.052
     assert sim.verdict_rates(skilled, sim.clustered(skilled, [10] * 40, 0.5), 100)["shown"] > 0.9
+
+
+@pytest.mark.parametrize("classes", [3, 10, 100])
+def test_the_gain_is_covered_when_luck_picks_the_commonest_class(classes):
+    population = sim.many_classes(classes, 0.97)
+    assert sim.coverage(population, sim.independent(population, 20 * classes), 300)["gain"] > 0.92

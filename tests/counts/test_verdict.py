@@ -102,3 +102,14 @@ def test_one_stray_case_does_not_hide_the_skill_on_the_rest():
 
 def test_shifted_labels_among_many_classes_are_inverted():
     assert evaluated(np.roll(np.eye(6), 1, axis=1) * 20).verdict.skill == "inverted"
+
+
+@pytest.mark.filterwarnings("error")
+def test_binomial_tails_agree_with_scipy_at_any_size_and_rate():
+    random = np.random.default_rng(0)
+    for _ in range(400):
+        cases, rate = int(10 ** random.uniform(0, 9)), random.choice([0, 1e-310, 1e-7, 0.04, 0.5, 0.999, 1])
+        mean, spread = cases * rate, (cases * rate * (1 - rate)) ** 0.5
+        wins = int(np.clip(mean + random.normal(0, 8) * (spread + 1), 0, cases))
+        expected = stats.binom.sf(wins - 1, cases, rate), stats.binom.cdf(wins, cases, rate)
+        assert binomial_tails(wins, cases - wins, rate) == approx(expected, rel=1e-7, abs=1e-250)

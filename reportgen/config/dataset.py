@@ -123,6 +123,9 @@ class Dataset(Answers, FileSource):
     actual: LabelColumn | None = Field(None, description="The column that holds the truth.")
     count: AnyColumn | None = Field(None, description="How many cases each row stands for.")
     missing: Literal["refuse", "exclude"] = "refuse"
+    missing_values: Annotated[tuple[Text, ...], BeforeValidator(_listed, str | list[str])] = Field(
+        (), description="Labels that stand for an empty cell, such as NA."
+    )
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
     slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, str | list[Slice])] = ()
     challengers: dict[Text, Answers] = Field({}, description="Other models, on the same rows.")

@@ -23,6 +23,9 @@ def dataset_problems(dataset: Dataset, at: KeyPath, config: Config) -> Iterator[
         yield Problem(at, "needs actual, the column that holds the truth (or counts).", ("actual", "counts"))
     yield from _values(dataset.actual, (*at, "actual"), config)
     yield from _answers(dataset, at, config)
+    for value in dataset.missing_values:
+        if any(value in (name, *spellings) for name, spellings in config.classes.items()):
+            yield Problem((*at, "missing_values"), f"{value!r} is also a class.")
     for name, challenger in dataset.challengers.items():
         if name == "baseline":
             yield Problem((*at, "challengers", name), "is the majority rule's name; choose another.")

@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from reportgen.compute.baselines import break_even, imbalance, strategies
 from reportgen.compute.challengers import challenge
 from reportgen.compute.clusters import describe_clusters
-from reportgen.compute.costs import at_prevalence, expected_costs
+from reportgen.compute.costs import at_prevalence, costs_in_use, expected_costs
 from reportgen.compute.estimates import Sample
 from reportgen.compute.evaluate import evaluate_table
 from reportgen.compute.groups import Splitter, flag_shortfalls
@@ -26,7 +26,7 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
     dates = calendar(tally.timeline) if tally.timeline else None  # first, because it may refuse
     sample = Sample(tally.cells, len(settings.classes))
     whole = evaluate_table(sample.table, settings, all_classes=True)
-    costs = expected_costs(tally.cells, settings)
+    costs = costs_in_use(whole, settings) if settings.prevalence else expected_costs(tally.cells, settings)
     scorer = measured = scores = None
     if tally.scores:
         scorer = Scorer(tally.scores, tally.cells, settings)

@@ -46,6 +46,41 @@ def expected_costs(cells: Cells, settings: Settings) -> Costs | None:
     )
 
 
+def costs_in_use(evaluation: Evaluation, settings: Settings) -> Costs | None:
+    """At the declared prevalence: costs on a sample enriched in positives would favour too many alarms."""
+    recall, specificity = (evaluation.metrics[name] for name in ("recall", "specificity"))
+    if settings.costs is None or settings.prevalence is None or None in (recall.value, specificity.value):
+        return None
+    miss, alarm = settings.costs
+    all_missed, all_alarms = miss * settings.prevalence, alarm * (1 - settings.prevalence)
+    found, cleared = span(recall), span(specificity)
+    missed, alarms = _complement(found), _complement(cleared)
+    over_negative = add(scaled(found, all_missed), scaled(alarms, -all_alarms))
+    over_positive = add(scaled(cleared, all_alarms), scaled(missed, -all_missed))
+    value, low, high = map(min, over_negative, over_positive)
+    return Costs(
+        fn=miss,
+        fp=alarm,
+        model=holding(*add(scaled(missed, all_missed), scaled(alarms, all_alarms)), 0, max(miss, alarm)),
+        always_negative=all_missed,
+        always_positive=all_alarms,
+        saving=holding(value, low, high, -max(miss, alarm), max(miss, alarm)),
+        prevalence=settings.prevalence,
+    )
+
+
+def error_weights(settings: Settings, positives: float, negatives: float) -> tuple[float, float] | None:
+    """What one miss and one false alarm among these cases stand for, at the declared prevalence if any."""
+    if settings.costs is None or settings.prevalence is None:
+        return settings.costs
+    if not positives or not negatives:
+        return None
+    (miss, alarm), cases = settings.costs, positives + negatives
+    return miss * settings.prevalence * cases / positives, alarm * (
+        1 - settings.prevalence
+    ) * cases / negatives
+
+
 def _complement(figures: Span) -> Span:
     return 1 - figures[0], 1 - figures[2], 1 - figures[1]
 

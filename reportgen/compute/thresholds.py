@@ -4,6 +4,7 @@ from decimal import ROUND_FLOOR, Decimal
 
 from msgspec.structs import replace
 
+from reportgen.compute.costs import error_weights
 from reportgen.compute.ranking import Ranking, Steps
 from reportgen.compute.scorer import MIN_UNITS
 from reportgen.compute.tally import Floats, Settings
@@ -23,8 +24,8 @@ def best_steps(steps: Steps, ranking: Ranking, settings: Settings) -> dict[Basis
         "f1": steps.tp / (steps.tp + steps.fp + positives),
         "balanced_accuracy": steps.tp * negatives - steps.fp * positives,
     }
-    if settings.costs:
-        merits["cost"] = steps.tp * settings.costs[0] - steps.fp * settings.costs[1]
+    if weights := error_weights(settings, positives, negatives):
+        merits["cost"] = steps.tp * weights[0] - steps.fp * weights[1]
     return {basis: len(merit) - 1 - int(merit[::-1].argmax()) for basis, merit in merits.items()}
 
 
@@ -62,7 +63,8 @@ def threshold_row(
         "balanced_accuracy": (tp * (tn + fp) + tn * (tp + fn), 2 * (tp + fn) * (tn + fp)),
     }
     metrics = {name: top / bottom if bottom else None for name, (top, bottom) in fractions.items()}
-    cost = (fn * settings.costs[0] + fp * settings.costs[1]) / sum(counts) if settings.costs else None
+    weights = error_weights(settings, tp + fn, fp + tn)
+    cost = (fn * weights[0] + fp * weights[1]) / sum(counts) if weights else None
     return Threshold(basis, threshold, tp, fp, fn, tn, metrics, cost)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from reportgen.compute.tally import Settings
 from reportgen.config import Config
 from reportgen.config.problems import suggest
 from reportgen.config.shareable import analysis_part
@@ -55,21 +56,23 @@ def assemble(
     )
 
 
-def _analyse(config: Config, reading: Reading, lead: DatasetResult | None) -> DatasetResult:
-    # Imported here so that SciPy can load in the background while the first dataset is scanned.
-    from reportgen.compute.analysis import analyse
-    from reportgen.compute.shift import shift
-    from reportgen.compute.tally import Settings
-
+def settings_of(config: Config) -> Settings:
     classes = tuple(config.classes)
-    settings = Settings(
+    return Settings(
         classes=classes,
         positive=None if config.positive is None else classes.index(config.positive),
         interval=config.interval,
         costs=(config.costs.fn, config.costs.fp) if config.costs else None,
         prevalence=config.prevalence,
     )
-    result = analyse(reading.tally, settings, reading.rows, reading.source)
+
+
+def _analyse(config: Config, reading: Reading, lead: DatasetResult | None) -> DatasetResult:
+    # Imported here so that they can load in the background while the first dataset is scanned.
+    from reportgen.compute.analysis import analyse
+    from reportgen.compute.shift import shift
+
+    result = analyse(reading.tally, settings_of(config), reading.rows, reading.source)
     return replace(result, against_lead=shift(lead, result)) if lead else result
 
 

@@ -9,9 +9,9 @@ from reportgen.archive.remark import Remark, differs, holds, unchecked
 from reportgen.checks.findings import find
 from reportgen.checks.requirements import judge_requirements
 from reportgen.compute.shift import shift
-from reportgen.compute.tally import Settings
 from reportgen.config import load_config
 from reportgen.errors import ConfigError
+from reportgen.pipeline.assemble import settings_of
 from reportgen.pipeline.differences import Difference, describe, differences
 from reportgen.pipeline.recompute import recompute, unequal_sums
 from reportgen.report import Report
@@ -89,15 +89,9 @@ def _differences(report: Report) -> Iterator[Difference]:
     yield from differences(
         (report.classes, report.positive, report.interval, list(report.datasets)), declared, "classes"
     )
-    if list(report.datasets) != list(config.datasets):
+    if (report.classes, list(report.datasets)) != (list(config.classes), list(config.datasets)):
         return
-    settings = Settings(
-        classes=tuple(report.classes),
-        positive=None if report.positive is None else report.classes.index(report.positive),
-        interval=report.interval,
-        costs=(config.costs.fn, config.costs.fp) if config.costs else None,
-        prevalence=config.prevalence,
-    )
+    settings = settings_of(config)
     for name, dataset in report.datasets.items():
         if unequal := list(unequal_sums(dataset, name)):
             yield from unequal

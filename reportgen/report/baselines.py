@@ -44,6 +44,7 @@ class Costs(Record, frozen=True):
     always_negative: float
     always_positive: float
     saving: Metric
+    prevalence: float | None = None  # if the costs are at a declared one, and not at the dataset's own
 
 
 class AtPrevalence(Record, frozen=True):

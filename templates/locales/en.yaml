@@ -431,6 +431,7 @@ scores:
 
 costs:
   declared: A miss costs {fn:exact} and a false alarm {fp:exact}.
+  at_prevalence: Costs are at the prevalence in use.
   per_case: Cost per case
   saving: Saving over the cheaper answer
   in_use: In use, prevalence is {prevalence}, against {here:pct} here.

@@ -425,6 +425,7 @@ scores:
 
 costs:
   declared: Un cas manqué coûte {fn:exact}, une fausse alerte {fp:exact}.
+  at_prevalence: Les coûts valent pour la prévalence à l’usage.
   per_case: Coût par cas
   saving: Gain sur la réponse la moins chère
   in_use: À l’usage, la prévalence est de {prevalence}, contre {here:pct} ici.

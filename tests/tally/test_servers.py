@@ -74,7 +74,7 @@ def test_another_database_and_a_missing_extra_are_told(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.delitem(sys.modules, "reportgen.datasets.remote.postgres", raising=False)
     url = f"postgresql://127.0.0.1:{free_port()}/d"
-    assert "pip install 'reportgen[postgres]'" in refusal(read, database=url, table="t")
+    assert "needs the extra 'postgres'" in refusal(read, database=url, table="t")
 
 
 def test_postgres_is_only_read(postgres_url):

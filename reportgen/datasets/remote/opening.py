@@ -8,7 +8,7 @@ from reportgen.datasets.counter import Counter
 from reportgen.datasets.remote.address import Address
 from reportgen.datasets.remote.server import Server
 from reportgen.datasets.watch import Progress
-from reportgen.errors import ConfigError, MachineError
+from reportgen.errors import ConfigError, missing_extra
 
 
 def open_database(config: Config, name: str, progress: Progress | None) -> AbstractContextManager[Counter]:
@@ -59,8 +59,5 @@ def _open(server: Server, config: Config, name: str) -> AbstractContextManager[C
 def _extra(name: str) -> Iterator[None]:
     try:
         yield
-    except ImportError as error:
-        raise MachineError(
-            f"This dataset needs {error.name or 'a library'}, which is not installed. "
-            f"Run: pip install 'reportgen[{name}]'"
-        ) from None
+    except ImportError:
+        raise missing_extra("Counting on this engine", name) from None

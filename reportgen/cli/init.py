@@ -1,6 +1,7 @@
 """`reportgen init`."""
 
 import math
+import re
 import shlex
 import sys
 from contextlib import suppress
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 _MOST_SHOWN = 60
 _CLASSES_SHOWN = 10
+# The readers advise a key of the config, which does not exist yet.
+_CONFIG_KEY = re.compile(r"`(encoding|sheet):?([^`]*)`")
 
 
 def _pairs(
@@ -46,6 +49,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.option("--threshold", type=float, help="A score at or above it is a positive prediction.")
 @click.option("--positive", metavar="CLASS", help="The class to be found, if there are two.")
 @click.option("--same", metavar="VALUE=CLASS", multiple=True, callback=_pairs, help="What a code stands for.")
+@click.option("--missing", metavar="VALUE", multiple=True, help="A label that stands for an empty cell.")
 @click.option("--join", metavar="FILE", help="A second file, such as one that holds the truth.")
 @click.option("--key", metavar="COLUMN", help="What identifies a case in both files.")
 @click.option("--sheet", metavar="NAME", help="Of a workbook.")
@@ -58,6 +62,7 @@ def init(data: str, out: Path | None, **given: Any) -> None:
     """
     from reportgen.datasets.starter import Choices, survey
     from reportgen.datasets.starter.files import refuse_existing, write_starter
+    from reportgen.datasets.starter.trial import try_out
 
     choices = Choices(data, **{key: value for key, value in given.items() if value != ""})
     if choices.probability and choices.score:
@@ -68,11 +73,14 @@ def init(data: str, out: Path | None, **given: Any) -> None:
         raise click.UsageError("--threshold goes with --probability or --score.")
     config = out or Path(f"{_stem(data)}.yaml")
     refuse_existing(config)
-    starter = survey(choices, _ask if sys.stdin.isatty() else _refuse)
+    try:
+        starter = try_out(survey(choices, _ask if sys.stdin.isatty() else _refuse))
+    except DataError as error:
+        raise DataError(_CONFIG_KEY.sub(r"--\1\2", str(error))) from None
     written = write_starter(starter, config)
     _list_classes(starter)
-    say(f"Wrote {', '.join(map(str, written))}.")
-    _try_out(config)
+    _tell_missing(starter)
+    say(f"Wrote {', '.join(map(str, written))}.", f"Next: reportgen build {shlex.quote(str(config))}")
 
 
 def _stem(data: str) -> str:
@@ -93,20 +101,16 @@ def _list_classes(starter: "Starter") -> None:
     complain(*doubts[:_CLASSES_SHOWN])
 
 
-def _try_out(file: Path) -> None:
-    from datetime import date
+def _tell_missing(starter: "Starter") -> None:
+    from reportgen.datasets.faults import cases_of
 
-    from reportgen.config import load_config
-    from reportgen.datasets.read import read_dataset
-
-    command = f"reportgen build {shlex.quote(str(file))}"
-    try:
-        config = load_config(file)
-        read_dataset(config, next(iter(config.datasets)), as_of=date.min)  # no window needs the day
-    except (ConfigError, DataError) as error:
-        complain(f"Warning: {error}", f"Settle that in the data or in {file}, then run: {command}")
-    else:
-        say(f"Next: {command}")
+    if starter.missing_values:
+        say(f"Read as empty cells (missing_values): {', '.join(map(repr, starter.missing_values))}.")
+    if starter.left_out:
+        complain(
+            f"Warning: the config leaves out {cases_of(starter.left_out)} with no truth or no prediction "
+            "(missing: exclude). Page one will say so."
+        )
 
 
 def _refuse(question: "Question") -> str:

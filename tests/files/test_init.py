@@ -18,6 +18,8 @@ from reportgen.config.schema import config_schema
 from reportgen.datasets.read import read_dataset
 
 LABELS = ["--actual", "y", "--predicted", "p"]
+PROBABILITY = ["--actual", "y", "--probability", "p", "--positive", "a"]
+UNDECIDED = "y,p\nill,ill\nwell,well\nill,unsure\n"
 CODED = "y,p\nill,1\nwell,0\nwell,1\nill,1\n"
 
 
@@ -124,6 +126,7 @@ def test_codes_that_overlap_the_classes_and_a_column_with_no_name():
 
 def test_the_sheet_and_the_encoding_are_carried_over():
     write_workbook(Path("d.xlsx"), One=[["y", "p"], ["x", "x"]], Two=[["y", "p"], ["a", "b"]])
+    assert "Name one with --sheet." in init(None, *LABELS, name="d.xlsx", status=2)
     init(None, *LABELS, "--positive", "a", "--sheet", "Two", name="d.xlsx")
     assert counts() == {("a", "b"): 1}
     init("y,p\né,b\n".encode("cp1252"), *LABELS, "--positive", "b", "--encoding", "cp1252", name="e.csv")
@@ -146,6 +149,13 @@ def test_a_thousand_classes_go_in_a_file_of_their_own():
         ("y,p\na,b\n", LABELS, "--positive"),
         ("y,p\na,b\n", [*LABELS, "--positive", "c"], "'c' is not a class"),
         ("y,p\na,b\n", ["--actual", "y", "--predicted", "y"], "the same column"),
+        ("y,p\na,b\nb,a\n", ["--actual", "y", "--predicted", "1", "--positive", "a"], "the same column"),
+        (UNDECIDED, [*LABELS, "--positive", "ill"], "--same unsure=CLASS, or --missing unsure"),
+        (UNDECIDED, [*LABELS, "--missing", "unsur"], "Did you mean 'unsure'?"),
+        ("y,p\na,b\nb,c\nc,a\n", [*LABELS, "--positive", "a"], "--positive is for two classes"),
+        ("y,p\na,0.1\nb,0.2\n", [*PROBABILITY, "--threshold", "50"], "--threshold: 50 is not"),
+        ("y,p\na,0.1\nb,20\n", [*PROBABILITY, "--threshold", "0.5"], "d.csv, line 3"),
+        ("y,p\né,b\n".encode("cp1252"), LABELS, "as in --encoding windows-1252 ("),
         ("y,p\na,0.1\nb,0.2\n", ["--actual", "y", "--probability", "p"], "--threshold"),
         ("y,p\na,0.1\nb,0.2\nb,0.3\n", LABELS, "holds scores"),
         ("y,p\n" + "".join(f"id{number},a\n" for number in range(99)), LABELS, "Is it an id?"),
@@ -168,11 +178,45 @@ def test_nothing_is_overwritten():
     assert (Path("d.yaml").read_text(), schema.read_text()) == (before, "mine")
 
 
-def test_what_would_mislead_or_stop_a_build_is_said_at_once():
-    output = init("y,p\na,a\nNA,a.\nb,\n", *LABELS)
+def test_what_would_mislead_is_said_at_once():
+    output = init("y,p\na,a\nNA,a.\nb,NA\n", *LABELS)
     assert "'NA' is listed as a class" in output
     assert "'a.' is only ever predicted" in output
-    assert "d.csv, line 4: a value of 'p' is missing" in output
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "marks"),
+    [
+        ("a,NA", [*LABELS, "--positive", "a"], ["NA"]),
+        ("NA,a\na,na", [*LABELS, "--positive", "a"], ["NA", "na"]),
+        ("a,Indéterminé", [*LABELS, "--positive", "a", "--missing", "indéterminé"], ["Indéterminé"]),
+        ("a,", [*LABELS, "--positive", "a"], []),
+    ],
+)
+def test_cases_with_no_label_are_left_out_openly(row, options, marks):
+    output = init(f"y,p\na,a\nb,a\n{row}\n", *options)
+    dataset = yaml.safe_load(Path("d.yaml").read_text())["datasets"]["evaluation"]
+    assert (dataset.get("missing_values", []), dataset["missing"]) == (marks, "exclude")
+    assert f"leaves out {len(row.splitlines())} case" in output
+    assert all(repr(mark) in output for mark in marks)
+    assert counts() == {("a", "a"): 1, ("b", "a"): 1}
+    assert CliRunner().invoke(main, ["check", "d.yaml"]).exit_code == 0
+
+
+def test_a_missing_score_is_left_out_openly():
+    assert "leaves out 1 case" in init("y,p\na,0.9\nb,0.1\nb,NA\n", *PROBABILITY, "--threshold", "0.5")
+    assert counts() == {("a", "a"): 1, ("b", "b"): 1}
+
+
+def test_complete_data_keeps_the_refusal_of_missing_values_and_na_may_be_a_class():
+    init("y,p\nNA,NA\nEU,NA\n,\n", *LABELS, "--positive", "EU")
+    assert load_config("d.yaml").datasets["evaluation"].missing == "refuse"
+    assert counts() == {("NA", "NA"): 1, ("EU", "NA"): 1}
+
+
+def test_a_value_that_is_only_predicted_may_be_another_word_for_a_class():
+    init(UNDECIDED, *LABELS, "--positive", "ill", "--same", "unsure=well")
+    assert counts() == {("ill", "ill"): 1, ("well", "well"): 1, ("ill", "well"): 1}
 
 
 def answer_on_a_terminal(*answers):

@@ -74,7 +74,7 @@ def _telling_names(files: Sequence[Path]) -> dict[Path, str]:
     namesakes = defaultdict(list)
     for file in files:
         namesakes[file.name].append(file)
-    names = {}
+    names: dict[Path, str] = {}
     for alike in namesakes.values():
         shared = os.path.commonpath([file.parent for file in alike])
         own = {file: file.relative_to(shared) for file in alike}

@@ -1,5 +1,6 @@
 """A first config for a data file. What the data cannot tell is asked, never guessed."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,12 +8,24 @@ from dataclasses import dataclass, field, replace
 from duckdb import DuckDBPyConnection
 
 from reportgen.config.dataset import ColumnRef, FileSource
+from reportgen.config.problems import suggest
 from reportgen.datasets.engine import connect
-from reportgen.datasets.starter.classes import FoundClass, find_classes, is_score, pick_class, unpaired
+from reportgen.datasets.spelling import meaning, tidy
+from reportgen.datasets.starter.classes import (
+    FoundClass,
+    find_classes,
+    is_score,
+    missing_marks,
+    pick_class,
+    unpaired,
+    without,
+)
 from reportgen.datasets.starter.data import Data
 from reportgen.errors import ConfigError, DataError
 
 _IN_ANOTHER_FILE = "(in another file)"
+_NO_ANSWER = "(no answer)"
+_MOST_STRAYS = 10
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,11 @@ class Choices:
     threshold: float | None = None
     positive: str | None = None
     same: tuple[tuple[str, str], ...] = ()  # a value, and the class that it stands for
+    missing: tuple[str, ...] = ()  # labels that stand for an empty cell
+
+    @property
+    def binary(self) -> bool:
+        return bool(self.positive or self.probability or self.score)
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,8 @@ class Starter:
     columns: list[str]
     classes: list[FoundClass]
     values: dict[str, dict[str, str]]  # config key -> value -> class
+    missing_values: list[str]
+    left_out: int = 0  # cases that lack a label or a score
 
 
 def survey(choices: Choices, ask: Ask) -> Starter:
@@ -55,18 +75,59 @@ def survey(choices: Choices, ask: Ask) -> Starter:
         choices = _choose_columns(connection, choices, ask)
         data = _open(connection, choices)
         roles = {key: data.ref(name, key) for key, name in _roles(choices).items()}
-        if len(set(roles.values())) < len(roles):
+        if len({data.column(ref, key) for key, ref in roles.items()}) < len(roles):
             raise ConfigError("The truth, the prediction and the score cannot be the same column.")
         counts = {key: data.labels(roles[key], key) for key in ("actual", "predicted") if key in roles}
     actual, predicted = counts["actual"], counts.get("predicted", Counter())
-    same = dict(choices.same)
-    values, names = unpaired(actual, predicted, same)
-    for value in values:
-        flag = f"--same {value}=CLASS, once for each value"
-        same[value] = ask(Question(f"Which class does {value!r} stand for?", flag, dict.fromkeys(names, "")))
-    classes, meanings = find_classes(actual, predicted, same)
+    choices = _explain_values(choices, actual, predicted, ask)
+    classes, meanings = _classes(choices, actual, predicted)
     choices = replace(choices, positive=_choose_positive(choices, classes, ask))
-    return Starter(choices, roles, [column.name for column in data.columns], classes, meanings)
+    seen = actual + predicted
+    spellings = sorted(set(map(tidy, seen - without(seen, choices.missing))))
+    return Starter(choices, roles, [column.name for column in data.columns], classes, meanings, spellings)
+
+
+def _classes(
+    choices: Choices, actual: Counter[str], predicted: Counter[str]
+) -> tuple[list[FoundClass], dict[str, dict[str, str]]]:
+    return find_classes(
+        without(actual, choices.missing), without(predicted, choices.missing), dict(choices.same)
+    )
+
+
+def _explain_values(choices: Choices, actual: Counter[str], predicted: Counter[str], ask: Ask) -> Choices:
+    """Completes `same` and `missing` with every value that cannot be a class."""
+    seen = actual + predicted
+    for flag, values in (("--missing", choices.missing), ("--same", tuple(dict(choices.same)))):
+        for value in values:
+            if meaning(value) not in map(meaning, seen):
+                raise ConfigError(f"{flag}: {value!r} is in neither column. {suggest(value, seen)}")
+    meant = [choices.positive or "", *(word for pair in choices.same for word in pair), *choices.missing]
+    marks = missing_marks(actual, predicted, meant, binary=choices.binary)
+    choices = replace(choices, missing=(*choices.missing, *marks))
+    codes, names = unpaired(
+        without(actual, choices.missing), without(predicted, choices.missing), dict(choices.same)
+    )
+    for code in codes:
+        choices = _ask_meaning(choices, code, f"Which class does {code!r} stand for?", names, ask)
+    classes, _ = _classes(choices, actual, predicted)
+    names = [found.name for found in classes if found.actual]
+    strays = [found.name for found in classes if not found.actual]
+    if choices.binary and len(names) == 2 and len(strays) <= _MOST_STRAYS:
+        # Leaving out what is only another word for a class would flatter or wrong the model.
+        for stray in strays:
+            text = f"{stray!r} is only ever predicted. What does it stand for?"
+            choices = _ask_meaning(choices, stray, text, names, ask)
+    return choices
+
+
+def _ask_meaning(choices: Choices, value: str, text: str, names: Sequence[str], ask: Ask) -> Choices:
+    typed = shlex.quote(value)
+    flag = f"--same {typed}=CLASS, or --missing {typed} to leave those cases out"
+    options = dict.fromkeys(names, "") | {_NO_ANSWER: "leave those cases out, and count them"}
+    if (name := ask(Question(text, flag, options))) == _NO_ANSWER:
+        return replace(choices, missing=(*choices.missing, value))
+    return replace(choices, same=(*choices.same, (value, name)))
 
 
 def _roles(choices: Choices) -> dict[str, str]:
@@ -103,6 +164,8 @@ def _choose_columns(connection: DuckDBPyConnection, choices: Choices, ask: Ask) 
     if not choices.predicted and choices.threshold is None:
         answer = ask(Question("From which value up is a prediction positive?", "--threshold"))
         choices = replace(choices, threshold=float(answer))
+    if choices.probability and choices.threshold is not None and not 0 <= choices.threshold <= 1:
+        raise ConfigError(f"--threshold: {choices.threshold:g} is not a probability from 0 to 1.")
     return choices
 
 
@@ -111,8 +174,12 @@ def _choose_positive(choices: Choices, classes: Sequence[FoundClass], ask: Ask) 
     listed = ", ".join(map(repr, names[:5])) + (", …" if len(names) > 5 else "")
     if len(names) < 2:
         raise DataError(f"A report needs two classes, and {choices.data} has {listed or 'no labels'}.")
-    if len(names) > 2 and (choices.probability or choices.score):
-        raise DataError(f"A single score is for two classes, and there are {len(names):,}: {listed}.")
+    if len(names) > 2 and choices.binary:
+        what = "A single score" if choices.probability or choices.score else "--positive"
+        raise DataError(
+            f"{what} is for two classes, and there are {len(names):,}: {listed}. "
+            "Name a value that is no class with --same or --missing."
+        )
     if choices.positive is not None:
         return pick_class(choices.positive, names, "--positive")
     if len(names) > 2:

@@ -28,10 +28,28 @@ class FoundClass:
     @property
     def doubt(self) -> str | None:
         if fold(self.name) in _NO_VALUE:
-            return "is listed as a class. If it marks a missing value, save those cells empty instead."
-        return (
-            None if self.actual else "is only ever predicted. If it spells another class, say so with --same."
-        )
+            return "is listed as a class. If it marks a missing value, say so with --missing."
+        if not self.actual:
+            return "is only ever predicted. If it is no class of its own, say so with --same or --missing."
+        return None
+
+
+def missing_marks(
+    actual: Counter[str], predicted: Counter[str], meant: Collection[str], *, binary: bool
+) -> list[str]:
+    """The labels, such as R's NA, that can only stand for an empty cell. The user has named the `meant`."""
+    truths, answers = set(map(meaning, actual)), set(map(meaning, predicted))
+    marks = (_NO_VALUE & (truths | answers)) - set(map(meaning, meant))
+    if len((truths | answers) - marks) < 2:
+        return []
+    if not binary:
+        marks -= truths & answers  # among many classes, NA may be North America
+    return [name for name in _names(actual + predicted) if meaning(name) in marks]
+
+
+def without(counts: Counter[str], values: Collection[str]) -> Counter[str]:
+    meanings = set(map(meaning, values))
+    return Counter({value: count for value, count in counts.items() if meaning(value) not in meanings})
 
 
 def is_score(values: Collection[str]) -> bool:
@@ -68,15 +86,8 @@ def find_classes(
     columns = {"predicted": predicted, "actual": actual}
     values: dict[str, dict[str, str]] = {"actual": {}, "predicted": {}}
     for value, name in same.items():
-        role = next((role for role, seen in columns.items() if meaning(value) in map(meaning, seen)), None)
-        if role is None:
-            raise ConfigError(f"--same: {value!r} is in neither column. {suggest(value, actual + predicted)}")
-        values[role][value] = name
-    coded = {role: set(map(meaning, own)) for role, own in values.items()}
-    plain = {
-        role: Counter({value: count for value, count in seen.items() if meaning(value) not in coded[role]})
-        for role, seen in columns.items()
-    }
+        values["predicted" if meaning(value) in map(meaning, predicted) else "actual"][value] = name
+    plain = {role: without(seen, values[role]) for role, seen in columns.items()}
     names = _names(plain["actual"])
     known = set(map(meaning, names))
     names += [name for name in _names(plain["predicted"]) if meaning(name) not in known]

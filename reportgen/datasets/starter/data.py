@@ -59,6 +59,11 @@ class Data:
                 options[name] = ", ".join(value[:20] for value in values[:3]) + (", …" if values[3:] else "")
         return options
 
+    def column(self, ref: ColumnRef, key: str) -> tuple[str, int]:
+        """What a name and a position that mean one column have in common."""
+        table, column = self._find(ref, key)
+        return table.name, column.position
+
     def sample(self, ref: ColumnRef) -> list[str]:
         table, column = self._find(ref, "predicted")
         return self._first_values(table)[column]

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -42,6 +43,12 @@ def write_starter(starter: Starter, config: Path) -> list[Path]:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(text)
     return list(contents)
+
+
+def draft(starter: Starter) -> dict[str, Any]:
+    """The config as a mapping, with paths from the working folder."""
+    config: dict[str, Any] = yaml.safe_load("\n".join(_lines(starter, Path("draft.yaml"), None)))
+    return config
 
 
 def _lines(starter: Starter, config: Path, class_file: Path | None) -> Iterator[str]:
@@ -104,7 +111,10 @@ def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
     elif not (choices.probability or choices.score):
         yield "# probability: column  # of the positive class; adds AUC and calibration"
     yield "# slices: [column, column]  # results for each group"
-    yield "# missing: exclude  # leave out, and count, rows that lack a label or a score"
+    if starter.missing_values:
+        yield f"missing_values: [{', '.join(map(_quoted, starter.missing_values))}]  # read as empty cells"
+    switch = "" if starter.left_out or starter.missing_values else "# "
+    yield f"{switch}missing: exclude  # leave out, and count, rows that lack a label or a score"
 
 
 def _column(ref: ColumnRef, values: dict[str, str]) -> str:

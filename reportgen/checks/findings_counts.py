@@ -8,7 +8,7 @@ IMBALANCED_RATIO = 3
 FEW_CASES = 30
 FEW_CLUSTERS = 30
 SMALL_GAIN = 0.1  # of the baseline's errors
-_ON_PURPOSE = ("blank", "filtered", "outside_window")
+_ON_PURPOSE = ("blank", "filtered", "filter_undecided", "outside_window")
 
 
 def cases_left_out(subject: Subject) -> Iterator[Facts]:
@@ -18,6 +18,7 @@ def cases_left_out(subject: Subject) -> Iterator[Facts]:
         yield {
             "missing": missing,
             "of": missing + dataset.rows.evaluated,
+            "for_challengers": excluded.get("missing_challenger"),
             "accuracy_if_wrong": dataset.accuracy_if_missing_wrong,
         }
 

@@ -1,5 +1,7 @@
 """One dataset: where its rows are and what its columns mean."""
 
+import re
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -55,6 +57,22 @@ def _time_zone(name: str) -> str:
         return ZoneInfo(name).key
     except (KeyError, ValueError, OSError):
         raise ValueError("is not a time zone; write one like UTC or Europe/Paris") from None
+
+
+def _date_format(pattern: str) -> str:
+    """strptime fills in whatever a format leaves open, with January 1900."""
+    sample = datetime(2026, 11, 23, tzinfo=UTC)
+    try:
+        read = (
+            datetime.strptime(sample.strftime(pattern), pattern) if re.search("%[YyGcx]", pattern) else None
+        )
+    except (ValueError, re.error):
+        read = None
+    if pattern != "%Y" and (read is None or (read.year, read.month) != (sample.year, sample.month)):
+        raise ValueError(
+            "is not a format that fixes the year and month, like %d/%m/%Y; a week needs its weekday"
+        )
+    return pattern
 
 
 def _text_encoding(name: str) -> str:
@@ -131,7 +149,9 @@ class Dataset(Answers, FileSource):
     challengers: dict[Text, Answers] = Field({}, description="Other models, on the same rows.")
 
     date: AnyColumn | None = None
-    date_format: Text | None = Field(None, description="Such as %d/%m/%Y.")
+    date_format: Annotated[Text, AfterValidator(_date_format)] | None = Field(
+        None, description="Such as %d/%m/%Y."
+    )
     timezone: Annotated[Text, AfterValidator(_time_zone)] = "UTC"
     period: PeriodUnit | None = None
     window: Window | None = None

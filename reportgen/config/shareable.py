@@ -1,11 +1,15 @@
 """The part of a config that a report may carry."""
 
+import re
 from pathlib import PureWindowsPath
 from typing import Any
 
 from reportgen.config.model import Config
 
 _ANALYSIS = {"classes", "positive", "interval", "datasets", "costs", "prevalence", "requirements"}
+_FILE_LITERAL = re.compile(
+    r"'([^'\s][^']*\.(?:csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|db|duckdb)(?:\.gz|\.zst)?)'", re.IGNORECASE
+)
 
 
 def shareable_path(path: str) -> str:
@@ -13,6 +17,11 @@ def shareable_path(path: str) -> str:
     parsed = PureWindowsPath(path)  # reads both kinds of slash
     far = parsed.anchor or path.startswith("~") or "://" in path or parsed.parts.count("..") > 1
     return parsed.name if far else path
+
+
+def shareable_sql(sql: str | None) -> str | None:
+    """SQL whose quoted names of data files show nothing of the machine's layout."""
+    return sql and _FILE_LITERAL.sub(lambda found: f"'{shareable_path(found[1])}'", sql)
 
 
 def analysis_part(config: Config) -> dict[str, Any]:
@@ -24,6 +33,8 @@ def analysis_part(config: Config) -> dict[str, Any]:
         dataset.pop("description", None)
         for key in {"database", "spark"} & set(dataset):
             dataset[key] = "(withheld)"
+        for key in {"where", "query"} & set(dataset):
+            dataset[key] = shareable_sql(dataset[key])
         for source in (dataset, dataset.get("join", {})):
             if "path" in source:
                 source["path"] = shareable_path(source["path"])

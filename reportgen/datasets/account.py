@@ -13,7 +13,7 @@ from reportgen.datasets.groups import Groups, Mask
 from reportgen.datasets.join import Joined
 from reportgen.datasets.labels import Labels
 from reportgen.datasets.number_faults import refuse_bad_numbers
-from reportgen.datasets.query import Query, State
+from reportgen.datasets.query import UNDECIDED, Query, State
 from reportgen.datasets.readings import (
     EMPTY,
     UNKNOWN,
@@ -24,7 +24,7 @@ from reportgen.datasets.readings import (
     span,
     unknown_label,
 )
-from reportgen.datasets.roles import title
+from reportgen.datasets.roles import Model, title
 from reportgen.datasets.table import Column
 from reportgen.errors import DataError
 from reportgen.report.evaluation import Exclusion, Rows
@@ -40,7 +40,10 @@ class Account:
         self.groups, self.window, self._query = groups, window, query
         self.roles = roles = query.roles
         self.locator = Locator(query, groups)
-        self._labels = {key: Labels(roles.config.classes, ref.values) for key, ref in roles.labels.items()}
+        self._labels = {
+            key: Labels(roles.config.classes, ref.values, roles.dataset.missing_values)
+            for key, ref in roles.labels.items()
+        }
         self._excluded: Counter[Exclusion] = Counter()
         weights = groups.keys["weight"].map(read_count) if roles.dataset.count else np.ones_like(groups.rows)
         # A row that is left out anyway need not have a count, and is then one case.
@@ -108,6 +111,10 @@ class Account:
         # Where every column declares the empty value a class, an empty row is a case.
         unread = [self.classes[key] == EMPTY for key in self._labels] + empty[len(self._labels) :]
         self._leave_out("blank", np.logical_and.reduce(empty) & np.logical_or.reduce(unread))
+        if "kept" in keys:
+            # A filter such as p <> 'error' must not carry the missing predictions off with it.
+            complete = ~np.logical_or.reduce(unread)
+            self._leave_out("filter_undecided", (keys["kept"].integers() == UNDECIDED) & complete)
         if self.roles.dataset.date:
             self.days = days = read_dates(
                 self.roles, keys["day_key"], self.evaluated, self.cases, self.locator
@@ -122,7 +129,10 @@ class Account:
         roles, chosen = self.roles, self.evaluated
         if isinstance(roles.table, Joined):
             roles.table.refuse_duplicates(self.locator.condition(chosen))
-        if roles.dataset.count and (faulty := chosen & (weights < 0)).any():
+        if (
+            roles.dataset.count
+            and (faulty := chosen & (weights < 0) & ~self._lacks(roles[roles.dataset.count])).any()
+        ):
             column = roles[roles.dataset.count]
             place = self.locator.first(faulty, column.sql)
             raise DataError(
@@ -138,27 +148,26 @@ class Account:
     def _leave_out_the_incomplete(self) -> None:
         roles, dataset = self.roles, self.roles.dataset
         self._unmatched("no_matching_truth", [roles[roles.labels["actual"]]])
-        for key, ref in roles.labels.items():
-            if key != "actual":
-                self._unmatched("no_matching_prediction", [roles[ref]])
-        self._unmatched(
-            "no_matching_prediction", [c for model in roles.models for c in model.scores.values()]
-        )
-        for key, ref in roles.labels.items():
-            reason: Exclusion = "missing_actual" if key == "actual" else "missing_prediction"
-            self._missing(reason, self.classes[key] == EMPTY, title(roles[ref]))
-        for model in (model for model in roles.models if model.scores):
-            names = [title(column) for column in model.scores.values()]
-            what = names[0] if len(names) == 1 else "probabilities"
-            self._missing(
-                "missing_prediction", self.groups.keys[model.state_key].integers() != State.SOUND, what
-            )
+        self._missing("missing_actual", self.classes["actual"] == EMPTY, title(roles[roles.labels["actual"]]))
+        for model in roles.models:
+            self._unanswered(model)
         if dataset.date and self.days is not None:
             self._missing("missing_date", self.days == EMPTY, title(roles[dataset.date]))
         if dataset.cluster and self.groups.clusters is not None:
             column = roles[dataset.cluster]
             empty = f"{identity(text(column.sql))} IS NULL"
             self._missing("missing_cluster", self.groups.clusters < 0, title(column), empty)
+
+    def _unanswered(self, model: Model) -> None:
+        predicted = [self.roles[ref] for ref in [model.answers.predicted] if ref]
+        scores = list(model.scores.values())
+        reason: Exclusion = "missing_challenger" if model.name else "missing_prediction"
+        self._unmatched(reason if model.name else "no_matching_prediction", predicted + scores)
+        for column in predicted:
+            self._missing(reason, self.classes[model.predicted_key] == EMPTY, title(column))
+        if scores:
+            unsound = self.groups.keys[model.state_key].integers() != State.SOUND
+            self._missing(reason, unsound, "probabilities" if scores[1:] else title(scores[0]))
 
     def _unmatched(self, reason: Exclusion, columns: list[Column]) -> None:
         table = self.roles.table

@@ -9,16 +9,13 @@ from reportgen.compute.tally import Cells, Ints, Rival, ScoreColumn, Scored, Tal
 from reportgen.config.dataset import slice_name
 from reportgen.datasets.account import Account
 from reportgen.datasets.groups import combinations, sums
-from reportgen.datasets.limits import MAX_PERIODS
 from reportgen.datasets.readings import span
 from reportgen.datasets.roles import Model
 from reportgen.datasets.slices import cross, name_groups
-from reportgen.errors import DataError
 from reportgen.report.parts import PeriodUnit
 
 ScoreColumns = dict[tuple[int, int], ScoreColumn]  # by model and class
 _ORDINAL_OF_1970 = date(1970, 1, 1).toordinal()
-_DAYS: dict[PeriodUnit, float] = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.3, "year": 365.25}
 
 
 class Arrangement:
@@ -56,11 +53,6 @@ class Arrangement:
         self._timeline = None
         if unit and starts is not None and self.dates:
             first, last = account.window or self.dates
-            if (last - first).days / _DAYS[unit] > MAX_PERIODS:
-                raise DataError(
-                    f"{roles.table.name}: from {first} to {last} there are more than {MAX_PERIODS:,} "
-                    f"{unit}s. Choose a longer period or a window, or mend a date that is wrong."
-                )
             self._timeline = Timeline(unit, starts[examples], first, last)
 
     def tally(self, scores: ScoreColumns) -> Tally:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from reportgen.datasets.spelling import fold, tidy
@@ -26,6 +26,7 @@ _MONTHS = (
     "december decembre",
 )
 _ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_IN_FIGURES = re.compile(r" *[0-9]{1,2}[/.-][0-9]{1,2}[/.-][0-9]{2}")
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]+di|dimanche|st|nd|rd|th|er|of|at|a|t")
 _CLOCK = re.compile(
     r"(?<![0-9])(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?P<half>[ap]m)? ?"
@@ -52,11 +53,25 @@ def read_days(values: Collection[str], date_format: str | None, zone: ZoneInfo) 
     return {value: days.get(best) for value, days in readings.items()}
 
 
+def half_converted(days: Mapping[str, date | None]) -> str | None:
+    """A value that shows the mark of a spreadsheet set for the other order of day and month.
+
+    It turns 05/03 into a date, wrongly, and leaves 15/03 as text.
+    """
+    typed = {value: day for value, day in days.items() if day and _ISO_DAY.fullmatch(value)}
+    left = [day for value, day in days.items() if day and _IN_FIGURES.match(value)]
+    if left and all(day.day > 12 for day in left) and all(day.day <= 12 for day in typed.values()):
+        return min((value for value, day in typed.items() if day.day != day.month), default=None)
+    return None
+
+
 def _formatted(value: str, date_format: str, zone: ZoneInfo) -> date | None:
     """The engine has cut off a plain time of day, and writes typed dates year first."""
     for pattern in (date_format, _CLOCK_FORMAT.sub("", date_format), "%Y-%m-%d"):
         with suppress(ValueError, OverflowError, re.error):
             moment = datetime.strptime(value, pattern)
+            if "%Z" in pattern and not moment.tzinfo and re.search("UTC|GMT", value, re.IGNORECASE):
+                moment = moment.replace(tzinfo=UTC)
             return (moment.astimezone(zone) if moment.tzinfo else moment).date()
     return None
 

@@ -43,9 +43,10 @@ def number(column: Column) -> str:
 
 
 def comma_use(column: Column) -> str:
-    """1 where a comma could part thousands, 0 where it can only be a decimal comma."""
+    """1 where a comma could part thousands, 0 where it can only be a decimal comma; 2 where a point could."""
     could = f"CASE WHEN regexp_matches({column.sql}, '{THOUSANDS}') THEN 1 ELSE 0 END"
-    return f"CASE WHEN {column.sql} LIKE '%,%' THEN {could} END"
+    point = f"CASE WHEN regexp_matches({column.sql}, '{THOUSANDS.replace('},[', '}[.][')}') THEN 2 END"
+    return f"CASE WHEN {column.sql} LIKE '%,%' THEN {could} WHEN {column.sql} LIKE '%.___' THEN {point} END"
 
 
 def day(column: Column, date_format: str | None) -> str:

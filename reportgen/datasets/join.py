@@ -75,9 +75,12 @@ class Joined(Table):
             )
         # As with labels, case and leading zeros count only where they tell two keys of a file apart.
         self._loose = True
-        if any(map(self._repeats, (0, 1))):
+        loosely = [self._repeats(number) for number in (0, 1)]
+        if any(loosely):
             self._loose = False
-            for number in filter(self._repeats, (0, 1)):
+            strictly = [self._repeats(number) for number in (0, 1)]
+            self._loose = strictly == loosely
+            for number in (number for number in (0, 1) if strictly[number]):
                 if not narrowed or self._repeating is not None:
                     self._refuse_repeats(number, f"side_{number}")
                 self._repeating = number
@@ -151,8 +154,8 @@ class Joined(Table):
             parts.append(cell)
         return parts
 
-    def _repeats(self, number: int) -> bool:
-        """Whether two keys may be the same. Sorting their hashes is much quicker than grouping them."""
+    def _repeats(self, number: int) -> int:
+        """How many keys may repeat another. Sorting their hashes is much quicker than grouping them."""
         parts = self._matching(number)
         filled = " AND ".join(f"part_{at} IS NOT NULL" for at in range(len(parts)))
         named = ", ".join(f"{part} AS part_{at}" for at, part in enumerate(parts))
@@ -161,14 +164,15 @@ class Joined(Table):
             f"SELECT {hashed} AS h FROM (SELECT {named} FROM side_{number}) WHERE {filled}"
         ).fetchnumpy()["h"]
         hashes.sort()
-        return bool((hashes[1:] == hashes[:-1]).any())
+        return int((hashes[1:] == hashes[:-1]).sum())
 
     def _refuse_repeats(self, number: int, rows: str) -> None:
         parts = self._matching(number)
-        shown = f"concat_ws(', ', {', '.join(parts)})"
+        written = (identity(text(f"side_{number}.key_{at}")) for at in range(len(parts)))
+        shown = f"concat_ws(', ', {', '.join(written)})"
         filled = " AND ".join(f"{part} IS NOT NULL" for part in parts)
         repeated = self._connection.execute(
-            f"SELECT any_value({shown}) AS key, count(*) AS times, count(*) OVER () FROM {rows} "
+            f"SELECT min({shown}) AS key, count(*) AS times, count(*) OVER () FROM {rows} "
             f"WHERE {filled} GROUP BY {', '.join(parts)} HAVING times > 1 "
             f"ORDER BY times DESC, key LIMIT {_MOST_NAMED}"
         ).fetchall()

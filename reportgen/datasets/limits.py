@@ -8,7 +8,6 @@ from reportgen.datasets.roles import title
 from reportgen.errors import DataError
 
 MAX_GROUPS = 2_000  # of one slice
-MAX_PERIODS = 4_000
 MAX_SPELLINGS = 4 * MAX_CLASSES  # of a label or slice column; past it, values are not even looked at
 SLICE_ADVICE = (
     "Slice on a column with fewer values, or cut a numeric one, as in {column: age, edges: [40, 65]}."

@@ -39,7 +39,7 @@ class LocalCounter(Counter):
         if isinstance(table, Joined):
             lacking = table.lacking
             # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
-            where = where and f"coalesce({where}, {lacking} IS NOT NULL)"
+            where = where and f"coalesce({where}, nullif({lacking} IS NOT NULL, FALSE))"
         self.query = Query(roles, where, lacking, singles)
 
     def count(self) -> Groups:

@@ -40,6 +40,12 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
                 "decimals or thousands, and no other value settles it. "
                 "Save the column with a decimal point and no separator."
             )
+        if (faulty := holding(key, 2)).any() and holding(key, 0).any():
+            place = locator.first(faulty, column.sql)
+            raise DataError(
+                f"{place.where}: {title(column)!r} has decimal commas, so the point of {shown(place.value)} "
+                "may part thousands. Save the column with no separator of thousands."
+            )
 
 
 def _out_of_range(model: Model, faulty: Mask, cases: Ints, locator: Locator) -> DataError:
@@ -53,6 +59,8 @@ def _out_of_range(model: Model, faulty: Mask, cases: Ints, locator: Locator) -> 
     at, _, value = (place.value or "0").partition(" ")
     kind = "a probability from 0 to 1" if model.is_probability else "a finite number"
     advice = " For a number on another scale, write score." if model.answers.probability else ""
+    if "%" in value:
+        advice = " Save the column as a plain number, without the % format."
     return DataError(
         f"{place.where}: {shown(value)} in {title(columns[int(at)])!r} is not {kind} "
         f"({cases_of(int(cases[faulty].sum()))} in all).{advice}"

@@ -12,6 +12,7 @@ from reportgen.datasets.roles import Model, Roles
 from reportgen.datasets.table import Column
 
 NOT_A_NUMBER = -1  # in place of the band of a slice with edges
+UNDECIDED = 2  # in place of whether `where` keeps a row, when it rests on an empty cell
 _INPUT = re.compile(r"\bin_\d+\b")
 
 
@@ -55,7 +56,9 @@ class Query:
         if lacking:
             self.keys["lacking"] = self._input(lacking)
         if where:
-            self.keys["kept"] = self._input(f"CASE WHEN {where} THEN 1 ELSE 0 END")
+            self.keys["kept"] = self._input(
+                f"CASE WHEN {where} THEN 1 WHEN NOT {where} THEN 0 ELSE {UNDECIDED} END"
+            )
         if dataset.count:
             self.keys["weight"] = self._input(roles[dataset.count].sql)
 
@@ -93,7 +96,7 @@ class Query:
         """Rows that `where` leaves out are only counted, whatever they hold."""
         if self.where is None or key in ("kept", "weight", "lacking"):
             return self.keys[key]
-        kept = f"{self.keys['kept']} = 1"
+        kept = f"{self.keys['kept']} > 0"
         return f"CASE WHEN {kept} THEN {self.keys[key]} END"
 
     def _input(self, sql: str) -> str:

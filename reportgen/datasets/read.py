@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.compute.tally import Cells, Tally
 from reportgen.config.model import Config
+from reportgen.config.shareable import shareable_sql
 from reportgen.config.window import fill_dates, window_days
 from reportgen.datasets.digest import tally_sha256
 from reportgen.errors import ConfigError
@@ -56,12 +57,12 @@ def read_dataset(
         files,
         columns=roles.named() | ({"key": ", ".join(dataset.join.key)} if dataset.join else {}),
         merges=account.merges(),
-        where=dataset.where,
+        where=shareable_sql(dataset.where),
         window=window,
         dates=arrangement.dates,
         timezone=dataset.timezone if dataset.date else None,
         engine=counter.engine,
-        query=counter.statement,
+        query=shareable_sql(counter.statement),
     )
     return Reading(tally, account.rows, source)
 

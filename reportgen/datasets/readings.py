@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.compute.tally import Ints
 from reportgen.config.dataset import MAX_CASES
-from reportgen.datasets.dates import AmbiguousDatesError, read_days
+from reportgen.datasets.dates import AmbiguousDatesError, half_converted, read_days
 from reportgen.datasets.expressions import ABSENT
 from reportgen.datasets.faults import Locator, cases_of, shown
 from reportgen.datasets.groups import Coded, Mask
@@ -30,7 +30,7 @@ def is_empty(value: str | None) -> bool:
 def read_classes(coded: Coded, labels: Labels) -> Ints:
     def reading(value: str | None) -> int:
         found = labels.candidates(value or "")
-        return found[0] if len(found) == 1 else EMPTY if is_empty(value) else UNKNOWN
+        return found[0] if len(found) == 1 else EMPTY if labels.is_missing(value) else UNKNOWN
 
     return coded.map(reading)
 
@@ -51,7 +51,8 @@ def unknown_label(
         unknown & coded.map(lambda own: own == value, bool),
         f"{shown(value)} in {column!r} ({cases_of(counts[value])}) {verdict} "
         + (f"Also unknown: {rest}. " if others else "")
-        + "Declare it under classes, as a class or as a spelling of one, or leave its rows out with where.",
+        + "Declare it under classes, as a class or as a spelling of one. "
+        + "If it means no answer, list it under missing_values.",
     )
 
 
@@ -87,6 +88,14 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, cases: Ints, locator: L
             f"{shown(value)} in {title(column)!r} could be {one} or {other}, and no other date settles it. "
             f"Add date_format: '%d{mark}%m{mark}{year}' or '%m{mark}%d{mark}{year}'.",
         ) from None
+
+    if swapped := half_converted(days):
+        raise locator.error(
+            chosen & coded.map(lambda own: own == swapped, bool),
+            f"{title(column)!r} mixes real dates, such as {swapped}, with text, and only days after the "
+            "12th are text. A spreadsheet has probably swapped day and month in the others. "
+            "Import the column again.",
+        )
 
     def ordinal(value: str | None) -> int:
         if value is None or value not in days:

@@ -68,7 +68,7 @@ class Roles:
         }
         distinct = dict.fromkeys(ref for crossed in dataset.slices for ref in crossed)
         self.slices: dict[SliceRef, str] = {ref: f"slice_{at}" for at, ref in enumerate(distinct)}
-        self._refuse_repeated_probabilities()
+        self._refuse_shared_columns()
 
     def __getitem__(self, ref: ColumnRef) -> Column:
         return self._columns[ref.column, ref.position]
@@ -89,8 +89,14 @@ class Roles:
         given = answers.probabilities
         return {at: self[given[name]] for at, name in enumerate(self.classes)} if given else {}
 
-    def _refuse_repeated_probabilities(self) -> None:
+    def _refuse_shared_columns(self) -> None:
+        truth = self[self.labels["actual"]]
         for model in self.models:
+            if truth in (*model.scores.values(), model.answers.predicted and self[model.answers.predicted]):
+                raise DataError(
+                    f"datasets.{self.name}: the column {title(truth)!r} is both the truth and a model's "
+                    "answer, which would always be right."
+                )
             if len(set(model.scores.values())) < len(model.scores):
                 raise DataError(f"datasets.{self.name}: probabilities gives one column to two classes.")
 

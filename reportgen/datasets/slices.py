@@ -16,6 +16,7 @@ from reportgen.datasets.spelling import group_identity, tidy
 from reportgen.errors import DataError
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_INTERVAL = re.compile(r"[(\[](-?(?:inf|[0-9]+(?:\.[0-9]+)?)),")
 _CROSS = " × "
 _FEW_GROUPS = 20  # so few are never taken for ids
 
@@ -41,10 +42,7 @@ def name_groups(account: Account, ref: SliceRef) -> Named:
             f"{account.rows.evaluated:,} cases, so it holds ids or measurements. {SLICE_ADVICE}"
         )
     numeric = all(_NUMBER.fullmatch(group) for group in spellings if group)
-    order = sorted(
-        spellings,
-        key=lambda group: (not group, float(group) if numeric and group else 0, _natural(group), group),
-    )
+    order = sorted(spellings, key=lambda group: (not group, _size(group, numeric), _natural(group), group))
     names = [max(sorted(spellings[group]), key=spellings[group].__getitem__) for group in order]
     if account.roles[ref].kind == "float" and not any("." in group for group in order):
         names = order  # whole numbers, which the .0 of their type would hide
@@ -72,6 +70,13 @@ def cross(table: str, refs: tuple[SliceRef, ...], parts: list[Named], cells: Int
 def _band_names(edges: tuple[float, ...]) -> list[str]:
     marks = [np.format_float_positional(edge, trim="-").replace("-", "−") for edge in edges]
     return [f"< {marks[0]}", *(f"{low}–<{high}" for low, high in pairwise(marks)), f"≥ {marks[-1]}"]
+
+
+def _size(group: str, numeric: bool) -> float:
+    """Numbers go by value, and so do intervals as pandas and R write them, such as (-1, 5]."""
+    if interval := _INTERVAL.match(group):
+        return float(interval[1])
+    return float(group) if numeric and group else 0
 
 
 def _natural(group: str) -> list[tuple[int, str]]:

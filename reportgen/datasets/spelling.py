@@ -7,7 +7,9 @@ from decimal import Decimal
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")  # 1,000 is a thousand or one, by country
 _WHOLE = re.compile(r"(-?[0-9]+)[.,]0")
-_TRUTH = {"true": Decimal(1), "false": Decimal(0)}
+# As Excel writes them in English, French, German, Spanish, Italian, Portuguese and Dutch.
+_TRUTH = dict.fromkeys(("true", "vrai", "wahr", "verdadero", "vero", "verdadeiro", "waar"), Decimal(1))
+_TRUTH |= dict.fromkeys(("false", "faux", "falsch", "falso", "onwaar"), Decimal(0))
 _INVISIBLE = dict.fromkeys((0x200B, 0xFEFF))
 
 
@@ -17,7 +19,7 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return tidy(unicodedata.normalize("NFKC", text).casefold())
+    return tidy(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
 
 
 def meaning(text: str) -> str | Decimal:

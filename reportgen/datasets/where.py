@@ -10,17 +10,28 @@ from duckdb import DuckDBPyConnection
 
 from reportgen.config.dataset import ColumnRef
 from reportgen.datasets.columns import find_column, matching_columns, offer_columns
-from reportgen.datasets.expressions import ABSENT
+from reportgen.datasets.expressions import ABSENT, THOUSANDS, comma_use
 from reportgen.datasets.table import Column, Table
 from reportgen.errors import ConfigError
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|"(?:[^"]|"")*"|\w+|[<>=!:]+|\S|\s+""", re.DOTALL)
-# A condition's shape has a character a token: c is a column, 0 a number, < an ordering and = an equality.
-_SHAPES = dict.fromkeys(("<", "<=", ">", ">="), "<") | dict.fromkeys(
-    ("=", "==", "<>", "!=", "in", "not"), "="
-)
-_SHAPES |= dict.fromkeys("(-.", "(")
-_NUMERIC_USE = re.compile(r"c<c|c=+\(*0|0=c")
+# A condition's shape has a character a token: c is a column, 0 a number, < an ordering, = an equality,
+# b BETWEEN, and & what parts one comparison from the next.
+_SHAPES = {
+    word: shape
+    for shape, words in {
+        "<": "< <= > >=",
+        "=": "= == <> != in not",
+        "(": "( - .",
+        "b": "between",
+        "&": "and or when then",
+    }.items()
+    for word in words.split()
+}
+_EQUAL_TO_NUMBER = re.compile(r"c=+\(*0|0=c")
+_ORDERING = re.compile(r"[^&]*(?:<[^&]*|b[^&]*&[^&]*)")
+_LOCAL_DATE = re.compile(r"[0-9]{1,2}[/. -]+(?:[0-9]{1,2}|[^\W0-9]+)[/. -]+[0-9]{2}")
+_PEEK = 100_000  # rows in which to look for a comma that can only be decimal
 _RESERVED = frozenset(
     "and as case cast else end false from in is like not null or select then true when between".split()  # noqa: SIM905
 )
@@ -68,23 +79,38 @@ class Condition:
         return list(dict.fromkeys(token for token in self.tokens if isinstance(token, Column)))
 
     def sql(self, connection: DuckDBPyConnection) -> str:
-        """Text stays text, but for the fewest columns that the condition needs as numbers or dates."""
-        casts = {
-            column: _cast(connection, self.table, column) for column in self.columns if column.kind == "text"
-        }
-        typed = {column: cast for column, cast in casts.items() if cast}
-        certain = self._misread_as_text() & set(typed)
-        choices = (some for size in range(len(typed) + 1) for some in combinations(typed, size))
+        """Text stays text, but for the columns that the condition compares or needs as numbers or dates."""
+        texts = [column for column in self.columns if column.kind == "text"]
+        typed = {column: cast for column in texts if (cast := _cast(connection, self.table, column))}
+        ordered = self._columns_in(_ORDERING)
+        self._refuse_ordered_text_dates(connection, [c for c in texts if c in ordered and c not in typed])
+        # These would bind as text, and then 10 is less than 9, or 39.6 is rounded to equal 40.
+        likely = (ordered | self._columns_in(_EQUAL_TO_NUMBER)) & set(typed)
+        changes = (some for size in range(len(typed) + 1) for some in combinations(typed, size))
         failure = None
-        for some in islice(choices, _MOST_TRIES):
-            sql = self._written({column: typed[column] for column in (*certain, *some)})
+        for some in islice(changes, _MOST_TRIES):
+            sql = self._written({column: typed[column] for column in likely.symmetric_difference(some)})
             try:
                 connection.sql(f"SELECT 1 FROM {self.table.relation} AS source WHERE {sql}")
             except (duckdb.BinderException, duckdb.CatalogException) as error:
-                failure = error
+                failure = failure or error
             else:
                 return sql
         raise ConfigError(f"{self.key}: {self._explained(str(failure))}")
+
+    def _refuse_ordered_text_dates(self, connection: DuckDBPyConnection, columns: list[Column]) -> None:
+        if any(isinstance(token, str) and "strptime" in token.lower() for token in self.tokens):
+            return
+        for column in columns:
+            first = connection.execute(
+                f"SELECT {_filled(column)} AS cell FROM {self.table.relation} AS source "
+                "WHERE cell IS NOT NULL LIMIT 1"
+            ).fetchone()
+            if first and _LOCAL_DATE.match(first[0]):
+                raise ConfigError(
+                    f"{self.key}: {column.name!r} holds dates such as {first[0][:30]!r}, which SQL would "
+                    f"put in the wrong order. Use date and window, or strptime({column.sql}, '%d/%m/%Y')."
+                )
 
     def _written(self, casts: dict[Column, str]) -> str:
         def cell(column: Column) -> str:
@@ -92,8 +118,7 @@ class Condition:
 
         return "".join(cell(token) if isinstance(token, Column) else token for token in self.tokens)
 
-    def _misread_as_text(self) -> set[Column]:
-        """These would bind as text, and then 10 is less than 9, or 39.6 is rounded to equal 40."""
+    def _columns_in(self, use: re.Pattern[str]) -> set[Column]:
         solid = [token for token in self.tokens if isinstance(token, Column) or token.strip()]
         shape = "".join(
             "c"
@@ -103,7 +128,7 @@ class Condition:
         )
         return {
             token
-            for found in _NUMERIC_USE.finditer(shape)
+            for found in use.finditer(shape)
             for token in solid[found.start() : found.end()]
             if isinstance(token, Column)
         }
@@ -119,15 +144,23 @@ def _neighbour(words: Collection[str]) -> str:
     return next((word for word in words if word.strip()), "")
 
 
+def _filled(column: Column) -> str:
+    return f"CASE WHEN trim({column.sql}) NOT IN {ABSENT} THEN trim({column.sql}) END"
+
+
 def _cast(connection: DuckDBPyConnection, table: Table, column: Column) -> str | None:
     """The column as the type of its first value. A later misfit is an error, and is not filtered out."""
-    cell = f"CASE WHEN trim({column.sql}) NOT IN {ABSENT} THEN trim({column.sql}) END"
-    cells = {"DOUBLE": f"replace({cell}, ',', '.')", "TIMESTAMPTZ": cell, "BOOLEAN": cell}
+    cell, rows = _filled(column), f"{table.relation} AS source"
+    iso = f"CASE WHEN regexp_matches({cell}, '^[0-9]{{4}}') THEN {cell} ELSE 'not year first: ' || {cell} END"
+    cells = {"DOUBLE": f"replace({cell}, ',', '.')", "TIMESTAMPTZ": iso, "BOOLEAN": cell}
     fits = ", ".join(f"TRY_CAST({sql} AS {type_}) IS NOT NULL" for type_, sql in cells.items())
-    first = connection.execute(
-        f"SELECT {fits} FROM {table.relation} AS source WHERE {cell} IS NOT NULL LIMIT 1"
-    )
-    for (type_, sql), fitting in zip(cells.items(), first.fetchone() or (True,), strict=False):
-        if fitting:
-            return f"CAST({sql} AS {type_})"
-    return None
+    first = connection.execute(f"SELECT {fits} FROM {rows} WHERE {cell} IS NOT NULL LIMIT 1").fetchone()
+    type_ = next((type_ for type_, fitting in zip(cells, first or (True,), strict=False) if fitting), None)
+    if type_ == "DOUBLE":
+        uses = f"SELECT bool_or(use = 0) FROM (SELECT {comma_use(column)} AS use FROM {rows} LIMIT {_PEEK})"
+        if not connection.execute(uses).fetchall()[0][0]:
+            doubt = f"error('the comma of ' || {cell} || ' could mark decimals or thousands.')"
+            cells[type_] = (
+                f"CASE WHEN regexp_matches({cell}, '{THOUSANDS}') THEN {doubt} ELSE {cells[type_]} END"
+            )
+    return type_ and f"CAST({cells[type_]} AS {type_})"

@@ -70,7 +70,7 @@ def page_one(view: View) -> PageOne:
 def subtitle(view: View) -> list[Markup]:
     words, lead = view.words, view.lead
     excluded = lead.rows.excluded or {}
-    filtered = excluded.get("filtered", 0)
+    filtered = excluded.get("filtered", 0) + excluded.get("filter_undecided", 0)
     left_out = (
         sum(excluded.values()) - excluded.get("blank", 0) - excluded.get("outside_window", 0) - filtered
     )

@@ -8,9 +8,11 @@ from reportgen.report.record import Record
 Exclusion = Literal[
     "blank",  # every label and score cell is empty
     "filtered",  # left out by `where`
+    "filter_undecided",  # `where` rests on an empty cell
     "outside_window",
     "missing_actual",
     "missing_prediction",  # the truth is there; a prediction or a score is not
+    "missing_challenger",  # only a challenger's answer is not there
     "missing_date",
     "missing_cluster",
     "no_matching_truth",  # a join found no partner

@@ -230,6 +230,7 @@ findings:
   cases_left_out:
     title: Cases left out
     text: "Excluded as incomplete: {missing} of {of} cases."
+    for_challengers: "Lacking only a challenger’s answer: {n}. Without that challenger they would be evaluated."
     accuracy_if_wrong: If every missing prediction were wrong, accuracy would be {accuracy_if_wrong:pct}.
   skill_not_shown: {title: No skill shown, text: "{skill}"}
   class_mostly_missed:
@@ -356,6 +357,8 @@ data:
     outside_window: "{n} outside the window"
     missing_actual: "{n} without a true class"
     missing_prediction: "{n} without a prediction or score"
+    missing_challenger: "{n} without a challenger’s answer"
+    filter_undecided: "{n} left out because the filter rests on an empty cell"
     missing_date: "{n} without a date"
     missing_cluster: "{n} without a cluster"
     no_matching_truth: "{n} with no matching truth"

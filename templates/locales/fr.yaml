@@ -228,6 +228,7 @@ findings:
   cases_left_out:
     title: Cas exclus
     text: "Données incomplètes pour {missing} cas sur {of}."
+    for_challengers: "Cas où seule la réponse d’un concurrent manque : {n}. Sans ce concurrent, ils seraient évalués."
     accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
   skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
   class_mostly_missed:
@@ -352,6 +353,8 @@ data:
     outside_window: "{n} hors fenêtre"
     missing_actual: "{n} sans classe réelle"
     missing_prediction: "{n} sans prédiction ou sans score"
+    missing_challenger: "{n} sans réponse d’un concurrent"
+    filter_undecided: "{n} hors filtre, faute d’une valeur à tester"
     missing_date: "{n} sans date"
     missing_cluster: "{n} sans grappe"
     no_matching_truth: "{n} sans classe réelle appariée"

@@ -30,7 +30,7 @@ def test_a_challenger_is_judged_on_the_same_rows(tmp_path):
     )
     assert confusion(reading) == {"aa": 1, "ba": 1}
     assert reading.tally.challengers["old"].predicted.tolist() == [1, 1]
-    assert reading.rows.excluded == {"missing_prediction": 1}
+    assert reading.rows.excluded == {"missing_challenger": 1}
 
 
 def test_counts_are_cases(tmp_path):

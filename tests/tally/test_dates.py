@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime
 
 import pyarrow as pa
 import pytest
+from support.gallery import report_of
 from support.tally import periods, read, read_csv, refusal
 
 
@@ -96,4 +97,7 @@ def test_an_empty_window_names_its_dates_and_those_of_the_data():
 
 
 def test_a_stray_date_cannot_ask_for_endless_periods():
-    assert "more than 4,000 days" in refusal(dated, ["2026-01-01", "9999-12-31"])
+    frame = {"y": [0, 1], "p": [0, 1], "t": ["2026-01-01", "9999-12-31"]}
+    dataset = {"actual": "y", "predicted": "p", "date": "t", "period": "day"}
+    config = {"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}}
+    assert "at most 5,000" in refusal(report_of, config, d=frame)

@@ -34,7 +34,7 @@ class Evaluated:
         }
         # Only conditions that leave something out: a planner takes each for one that few rows meet.
         terms = ["TRUE"]
-        for key in (*states, *roles.labels, "day_key"):
+        for key in (*states, *roles.labels, "kept", "day_key"):
             if key in coded and len(values := coded[key].among(chosen)) < len(coded[key].values):
                 terms.append(one_of(query.as_text(key), values))
         if roles.dataset.cluster and None in coded["cluster_id"].values:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from functools import partial
+from importlib.metadata import version
 
 from msgspec.structs import replace
 
@@ -77,7 +78,4 @@ def _analyse(config: Config, reading: Reading, lead: DatasetResult | None) -> Da
 
 
 def _versions() -> dict[str, str]:
-    import numpy
-    import scipy
-
-    return {"reportgen": VERSION, "numpy": numpy.__version__, "scipy": scipy.__version__}
+    return {"reportgen": VERSION, "numpy": version("numpy"), "scipy": version("scipy")}

@@ -45,7 +45,7 @@ def evaluate_config(
     from reportgen.pipeline.assemble import assemble
 
     created = now()
-    with loading_meanwhile():
+    with loading_meanwhile(config.language):
         return assemble(
             config, created=created, as_of=as_of or day_of(created), frames=frames or {}, progress=progress
         )

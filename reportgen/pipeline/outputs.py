@@ -1,6 +1,6 @@
 """A report to the bytes of its files. Light to import, since the PDF worker should start before all else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -30,12 +30,15 @@ class Printer:
             return files
         from reportgen.render.html import render_html
 
-        if "html" in self.formats:
-            files[FILE_NAMES["html"]] = render_html(report).encode()
+        def add_html() -> None:
+            if "html" in self.formats and FILE_NAMES["html"] not in files:
+                files[FILE_NAMES["html"]] = render_html(report).encode()
+
         for kind in sorted(self.formats.intersection(PDF_FORMATS)):
             assert self.pdf
-            content = print_pdf(self.pdf, report, summary=kind == "summary")
+            content = print_pdf(self.pdf, report, summary=kind == "summary", meanwhile=add_html)
             files[FILE_NAMES[kind]] = signer.sign(content) if signer else content
+        add_html()
         return files
 
     def refuse_without_pango(self) -> None:
@@ -68,7 +71,13 @@ def printing(formats: Iterable[str]) -> Iterator[Printer]:
         yield Printer(chosen, renderer)
 
 
-def print_pdf(renderer: "PdfRenderer", report: "Report", *, summary: bool) -> bytes:
+def print_pdf(
+    renderer: "PdfRenderer",
+    report: "Report",
+    *,
+    summary: bool,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> bytes:
     import yaml
 
     from reportgen.archive.manifest import REPORT
@@ -77,4 +86,6 @@ def print_pdf(renderer: "PdfRenderer", report: "Report", *, summary: bool) -> by
     config = yaml.safe_dump(report.config, sort_keys=False, allow_unicode=True)
     attachments = {REPORT: report.to_json(), CONFIG_ATTACHMENT: config.encode()}
     pages = render_print(report, summary=summary)
-    return renderer.render(pages, created=report.created, attachments=attachments).content
+    return renderer.render(
+        pages, created=report.created, attachments=attachments, meanwhile=meanwhile
+    ).content

@@ -1,28 +1,24 @@
-"""Load the later stages while DuckDB, which needs no interpreter, scans."""
+"""Load the later stages while DuckDB, which needs no interpreter, starts and scans."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from threading import Timer
-
-# A short scan is over by then, and two threads that both run Python only slow each other down.
-_AFTER_SECONDS = 0.4
-_LATER_STAGES = ("reportgen.compute.analysis", "reportgen.render.html")
+from threading import Thread
 
 
 @contextmanager
-def loading_meanwhile() -> Iterator[None]:
-    loader = Timer(_AFTER_SECONDS, _load)
+def loading_meanwhile(language: str) -> Iterator[None]:
+    loader = Thread(target=_load, args=(language,))
     loader.start()
     try:
         yield
     finally:
-        loader.cancel()
         loader.join()
 
 
-def _load() -> None:
+def _load(language: str) -> None:
     # A fault shows where the module is needed.
     with suppress(Exception):
-        for name in _LATER_STAGES:
-            import_module(name)
+        for name in ("compute.analysis", "checks.findings", "checks.requirements", "render.html"):
+            import_module(f"reportgen.{name}")
+        import_module("reportgen.render.words").Words(language)

@@ -55,7 +55,8 @@ def side_by_side(view: View, parts: Mapping[str, Evaluation], whole: Evaluation 
         return part.baseline.accuracy if name == "accuracy" else whole.metrics[name].value if whole else None
 
     scales: dict[str, Scale] = {}
-    for name in names[:2]:
+    # Periods have their charts.
+    for name in () if any(isinstance(part, Period) for part in parts.values()) else names[:2]:
         # The wide interval of a tiny group would flatten all the others, so it may run off the scale.
         firm = [part for part in shown.values() if not (isinstance(part, Group) and part.too_small)]
         limits = [

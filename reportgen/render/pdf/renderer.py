@@ -5,10 +5,10 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from types import MappingProxyType
+from types import Callable, MappingProxyType
 from typing import Self
 
 from reportgen.errors import MachineError
@@ -49,11 +49,19 @@ class PdfRenderer:
             self._worker.wait()
 
     def render(
-        self, html: str, *, created: datetime, attachments: Mapping[str, bytes] = MappingProxyType({})
+        self,
+        html: str,
+        *,
+        created: datetime,
+        attachments: Mapping[str, bytes] = MappingProxyType({}),
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Pdf:
-        try:
+        """`meanwhile` is called while the worker is busy."""
+        with suppress(OSError):  # a dead worker shows below
             pickle.dump(Job(html, created, dict(attachments)), self._jobs)
             self._jobs.flush()
+        meanwhile()
+        try:
             reply: Pdf | Exception = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             raise self._cause_of_death() from None

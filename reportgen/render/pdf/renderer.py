@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from types import Callable, MappingProxyType
+from types import MappingProxyType
 from typing import Self
 
 from reportgen.errors import MachineError

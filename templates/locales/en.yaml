@@ -348,6 +348,8 @@ data:
   dates: Dates evaluated
   days_in_zone: "{first:day} to {last:day}, time zone {zone}"
   account: Row account
+  others: The other datasets
+  others_note: Their descriptions, files, hashes and spellings are in the JSON report.
   read: "{n} read"
   none_excluded: and evaluated, none excluded
   evaluated: "{n} evaluated"

@@ -344,6 +344,8 @@ data:
   dates: Dates évaluées
   days_in_zone: du {first:day} au {last:day}, fuseau {zone}
   account: Décompte des lignes
+  others: Les autres jeux de données
+  others_note: Leurs descriptions, fichiers, empreintes et graphies figurent dans le rapport JSON.
   read: {one: "{n} lue", other: "{n} lues"}
   none_excluded: {one: "et évaluée, sans exclusion", other: "et évaluées, sans exclusion"}
   evaluated: {one: "{n} évaluée", other: "{n} évaluées"}

@@ -2,7 +2,7 @@ import re
 from datetime import UTC, datetime
 
 import pytest
-from support.gallery import GALLERY, counted, everything
+from support.gallery import GALLERY, counted, everything, report_of
 
 from reportgen.render.formulas import formulas
 from reportgen.render.html import render_html
@@ -65,6 +65,12 @@ def test_the_json_alone_gives_the_same_page(name):
 def test_a_report_with_only_counts_stays_short():
     sections = re.findall(r'<h2 id="(\w+)"', render_html(counted(45, 5, 6, 94)))
     assert sections == ["counts", "data", "baselines", "classes", "formulas", "methods", "glossary"]
+
+
+def test_every_one_of_many_datasets_has_its_row_account():
+    datasets = {f"set {at}": {"counts": {"tp": 10 + at, "fp": 2, "fn": 3, "tn": 85}} for at in range(8)}
+    html = render_html(report_of({"classes": [0, 1], "positive": 1, "datasets": datasets}))
+    assert re.findall(r"(\d+) read", html) == [str(100 + at) for at in range(8)]
 
 
 def test_of_hundreds_of_groups_the_pages_show_the_worse_one_and_count_the_rest():

@@ -1,5 +1,6 @@
 """PDF/A-3a and PDF/UA-1 in one file. WeasyPrint tags both alike but declares only one."""
 
+import zlib
 from datetime import UTC
 from typing import Any
 
@@ -45,11 +46,16 @@ def write_archival(document: Any, job: Job) -> bytes:
     metadata.generate_rdf_metadata = lambda *variant: archival_rdf(*variant).replace(
         end, _ACCESSIBILITY_CLAIM + end
     )
-    content: bytes = document.write_pdf(pdf_variant=VARIANT, finisher=_list_attachments_once)
+    content: bytes = document.write_pdf(pdf_variant=VARIANT, finisher=_finish)
     return content
 
 
-def _list_attachments_once(_: Any, pdf: Any) -> None:
-    """WeasyPrint names each associated file twice, and some readers then show it twice."""
+def _finish(_: Any, pdf: Any) -> None:
+    # At WeasyPrint's level, 9, a large report.json takes longer to compress than the pages to set.
+    for item in pdf.objects:
+        if getattr(item, "compress", False) and item.extra.get("Type") == "/EmbeddedFile":
+            item.stream, item.compress = [zlib.compress(b"".join(item.stream), 5)], False
+            item.extra["Filter"] = "/FlateDecode"
+    # WeasyPrint names each associated file twice, and some readers then show it twice.
     if associated := pdf.catalog.get("AF"):
         associated[:] = dict.fromkeys(associated)

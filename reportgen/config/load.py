@@ -24,7 +24,7 @@ def load_config(source: ConfigSource) -> Config:
         content = json.dumps(tree.data).encode()
     else:
         file, origin = Path(source).absolute(), str(source)
-        content = _read(file, origin)
+        content = read_limited(file, origin)
         tree = parse_yaml(_decode(content, origin), origin)
     if not isinstance(tree.data, dict):
         raise ConfigError(f"{origin} is not a config: it needs classes and datasets. See `reportgen init`.")
@@ -38,14 +38,15 @@ def load_config(source: ConfigSource) -> Config:
     return config
 
 
-def _read(file: Path, origin: str) -> bytes:
+def read_limited(file: Path, origin: str, limit: int = MAX_BYTES) -> bytes:
+    """`origin` names the file in errors."""
     try:
         with file.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
+            content = stream.read(limit + 1)
     except OSError as error:
         raise ConfigError(f"{origin} cannot be read: {error.strerror}.") from None
-    if len(content) > MAX_BYTES:
-        raise ConfigError(f"{origin} is over the limit of {MAX_BYTES:,} bytes.")
+    if len(content) > limit:
+        raise ConfigError(f"{origin} is over the limit of {limit:,} bytes.")
     return content
 
 
@@ -62,7 +63,7 @@ def _read_class_file(tree: Tree, folder: Path) -> None:
     if not isinstance(name, str):
         return
     try:
-        text = _decode(_read(folder / Path(name).expanduser(), name), name)
+        text = _decode(read_limited(folder / Path(name).expanduser(), name), name)
     except ConfigError as error:
         tree.problems.append(Problem(("classes",), f"is a list like [a, b], or a file, and {error}"))
     else:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reportgen.config import Config
+from reportgen.config.load import read_limited
 from reportgen.config.problems import suggest
 from reportgen.errors import ConfigError
 from reportgen.report.document import BLOCKS, Document, Logo, ModelCard, Signatory
@@ -43,14 +44,7 @@ def gather_document(config: Config) -> Document:
 
 
 def _read(config: Config, key: str, path: str) -> bytes:
-    try:
-        with config.resolve(path).open("rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ConfigError(f"document.{key}: {path} cannot be read: {error.strerror}.") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise ConfigError(f"document.{key}: {path} is over the limit of {MAX_FILE_BYTES:,} bytes.")
-    return content
+    return read_limited(config.resolve(path), f"document.{key}: {path}", MAX_FILE_BYTES)
 
 
 def _logo(config: Config, path: str) -> Logo:

@@ -9,6 +9,7 @@ from reportgen.errors import ConfigError
 from reportgen.render.markdown import markdown
 from reportgen.render.words import plain, user_text
 from reportgen.resources import TEMPLATES
+from reportgen.version import VERSION
 
 
 def _configured(kind: type[Environment], **options: Any) -> Environment:
@@ -32,7 +33,7 @@ def _configured(kind: type[Environment], **options: Any) -> Environment:
 @cache
 def packaged() -> Environment:
     # Compiling the templates takes longer than filling them, so Jinja keeps their bytecode.
-    bytecode = FileSystemBytecodeCache(pattern="reportgen-%s.cache")
+    bytecode = FileSystemBytecodeCache(pattern=f"reportgen-{VERSION}-%s.cache")
     return _configured(Environment, loader=FileSystemLoader(TEMPLATES), bytecode_cache=bytecode)
 
 

@@ -40,7 +40,7 @@ def check_figures(report: Report) -> Iterator[Remark]:
         "periods": any(dataset.periods for dataset in datasets),
         "challengers": any(dataset.challengers for dataset in datasets),
     }
-    named = ", ".join(name for name, present in parts.items() if present)
+    named = " and ".join(", ".join(name for name, present in parts.items() if present).rsplit(", ", 1))
     yield holds(f"Count-based figures and verdicts follow from the counts, for {named}.")
     if report.requirements:
         yield holds("Each requirement's status follows from its bound and the figures.")

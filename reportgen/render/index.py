@@ -1,5 +1,7 @@
 """The page that lists an archive's runs."""
 
+from functools import cache, partial
+
 from markupsafe import Markup
 
 from reportgen.render.changes import days_named
@@ -14,7 +16,11 @@ from reportgen.report.history import RunSummary
 def render_index(report: Report, runs: list[tuple[RunSummary, list[str]]]) -> str:
     """`runs` come oldest first, each with the names of its files; `report` gives the title and language."""
     view = View(report)
-    rows = [(run, files, _covers(view, run), _outcome(view, run)) for run, files in reversed(runs)]
+    outcome = cache(partial(_outcome, view))  # most runs end alike
+    rows = [
+        (run, files, _covers(view, run), outcome(tuple(run.requirements), run.verdict.skill, run.alerts))
+        for run, files in reversed(runs)
+    ]
     context = basic_context(view) | {"runs": rows, "screen": True}
     return with_fonts(view, packaged().get_template("index.html").render(context))
 
@@ -23,15 +29,15 @@ def _covers(view: View, run: RunSummary) -> str:
     return days_named(view, run.window) if run.window else view.words.day(run.as_of)
 
 
-def _outcome(view: View, run: RunSummary) -> list[tuple[Markup, bool]]:
+def _outcome(view: View, statuses: tuple[str, ...], skill: str, alerts: int) -> list[tuple[Markup, bool]]:
     """Phrases, and whether each needs attention."""
     phrases = [
-        (statuses_outcome(view, run.requirements), any(status != "met" for status in run.requirements)),
+        (statuses_outcome(view, statuses), any(status != "met" for status in statuses)),
         (
-            view.words("index.skill", skill=view.words(f"skill.{run.verdict.skill}.short")),
-            run.verdict.skill != "shown",
+            view.words("index.skill", skill=view.words(f"skill.{skill}.short")),
+            skill != "shown",
         ),
     ]
-    if run.alerts:
-        phrases.append((view.words("index.alerts", n=run.alerts), True))
+    if alerts:
+        phrases.append((view.words("index.alerts", n=alerts), True))
     return [phrase for phrase in phrases if phrase[0]]

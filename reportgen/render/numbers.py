@@ -22,7 +22,8 @@ def digits_apart(
     value: float, others: Iterable[float | None], digits: int, scale: int = 1, most: int = MOST_DIGITS
 ) -> int:
     """The fewest decimals, from `digits` up, at which `value` does not pass for any different other."""
-    unequal = [other for other in others if other is not None and abs(other - value) > 1e-15]
+    near = 2 / (scale * 10**digits)  # values further apart cannot round alike
+    unequal = [other for other in others if other is not None and 1e-15 < abs(other - value) < near]
     while digits < most and any(
         _rounded(other, digits, scale) == _rounded(value, digits, scale) for other in unequal
     ):

@@ -12,7 +12,8 @@ from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import NEED_REFERENCE, Metric
 
 LONG_NAME = 20
-_CHANCE = {"auc": 0.5, "kappa": 0.0, "mcc": 0.0}
+# What any constant answer scores, given two classes or more. Its correlation with anything is undefined.
+_CONSTANT = {"auc": 0.5, "kappa": 0.0, "mcc": None}
 
 
 def _vocabulary(document: Document) -> str | None:
@@ -71,12 +72,14 @@ class View:
         if name == "average_precision":
             present = sum(1 for share in dataset.imbalance.shares.values() if share)
             return dataset.imbalance.shares[self.positive] if self.binary else 1 / present
-        return dataset.baselines[0].metrics.get(name, _CHANCE.get(name))
+        if name in _CONSTANT:
+            return None if dataset.imbalance.entropy is None else _CONSTANT[name]
+        return dataset.baselines[0].metrics.get(name)
 
     def against_baseline(self, dataset: DatasetResult, name: str) -> Figure:
         baseline = self.baseline_of(dataset, name)
         figure = self.figures.metric(name, dataset.metrics[name], baseline)
-        compared = baseline is not None or name in dataset.baselines[0].metrics
+        compared = baseline is not None or name in (*dataset.baselines[0].metrics, *_CONSTANT)
         return figure if compared else figure._replace(beside="")
 
     def why_undefined(self, metric: Metric) -> Markup:

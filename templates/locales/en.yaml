@@ -7,7 +7,7 @@ labelled: "{label}: {text}"
 and: "{first} and {last}"
 others: "{n} others"
 span: "{low} to {high}"
-points: {one: "{size} point", other: "{size} points"}
+points: {one: "{size}\_point", other: "{size}\_points"}
 points_short: "{size}\_pts"
 empty_value: (empty)
 undefined: undefined
@@ -17,7 +17,7 @@ higher: higher
 lower: lower
 yes: yes
 not_shown: not established
-untitled: {plain: Model evaluation, classes: "A classifier of {n} classes"}
+untitled: {plain: Model evaluation, classes: {2: Binary classifier, other: "{n}-class classifier"}}
 eyebrow: Model evaluation report
 logo: Logo
 page: Page

@@ -6,7 +6,7 @@ labelled: "{label} : {text}"
 and: "{first} et {last}"
 others: "{n} autres"
 span: "{low} à {high}"
-points: {one: "{size} point", other: "{size} points"}
+points: {one: "{size}\_point", other: "{size}\_points"}
 points_short: "{size}\_pt"
 empty_value: (vide)
 undefined: n.d.
@@ -16,7 +16,7 @@ higher: de plus
 lower: de moins
 yes: oui
 not_shown: non établi
-untitled: {plain: Évaluation d’un modèle, classes: "Un classifieur à {n} classes"}
+untitled: {plain: Évaluation d’un modèle, classes: {2: Classifieur binaire, other: "Classifieur à {n} classes"}}
 eyebrow: Rapport d’évaluation de modèle
 logo: Logo
 page: Page

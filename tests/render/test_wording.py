@@ -62,6 +62,12 @@ def test_the_json_alone_gives_the_same_page(name):
     assert render_html(parse_report(report.to_json(), "report.json")) == render_html(report)
 
 
+@pytest.mark.parametrize("name", ["accuracy", "recall", "precision", "npv", "f1", "mcc", "kappa"])
+def test_the_baseline_column_is_what_the_constant_answer_would_score(name):
+    view, constant = View(counted(1, 1, 8, 90)), counted(0, 0, 9, 91).lead.metrics[name].value
+    assert view.against_baseline(view.lead, name).beside == view.figures.number(name, constant)
+
+
 def test_a_report_with_only_counts_stays_short():
     sections = re.findall(r'<h2 id="(\w+)"', render_html(counted(45, 5, 6, 94)))
     assert sections == ["counts", "data", "baselines", "classes", "formulas", "methods", "glossary"]

@@ -12,7 +12,7 @@ from reportgen.config.dataset import ColumnRef
 from reportgen.datasets.columns import find_column, matching_columns, offer_columns
 from reportgen.datasets.expressions import ABSENT, THOUSANDS, comma_use
 from reportgen.datasets.table import Column, Table
-from reportgen.errors import ConfigError
+from reportgen.errors import ConfigError, DataError
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|"(?:[^"]|"")*"|\w+|[<>=!:]+|\S|\s+""", re.DOTALL)
 # A condition's shape has a character a token: c is a column, 0 a number, < an ordering, = an equality,
@@ -83,7 +83,9 @@ class Condition:
         texts = [column for column in self.columns if column.kind == "text"]
         typed = {column: cast for column in texts if (cast := _cast(connection, self.table, column))}
         ordered = self._columns_in(_ORDERING)
-        self._refuse_ordered_text_dates(connection, [c for c in texts if c in ordered and c not in typed])
+        # The first value of each column that is put in order and holds neither numbers nor ISO dates.
+        words = {c: _first(connection, self.table, c) for c in texts if c in ordered and c not in typed}
+        self._refuse_ordered_text_dates(words)
         # These would bind as text, and then 10 is less than 9, or 39.6 is rounded to equal 40.
         likely = (ordered | self._columns_in(_EQUAL_TO_NUMBER)) & set(typed)
         changes = (some for size in range(len(typed) + 1) for some in combinations(typed, size))
@@ -96,19 +98,21 @@ class Condition:
                 failure = failure or error
             else:
                 return sql
+        if words and "Cannot compare" in str(failure):
+            column, value = next(iter(words.items()))
+            raise DataError(
+                f"{self.key}: {column.name!r} is compared as a number or a date, "
+                f"but its first value in {self.table.name} is {value[:30]!r}."
+            )
         raise ConfigError(f"{self.key}: {self._explained(str(failure))}")
 
-    def _refuse_ordered_text_dates(self, connection: DuckDBPyConnection, columns: list[Column]) -> None:
+    def _refuse_ordered_text_dates(self, first_values: dict[Column, str]) -> None:
         if any(isinstance(token, str) and "strptime" in token.lower() for token in self.tokens):
             return
-        for column in columns:
-            first = connection.execute(
-                f"SELECT {_filled(column)} AS cell FROM {self.table.relation} AS source "
-                "WHERE cell IS NOT NULL LIMIT 1"
-            ).fetchone()
-            if first and _LOCAL_DATE.match(first[0]):
+        for column, value in first_values.items():
+            if _LOCAL_DATE.match(value):
                 raise ConfigError(
-                    f"{self.key}: {column.name!r} holds dates such as {first[0][:30]!r}, which SQL would "
+                    f"{self.key}: {column.name!r} holds dates such as {value[:30]!r}, which SQL would "
                     f"put in the wrong order. Use date and window, or strptime({column.sql}, '%d/%m/%Y')."
                 )
 
@@ -146,6 +150,14 @@ def _neighbour(words: Collection[str]) -> str:
 
 def _filled(column: Column) -> str:
     return f"CASE WHEN trim({column.sql}) NOT IN {ABSENT} THEN trim({column.sql}) END"
+
+
+def _first(connection: DuckDBPyConnection, table: Table, column: Column) -> str:
+    cell = _filled(column)
+    row = connection.execute(
+        f"SELECT {cell} FROM {table.relation} AS source WHERE {cell} IS NOT NULL LIMIT 1"
+    ).fetchone()
+    return row[0] if row else ""
 
 
 def _cast(connection: DuckDBPyConnection, table: Table, column: Column) -> str | None:

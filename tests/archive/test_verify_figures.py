@@ -32,7 +32,7 @@ def test_a_true_report_holds_and_the_rest_is_said_to_be_unchecked(copy):
     done = invoke("verify", copy)
     checked, _, unchecked = done.stdout.partition("Not checked")
     assert done.exit_code == 0, done.output
-    assert "groups, periods, challengers" in checked
+    assert "groups, periods and challengers" in checked
     assert all(word in unchecked for word in ("AUC", "clustered", "--config"))
 
 

@@ -16,6 +16,10 @@ class Figure(NamedTuple):
     cases: str = ""
     beside: str = ""  # what it is compared with
 
+    @property
+    def with_interval(self) -> str:
+        return f"{self.value} ({self.interval})" if self.interval else self.value
+
 
 class Figures:
     def __init__(self, words: Words) -> None:

@@ -136,9 +136,11 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
         declared.append(words("requirements.on_estimate"))
     judged_on = figure.value if on_estimate else figure.interval or figure.value
     text = sentences(declared)
-    measured = f"{figure.value} ({figure.interval})" if figure.interval else figure.value
     spoken = words(
-        "requirements.spoken", status=words(f"status.{result.status}"), declared=text, measured=measured
+        "requirements.spoken",
+        status=words(f"status.{result.status}"),
+        declared=text,
+        measured=figure.with_interval,
     )
     return RequirementLine(text, figure, judged_on, result.status, _explained(view, result), spoken)
 

@@ -44,13 +44,13 @@ class Matrix(NamedTuple):
 def measure_rows(
     view: View, dataset: DatasetResult, names: Iterable[str], plotted: bool = True
 ) -> list[MeasureRow]:
+    sides = {"positive": view.short(view.positive), "negative": view.short(view.negative)}
     rows = []
     for name in names:
         if name not in dataset.metrics or not view.shows(name):
             continue
         metric, figure = dataset.metrics[name], view.against_baseline(dataset, name)
         key = f"metrics.{name}.note"
-        sides = {"positive": view.short(view.positive), "negative": view.short(view.negative)}
         note = view.why_undefined(metric) or (view.words(key, **sides) if view.words.has(key) else Markup())
         if metric.value is not None and dataset.rows.evaluated >= CROWDED_CASES:
             note = Markup()
@@ -63,7 +63,7 @@ def measure_rows(
 
 
 def spoken(name: Markup, figure: Figure) -> str:
-    return f"{plain(name)} {figure.value}" + (f" ({figure.interval})" if figure.interval else "")
+    return f"{plain(name)} {figure.with_interval}"
 
 
 def measures_needing(view: View, *needs: str) -> list[str]:
@@ -94,9 +94,9 @@ def listed_classes(view: View) -> list[tuple[str, ClassResult]]:
 def recall_rows(view: View, most: int) -> list[MeasureRow]:
     rows = []
     for name, result in weakest_classes(view, most):
-        figure = view.figures.metric("recall", result.recall, float(name == view.lead.baseline.class_))
-        label = view.words.styled(name, "")
         tick = float(name == view.lead.baseline.class_)
+        figure = view.figures.metric("recall", result.recall, tick)
+        label = view.words.styled(name, "")
         rows.append(
             MeasureRow(label, Markup(), figure, strip(view, result.recall, tick, spoken(label, figure)))
         )

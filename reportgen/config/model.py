@@ -46,6 +46,8 @@ class Config(Section):
         BeforeValidator(_with_spellings, str | list[str] | dict[str, str | list[str] | None]),
     ] = Field(description="A list; or name: [other spellings]; or a file with one name a line.")
     positive: Text | None = Field(None, description="The class to be found. Required with two classes.")
+    favourable: Text | None = Field(None, description="The answer that a person wants. Gives impact ratios.")
+    min_group: int = Field(10, ge=1, description="Groups and periods with fewer cases are not shown.")
     interval: Literal["wilson", "exact"] = "wilson"
     datasets: dict[Text, Dataset] = Field(min_length=1, description="The first one leads the report.")
 

@@ -45,6 +45,7 @@ class Account:
             for key, ref in roles.labels.items()
         }
         self._excluded: Counter[Exclusion] = Counter()
+        self.left_out: dict[Exclusion, Mask] = {}
         weights = groups.keys["weight"].map(read_count) if roles.dataset.count else np.ones_like(groups.rows)
         # A row that is left out anyway need not have a count, and is then one case.
         self.weights: Ints = np.where(weights < 0, 1, weights)
@@ -64,6 +65,10 @@ class Account:
     @property
     def rows(self) -> Rows:
         return Rows(int(self.cases[self.evaluated].sum()), int(self.cases.sum()), dict(self._excluded))
+
+    @property
+    def rounded_probabilities(self) -> int:
+        return 0
 
     def merges(self) -> list[Merge]:
         merges = {}
@@ -98,6 +103,7 @@ class Account:
     def _leave_out(self, reason: Exclusion, chosen: Mask) -> None:
         if cases := int(self.cases[chosen & self.evaluated].sum()):
             self._excluded[reason] += cases
+            self.left_out[reason] = self.left_out.get(reason, False) | (chosen & self.evaluated)
             self.evaluated = self.evaluated & ~chosen
 
     def _leave_out_the_irrelevant(self) -> None:

@@ -63,6 +63,8 @@ def read_dataset(
         timezone=dataset.timezone if dataset.date else None,
         engine=counter.engine,
         query=shareable_sql(counter.statement),
+        row_security=counter.row_security,
+        rounded_probabilities=account.rounded_probabilities,
     )
     return Reading(tally, account.rows, source)
 

@@ -34,3 +34,5 @@ class Source(Record, frozen=True):
     timezone: str | None = None
     engine: str | None = None  # name and version
     query: str | None = None  # what a remote engine ran
+    row_security: bool = False  # the database showed only the rows that this user may see
+    rounded_probabilities: int = 0  # cases a hair outside 0 to 1, which were clipped

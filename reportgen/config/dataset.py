@@ -115,6 +115,9 @@ class Join(FileSource):
     key: Annotated[tuple[Text, ...], Field(min_length=1), BeforeValidator(_listed, str | list[str])]
 
 
+SCORE_KEYS = ("probability", "score", "probabilities")
+
+
 class Answers(Section):
     """The columns that hold what a model said."""
 
@@ -123,6 +126,14 @@ class Answers(Section):
     score: AnyColumn | None = Field(None, description="Any number that is higher for the positive class.")
     probabilities: dict[Text, AnyColumn] = Field({}, description="class: column, for every class.")
     threshold: float | None = Field(None, description="A score at or above it is a positive prediction.")
+
+    @property
+    def has_probabilities(self) -> bool:
+        return bool(self.probability or self.probabilities)
+
+    @property
+    def has_scores(self) -> bool:
+        return self.has_probabilities or self.score is not None
 
 
 class Dataset(Answers, FileSource):

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from reportgen.config.dataset import MAX_CASES, Answers, Dataset, LabelRef, slice_name
+from reportgen.config.dataset import MAX_CASES, SCORE_KEYS, Answers, Dataset, LabelRef, slice_name
 from reportgen.config.model import Config
 from reportgen.config.problems import KeyPath, Problem, suggest
 from reportgen.config.window import needs_window
 
 _CELLS = ("tp", "fp", "fn", "tn")
-_SCORES = ("probability", "score", "probabilities")
 
 
 def dataset_problems(dataset: Dataset, at: KeyPath, config: Config) -> Iterator[Problem]:
@@ -80,8 +79,8 @@ def _counts(counts: dict[str, int | dict[str, int]], at: KeyPath, config: Config
 
 def _answers(answers: Answers, at: KeyPath, config: Config) -> Iterator[Problem]:
     yield from _values(answers.predicted, (*at, "predicted"), config)
-    scores = [key for key in _SCORES if getattr(answers, key)]
-    keys = ("predicted", "threshold", "counts", *_SCORES)
+    scores = [key for key in SCORE_KEYS if getattr(answers, key)]
+    keys = ("predicted", "threshold", "counts", *SCORE_KEYS)
     if len(scores) > 1:
         yield Problem(at, f"has both {scores[0]} and {scores[1]}; keep one.")
     elif not scores and answers.predicted is None:
@@ -97,7 +96,7 @@ def _answers(answers: Answers, at: KeyPath, config: Config) -> Iterator[Problem]
     if answers.threshold is None:
         return
     if not scores or len(config.classes) > 2:
-        yield Problem((*at, "threshold"), "needs two classes and a score or probability.", _SCORES)
+        yield Problem((*at, "threshold"), "needs two classes and a score or probability.", SCORE_KEYS)
     elif answers.score is None and not 0 <= answers.threshold <= 1:
         yield Problem((*at, "threshold"), f"{answers.threshold:g} is not a probability from 0 to 1.")
 

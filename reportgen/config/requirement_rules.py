@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.config.dataset import Answers, Dataset, slice_name
+from reportgen.config.dataset import SCORE_KEYS, Dataset, slice_name
 from reportgen.config.model import Config
 from reportgen.config.problems import KeyPath, Problem, suggest
 from reportgen.config.requirement import Requirement
@@ -28,11 +28,7 @@ def requirement_problems(requirement: Requirement, at: KeyPath, config: Config) 
             return
     check = _contest if requirement.beats else _bound
     for key, message in check(requirement, config.datasets[name], config):
-        yield Problem((*at, key) if key else at, message, ("probability", "probabilities", "score"))
-
-
-def _has_scores(answers: Answers) -> bool:
-    return bool(answers.score or answers.probability or answers.probabilities)
+        yield Problem((*at, key) if key else at, message, SCORE_KEYS)
 
 
 def _contest(requirement: Requirement, dataset: Dataset, config: Config) -> Iterator[tuple[str, str]]:
@@ -46,7 +42,7 @@ def _contest(requirement: Requirement, dataset: Dataset, config: Config) -> Iter
             yield "each", "goes with a bound or with beats: baseline."
         if len(config.classes) == 2:
             compared += ["recall", "specificity"]
-            if _has_scores(dataset) and _has_scores(dataset.challengers[str(requirement.beats)]):
+            if dataset.has_scores and dataset.challengers[str(requirement.beats)].has_scores:
                 compared.append("auc")
     if requirement.metric and requirement.metric not in compared:
         yield "metric", f"{requirement.metric!r} is not compared here. Choose from: {', '.join(compared)}."
@@ -68,9 +64,9 @@ def _bound(requirement: Requirement, dataset: Dataset, config: Config) -> Iterat
         yield "class", f"goes with one of: {', '.join(CLASS_MEASURES)}."
     elif measure.needs == "two_classes" and len(config.classes) > 2 and not requirement.class_:
         yield "metric", f"{metric!r} needs two classes. Add class, or bound an average such as recall_macro."
-    elif measure.needs == "scores" and not _has_scores(dataset):
+    elif measure.needs == "scores" and not dataset.has_scores:
         yield "metric", f"{metric!r} needs a score or probability column."
-    elif measure.needs == "probabilities" and not (dataset.probability or dataset.probabilities):
+    elif measure.needs == "probabilities" and not dataset.has_probabilities:
         yield "metric", f"{metric!r} needs a probability column."
     elif metric in NEED_REFERENCE and not config.reference_standard:
         yield "metric", f"{metric!r} needs a reference standard."

@@ -56,9 +56,8 @@ class Query:
         if lacking:
             self.keys["lacking"] = self._input(lacking)
         if where:
-            self.keys["kept"] = self._input(
-                f"CASE WHEN {where} THEN 1 WHEN NOT {where} THEN 0 ELSE {UNDECIDED} END"
-            )
+            # Written once, as random() < 0.5 answers anew each time. NOT makes a truth value of any number.
+            self.keys["kept"] = self._input(f"coalesce(1 - CAST(NOT {where} AS INTEGER), {UNDECIDED})")
         if dataset.count:
             self.keys["weight"] = self._input(roles[dataset.count].sql)
 

@@ -13,6 +13,7 @@ from reportgen.config.problems import suggest
 from reportgen.config.shareable import analysis_part
 from reportgen.datasets.read import Reading, read_dataset
 from reportgen.errors import ConfigError
+from reportgen.fingerprint import code_fingerprint
 from reportgen.pipeline.document import gather_document
 from reportgen.report import FORMAT, Report
 from reportgen.report.dataset import DatasetResult
@@ -78,4 +79,9 @@ def _analyse(config: Config, reading: Reading, lead: DatasetResult | None) -> Da
 
 
 def _versions() -> dict[str, str]:
-    return {"reportgen": VERSION, "numpy": version("numpy"), "scipy": version("scipy")}
+    return {
+        "reportgen": VERSION,
+        "code": code_fingerprint(),
+        "numpy": version("numpy"),
+        "scipy": version("scipy"),
+    }

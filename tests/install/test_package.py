@@ -5,9 +5,11 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from email import message_from_bytes
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from pypdf import PdfReader
 
 ROOT = Path(__file__).parents[2]
@@ -58,6 +60,15 @@ def test_the_wheel_holds_every_source_and_template_file(source, wheel):
     }
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+
+
+@pytest.mark.parametrize(("system", "needed"), [("win32", True), ("linux", False), ("darwin", False)])
+def test_time_zones_are_installed_where_the_system_has_none(wheel, system, needed):
+    with zipfile.ZipFile(wheel) as archive:
+        metadata = archive.read(next(name for name in archive.namelist() if name.endswith("/METADATA")))
+    declared = map(Requirement, message_from_bytes(metadata).get_all("Requires-Dist"))
+    (zones,) = (requirement for requirement in declared if requirement.name == "tzdata")
+    assert zones.marker.evaluate({"sys_platform": system}) == needed
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

@@ -16,6 +16,8 @@ class Model(Section):
     description: Text | None = Field(None, description="Markdown.")
     intended_use: Text | None = Field(None, description="Markdown.")
     limitations: Text | None = Field(None, description="Markdown.")
+    imbalance_methods: Text | None = Field(None, description="What was done about class imbalance. Markdown.")
+    fairness_methods: Text | None = Field(None, description="What was done to make the model fair. Markdown.")
 
 
 class Signatory(Section):

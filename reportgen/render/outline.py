@@ -8,11 +8,13 @@ from markupsafe import Markup
 from reportgen.render.view import View
 from reportgen.render.words import read_profile, user_text
 from reportgen.report.dataset import DatasetResult
-from reportgen.report.document import Section
+from reportgen.report.document import ModelCard, Section
 
 MOST_DETAILED = 3
 LONG_REPORT = 8  # sections
 _APPENDICES = ("formulas", "methods", "glossary")
+# Only the author can supply these: no analysis of predictions shows them.
+_STATEMENTS = ("intended_use", "limitations", "imbalance_methods", "fairness_methods")
 _HOLDS: dict[str, Callable[[DatasetResult], object]] = {
     "scores": lambda dataset: dataset.scores,
     "costs": lambda dataset: dataset.costs or dataset.at_prevalence,
@@ -35,6 +37,10 @@ def detailed(view: View, section: str) -> list[tuple[str, DatasetResult]]:
     return having[: 1 if section == "costs" else MOST_DETAILED]
 
 
+def statements(card: ModelCard) -> dict[str, str]:
+    return {key: text for key in _STATEMENTS if (text := getattr(card, key))}
+
+
 def heading(view: View, section: str) -> Markup:
     """A title promises only what its section holds."""
     if section == "costs" and not view.lead.costs:
@@ -50,9 +56,7 @@ def sections(view: View, more_findings: bool) -> list[str]:
     report, document = view.report, view.document
     card = document.model
     has = {name: bool(detailed(view, name)) for name in _HOLDS} | {
-        "about": any(
-            (card.id, card.owner, card.description, card.intended_use, card.limitations, document.commentary)
-        ),
+        "about": any((card.id, card.owner, card.description, statements(card), document.commentary)),
         "datasets": len(report.datasets) > 1,
         "history": report.history is not None,
         "requirements": bool(report.requirements),
@@ -99,16 +103,20 @@ def _supplies(view: View) -> dict[str, list[str]]:
     """Each kind of evidence that a profile can ask for, and the sections that would hold it."""
     document, lead = view.document, view.lead
     card = document.model
-    conditional = {
-        "intended_use": ("about", card.intended_use),
-        "limitations": ("about", card.limitations),
+    # Only the first dataset with scores has its charts and thresholds shown.
+    scores = next((dataset.scores for _, dataset in detailed(view, "scores")), None)
+    slices = [one for _, dataset in detailed(view, "groups") for one in dataset.slice_summaries.values()]
+    conditional: dict[str, tuple[str, object]] = {
+        **{key: ("about", key in statements(card)) for key in _STATEMENTS},
         "owner": ("about", card.owner),
+        "validator": ("signoff", any("valid" in person.role.casefold() for person in document.signoff)),
         "model_id": ("about", card.id),
         "population": ("data", document.descriptions.get(view.report.lead_name)),
         "dates": ("data", lead.source.dates),
         "counts": ("counts" if view.binary else "classes", True),
-        "fairness": ("groups", view.binary),
-        "thresholds": ("scores", view.binary),
+        "fairness": ("groups", any(summary.gaps for summary in slices)),
+        "thresholds": ("scores", scores and scores.thresholds[1:]),
+        "curves": ("scores", scores and any(curves.roc for curves in scores.curves.values())),
     }
     return {
         **{name: [name] for name in (*get_args(Section), "signoff")},

@@ -41,9 +41,11 @@ class ModelCard(Record, frozen=True):
     version: str | None = None
     id: str | None = None
     owner: str | None = None
-    description: str | None = None  # Markdown, like the next two
+    description: str | None = None  # Markdown, like all below
     intended_use: str | None = None
     limitations: str | None = None
+    imbalance_methods: str | None = None
+    fairness_methods: str | None = None
 
 
 class Signatory(Record, frozen=True):

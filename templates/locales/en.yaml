@@ -329,6 +329,8 @@ about:
   owner: Owner
   intended_use: Intended use
   limitations: Limitations
+  imbalance_methods: Handling of class imbalance
+  fairness_methods: Approach to fairness
   commentary: Commentary
 
 data:
@@ -515,7 +517,10 @@ evidence:
   items:
     intended_use: intended use
     limitations: limitations
+    imbalance_methods: the author’s methods for class imbalance
+    fairness_methods: the author’s methods for fairness
     owner: owner
+    validator: validator
     model_id: model identifier
     population: description of the data
     dates: dates of the data
@@ -524,7 +529,7 @@ evidence:
     monitoring: results over time
     requirements: requirements
     groups: results by group
-    scores: scores
+    curves: histograms and ROC curve
     signoff: sign-off
     counts: table of counts
     data: row account

@@ -325,6 +325,8 @@ about:
   owner: Responsable
   intended_use: Usage prévu
   limitations: Limites
+  imbalance_methods: Traitement du déséquilibre des classes
+  fairness_methods: Prise en compte de l’équité
   commentary: Commentaire
 
 data:
@@ -509,7 +511,10 @@ evidence:
   items:
     intended_use: usage prévu
     limitations: limites
+    imbalance_methods: méthodes de l’auteur face au déséquilibre
+    fairness_methods: démarche de l’auteur en matière d’équité
     owner: responsable
+    validator: valideur
     model_id: identifiant du modèle
     population: description des données
     dates: dates des données
@@ -518,7 +523,7 @@ evidence:
     monitoring: suivi dans le temps
     requirements: exigences
     groups: résultats par groupe
-    scores: scores
+    curves: histogrammes et courbe ROC
     signoff: visas
     counts: tableau des effectifs
     data: décompte des lignes

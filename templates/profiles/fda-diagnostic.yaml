@@ -27,7 +27,7 @@ clauses:
     asks:
       en: For a quantitative result, its histograms and the ROC curve
       fr: Pour un résultat quantitatif, histogrammes et courbe ROC
-    evidence: [scores]
+    evidence: [curves]
   - clause: Section 6
     asks:
       en: Percent agreement alone where the benchmark is not a reference standard; no equivocal result dropped unseen

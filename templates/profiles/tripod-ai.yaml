@@ -12,11 +12,15 @@ clauses:
     asks: {en: Which measures were used and why, fr: Mesures retenues et raisons de ce choix}
     evidence: [baselines, methods]
   - clause: "13"
-    asks: {en: Class imbalance, fr: Déséquilibre des classes}
-    evidence: [baselines]
+    asks:
+      en: Any methods used against class imbalance, why and how
+      fr: Méthodes éventuelles contre le déséquilibre des classes, et leur justification
+    evidence: [imbalance_methods]
   - clause: "14"
-    asks: {en: Fairness, fr: Équité}
-    evidence: [fairness]
+    asks:
+      en: Any methods used to make the model fair, and why
+      fr: Méthodes éventuelles pour rendre le modèle équitable, et leur justification
+    evidence: [fairness_methods]
   - clause: "15"
     asks: {en: The model's output and its thresholds, fr: Sortie du modèle et seuils}
     evidence: [thresholds]

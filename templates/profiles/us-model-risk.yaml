@@ -16,4 +16,4 @@ clauses:
     asks:
       en: Roles and inventory, with the model's owner, validator and identifier
       fr: Rôles et inventaire, avec le responsable, le valideur et l’identifiant du modèle
-    evidence: [owner, model_id, signoff]
+    evidence: [owner, validator, model_id]

@@ -1,0 +1,68 @@
+"""A profile claims only what the pages hold."""
+
+import re
+
+import pytest
+from support.gallery import counted, everything, report_of
+
+from reportgen.render.html import render_html
+from reportgen.render.words import plain
+from reportgen.report import parse_report
+
+
+def evidence(report, clause):
+    """The sections that a clause points to, and what it says is not provided."""
+    html = render_html(report)
+    rows = re.findall(r"<tr>.*?</tr>", html[html.index('<h2 id="evidence"') :], re.S)
+    (row,) = (row for row in rows if clause in row)
+    lacking = re.search('<span class="not_met">(.*?)</span>', row)
+    return re.findall(r'href="#(\w+)"', row), lacking and plain(lacking[1])
+
+
+@pytest.mark.parametrize(("language", "words"), [("en", "Not provided"), ("fr", "Non fourni")])
+def test_our_analysis_does_not_stand_for_the_authors_methods(language, words):
+    report = everything(profile="tripod-ai", language=language, commentary="Other words.")
+    for item in (">13<", ">14<"):
+        sections, lacking = evidence(report, item)
+        assert sections == []
+        assert lacking.startswith(words)
+
+
+@pytest.mark.parametrize(
+    ("key", "item", "other"), [("imbalance_methods", ">13<", ">14<"), ("fairness_methods", ">14<", ">13<")]
+)
+def test_the_authors_words_supply_their_own_item(key, item, other):
+    stored = counted(1, 1, 8, 90, profile="tripod-ai", model={key: "We used *none*."}).to_json()
+    report = parse_report(stored, "report.json")
+    assert "We used <em>none</em>." in render_html(report)
+    assert evidence(report, item) == (["about"], None)
+    assert evidence(report, other)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("role", "expected"),
+    [
+        ("Model owner", (["about"], "Not provided: validator")),
+        ("Independent validation", (["about", "signoff"], None)),
+    ],
+)
+def test_not_every_signatory_is_a_validator(role, expected):
+    model = {"owner": "Risk", "id": "M-1"}
+    report = counted(1, 1, 8, 90, profile="us-model-risk", model=model, signoff=[{"role": role}])
+    assert evidence(report, "Section VI") == expected
+
+
+@pytest.mark.parametrize(
+    ("profile", "clause", "item", "section"),
+    [
+        ("fda-diagnostic", "ROC curve", "histograms and ROC curve", "scores"),
+        ("tripod-ai", ">15<", "thresholds", "scores"),
+        ("eu-ai-act", "Annex IV 2(g)", "selection rates and gaps", "groups"),
+    ],
+)
+def test_a_section_is_no_evidence_for_what_it_could_not_show(profile, clause, item, section):
+    dataset = {"actual": "y", "probability": "p", "threshold": 0.5, "slices": ["site"]}
+    config = {"classes": ["no", "yes"], "positive": "yes", "profile": profile, "datasets": {"test": dataset}}
+    one_class_one_site = {"y": ["no"] * 60, "p": [0.1, 0.2, 0.7] * 20, "site": ["north"] * 60}
+    assert item in evidence(report_of(config, test=one_class_one_site), clause)[1]
+    assert section in evidence(everything(profile=profile), clause)[0]

@@ -18,6 +18,7 @@ from reportgen.render import (
     trends,
     verdict,
 )
+from reportgen.render.codes import markup_with_codes, report_with_codes
 from reportgen.render.environment import packaged, render_users_block
 from reportgen.render.fonts import data_url, font_faces, type_scale
 from reportgen.render.formulas import formulas
@@ -30,9 +31,9 @@ def render_html(report: Report) -> str:
     return _render(report, screen=True, summary=False)
 
 
-def render_print(report: Report, summary: bool = False) -> str:
-    """`summary` is page one alone."""
-    return _render(report, screen=False, summary=summary)
+def render_print(report: Report, summary: bool = False, undrawable: frozenset[str] = frozenset()) -> str:
+    """`summary` is page one alone. Characters in `undrawable` are shown as their codes."""
+    return _render(report, screen=False, summary=summary, undrawable=undrawable)
 
 
 def basic_context(view: View) -> dict[str, Any]:
@@ -51,12 +52,15 @@ def basic_context(view: View) -> dict[str, Any]:
     }
 
 
-def _render(report: Report, *, screen: bool, summary: bool) -> str:
+def _render(report: Report, *, screen: bool, summary: bool, undrawable: frozenset[str] = frozenset()) -> str:
+    if undrawable:
+        report = report_with_codes(report, undrawable)
     view = View(report)
     page, logo = page_one(view), report.document.logo
     sections = [] if summary else outline.sections(view, bool(page.more_remarks))
     context = basic_context(view) | {
         "screen": screen,
+        "undrawable": undrawable,
         "page": page,
         "sections": sections,
         "logo": logo and data_url(logo.media_type, logo.content),
@@ -73,6 +77,8 @@ def _render(report: Report, *, screen: bool, summary: bool) -> str:
 
     context["block"] = block
     html = packaged().get_template("report.html").render(context)
+    if undrawable:
+        html = markup_with_codes(html, undrawable)
     # WeasyPrint breaks a run of text after its first word if only its final space overflows the line.
     return with_fonts(view, html if screen else re.sub("[ \n](<(?:b|strong|em)>)", r"\1 ", html))
 

@@ -24,6 +24,7 @@ page: Page
 page_of: of
 page_short: p.
 all_in_json: The JSON report has them all.
+undrawable: "[U+…] is the Unicode number of a character that no installed font could draw. The JSON report has the text itself."
 
 subtitle:
   days: "{first:day} to {last:day}"

@@ -23,6 +23,7 @@ page: Page
 page_of: sur
 page_short: p.
 all_in_json: Le rapport JSON les donne toutes.
+undrawable: "Faute de police, certains caractères sont remplacés par leur code Unicode, [U+…]. Le texte d’origine figure dans le rapport JSON."
 
 subtitle:
   days: du {first:day} au {last:day}

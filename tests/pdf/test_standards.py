@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 from support.certificates import PASSPHRASE, make_identity
+from support.gallery import everything
 
 from reportgen.archive.signing import load_signer
 from reportgen.config import load_config
 from reportgen.pipeline.build import evaluate_config
 from reportgen.pipeline.outputs import Printer
 from reportgen.render.pdf import PdfRenderer
+from reportgen.render.pdf.pages import print_pages
 
 CONFIGS = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
 NAMES = [f"{config.stem}-{kind}" for config in CONFIGS for kind in ("report", "summary")]
@@ -38,6 +40,11 @@ def built(tmp_path_factory):
             files = printer.files(evaluate_config(load_config(config)))
             for name in ("report.pdf", "summary.pdf"):
                 (folder / f"{config.stem}-{name}").write_bytes(files[name])
+        renderer.warnings = []
+        odd = "a\U0010fffd"  # no font has it
+        report = everything(classes=("b", odd), title=odd, commentary=odd, document={"confidentiality": odd})
+        coded = print_pages(report, lambda html: renderer.render(html, created=report.created), summary=False)
+        (folder / "codes.pdf").write_bytes(coded.content)
     signer = load_signer(make_identity(tmp_path_factory.mktemp("key")).pkcs12, PASSPHRASE, "Audit")
     (folder / "signed.pdf").write_bytes(signer.sign((folder / "tumour-report.pdf").read_bytes()))
     return folder, warnings
@@ -65,6 +72,6 @@ def test_weasyprint_has_no_complaint(built, config):
     assert built[1][config] == []
 
 
-@pytest.mark.parametrize("name", [*NAMES, "signed"])
+@pytest.mark.parametrize("name", [*NAMES, "signed", "codes"])
 def test_it_meets_both_standards(broken_rules, name):
     assert broken_rules[name] == {profile: [] for profile in PROFILES}

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from reportgen.errors import MachineError
+
 
 class Job(NamedTuple):
     html: str
@@ -15,3 +17,11 @@ class Pdf(NamedTuple):
     pages: int
     warnings: tuple[str, ...] = ()
     """What WeasyPrint could not honour, such as an unknown CSS property."""
+    undrawable: frozenset[str] = frozenset()
+    """The characters that are shown as their codes."""
+
+
+class UndrawableError(MachineError):
+    """No font has these characters."""
+
+    characters: frozenset[str]

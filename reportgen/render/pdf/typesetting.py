@@ -8,8 +8,8 @@ from weasyprint import HTML
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher
 
-from reportgen.errors import ConfigError, MachineError
-from reportgen.render.pdf.messages import Job, Pdf
+from reportgen.errors import ConfigError
+from reportgen.render.pdf.messages import Job, Pdf, UndrawableError
 from reportgen.render.pdf.standards import VARIANT, write_archival
 
 _SHOWN = 5
@@ -60,11 +60,13 @@ class _Faults(logging.Handler):
                 "(logo, font, templates) are whole and refer to no other file."
             )
         if self.characters:
-            raise MachineError(
+            error = UndrawableError(
                 f"No font on this machine can draw {_some([_name(c) for c in self.characters])}. "
                 "Install a font that can (on Debian: sudo apt-get install fonts-noto-core fonts-noto-cjk), "
                 "change the text, or leave the PDF out with --format html."
             )
+            error.characters = frozenset(self.characters)
+            raise error
 
 
 class _EmbeddedOnly(URLFetcher):  # type: ignore[misc]

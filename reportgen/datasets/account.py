@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.compute.tally import Ints
 from reportgen.config.dataset import MAX_CASES
+from reportgen.datasets.blanks import BLANK
 from reportgen.datasets.expressions import identity, text
 from reportgen.datasets.faults import Locator, cases_of, shown
 from reportgen.datasets.groups import Groups, Mask
@@ -100,6 +101,11 @@ class Account:
         lacking: Mask = self.groups.keys["lacking"].integers() == table.side(column)
         return lacking
 
+    @property
+    def _not_blank(self) -> str:
+        """SQL that keeps a message from pointing at a blank row, whose labels are just as empty."""
+        return f"NOT {self.roles.table.is_blank}" if "blank" in self.left_out else "TRUE"
+
     def _leave_out(self, reason: Exclusion, chosen: Mask) -> None:
         if cases := int(self.cases[chosen & self.evaluated].sum()):
             self._excluded[reason] += cases
@@ -114,31 +120,34 @@ class Account:
         empty += [
             keys[model.state_key].integers() == State.EMPTY for model in self.roles.models if model.scores
         ]
-        # Where every column declares the empty value a class, an empty row is a case.
         unread = [self.classes[key] == EMPTY for key in self._labels] + empty[len(self._labels) :]
-        self._leave_out("blank", np.logical_and.reduce(empty) & np.logical_or.reduce(unread))
+        complete = ~np.logical_or.reduce(unread)
+        # Where every column declares the empty value a class, an empty row is a case.
+        self._unlabelled: Mask = np.logical_and.reduce(empty) & ~complete
+        if BLANK in keys:
+            self._leave_out("blank", self._unlabelled & (keys[BLANK].integers() == 1))
+        undecided = np.zeros_like(complete)
         if "kept" in keys:
             # A filter such as p <> 'error' must not carry the missing predictions off with it.
-            complete = ~np.logical_or.reduce(unread)
-            self._leave_out("filter_undecided", (keys["kept"].integers() == UNDECIDED) & complete)
+            undecided = (keys["kept"].integers() == UNDECIDED) & (complete | self._unlabelled)
         if self.roles.dataset.date:
+            aside = self.evaluated & (undecided | self._unlabelled)
             self.days = days = read_dates(
-                self.roles, keys["day_key"], self.evaluated, self.cases, self.locator
+                self.roles, keys["day_key"], self.evaluated & ~aside, aside, self.cases, self.locator
             )
             if self.window:
                 first, last = (day.toordinal() for day in self.window)
                 self._leave_out("outside_window", (days != EMPTY) & ((days < first) | (days > last)))
                 if self._excluded["outside_window"] and not (self.evaluated & (days != EMPTY)).any():
                     raise self._nothing_left()
+        self._leave_out("filter_undecided", undecided)
 
     def _refuse_faults(self, weights: Ints) -> None:
         roles, chosen = self.roles, self.evaluated
         if isinstance(roles.table, Joined):
             roles.table.refuse_duplicates(self.locator.condition(chosen))
-        if (
-            roles.dataset.count
-            and (faulty := chosen & (weights < 0) & ~self._lacks(roles[roles.dataset.count])).any()
-        ):
+        uncounted = chosen & (weights < 0) & ~self._unlabelled
+        if roles.dataset.count and (faulty := uncounted & ~self._lacks(roles[roles.dataset.count])).any():
             column = roles[roles.dataset.count]
             place = self.locator.first(faulty, column.sql)
             raise DataError(
@@ -154,7 +163,8 @@ class Account:
     def _leave_out_the_incomplete(self) -> None:
         roles, dataset = self.roles, self.roles.dataset
         self._unmatched("no_matching_truth", [roles[roles.labels["actual"]]])
-        self._missing("missing_actual", self.classes["actual"] == EMPTY, title(roles[roles.labels["actual"]]))
+        truth = title(roles[roles.labels["actual"]])
+        self._missing("missing_actual", self.classes["actual"] == EMPTY, truth, self._not_blank)
         for model in roles.models:
             self._unanswered(model)
         if dataset.date and self.days is not None:
@@ -182,7 +192,7 @@ class Account:
         for column in {table.side(column): column for column in columns}.values():
             lone = self.evaluated & self._lacks(column)
             if lone.any() and self.roles.dataset.missing == "refuse":
-                place = self.locator.first(lone, table.key_text)
+                place = self.locator.first(lone, table.key_text, also=self._not_blank)
                 raise DataError(
                     f"{place.where}: {table.key_name} {shown(place.value)} is not in "
                     f"{table.file_of(column)}, so {title(column)!r} is missing "
@@ -193,10 +203,10 @@ class Account:
     def _missing(self, reason: Exclusion, empty: Mask, column: str, also: str = "TRUE") -> None:
         empty = empty & self.evaluated
         if empty.any() and self.roles.dataset.missing == "refuse":
-            cases = cases_of(int(self.cases[empty].sum()))
-            raise self.locator.error(
-                empty, f"a value of {column!r} is missing ({cases} in all). {_EXCLUDE}", also=also
-            )
+            message = f"a value of {column!r} is missing ({cases_of(int(self.cases[empty].sum()))} in all)."
+            if (empty & self._unlabelled).any():
+                message += " Some rows hold data but no label at all: is a key renamed, or a note among them?"
+            raise self.locator.error(empty, f"{message} {_EXCLUDE}", also=also)
         self._leave_out(reason, empty)
 
     def _nothing_left(self) -> DataError:

@@ -3,9 +3,13 @@
 Patterns hold no backslash, which each engine escapes in its own way.
 """
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from reportgen.datasets.table import Column
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reportgen.datasets.table import Column
 
 # Text that is no number is read as UNREADABLE, which lies beyond every finite score.
 LARGEST, UNREADABLE = 1e308, 1.5e308
@@ -26,6 +30,10 @@ def double(value: float) -> str:
 
 def text(sql: str) -> str:
     return f"CAST({sql} AS TEXT)"
+
+
+def empty_text(sql: str) -> str:
+    return f"coalesce(length(trim(trim({text(sql)}, ' \t\r\n'))), 0) = 0"
 
 
 def number(column: Column) -> str:

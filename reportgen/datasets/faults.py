@@ -40,7 +40,8 @@ class Locator:
         for key, coded in self._groups.keys.items():
             values = coded.among(chosen)
             if (
-                key not in (*computed, "cluster_id")
+                key in query.keys
+                and key not in (*computed, "cluster_id")
                 and len(values) < len(coded.values)
                 and len(values) <= _MOST_VALUES
             ):

@@ -9,7 +9,7 @@ from reportgen.config.dataset import ColumnRef
 from reportgen.datasets.columns import find_column, matching_columns
 from reportgen.datasets.engine import identifier, literal
 from reportgen.datasets.expressions import identity, text
-from reportgen.datasets.table import Column, Place, Table
+from reportgen.datasets.table import Column, Place, Table, all_empty
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 
@@ -66,12 +66,10 @@ class Joined(Table):
 
     def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
         """Read each file once. If `where` or a window leaves rows out, a key may repeat among those."""
-        columns = [column for column in self.columns if column in needed and self.side(column) != _BOTH]
+        self._loaded = [column for column in self.columns if column in needed and self.side(column) != _BOTH]
         for number, side in enumerate(self._sides):
-            cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
-            cells += [f"{self._origins[c][1].sql} AS {c.sql}" for c in columns if self.side(c) == number]
             self._connection.execute(
-                f"CREATE TEMP TABLE side_{number} AS SELECT {', '.join(cells)} FROM {side.relation}"
+                f"CREATE TEMP TABLE side_{number} AS SELECT {self._cells(number)} FROM {side.relation}"
             )
         # As with labels, case and leading zeros count only where they tell two keys of a file apart.
         self._loose = True
@@ -84,8 +82,28 @@ class Joined(Table):
                 if not narrowed or self._repeating is not None:
                     self._refuse_repeats(number, f"side_{number}")
                 self._repeating = number
+        self.relation = self._joined("side_0", "side_1")
 
-        selected = [column.sql for column in columns]
+    @property
+    def is_blank(self) -> str:
+        return all_empty([*self._key_columns, *self._loaded])
+
+    @property
+    def blank_rows(self) -> str:
+        """Each is judged in its own file: with no key, it has no partner."""
+        sides = (
+            f"(SELECT {self._cells(number)}, 0 AS rowid FROM {side.blank_rows}) AS side_{number}"
+            for number, side in enumerate(self._sides)
+        )
+        return f"{self._joined(*sides)} AS source"
+
+    def _cells(self, number: int) -> str:
+        cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
+        cells += [f"{self._origins[c][1].sql} AS {c.sql}" for c in self._loaded if self.side(c) == number]
+        return ", ".join(cells)
+
+    def _joined(self, first: str, second: str) -> str:
+        selected = [column.sql for column in self._loaded]
         for column in self._key_columns:
             at = self._keys[0].index(self._origins[column][1])
             both = [f"side_{number}.key_{at}" for number in (0, 1)]
@@ -97,7 +115,7 @@ class Joined(Table):
             'side_0.rowid AS " row 0", side_1.rowid AS " row 1"',
         ]
         equal = " AND ".join(f"{a} = {b}" for a, b in zip(self._matching(0), self._matching(1), strict=True))
-        self.relation = f"(SELECT {', '.join(selected)} FROM side_0 FULL JOIN side_1 ON {equal})"
+        return f"(SELECT {', '.join(selected)} FROM {first} FULL JOIN {second} ON {equal})"
 
     def refuse_duplicates(self, relevant: str) -> None:
         """Among the rows that meet a SQL condition."""

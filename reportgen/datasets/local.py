@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from reportgen.compute.tally import Floats
 from reportgen.datasets.account import Account
+from reportgen.datasets.blanks import set_blanks_apart
 from reportgen.datasets.cells import Arrangement, ScoreColumns
 from reportgen.datasets.counter import Counter
 from reportgen.datasets.groups import Coded, Groups
@@ -50,11 +51,12 @@ class LocalCounter(Counter):
         values = {key: self._dictionary(key) for key in keys}
         codes = [f"coalesce(enum_code(CAST({key} AS {key}_values))::INTEGER + 1, 0) AS {key}" for key in keys]
         columns = self._connection.execute(f"SELECT n, {', '.join(codes)} FROM tally").fetchnumpy()
-        return Groups(
+        groups = Groups(
             {key: Coded(values[key], np.asarray(columns[key])) for key in keys},
             np.asarray(columns["n"]),
             self._clusters(len(columns["n"])) if "cluster_id" in self.query.keys else None,
         )
+        return set_blanks_apart(self.query, groups, lambda sql: self._connection.execute(sql).fetchall())
 
     def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
         columns = exact_scores(self._scores, account.groups.rows, arrangement.cell_of_group, account.weights)

@@ -65,22 +65,22 @@ class Query:
     def score_inputs(self) -> list[str]:
         return list(dict.fromkeys(self.scores.values()))
 
-    def cases(self) -> str:
-        """One row for each of the table's, with the keys and the scores."""
+    def cases(self, rows: str = "") -> str:
+        """The keys and the scores of each row of the table, or of some `rows` of it: what follows FROM."""
         inputs = ", ".join(f"{sql} AS {name}" for sql, name in self._inputs.items())
-        source = f"(SELECT {inputs} FROM {self.roles.table.relation} AS source)"
+        source = f"(SELECT {inputs} FROM {rows or f'{self.roles.table.relation} AS source'})"
         if self._largest:
             largest = ", ".join(f"{sql} AS {name}" for name, sql in self._largest.items())
             source = f"(SELECT *, {largest} FROM {source} AS parsed)"
         keys = [f"{self._if_kept(key)} AS {key}" for key in self.keys]
         return f"(SELECT {', '.join(keys + self.score_inputs)} FROM {source} AS cells) AS cases"
 
-    def tally(self, *, also: Sequence[str] = (), only: str = "") -> str:
+    def tally(self, *, also: Sequence[str] = (), only: str = "", rows: str = "") -> str:
         """The keys as text, the number of rows, and `also` these aggregates; of `only` some rows."""
         keys = [f"{self.as_text(key)} AS {key}" for key in self.keys]
         grouped = ", ".join(f"cases.{name}" for name in self.keys)
         selected = ", ".join([*keys, "count(*) AS n", *also])
-        return f"SELECT {selected} FROM {self.cases()}{only and f' WHERE {only}'} GROUP BY {grouped}"
+        return f"SELECT {selected} FROM {self.cases(rows)}{only and f' WHERE {only}'} GROUP BY {grouped}"
 
     def as_text(self, key: str) -> str:
         value = text(f"cases.{key}")

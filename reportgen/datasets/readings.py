@@ -1,6 +1,7 @@
 """Raw values read as classes, days and counts. A value that is none of these stops the run."""
 
 import re
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -71,14 +72,22 @@ def read_count(value: str | None) -> int:
     return int(number) if 0 <= number <= MAX_CASES and number == int(number) else UNKNOWN
 
 
-def read_dates(roles: Roles, coded: Coded, chosen: Mask, cases: Ints, locator: Locator) -> Ints:
-    """The ordinal of each chosen group's day, or EMPTY."""
+def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Ints, locator: Locator) -> Ints:
+    """The ordinal of each chosen group's day, or EMPTY.
+
+    Groups `aside` are left out whatever their day. They get one if it can be read, and never stop the run.
+    """
     dataset = roles.dataset
     assert dataset.date is not None
     column = roles[dataset.date]
-    written = [value for value in coded.among(chosen) if value is not None and tidy(value) not in ABSENT]
+    absent = {meaning(word) for word in (*ABSENT, *dataset.missing_values)}
+
+    def days_of(groups: Mask) -> dict[str, date | None]:
+        written = [value for value in coded.among(groups) if value and meaning(value) not in absent]
+        return read_days(written, dataset.date_format, ZoneInfo(dataset.timezone))
+
     try:
-        days = read_days(written, dataset.date_format, ZoneInfo(dataset.timezone))
+        days = days_of(chosen)
     except AmbiguousDatesError as error:
         value, one, other = error.args
         mark = next((character for character in value.strip() if not character.isdigit()), "/")
@@ -97,13 +106,17 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, cases: Ints, locator: L
             "Import the column again.",
         )
 
+    if aside.any():
+        with suppress(AmbiguousDatesError):
+            days = {value: day for value, day in days_of(chosen | aside).items() if day} | days
+
     def ordinal(value: str | None) -> int:
         if value is None or value not in days:
             return EMPTY
         day = days[value]
         return day.toordinal() if day else UNKNOWN
 
-    ordinals: Ints = np.where(chosen, coded.map(ordinal), EMPTY)
+    ordinals: Ints = np.where(chosen | aside, coded.map(ordinal), EMPTY)
     if (unreadable := ordinals == UNKNOWN).any():
         place = locator.first(unreadable, column.sql)
         advice = (

@@ -1,9 +1,11 @@
 """Rows that SQL can be run on: what every source of data is opened as."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.datasets.expressions import empty_text, paired_off
 from reportgen.errors import ReportgenError
 from reportgen.report.source import InputFile
 
@@ -16,6 +18,13 @@ class Column:
     sql: str  # the quoted identifier in the table's relation
     kind: Kind
     position: int  # from 1
+
+
+def all_empty(columns: Iterable[Column]) -> str:
+    terms = [
+        empty_text(column.sql) if column.kind == "text" else f"{column.sql} IS NULL" for column in columns
+    ]
+    return paired_off(terms, "({} AND {})")
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,16 @@ class Table(ABC):
     # name is unique goes by that name, trimmed, so that the user's `where` can refer to it.
     relation: str
     columns: tuple[Column, ...]
+
+    @property
+    def is_blank(self) -> str:
+        """SQL that holds for a row of the relation whose every cell is empty."""
+        return all_empty(self.columns)
+
+    @property
+    def blank_rows(self) -> str:
+        """What follows FROM to give only the rows that hold nothing at all. It reads every column."""
+        return f"{self.relation} AS source WHERE {self.is_blank}"
 
     @abstractmethod
     def locate(self, condition: str, value: str) -> Place | None:

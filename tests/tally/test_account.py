@@ -2,15 +2,15 @@ import pytest
 from support.tally import confusion, read, read_csv, refusal
 
 MESSY = "y,p,t,c,keep|a,a,2026-03-01,1,1|zz,zz,junk,1,0|a,a,2026-02-28,1,1|,,note,,1|,a,2026-03-01,1,1|"
-MESSY += "b, ,2026-03-01,1,1|b,b,,1,1|b,b,2026-03-31, ,1"
+MESSY += "b, ,2026-03-01,1,1|b,b,,1,1|b,b,2026-03-31, ,1|,,,,"
 KEYS = {"date": "t", "cluster": "c", "where": "keep = 1", "window": "previous month"}
 
 
 def test_every_row_is_evaluated_or_left_out_for_one_reason(tmp_path):
     rows = read_csv(tmp_path, MESSY, missing="exclude", **KEYS).rows
-    reasons = "filtered outside_window blank missing_actual missing_prediction missing_date missing_cluster"
-    assert rows.excluded == dict.fromkeys(reasons.split(), 1)
-    assert (rows.read, rows.evaluated) == (8, 1)
+    reasons = "filtered outside_window blank missing_prediction missing_date missing_cluster"
+    assert rows.excluded == dict.fromkeys(reasons.split(), 1) | {"missing_actual": 2}
+    assert (rows.read, rows.evaluated) == (9, 1)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_labels_nulls_booleans_and_odd_names(store):
     keys = {"actual": ODD, "predicted": "select", "slices": ["région"], "count": "n", "missing": "exclude"}
     reading = same_as_local(store, columns, classes="01", challengers={"old": {"predicted": "old"}}, **keys)
     assert confusion(reading, "01") == {"00": 20, "10": 5, "11": 21}
-    assert reading.rows.excluded == {"blank": 11, "missing_actual": 7, "missing_prediction": 13}
+    assert reading.rows.excluded == {"missing_actual": 18, "missing_prediction": 13}
     assert groups(reading, "région") == [(ODD, 19), ("nord", 5), ("", 22)]
 
 
@@ -167,7 +167,6 @@ def test_random_untidy_rows_agree_with_counting_them_one_by_one(store, seed):
         unscored = s in ("NA", None)
         reasons = {
             "filtered": g == "z",
-            "blank": not y and unscored,
             "outside_window": t in ("2026-02-28", "2026-03-31T23:30:00-01:00"),
             "missing_actual": not y,
             "missing_prediction": unscored,

@@ -14,8 +14,9 @@ import duckdb
 
 from reportgen.datasets.columns import fold_name
 from reportgen.datasets.engine import identifier, literal
+from reportgen.datasets.expressions import empty_text
 from reportgen.datasets.files.header import names_held
-from reportgen.datasets.files.parts import Field, Request, StoredPart
+from reportgen.datasets.files.parts import Field, Part, Request, StoredPart, path_list
 from reportgen.datasets.files.text import BLOCK, MAX_LINE_BYTES, TextFile, write_copy
 from reportgen.errors import DataError
 
@@ -38,7 +39,7 @@ class JsonPart(StoredPart):
             self.is_small = self.path.stat().st_size <= BLOCK
         layout = "array" if self._is_array else "newline_delimited"
         self.function = "read_json_objects"
-        self.options = (
+        self.options = self._object_options = (
             f"format = '{layout}', compression = 'none', hive_partitioning = false, "
             f"maximum_object_size = {MAX_LINE_BYTES}"
         )
@@ -55,16 +56,23 @@ class JsonPart(StoredPart):
     def name_fields(self, keys: list[str]) -> None:
         if not keys:
             raise DataError(f"{self.name} has no rows with named values. {_ONE_OBJECT_A_ROW}")
+        self._extracted = tuple(
+            Field(key, "text", f"nullif(json_extract_string(json, {_pointer(key)}), '')") for key in keys
+        )
         if len(set(map(fold_name, keys))) < len(keys) or "" in keys:
             # The faster reader cannot hold keys like y and Y side by side.
-            self.fields = tuple(
-                Field(key, "text", f"json_extract_string(json, {_pointer(key)})") for key in keys
-            )
+            self.fields = self._extracted
         else:
             columns = ", ".join(f"{identifier(key)}: 'VARCHAR'" for key in keys)
             self.function = "read_json"
             self.options += f", auto_detect = false, records = true, columns = {{{columns}}}"
-            self.fields = tuple(Field(key, "text", identifier(key)) for key in keys)
+            self.fields = tuple(Field(key, "text", f"nullif({identifier(key)}, '')") for key in keys)
+
+    def within_fields(self, parts: Sequence[Part]) -> tuple[tuple[Field, ...], str]:
+        """The fields come from the first objects, and a later one may have any key."""
+        filled = f"list_filter(json_extract_string(json, '$.*'), lambda cell: NOT {empty_text('cell')})"
+        objects = f"read_json_objects({path_list(parts)}, {self._object_options})"
+        return self._extracted, f"{objects} WHERE coalesce(len({filled}), 0) = 0"
 
     def place(self, row: int) -> str:
         if self._is_array:

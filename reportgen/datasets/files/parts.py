@@ -68,6 +68,10 @@ class Part(ABC):
     def scan(self, parts: Sequence["Part"]) -> str:
         """A FROM clause for these parts, which are all like this one."""
 
+    def within_fields(self, parts: Sequence["Part"]) -> tuple[tuple[Field, ...], str]:
+        """The fields and the scan, less any row that holds something beyond the fields."""
+        return self.fields, self.scan(parts)
+
     def place(self, row: int) -> str:
         """Where the scan's row is, counted from 1."""
         return f"{self.name}, row {row}"
@@ -84,8 +88,11 @@ class StoredPart(Part):
     path: Path
 
     def scan(self, parts: Sequence[Part]) -> str:
-        paths = [part.path for part in parts if isinstance(part, StoredPart)]
-        return f"{self.function}([{', '.join(map(path_literal, paths))}], {self.options})"
+        return f"{self.function}({path_list(parts)}, {self.options})"
+
+
+def path_list(parts: Sequence[Part]) -> str:
+    return f"[{', '.join(path_literal(part.path) for part in parts if isinstance(part, StoredPart))}]"
 
 
 def path_literal(path: Path) -> str:
@@ -109,6 +116,11 @@ class PartsTable(Table):
         if len(self._groups) > 1:
             self._refuse_uneven_parts(request)
         self.relation = "(" + " UNION ALL ".join(map(self._select, self._groups)) + ")"
+
+    @property
+    def blank_rows(self) -> str:
+        selects = (self._cells(*group[0].within_fields(group)) for group in self._groups)
+        return f"({' UNION ALL '.join(selects)}) AS source WHERE {self.is_blank}"
 
     def locate(self, condition: str, value: str) -> Place | None:
         found: list[tuple[Part, int, str | None]] = []
@@ -149,7 +161,10 @@ class PartsTable(Table):
         return self._fingerprints.collect() if self._fingerprints else []
 
     def _select(self, parts: Sequence[Part]) -> str:
-        fields = _keyed(parts[0].fields)
+        return self._cells(parts[0].fields, parts[0].scan(parts))
+
+    def _cells(self, own: Sequence[Field], scan: str) -> str:
+        fields = _keyed(own)
         cells = []
         for key, column in self._columns.items():
             field = fields.get(key)
@@ -160,7 +175,7 @@ class PartsTable(Table):
             elif field and field.kind != column.kind:
                 sql = f"CAST({sql} AS {_SQL_TYPES[column.kind]})"
             cells.append(f"{sql} AS {column.sql}")
-        return f"SELECT {', '.join(cells)} FROM {parts[0].scan(parts)}"
+        return f"SELECT {', '.join(cells)} FROM {scan}"
 
     def _refuse_uneven_parts(self, request: Request) -> None:
         """A wanted column must be in every part, and a position must mean the same column in each."""

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.compute.tally import ScoreColumn
 from reportgen.config.model import Config
 from reportgen.datasets.account import Account
+from reportgen.datasets.blanks import set_blanks_apart
 from reportgen.datasets.cells import Arrangement, ScoreColumns
 from reportgen.datasets.counter import Counter
 from reportgen.datasets.groups import Coded, Groups
@@ -61,7 +62,7 @@ class RemoteCounter(Counter):
         if ids := coded.get("cluster_id"):
             places = {id_: place for place, id_ in enumerate(sorted(filter(None, ids.values)))}
             clusters = ids.map(lambda id_: places.get(id_ or "", -1))
-        return Groups(coded, np.asarray(rows), clusters)
+        return set_blanks_apart(self.query, Groups(coded, np.asarray(rows), clusters), self._table.run)
 
     def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
         evaluated = Evaluated(self._table, self.query, account, arrangement)

@@ -115,7 +115,7 @@ class Join(FileSource):
     key: Annotated[tuple[Text, ...], Field(min_length=1), BeforeValidator(_listed, str | list[str])]
 
 
-SCORE_KEYS = ("probability", "score", "probabilities")
+SCORE_KEYS = ("probability", "confidence", "score", "probabilities")
 
 
 class Answers(Section):
@@ -123,13 +123,14 @@ class Answers(Section):
 
     predicted: LabelColumn | None = None
     probability: AnyColumn | None = Field(None, description="Of the positive class, from 0 to 1.")
+    confidence: AnyColumn | None = Field(None, description="The probability of the class in predicted.")
     score: AnyColumn | None = Field(None, description="Any number that is higher for the positive class.")
     probabilities: dict[Text, AnyColumn] = Field({}, description="class: column, for every class.")
     threshold: float | None = Field(None, description="A score at or above it is a positive prediction.")
 
     @property
     def has_probabilities(self) -> bool:
-        return bool(self.probability or self.probabilities)
+        return bool(self.probability or self.confidence or self.probabilities)
 
     @property
     def has_scores(self) -> bool:
@@ -153,7 +154,7 @@ class Dataset(Answers, FileSource):
     count: AnyColumn | None = Field(None, description="How many cases each row stands for.")
     missing: Literal["refuse", "exclude"] = "refuse"
     missing_values: Annotated[tuple[Text, ...], BeforeValidator(_listed, str | list[str])] = Field(
-        (), description="Labels that stand for an empty cell, such as NA."
+        (), description="Labels, scores and dates that stand for an empty cell, such as NA or -999."
     )
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
     slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, str | list[Slice])] = ()

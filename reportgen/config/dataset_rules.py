@@ -89,6 +89,14 @@ def _answers(answers: Answers, at: KeyPath, config: Config) -> Iterator[Problem]
         yield from _known_classes(answers.probabilities, (*at, "probabilities"), config)
         if lacking := [name for name in config.classes if name not in answers.probabilities]:
             yield Problem((*at, "probabilities"), f"has no column for {', '.join(map(repr, lacking[:5]))}.")
+    elif answers.confidence and len(config.classes) > 2:
+        yield Problem(
+            (*at, "confidence"),
+            "is for two classes: with more, it does not give the probability of each. "
+            "Write probabilities, with a column for each class, or leave it out.",
+        )
+    elif answers.confidence and answers.predicted is None:
+        yield Problem((*at, "confidence"), "needs predicted, the class that it is the probability of.", keys)
     elif scores and len(config.classes) > 2:
         yield Problem((*at, scores[0]), "is for two classes; with more, write probabilities.")
     elif scores and answers.predicted is None and answers.threshold is None:

@@ -38,7 +38,7 @@ class Account:
     """Arrays have one entry a group."""
 
     def __init__(self, query: Query, groups: Groups, window: tuple[date, date] | None) -> None:
-        self.groups, self.window, self._query = groups, window, query
+        self.groups, self.window, self.query = groups, window, query
         self.roles = roles = query.roles
         self.locator = Locator(query, groups)
         self._labels = {
@@ -69,7 +69,12 @@ class Account:
 
     @property
     def rounded_probabilities(self) -> int:
-        return 0
+        """The evaluated cases in which a probability, a hair outside 0 to 1, was clipped."""
+        rounded = np.zeros_like(self.evaluated)
+        for model in self.roles.models:
+            if model.scores:
+                rounded |= self.groups.keys[model.state_key].integers() == State.ROUNDED
+        return int(self.cases[rounded & self.evaluated].sum())
 
     def merges(self) -> list[Merge]:
         merges = {}
@@ -158,7 +163,7 @@ class Account:
             if (faulty := chosen & (self.classes[key] == UNKNOWN)).any():
                 name = title(roles[roles.labels[key]])
                 raise unknown_label(name, self.groups.keys[key], labels, faulty, self.cases, self.locator)
-        refuse_bad_numbers(self._query, self.groups, chosen, self.cases, self.locator)
+        refuse_bad_numbers(self.query, self.groups, chosen, self.cases, self.locator)
 
     def _leave_out_the_incomplete(self) -> None:
         roles, dataset = self.roles, self.roles.dataset
@@ -182,7 +187,7 @@ class Account:
         for column in predicted:
             self._missing(reason, self.classes[model.predicted_key] == EMPTY, title(column))
         if scores:
-            unsound = self.groups.keys[model.state_key].integers() != State.SOUND
+            unsound = ~np.isin(self.groups.keys[model.state_key].integers(), (State.SOUND, State.ROUNDED))
             self._missing(reason, unsound, "probabilities" if scores[1:] else title(scores[0]))
 
     def _unmatched(self, reason: Exclusion, columns: list[Column]) -> None:

@@ -8,13 +8,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from reportgen.datasets.engine import literal
+
 if TYPE_CHECKING:
     from reportgen.datasets.table import Column
 
-# Text that is no number is read as UNREADABLE, which lies beyond every finite score.
-LARGEST, UNREADABLE = 1e308, 1.5e308
-# How R, spreadsheets and database exports write a number or a date that is not there.
-ABSENT = ("", "NA", "N/A", "#N/A", "NULL", "null", "None")
+# A number this large is infinite, yet an engine can add many up. Text that is no number is UNREADABLE.
+INFINITE, UNREADABLE = 1e290, 1.5e308
+ROUND_OFF = 1e-5  # how far outside 0 to 1 arithmetic in 32 bits may leave a probability
+# How R, pandas, spreadsheets and database exports write a number or a date that is not there.
+ABSENT = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "NaN", "nan", "NaT")
 
 THOUSANDS = "^ *[+-]?[1-9][0-9]{0,2},[0-9]{3} *$"
 _ISO_CLOCK = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?"
@@ -36,17 +39,44 @@ def empty_text(sql: str) -> str:
     return f"coalesce(length(trim(trim({text(sql)}, ' \t\r\n'))), 0) = 0"
 
 
-def number(column: Column) -> str:
-    """NULL where the cell is empty."""
+def number(column: Column, absent: Sequence[str] = ()) -> str:
+    """NULL where the cell is empty, or is one of the words for that."""
     if column.kind in ("integer", "float"):
         return f"CAST({column.sql} AS DOUBLE)"
     if column.kind == "boolean":
         return f"CAST(CAST({column.sql} AS INTEGER) AS DOUBLE)"
     cell = column.sql if column.kind == "text" else text(column.sql)
-    absent = ", ".join(f"'{word}'" for word in ABSENT)
+    words = [f"'{word}'" for word in dict.fromkeys(map(str.lower, ABSENT))]
+    words += [f"lower({literal(word.strip())})" for word in absent]
     return (
         f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST(replace({cell}, ',', '.') AS DOUBLE), "
-        f"CASE WHEN trim({cell}) NOT IN ({absent}) THEN {double(UNREADABLE)} END)"
+        f"CASE WHEN lower(trim({cell})) IN ('inf', '+inf', 'infinity', '+infinity') THEN {double(INFINITE)} "
+        f"WHEN lower(trim({cell})) IN ('-inf', '-infinity') THEN {double(-INFINITE)} "
+        f"WHEN lower(trim({cell})) NOT IN ({', '.join(words)}) THEN {double(UNREADABLE)} END)"
+    )
+
+
+def within(value: str, *, probability: bool) -> str:
+    low, high = (0, 1) if probability else (-INFINITE, INFINITE)
+    return f"({value} BETWEEN {double(low)} AND {double(high)})"
+
+
+def usable(value: str, markers: Sequence[float], *, probability: bool) -> str:
+    """A `number` without NaN, the `markers` of a missing value, infinity, or a probability's round-off.
+
+    NaN cannot be spelt alike on all engines, but all put it above every number, whatever its sign.
+    """
+    absent = f"WHEN {value} IN ({', '.join(map(double, markers))}) THEN NULL " if markers else ""
+    plain = f"{absent}WHEN {within(value, probability=probability)} THEN {value}"
+    if probability:
+        return (
+            f"CASE {plain} WHEN abs({value}) <= {double(ROUND_OFF)} THEN {double(0)} "
+            f"WHEN abs({value} - 1) <= {double(ROUND_OFF)} THEN {double(1)} "
+            f"WHEN {value} < 0 OR -{value} < 0 THEN {double(-1)} END"
+        )
+    return (
+        f"CASE {plain} WHEN {value} = {double(UNREADABLE)} THEN {value} "
+        f"WHEN {value} < 0 THEN {double(-INFINITE)} WHEN -{value} < 0 THEN {double(INFINITE)} END"
     )
 
 

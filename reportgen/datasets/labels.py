@@ -15,7 +15,7 @@ class Labels:
         self, classes: Mapping[str, Sequence[str]], values: Mapping[str, str], missing: Sequence[str] = ()
     ) -> None:
         """`values` are one column's own spellings, and win over those of the classes."""
-        self._missing = {fold(value) for value in missing}
+        self._missing = {meaning(value) for value in missing}
         self.names = list(classes)
         index = {name: at for at, name in enumerate(classes)}
         own = {spelling: index[name] for spelling, name in values.items()}
@@ -39,7 +39,7 @@ class Labels:
         return []
 
     def is_missing(self, value: str | None) -> bool:
-        return not tidy(value or "") or fold(value or "") in self._missing
+        return not tidy(value or "") or meaning(value or "") in self._missing
 
     def nearest(self, value: str) -> str | None:
         folded = {fold(spelling): at for spelling, at in self.declared.items()}

@@ -15,6 +15,7 @@ from reportgen.datasets.counter import Counter
 from reportgen.datasets.groups import Coded, Groups
 from reportgen.datasets.join import Joined
 from reportgen.datasets.limits import MAX_SPELLINGS, too_many_values, watched_keys
+from reportgen.datasets.model_scores import of_models
 from reportgen.datasets.query import Query
 from reportgen.datasets.roles import Roles
 from reportgen.datasets.scores import exact_scores
@@ -60,7 +61,7 @@ class LocalCounter(Counter):
 
     def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
         columns = exact_scores(self._scores, account.groups.rows, arrangement.cell_of_group, account.weights)
-        return {key: columns[name] for key, name in self.query.scores.items()}
+        return of_models(columns, account, arrangement)
 
     def _refuse_ids(self) -> None:
         """From the first rows, before a column of ids can fill the memory with groups."""

@@ -1,10 +1,12 @@
 """Scores, and numbers to slice on, that cannot be used."""
 
+import re
+
 from reportgen.compute.tally import Ints
-from reportgen.datasets.expressions import number, text
+from reportgen.datasets.expressions import text, within
 from reportgen.datasets.faults import Locator, cases_of, shown
 from reportgen.datasets.groups import Groups, Mask
-from reportgen.datasets.query import NOT_A_NUMBER, Query, State, total, within
+from reportgen.datasets.query import NOT_A_NUMBER, Query, State, total
 from reportgen.datasets.roles import Model, title
 from reportgen.errors import DataError
 
@@ -18,9 +20,9 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
 
     for model in (model for model in roles.models if model.scores):
         if (faulty := holding(model.state_key, State.OUT_OF_RANGE)).any():
-            raise _out_of_range(model, faulty, cases, locator)
+            raise _out_of_range(query, model, faulty, cases, locator)
         if (faulty := holding(model.state_key, State.WRONG_SUM)).any():
-            place = locator.first(faulty, total([number(column) for column in model.scores.values()]))
+            place = locator.first(faulty, query.inline(total(query.model_numbers[model.number])))
             raise DataError(
                 f"{place.where}: the probabilities add up to {float(place.value or 'nan'):.4g}, not 1 "
                 f"({cases_of(int(cases[faulty].sum()))} in all). Is each column the probability of its class?"
@@ -30,7 +32,8 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
             place = locator.first(faulty, roles[ref].sql)
             raise DataError(
                 f"{place.where}: {shown(place.value)} in {title(roles[ref])!r} is not a number, "
-                f"so edges cannot place it ({cases_of(int(cases[faulty].sum()))} in all)."
+                f"so edges cannot place it ({cases_of(int(cases[faulty].sum()))} in all). "
+                "If it means no value, list it under missing_values."
             )
     for key, column in query.commas.items():
         if (faulty := holding(key, 1)).any() and not holding(key, 0).any():
@@ -48,17 +51,19 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
             )
 
 
-def _out_of_range(model: Model, faulty: Mask, cases: Ints, locator: Locator) -> DataError:
+def _out_of_range(query: Query, model: Model, faulty: Mask, cases: Ints, locator: Locator) -> DataError:
     columns = list(model.scores.values())
     culprits = " ".join(
-        f"WHEN NOT {within(number(column), probability=model.is_probability)} "
+        f"WHEN NOT {within(query.inline(value), probability=model.is_probability)} "
         f"THEN '{at} ' || {text(column.sql)}"
-        for at, column in enumerate(columns)
+        for at, (column, value) in enumerate(zip(columns, query.model_numbers[model.number], strict=True))
     )
     place = locator.first(faulty, f"CASE {culprits} END")
     at, _, value = (place.value or "0").partition(" ")
-    kind = "a probability from 0 to 1" if model.is_probability else "a finite number"
+    kind = "a probability from 0 to 1" if model.is_probability else "a number"
     advice = " For a number on another scale, write score." if model.answers.probability else ""
+    if not re.search("[0-9]|inf", value, re.IGNORECASE):
+        advice = " If it means no answer, list it under missing_values."
     if "%" in value:
         advice = " Save the column as a plain number, without the % format."
     return DataError(

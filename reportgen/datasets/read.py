@@ -40,6 +40,7 @@ def read_dataset(
     # Counts alone need no engine.
     from reportgen.datasets.account import Account
     from reportgen.datasets.cells import Arrangement
+    from reportgen.datasets.model_scores import usable_scores
 
     if progress:
         progress(None)
@@ -50,7 +51,8 @@ def read_dataset(
         files = roles.table.finish()  # first, as a truncated file explains any fault in its last row
         account = Account(counter.query, groups, window)
         arrangement = Arrangement(account)
-        tally = arrangement.tally(counter.scores(account, arrangement) if counter.query.scores else {})
+        scores = counter.scores(account, arrangement) if counter.query.scores else {}
+        tally = arrangement.tally(usable_scores(scores, account, arrangement))
     source = Source(
         counter.kind,
         tally_sha256(tally, roles.classes),

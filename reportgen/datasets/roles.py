@@ -13,7 +13,7 @@ def column_refs(dataset: Dataset) -> list[tuple[str, ColumnRef]]:
     """Every column that the dataset names, after the config key that names it."""
     refs: list[tuple[str, ColumnRef | None]] = [("actual", dataset.actual)]
     for name, answers in _models(dataset):
-        own = {"predicted": answers.predicted, "probability": answers.probability, "score": answers.score}
+        own = {key: getattr(answers, key) for key in ("predicted", "probability", "confidence", "score")}
         own |= {f"probabilities.{class_}": ref for class_, ref in answers.probabilities.items()}
         refs += [(f"challengers.{name}.{key}" if name else key, ref) for key, ref in own.items()]
     refs += [("count", dataset.count), ("date", dataset.date), ("cluster", dataset.cluster)]
@@ -83,7 +83,7 @@ class Roles:
         return {key: title(self[ref]) for key, ref in plain}
 
     def _scores(self, answers: Answers) -> dict[int, Column]:
-        if only := answers.probability or answers.score:
+        if only := answers.probability or answers.confidence or answers.score:
             assert self.positive is not None
             return {self.positive: self[only]}
         given = answers.probabilities

@@ -24,9 +24,9 @@ def test_a_32_bit_score_reaches_the_threshold_it_was_written_as():
 @pytest.mark.parametrize(
     ("key", "value", "said"),
     [
-        ("score", "high", "a finite number"),
-        ("score", "inf", "a finite number"),
-        ("score", "NaN", "a finite number"),
+        ("score", "high", "a number"),
+        ("probability", "inf", "a probability"),
+        ("probability", "1.001", "a probability"),
         ("probability", "85%", "a probability"),
         ("probability", "-0.01", "a probability"),
         ("probability", "2.25", "a probability"),

@@ -14,6 +14,7 @@ from reportgen.compute.tally import ScoreColumn
 from reportgen.datasets.expressions import double, number, text
 from reportgen.datasets.faults import one_of
 from reportgen.datasets.groups import combinations, sums
+from reportgen.datasets.model_scores import score_sql
 from reportgen.datasets.remote.evaluated import Evaluated
 from reportgen.datasets.roles import Model
 
@@ -72,7 +73,7 @@ def _level(score: str, model: Model) -> str:
 
 def _query(evaluated: Evaluated, model: Model, class_: int, *, on_grid: bool) -> str:
     account, roles = evaluated.account, evaluated.query.roles
-    score, keys = evaluated.query.scores[model.number, class_], ", ".join(evaluated.keys)
+    score, keys = score_sql(account, model, class_), ", ".join(evaluated.keys)
 
     def above(value: str) -> str:
         threshold = model.answers.threshold

@@ -14,6 +14,7 @@ from reportgen.datasets.cells import Arrangement, ScoreColumns
 from reportgen.datasets.counter import Counter
 from reportgen.datasets.groups import Coded, Groups
 from reportgen.datasets.limits import MAX_SPELLINGS, too_many_values, watched_keys
+from reportgen.datasets.model_scores import of_models
 from reportgen.datasets.query import Query
 from reportgen.datasets.remote.bins import binned_column
 from reportgen.datasets.remote.evaluated import Evaluated
@@ -68,8 +69,7 @@ class RemoteCounter(Counter):
         evaluated = Evaluated(self._table, self.query, account, arrangement)
         size = account.groups.rows[account.evaluated].sum() * len(self.query.score_inputs)
         if size <= MAX_EXACT or self._in_process:
-            columns = evaluated.exact_scores()
-            return {key: columns[name] for key, name in self.query.scores.items()}
+            return of_models(evaluated.exact_scores(), account, arrangement)
         models = self.query.roles.models
         binned = {key: binned_column(evaluated, models[key[0]], key[1]) for key in self.query.scores}
         if len(binned) == 1:

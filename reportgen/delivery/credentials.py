@@ -108,6 +108,10 @@ def _microsoft_token(app: Microsoft, secret: str, timeout: float) -> str:
             instance_discovery=False,  # a further request after each refusal, whose failure hides the reason
         ).acquire_token_for_client(["https://outlook.office365.com/.default"])
     except (OSError, RuntimeError, MsalError) as error:  # of the network, and of the service
+        # Often a company's proxy. By now the cause is only in the text, which requests has wrapped twice.
+        if fault := re.search(r"certificate verify failed: ([^(]+) \(", str(error)):
+            detail = f"the certificate of Microsoft's sign-in service is not trusted ({fault[1]})"
+            raise NotSent("refused", detail) from None
         raise NotSent("deferred", f"Microsoft's sign-in service failed ({type(error).__name__})") from None
     except ValueError:
         raise NotSent("refused", f"Microsoft's sign-in service did not find tenant {app.tenant}") from None

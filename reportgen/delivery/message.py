@@ -15,6 +15,7 @@ from reportgen.config.address import Mailbox
 
 _LONGEST_SUBJECT = 250
 _LONGEST_FILE_NAME = 100
+_LONGEST_ENCODED_LINE = 76  # RFC 2047
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,17 @@ def new_message_id(sender: Mailbox) -> str:
 
 
 def _mailbox(mailbox: Mailbox) -> str:
-    if mailbox.address.isascii():
+    if not mailbox.address.isascii():
+        local, _, domain = mailbox.address.partition("@")
+        return str(Address(mailbox.name, local, domain))
+    if mailbox.name.isascii():
         return formataddr((mailbox.name, mailbox.address))
-    local, _, domain = mailbox.address.partition("@")
-    return str(Address(mailbox.name, local, domain))
+    # formataddr would make one encoded word, however long. Reply-To is the longest header to precede it.
+    return f"{_encoded(mailbox.name, 'Reply-To')}\r\n <{mailbox.address}>"
+
+
+def _encoded(text: str, header: str) -> str:
+    return Header(text, "utf-8", _LONGEST_ENCODED_LINE, header).encode(linesep="\r\n")
 
 
 def _subject(text: str) -> str:
@@ -78,7 +86,7 @@ def _subject(text: str) -> str:
         line = line[: _LONGEST_SUBJECT - 1] + "…"
     if line.isascii() and "=?" not in line:
         return line
-    return Header(line, "utf-8", 76, "Subject").encode(linesep="\r\n")
+    return _encoded(line, "Subject")
 
 
 def _file_name(name: str) -> str:

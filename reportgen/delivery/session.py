@@ -16,6 +16,9 @@ from reportgen.errors import ConfigError
 Reply = tuple[int, bytes]
 
 _LONGEST_COMMAND = 510  # RFC 5321, without the line end
+# OpenSSL's verification codes.
+_OUT_OF_DATE = (9, 10)
+_MALFORMED = range(78, 95)  # what VERIFY_X509_STRICT checks
 
 
 @dataclass(frozen=True)
@@ -116,13 +119,24 @@ def open_session(server: Server) -> Iterator[Session]:
             smtp.quit()
 
 
+def _certificate_advice(code: int, server: Server) -> str:
+    if code in _OUT_OF_DATE:
+        return "check this machine's clock, or have the server's owner renew it"
+    if code in _MALFORMED and server.trust and server.trust.verify_flags & ssl.VERIFY_X509_STRICT:
+        return (
+            "it or its authority's certificate breaks a rule of RFC 5280, which is enforced from "
+            "Python 3.13: have that certificate issued again without this fault, or use Python 3.12"
+        )
+    return "check email.smtp.host, or give a private authority's certificate as ca_file"
+
+
 def explain(error: OSError, server: Server) -> Outcome:
     """What a broken connection means for those who were still waiting."""
     settings = server.email.smtp
     place = "{}:{}".format(*settings.endpoint)
     if isinstance(error, ssl.SSLCertVerificationError):
         reason = error.verify_message.rstrip(".")
-        advice = "check email.smtp.host, or give a private authority's certificate as ca_file"
+        advice = _certificate_advice(error.verify_code, server)
         return Outcome("refused", f"the certificate of {place} is not trusted ({reason}); {advice}")
     if isinstance(error, ssl.SSLError) and error.errno == ssl.SSL_ERROR_SSL and "EOF" not in str(error):
         return Outcome("refused", f"TLS with {place} failed ({error.reason}); check port and security")

@@ -9,6 +9,8 @@ from reportgen.delivery.outcome import NotSent, Outcome, Outcomes
 from reportgen.delivery.session import Reply, Server, Session, explain, open_session
 
 _LONGEST_DETAIL = 400
+# Older servers say 552 for 452, so both are temporary: RFC 5321, 4.5.3.1.10.
+_TOO_MANY_RECIPIENTS = (452, 552)
 _UNCONFIRMED = Outcome("unknown", "the server was given the message and did not confirm it")
 
 
@@ -34,8 +36,9 @@ def _attempt(server: Server, letter: Letter, addresses: list[str]) -> Iterator[O
         with open_session(server) as session:
             # Apart, because a message that needs SMTPUTF8 bounces at any later server that lacks it.
             for international in (False, True):
-                if group := [address for address in addresses if address.isascii() != international]:
-                    for outcomes in _transaction(session, letter, group, international):
+                group = [address for address in addresses if address.isascii() != international]
+                while untold := [address for address in group if address not in told]:
+                    for outcomes in _transaction(session, letter, untold, international):
                         told.update(outcomes)
                         yield outcomes
     except (NotSent, OSError) as error:
@@ -46,6 +49,7 @@ def _attempt(server: Server, letter: Letter, addresses: list[str]) -> Iterator[O
 def _transaction(
     session: Session, letter: Letter, addresses: list[str], international: bool
 ) -> Iterator[Outcomes]:
+    """Gives no outcome for those past the server's limit on recipients: they need another transaction."""
     smtp = session.smtp
     if international and not smtp.has_extn("smtputf8"):
         raise NotSent("refused", "the server takes only ASCII before the @ (it lacks SMTPUTF8)")
@@ -58,11 +62,16 @@ def _transaction(
 
     accepted = []
     for address in addresses:
-        outcome = session.outcome(smtp.rcpt(address))
+        reply = smtp.rcpt(address)
+        outcome = session.outcome(reply)
         if outcome.status == "sent":
             accepted.append(address)
-        else:
+        elif reply[0] not in _TOO_MANY_RECIPIENTS:
             yield {address: outcome}
+        elif accepted:
+            break
+        else:
+            yield {address: Outcome("deferred", outcome.detail)}
     if not accepted:
         smtp.rset()
         return

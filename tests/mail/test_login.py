@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import msal
 import pytest
+import requests
 from support.mail import ANN, SECRET, SENDER, TOKEN, post, statuses
 
 from reportgen.errors import ConfigError, MachineError
@@ -162,6 +163,15 @@ def test_microsoft_client_credentials(serve, monkeypatch, caplog):
 def test_an_outage_at_microsoft_is_retried(serve, monkeypatch, outage):
     SignInService(monkeypatch, outage, GRANTED)
     assert statuses(post(serve(secret=TOKEN), microsoft=APP)) == {ANN: "sent"}
+
+
+def test_a_certificate_refused_on_the_way_to_microsoft_gets_its_cause(serve, monkeypatch):
+    with requests.Session() as client, pytest.raises(requests.exceptions.SSLError) as refusal:
+        client.trust_env = False
+        client.get(f"https://127.0.0.1:{serve('tls').port}", timeout=5)
+    SignInService(monkeypatch, refusal.value)
+    status, detail = post(serve(), microsoft=APP)[ANN]
+    assert status == "refused" and "not trusted (unable to get local issuer certificate)" in detail
 
 
 def test_microsofts_refusals_are_named(serve, monkeypatch):

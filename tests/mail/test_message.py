@@ -1,5 +1,10 @@
 """Users' text stays text in a message, as Python's own parser reads it back."""
 
+import re
+from email import message_from_bytes
+from email.header import decode_header, make_header
+from email.utils import getaddresses
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,10 +15,20 @@ from reportgen.config.address import parse_mailbox
 HEADERS = ["From", "To", "Subject", "Date", "Message-ID", "Auto-Submitted", "MIME-Version", "Content-Type"]
 
 
+def assert_split(content):
+    """RFC 2047: an encoded word holds whole characters, on a line of at most 76."""
+    for line in content.partition(b"\r\n\r\n")[0].decode().split("\r\n"):
+        for word in re.findall(r"=\?utf-8\?[bq]\?\S*?\?=", line):
+            assert len(word) <= 75 and len(line) <= 76
+            assert decode_header(word)[0][0].decode()
+    assert all(len(line) <= 78 for line in re.findall(rb"(?m)^.*filename\*[^\r]*", content))
+
+
 def read(message):
     content = message.as_bytes(international=False)
     assert content.isascii()
     assert all(len(line) <= 998 and not {10, 13} & set(line) for line in content.split(b"\r\n"))
+    assert_split(content)
     parsed = parse(content)
     assert parsed.keys() == HEADERS
     assert not any(part.defects for part in parsed.walk())
@@ -46,9 +61,7 @@ def test_any_text_leaves_the_structure_alone(text):
     assert attachment.get_content() == b"%PDF" and attachment.get_filename().endswith(".pdf")
 
 
-@pytest.mark.parametrize(
-    "name", ["Risk, Europe", "Équipe qualité, sécurité et conformité " * 3 + "é", "品質部", 'a "b"']
-)
+@pytest.mark.parametrize("name", ["Risk, Europe", "Qualité, Lyon", "品質部", 'a "b"'])
 def test_names_read_back_and_add_no_recipient(name):
     message = read(letter([f"{name} <bob@bücher.example>", ANN], sender=parse_mailbox(f"{name} <{ANN}>")))
     assert [(to.display_name, to.addr_spec) for to in message["To"].addresses] == [
@@ -56,6 +69,19 @@ def test_names_read_back_and_add_no_recipient(name):
         ("", ANN),
     ]
     assert message["From"].addresses[0].display_name == name
+
+
+@pytest.mark.parametrize("text", ["Équipe qualité, sécurité et conformité ", "品質部", "é (a), b"])
+def test_a_long_name_is_split_and_reads_back_whole(text):
+    for length in range(1, 70):
+        name = (text * 30)[:length].strip()
+        boxes = [parse_mailbox(f"{name} <{ANN}>")] * 2
+        content = letter(sender=boxes[0], cc=boxes, reply_to=boxes).as_bytes(international=False)
+        assert_split(content)
+        # The older parser, since the newer one keeps the space between two encoded words of a name.
+        message = message_from_bytes(content)
+        found = getaddresses([message[key].replace("\r\n", "") for key in ("From", "Cc", "Reply-To")])
+        assert [(str(make_header(decode_header(shown))), at) for shown, at in found] == [(name, ANN)] * 5
 
 
 @pytest.mark.parametrize(

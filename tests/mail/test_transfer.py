@@ -1,7 +1,10 @@
 """Outcomes and retries, against a real server."""
 
 import socket
+import ssl
+import subprocess
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -29,7 +32,51 @@ def test_a_wrong_certificate_is_refused_before_the_password_is_sent(serve, monke
     status, detail = post(server, password_env="SMTP_SECRET", **trust)[ANN]
     assert status == "refused"
     assert "certificate" in detail and "not trusted" in detail
+    assert ("renew" if fault == "expired" else "ca_file") in detail
     assert (server.connections, server.logins, server.envelopes) == (1, [], [])
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+@pytest.mark.parametrize(
+    ("extensions", "cause"),
+    [
+        (["basicConstraints=critical,CA:TRUE"], "key usage"),
+        (["basicConstraints=CA:TRUE", "keyUsage=keyCertSign"], "not marked critical"),
+    ],
+)
+def test_an_authority_that_strict_checking_refuses_gets_its_cause(
+    serve, tmp_path, monkeypatch, security, extensions, cause
+):
+    def certify(name, extensions, *issuer):
+        request = f"req -x509 -config empty -newkey rsa:2048 -nodes -subj /CN={name} -keyout {name}.key"
+        added = [f"-addext={extension}" for extension in extensions]
+        command = ["openssl", *request.split(), "-out", f"{name}.pem", *added, *issuer]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+    def trust(strict):
+        def context(**options):
+            made = default_context(**options)
+            made.verify_flags = ssl.VERIFY_X509_STRICT if strict else ssl.VERIFY_DEFAULT
+            return made
+
+        monkeypatch.setattr(ssl, "create_default_context", context)
+
+    (tmp_path / "empty").touch()
+    certify("private", [*extensions, "subjectKeyIdentifier=hash"])
+    certify("server", ["subjectAltName=IP:127.0.0.1"], "-CA", "private.pem", "-CAkey", "private.key")
+    files = (tmp_path / "server.pem", tmp_path / "server.key")
+    server = serve(
+        security, certificate=SimpleNamespace(configure_cert=lambda to: to.load_cert_chain(*files))
+    )
+    default_context = ssl.create_default_context
+
+    trust(strict=False)
+    assert statuses(post(server, ca_file="private.pem")) == {ANN: "sent"}
+    trust(strict=True)  # the default from Python 3.13
+    status, detail = post(server, ca_file="private.pem")[ANN]
+    assert status == "refused"
+    assert cause in detail and "Python 3.13" in detail and detail.endswith("3.12")
+    assert "ca_file" not in detail
 
 
 @pytest.mark.parametrize(
@@ -58,8 +105,30 @@ def test_451_then_success(serve, step):
 
 
 def test_a_retry_reaches_only_the_deferred(serve):
-    server = serve(script={BOB: ["452 4.5.3 Too many recipients"], CAT: ["550 No"]})
+    server = serve(script={BOB: ["450 4.2.0 Busy"], CAT: ["550 No"]})
     assert statuses(post(server, [ANN, BOB, CAT])) == {ANN: "sent", BOB: "sent", CAT: "refused"}
+    assert server.recipients == [[ANN], [BOB]]
+
+
+@pytest.mark.parametrize("code", [452, 552])
+def test_recipients_over_the_servers_limit_follow_at_once_and_use_no_retry(serve, code):
+    server = serve(limit=(2, f"{code} Too many recipients"))
+    everyone = [f"reader{at}@example.org" for at in range(5)]
+    assert statuses(post(server, everyone, retries=0)) == dict.fromkeys(everyone, "sent")
+    assert (server.connections, server.recipients) == (1, [everyone[:2], everyone[2:4], everyone[4:]])
+
+
+def test_a_lasting_552_for_one_recipient_is_deferred_and_holds_nobody_up(serve):
+    server = serve(script={BOB: ["552 5.2.2 Mailbox full"] * 9})
+    outcomes = post(server, [ANN, BOB, CAT], retries=1)
+    assert statuses(outcomes) == {ANN: "sent", BOB: "deferred", CAT: "sent"}
+    assert outcomes[BOB].detail == "552 5.2.2 Mailbox full"
+    assert (server.connections, server.recipients) == (2, [[ANN], [CAT]])
+
+
+def test_a_connection_lost_between_two_transactions_repeats_only_the_second(serve):
+    server = serve(limit=(1, "552 Too many recipients"), script={"MAIL": ["250 OK", "drop"]})
+    assert statuses(post(server, [ANN, BOB])) == {ANN: "sent", BOB: "sent"}
     assert server.recipients == [[ANN], [BOB]]
 
 

@@ -40,10 +40,21 @@ class _Connection(SMTP):
 
 class MailServer:
     """`script` maps a step (an address, "MAIL" or "DATA") to what happens there, one item each time:
-    a reply, "drop" to disconnect, or "hang"."""
+    a reply, "drop" to disconnect, or "hang". `limit` is the most recipients of one message, and the reply
+    to any more."""
 
-    def __init__(self, folder, security="starttls", *, script=None, certificate=None, secret=None, **options):
-        self.security, self.secret = security, secret
+    def __init__(
+        self,
+        folder,
+        security="starttls",
+        *,
+        script=None,
+        certificate=None,
+        secret=None,
+        limit=None,
+        **options,
+    ):
+        self.security, self.secret, self.limit = security, secret, limit
         self.script = {step: list(acts) for step, acts in (script or {}).items()}
         self.envelopes, self.logins, self.encrypted = [], [], []
         self.connections = 0
@@ -140,6 +151,8 @@ class MailServer:
         return reply
 
     async def handle_RCPT(self, connection, session, envelope, address, options):
+        if self.limit and len(envelope.rcpt_tos) == self.limit[0]:
+            return self.limit[1]
         reply = await self._act(address, connection)
         if reply.startswith("250"):
             envelope.rcpt_tos.append(address)

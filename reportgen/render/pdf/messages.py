@@ -17,8 +17,6 @@ class Pdf(NamedTuple):
     pages: int
     warnings: tuple[str, ...] = ()
     """What WeasyPrint could not honour, such as an unknown CSS property."""
-    undrawable: frozenset[str] = frozenset()
-    """The characters that are shown as their codes."""
 
 
 class UndrawableError(MachineError):

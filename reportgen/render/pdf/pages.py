@@ -12,7 +12,7 @@ def print_pages(report: Report, typeset: Callable[[str], Pdf], *, summary: bool)
     undrawable: frozenset[str] = frozenset()
     while True:
         try:
-            return typeset(render_print(report, summary, undrawable))._replace(undrawable=undrawable)
+            return typeset(render_print(report, summary, undrawable))
         except UndrawableError as error:
             # A code is itself ASCII, and cannot reach a character that a style sheet makes.
             if error.characters <= undrawable or any(" " <= found <= "~" for found in error.characters):

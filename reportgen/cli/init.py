@@ -45,6 +45,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.option("--actual", metavar="COLUMN", help="The column that holds the truth: a name or a position.")
 @click.option("--predicted", metavar="COLUMN", help="The column of predicted labels.")
 @click.option("--probability", metavar="COLUMN", help="The probability of the positive class.")
+@click.option("--confidence", metavar="COLUMN", help="The probability of the predicted class.")
 @click.option("--score", metavar="COLUMN", help="Any number that is higher for the positive class.")
 @click.option("--threshold", type=float, help="A score at or above it is a positive prediction.")
 @click.option("--positive", metavar="CLASS", help="The class to be found, if there are two.")
@@ -65,11 +66,13 @@ def init(data: str, out: Path | None, **given: Any) -> None:
     from reportgen.datasets.starter.trial import try_out
 
     choices = Choices(data, **{key: value for key, value in given.items() if value != ""})
-    if choices.probability and choices.score:
-        raise click.UsageError("Give --probability or --score, not both.")
+    if len(scores := [key for key in ("probability", "confidence", "score") if getattr(choices, key)]) > 1:
+        raise click.UsageError(f"Give --{scores[0]} or --{scores[1]}, not both.")
+    if choices.confidence and not choices.predicted:
+        raise click.UsageError("--confidence goes with --predicted.")
     if choices.key and not choices.join:
         raise click.UsageError("--key goes with --join.")
-    if choices.predicted and choices.threshold is not None and not (choices.probability or choices.score):
+    if choices.predicted and choices.threshold is not None and not choices.scored:
         raise click.UsageError("--threshold goes with --probability or --score.")
     config = out or Path(f"{_stem(data)}.yaml")
     refuse_existing(config)
@@ -80,6 +83,11 @@ def init(data: str, out: Path | None, **given: Any) -> None:
     written = write_starter(starter, config)
     _list_classes(starter)
     _tell_missing(starter)
+    if choices.probability and starter.choices.confidence:
+        complain(
+            f"Warning: {choices.probability!r} looks like the probability of the predicted class, so the "
+            "config has it as confidence. If it is that of the positive class, give --threshold."
+        )
     say(f"Wrote {', '.join(map(str, written))}.", f"Next: reportgen build {shlex.quote(str(config))}")
 
 

@@ -5,7 +5,15 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    Tag,
+    model_serializer,
+    model_validator,
+)
 
 from reportgen.config.base import Section, Text
 from reportgen.config.window import Window
@@ -42,6 +50,14 @@ class SliceRef(ColumnRef):
         if list(self.edges) != sorted(set(self.edges)):
             raise ValueError("edges must rise")
         return self
+
+
+class KeyRef(ColumnRef):
+    """A column of a join's key. A position is the same in each file."""
+
+    @model_serializer
+    def _as_written(self) -> str | dict[str, int | None]:
+        return self.column or {"position": self.position}
 
 
 def _named(value: Any) -> Any:
@@ -86,6 +102,7 @@ def _text_encoding(name: str) -> str:
 AnyColumn = Annotated[ColumnRef, BeforeValidator(_named, str | ColumnRef)]
 LabelColumn = Annotated[LabelRef, BeforeValidator(_named, str | LabelRef)]
 SliceColumn = Annotated[SliceRef, BeforeValidator(_named, str | SliceRef)]
+KeyColumn = Annotated[KeyRef, BeforeValidator(_named, str | KeyRef)]
 Slice = Annotated[
     tuple[SliceColumn, ...], Field(min_length=1), BeforeValidator(_listed, SliceColumn | list[SliceColumn])
 ]
@@ -112,7 +129,9 @@ class Join(FileSource):
     """A second file, matched row to row on a key."""
 
     path: Text
-    key: Annotated[tuple[Text, ...], Field(min_length=1), BeforeValidator(_listed, str | list[str])]
+    key: Annotated[
+        tuple[KeyColumn, ...], Field(min_length=1), BeforeValidator(_listed, KeyColumn | list[KeyColumn])
+    ]
 
 
 SCORE_KEYS = ("probability", "confidence", "score", "probabilities")
@@ -157,7 +176,7 @@ class Dataset(Answers, FileSource):
         (), description="Labels, scores and dates that stand for an empty cell, such as NA or -999."
     )
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
-    slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, str | list[Slice])] = ()
+    slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, SliceColumn | list[Slice])] = ()
     challengers: dict[Text, Answers] = Field({}, description="Other models, on the same rows.")
 
     date: AnyColumn | None = None

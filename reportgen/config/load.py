@@ -45,6 +45,8 @@ def read_limited(file: Path, origin: str, limit: int = MAX_BYTES) -> bytes:
             content = stream.read(limit + 1)
     except OSError as error:
         raise ConfigError(f"{origin} cannot be read: {error.strerror}.") from None
+    except ValueError:
+        raise ConfigError(f"{origin!r} is not a file name.") from None
     if len(content) > limit:
         raise ConfigError(f"{origin} is over the limit of {limit:,} bytes.")
     return content

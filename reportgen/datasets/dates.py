@@ -27,6 +27,7 @@ _MONTHS = (
 )
 _ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _IN_FIGURES = re.compile(r" *[0-9]{1,2}[/.-][0-9]{1,2}[/.-][0-9]{2}")
+_YEAR_RARELY_FIRST = re.compile(r"[^0-9]*[0-9]{2}[^0-9:-]+[0-9]{2}[^0-9:-]+[0-9]{2}(?![0-9:])")
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]+di|dimanche|st|nd|rd|th|er|of|at|a|t")
 _CLOCK = re.compile(
     r"(?<![0-9])(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?P<half>[ap]m)? ?"
@@ -36,7 +37,7 @@ _CLOCK_FORMAT = re.compile(r"[ T:,]+%[HI]:%M(:%S([.,]%f)?)? ?(%p)?$")
 
 
 class AmbiguousDatesError(ValueError):
-    """Holds a value that reads in two ways, and those two days."""
+    """Holds a value that reads in two ways, and its day in each of those orders."""
 
 
 def read_days(values: Collection[str], date_format: str | None, zone: ZoneInfo) -> dict[str, date | None]:
@@ -45,12 +46,23 @@ def read_days(values: Collection[str], date_format: str | None, zone: ZoneInfo) 
         return {value: _formatted(tidy(value), date_format, zone) for value in values}
     readings = {value: _readings(value, zone) for value in values}
     misfits = {order: sum(order not in days for days in readings.values()) for order in _ORDERS}
-    best, *rivals = (order for order in _ORDERS if misfits[order] == min(misfits.values()))
+    # Between slashes or points, a year of two digits rarely comes first: that is suspected, never assumed.
+    unusual = any(_YEAR_RARELY_FIRST.match(value) for value in values)
+    orders = _ORDERS[:2] if unusual else _ORDERS
+    best, *rivals = (order for order in orders if misfits[order] == min(map(misfits.__getitem__, orders)))
+    if unusual and not misfits["ymd"] and not misfits[best]:
+        # Less a day, which a leap year may add.
+        rivals += ["ymd"] * (_days_spanned(readings, "ymd") < _days_spanned(readings, best) - 1)
     if not misfits[best]:
         for value, days in sorted(readings.items()):
-            if others := {days[order] for order in rivals} - {days[best]}:
-                raise AmbiguousDatesError(value, days[best], min(others))
+            if any(days[order] != days[best] for order in rivals):
+                raise AmbiguousDatesError(value, {order: days[order] for order in (best, *rivals)})
     return {value: days.get(best) for value, days in readings.items()}
+
+
+def _days_spanned(readings: Mapping[str, Mapping[str, date]], order: str) -> int:
+    days = [own[order] for own in readings.values()]
+    return (max(days) - min(days)).days
 
 
 def half_converted(days: Mapping[str, date | None]) -> str | None:
@@ -89,11 +101,11 @@ def _readings(value: str, zone: ZoneInfo) -> dict[str, date]:
     found = {}
     for order in _ORDERS:
         with suppress(ValueError, OverflowError):
-            found[order] = _in_zone(_day(words, order, dashes="-" in plain), clock, zone)
+            found[order] = _in_zone(_day(words, order), clock, zone)
     return found
 
 
-def _day(words: list[str], order: str, *, dashes: bool) -> date:
+def _day(words: list[str], order: str) -> date:
     match [len(word) if word.isdecimal() else "name" for word in words]:
         case [5]:
             return _SPREADSHEET_EPOCH + timedelta(int(words[0]))
@@ -111,7 +123,7 @@ def _day(words: list[str], order: str, *, dashes: bool) -> date:
             month, day, year = words
         case [1 | 2, 1 | 2, 2 | 4] if order != "ymd":
             day, month, year = (words[order.index(part)] for part in "dmy")
-        case [2, 2, 2] if dashes:
+        case [2, 2, 2]:
             year, month, day = words
         case _:
             raise ValueError(words)

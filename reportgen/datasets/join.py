@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
-from reportgen.config.dataset import ColumnRef
+from reportgen.config.dataset import ColumnRef, KeyRef
 from reportgen.datasets.columns import find_column, matching_columns
 from reportgen.datasets.engine import identifier, literal
 from reportgen.datasets.expressions import identity, text
+from reportgen.datasets.roles import title
 from reportgen.datasets.table import Column, Place, Table, all_empty
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
@@ -17,19 +18,27 @@ _MOST_NAMED = 5
 _BOTH = 2  # the side of a key column
 
 
+def in_second_file(refs: Sequence[ColumnRef], first: Table) -> list[ColumnRef]:
+    """Positions run on from the first file through the second, but for those of the key."""
+    width = len(first.columns)
+    return [
+        ref if ref.position is None or isinstance(ref, KeyRef) else ColumnRef(position=ref.position - width)
+        for ref in refs
+        if ref.position is None or isinstance(ref, KeyRef) or ref.position > width
+    ]
+
+
 class Joined(Table):
     lacking = '" lacking"'  # SQL: the side, 0 or 1, on which a row has no partner; else NULL
 
     def __init__(
-        self, connection: DuckDBPyConnection, sides: tuple[Table, Table], key: Sequence[str], at: str
+        self, connection: DuckDBPyConnection, sides: tuple[Table, Table], key: Sequence[KeyRef], at: str
     ) -> None:
         """`at` is the config key of the join. Call `load` before the relation is used."""
         self._connection, self._sides, self._at = connection, sides, at
         self.name = " joined to ".join(side.name for side in sides)
-        self._keys = [
-            [find_column(side, ColumnRef(column=name), f"{at}.key") for name in key] for side in sides
-        ]
-        self.key_name = ", ".join(column.name for column in self._keys[0])
+        self._keys = [[find_column(side, ref, f"{at}.key") for ref in key] for side in sides]
+        self.key_name = ", ".join(map(title, self._keys[0]))
         self._origins: dict[Column, tuple[int, Column]] = {}
         for number, side in enumerate(sides):
             for own in side.columns:
@@ -43,8 +52,14 @@ class Joined(Table):
                         _BOTH,
                         own,
                     )
-        self.columns = tuple(self._origins)
-        self._key_columns = [column for column in self.columns if self.side(column) == _BOTH]
+        self._key_columns = [column for column in self._origins if self.side(column) == _BOTH]
+        for column in self._key_columns:  # the second file's key keeps its position, and is the same column
+            origin = self._origins[column]
+            partner = self._keys[1][self._keys[0].index(origin[1])]
+            self._origins[replace(column, name="", position=partner.position + len(sides[0].columns))] = (
+                origin
+            )
+        self.columns = tuple(sorted(self._origins, key=lambda column: column.position))
         self.key_text = f"concat_ws(', ', {', '.join(column.sql for column in self._key_columns)})"
         self._repeating: int | None = None
 

@@ -12,7 +12,7 @@ from reportgen.config.model import Config
 from reportgen.config.window import fill_dates, window_days
 from reportgen.datasets.engine import connect, literal
 from reportgen.datasets.files import open_files, open_frame
-from reportgen.datasets.join import Joined
+from reportgen.datasets.join import Joined, in_second_file
 from reportgen.datasets.local import LocalCounter
 from reportgen.datasets.roles import Roles, column_refs
 from reportgen.datasets.table import Table
@@ -69,17 +69,17 @@ def _open_table(
 ) -> Table:
     dataset, join = config.datasets[name], config.datasets[name].join
     refs = column_refs(dataset)
-    keys = [ColumnRef(column=key) for key in join.key] if join else []
-    wanted = [ref for _, ref in refs if not join or ref.column] + keys
+    wanted = [*(ref for _, ref in refs), *(join.key if join else ())]
 
-    def files(source: FileSource) -> Table:
+    def files(source: FileSource, wanted: list[ColumnRef]) -> Table:
         path = fill_dates(source.path or "", as_of, window_days(dataset.window, as_of))
         return open_files(connection, source, path, config.folder, wanted, partial=join is not None)
 
-    table = files(dataset) if frame is None else open_frame(connection, frame, name, wanted)
+    table = files(dataset, wanted) if frame is None else open_frame(connection, frame, name, wanted)
     if join is None:
         return table
-    joined = Joined(connection, (table, files(join)), join.key, f"datasets.{name}.join")
+    second = files(join, in_second_file(wanted, table))
+    joined = Joined(connection, (table, second), join.key, f"datasets.{name}.join")
     for key, ref in refs:
         joined.refuse_shared(f"datasets.{name}.{key}", ref)
     return joined

@@ -57,7 +57,7 @@ def read_dataset(
         counter.kind,
         tally_sha256(tally, roles.classes),
         files,
-        columns=roles.named() | ({"key": ", ".join(dataset.join.key)} if dataset.join else {}),
+        columns=roles.named() | ({"key": ", ".join(map(str, dataset.join.key))} if dataset.join else {}),
         merges=account.merges(),
         where=shareable_sql(dataset.where),
         window=window,

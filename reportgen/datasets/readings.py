@@ -89,13 +89,17 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
     try:
         days = days_of(chosen)
     except AmbiguousDatesError as error:
-        value, one, other = error.args
+        value, readings = error.args
         mark = next((character for character in value.strip() if not character.isdigit()), "/")
         year = "%Y" if re.search("[0-9]{4}", value) else "%y"
+        formats = (
+            repr(mark.join(year if part == "y" else f"%{part}" for part in order)) for order in readings
+        )
         raise locator.error(
             chosen & coded.map(lambda own: own == value, bool),
-            f"{shown(value)} in {title(column)!r} could be {one} or {other}, and no other date settles it. "
-            f"Add date_format: '%d{mark}%m{mark}{year}' or '%m{mark}%d{mark}{year}'.",
+            f"{shown(value)} in {title(column)!r} could be "
+            f"{' or '.join(map(str, dict.fromkeys(readings.values())))}, and no other date settles it. "
+            f"Add date_format: {' or '.join(formats)}.",
         ) from None
 
     if swapped := half_converted(days):

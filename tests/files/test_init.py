@@ -242,3 +242,18 @@ def test_a_terminal_is_asked_for_a_truth_file_and_a_threshold():
     write(Path("t.csv"), "id,y\nz,1\ny,0\nx,0\n")
     answer_on_a_terminal("3", "t.csv", "y", "id", "s", "probability", "0,7", "1")
     assert counts() == {("0", "0"): 2, ("1", "1"): 1}
+
+
+@pytest.mark.parametrize("option", ["--confidence", "--probability"])
+def test_a_confidence_is_written_as_one(option):
+    rows = "y,p,c\na,a,0.9\nb,b,0.6\na,b,0.7\nb,a,0.55\nb,b,0.95\na,a,0.8\n"
+    said = init(rows, *LABELS, option, "c", "--positive", "b")
+    dataset = load_config("d.yaml").datasets["evaluation"]
+    assert (dataset.confidence.column, dataset.probability) == ("c", None)
+    assert ("has it as confidence" in said) == (option == "--probability")
+
+
+def test_a_key_may_be_a_position():
+    write(Path("t.csv"), ",y\n1,b\n0,a\n")
+    init(",p\n0,a\n1,b\n", *LABELS, "--positive", "a", "--join", "t.csv", "--key", "1")
+    assert counts() == {("a", "a"): 1, ("b", "b"): 1}

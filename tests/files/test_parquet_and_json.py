@@ -83,7 +83,7 @@ def test_each_part_keeps_its_own_precision(tmp_path, order, one, other):
 @pytest.mark.parametrize("types", [("f4", "f8"), ("f8", "f4"), ("f4", "f4")])
 def test_a_32_bit_score_reaches_its_threshold_in_any_company(tmp_path, types):
     for number, type_ in enumerate(types):
-        parquet(tmp_path / f"{number}.pq", y=["ill", "well"], p=pa.array([0.7, 0.69], type_))
+        parquet(tmp_path / f"{number}.pq", y=["ill", "well"], p=pa.array([0.7, 0.69 - number / 10], type_))
     dataset = {"path": tmp_path / "*.pq", "actual": "y", "probability": "p", "threshold": 0.7}
     config = load_config({"classes": ["well", "ill"], "positive": "ill", "datasets": {"d": dataset}})
     found = read_dataset(config, "d", as_of=date(2026, 1, 1)).tally.cells

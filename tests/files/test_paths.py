@@ -144,7 +144,7 @@ def test_the_engine_downloads_nothing_works_in_utc_and_cleans_up(tmp_path):
 )
 def test_an_absolute_pattern_keeps_only_the_folders_that_tell_files_apart(tmp_path, files, names):
     for file in files:
-        write(tmp_path / "home" / file, "y,p\na,b\n")
+        write(tmp_path / "home" / file, f"y,p\na,{file}\n")
     assert [file.name for file in inputs(f"{tmp_path}/h*/**/*.csv", tmp_path)] == names
 
 

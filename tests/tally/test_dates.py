@@ -101,3 +101,21 @@ def test_a_stray_date_cannot_ask_for_endless_periods():
     dataset = {"actual": "y", "predicted": "p", "date": "t", "period": "day"}
     config = {"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}}
     assert "at most 5,000" in refusal(report_of, config, d=frame)
+
+
+@pytest.mark.parametrize("mark", "/.")
+def test_dates_that_are_closer_together_year_first_ask_for_their_format(mark):
+    values = [mark.join(("26", "03", day)) for day in ("15", "16", "17")]
+    assert f"'%d{mark}%m{mark}%y' or '%y{mark}%m{mark}%d'" in refusal(dated, values)
+    assert periods(dated(values, "month", date_format=f"%y{mark}%m{mark}%d")) == {"2026-03-01": 3}
+
+
+@pytest.mark.parametrize(
+    "values", [["15/03/24", "17/03/24"], ["15/01/24", "15/03/24"], ["03/15/24", "03/17/24"], ["15/03/24"]]
+)
+def test_otherwise_a_year_of_two_digits_comes_last(values):
+    assert periods(dated(values, "year")) == {"2024-01-01": len(values)}
+
+
+def test_year_first_is_never_assumed():
+    assert "date_format" in refusal(dated, ["26/03/15", "99/03/15"])

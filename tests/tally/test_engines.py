@@ -123,7 +123,7 @@ def test_a_32_bit_score_reaches_its_threshold(request, engine):
 def test_faults_are_named_with_their_value(store):
     source = store(pa.table({"y": ["a", "b"], "p": ["a", "b"], "odd": ["a", ODD], "s": ["0.5", "high"]}))
     assert f"{ODD!r} in 'odd' (1 case) is not a class" in refusal(read, predicted="odd", **source)
-    assert "'high' in 's' is not a finite number" in refusal(read, score="s", **source)
+    assert "'high' in 's' is not a number" in refusal(read, score="s", **source)
     assert "has no column 'q'" in refusal(read, predicted="q", **source)
     assert "nowhere" in refusal(read, **source | {"table": "nowhere"})
     assert "nothing" in refusal(read, where="nothing = 1", **source)

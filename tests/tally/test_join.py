@@ -74,3 +74,33 @@ def test_both_paths_take_the_windows_dates(tmp_path):
     join = {"path": f"{tmp_path}/y-{{to}}.csv", "key": "id"}
     reading = read(path=f"{tmp_path}/p-{{from:%Y-%m}}.csv", join=join, date="t", window="previous month")
     assert confusion(reading) == {"ba": 1}
+
+
+def test_a_key_may_be_given_by_position(tmp_path):
+    files = ",p,g|0,a,x|1,b,x", ",y|1,b|0,a"
+    reading = read_csv(tmp_path, *files, key={"position": 1}, slices=[{"position": 3}, {"position": 4}])
+    assert confusion(reading) == {"aa": 1, "bb": 1}
+    assert groups(reading, "column 3") == [("x", 2)]
+    assert groups(reading, "column 4") == [("0", 1), ("1", 1)]
+    mixed = read_csv(tmp_path, "u,v,p|1,1,a|1,2,b", "w,y,v|1,b,2|1,a,1", key=[{"position": 1}, "v"])
+    assert confusion(mixed) == {"aa": 1, "bb": 1}
+    assert "column 1 '2' is not in t.csv" in refusal(
+        read_csv, tmp_path, ",p|1,a|2,a", ",y|1,a", key={"position": 1}
+    )
+
+
+BARE = "r1,a|r2,b|r3,a"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "key", "culprit"),
+    [
+        (BARE, BARE, "r1", "d.csv"),
+        (BARE, BARE, {"position": 1}, "d.csv"),
+        (f"id,p|{BARE}", BARE, {"position": 1}, "t.csv"),
+    ],
+)
+def test_files_without_headers_are_refused(tmp_path, ours, theirs, key, culprit):
+    keys = {"actual": {"position": 4}, "predicted": {"position": 2}, "missing": "exclude"}
+    message = refusal(read_csv, tmp_path, ours, theirs, key=key, **keys)
+    assert f"{culprit}, line 1 looks like data, not a header" in message

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 
 from reportgen.datasets.files.paths import DataFile
@@ -27,6 +27,14 @@ class Fingerprints:
         for file, state in self._states.items():
             if _state(file) != state:
                 raise DataError(f"{file.name} changed while it was read. Run again once it is complete.")
+
+    def copies(self) -> Iterator[tuple[str, str]]:
+        """The names of two files with the same bytes. Folders like site=north make their rows differ."""
+        first: dict[object, str] = {}
+        for file, read in zip(self._states, self._hashes.result(), strict=True):
+            partition = tuple(name for name in file.path.parent.parts if "=" in name)
+            if (original := first.setdefault((read.sha256, partition), file.name)) != file.name:
+                yield original, file.name
 
     def collect(self) -> list[InputFile]:
         self._hashes.exception()  # waits

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import median_high
 
-from reportgen.config.dataset import ColumnRef
+from reportgen.config.dataset import ColumnRef, KeyRef
 from reportgen.datasets.columns import fold_name
 from reportgen.errors import DataError
 
@@ -31,8 +31,12 @@ def likely_header(rows: Sequence[Row]) -> int:
 
 
 def refuse_data_as_header(where: str, header: Row, body: Sequence[Row], wanted: Sequence[ColumnRef]) -> None:
-    """Columns that are all given by position would otherwise cost a file with no header its first row."""
-    if any(ref.column for ref in wanted):
+    """Columns that are all given by position would otherwise cost a file with no header its first row.
+
+    The name of a join's key proves nothing: the first id of each file matches it just as well.
+    """
+    names = (ref.column for ref in wanted if ref.column and not isinstance(ref, KeyRef))
+    if names_held(header, frozenset(map(fold_name, names))):
         return
     for index in (ref.position - 1 for ref in wanted if ref.position and ref.position <= len(header)):
         name = fold_name(header[index])

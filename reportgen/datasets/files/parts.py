@@ -158,7 +158,21 @@ class PartsTable(Table):
         return None
 
     def finish(self) -> list[InputFile]:
-        return self._fingerprints.collect() if self._fingerprints else []
+        if not self._fingerprints:
+            return []
+        files = self._fingerprints.collect()
+        parts = {part.name: part for group in self._groups for part in group}
+        for original, copy in dict(self._fingerprints.copies()).items():
+            if self._has_rows(parts[original]):
+                raise DataError(
+                    f"{original} and {copy} are the same, byte for byte, so their rows would count twice. "
+                    "Remove the copy, or narrow the path."
+                )
+        return files
+
+    def _has_rows(self, part: Part) -> bool:
+        query = f"SELECT 1 FROM ({self._select([part])}) WHERE NOT {self.is_blank} LIMIT 1"
+        return bool(self._connection.execute(query).fetchall())
 
     def _select(self, parts: Sequence[Part]) -> str:
         return self._cells(parts[0].fields, parts[0].scan(parts))

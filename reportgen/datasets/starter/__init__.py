@@ -48,6 +48,7 @@ class Choices:
     actual: str | None = None
     predicted: str | None = None
     probability: str | None = None
+    confidence: str | None = None
     score: str | None = None
     threshold: float | None = None
     positive: str | None = None
@@ -55,8 +56,12 @@ class Choices:
     missing: tuple[str, ...] = ()  # labels that stand for an empty cell
 
     @property
+    def scored(self) -> bool:
+        return bool(self.probability or self.confidence or self.score)
+
+    @property
     def binary(self) -> bool:
-        return bool(self.positive or self.probability or self.score)
+        return bool(self.positive or self.scored)
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,7 @@ class Starter:
     classes: list[FoundClass]
     values: dict[str, dict[str, str]]  # config key -> value -> class
     missing_values: list[str]
+    key: ColumnRef | None  # of the join
     left_out: int = 0  # cases that lack a label or a score
 
 
@@ -77,6 +83,7 @@ def survey(choices: Choices, ask: Ask) -> Starter:
         roles = {key: data.ref(name, key) for key, name in _roles(choices).items()}
         if len({data.column(ref, key) for key, ref in roles.items()}) < len(roles):
             raise ConfigError("The truth, the prediction and the score cannot be the same column.")
+        key = data.ref(choices.key, "key") if choices.key else None
         counts = {key: data.labels(roles[key], key) for key in ("actual", "predicted") if key in roles}
     actual, predicted = counts["actual"], counts.get("predicted", Counter())
     choices = _explain_values(choices, actual, predicted, ask)
@@ -84,7 +91,9 @@ def survey(choices: Choices, ask: Ask) -> Starter:
     choices = replace(choices, positive=_choose_positive(choices, classes, ask))
     seen = actual + predicted
     spellings = sorted(set(map(tidy, seen - without(seen, choices.missing))))
-    return Starter(choices, roles, [column.name for column in data.columns], classes, meanings, spellings)
+    return Starter(
+        choices, roles, [column.name for column in data.columns], classes, meanings, spellings, key
+    )
 
 
 def _classes(
@@ -131,7 +140,7 @@ def _ask_meaning(choices: Choices, value: str, text: str, names: Sequence[str], 
 
 
 def _roles(choices: Choices) -> dict[str, str]:
-    keys = ("actual", "predicted", "probability", "score")
+    keys = ("actual", "predicted", "probability", "confidence", "score")
     return {key: name for key in keys if (name := getattr(choices, key))}
 
 
@@ -164,7 +173,7 @@ def _choose_columns(connection: DuckDBPyConnection, choices: Choices, ask: Ask) 
     if not choices.predicted and choices.threshold is None:
         answer = ask(Question("From which value up is a prediction positive?", "--threshold"))
         choices = replace(choices, threshold=float(answer))
-    if choices.probability and choices.threshold is not None and not 0 <= choices.threshold <= 1:
+    if not choices.score and choices.threshold is not None and not 0 <= choices.threshold <= 1:
         raise ConfigError(f"--threshold: {choices.threshold:g} is not a probability from 0 to 1.")
     return choices
 
@@ -175,7 +184,7 @@ def _choose_positive(choices: Choices, classes: Sequence[FoundClass], ask: Ask) 
     if len(names) < 2:
         raise DataError(f"A report needs two classes, and {choices.data} has {listed or 'no labels'}.")
     if len(names) > 2 and choices.binary:
-        what = "A single score" if choices.probability or choices.score else "--positive"
+        what = "A single score" if choices.scored else "--positive"
         raise DataError(
             f"{what} is for two classes, and there are {len(names):,}: {listed}. "
             "Name a value that is no class with --same or --missing."

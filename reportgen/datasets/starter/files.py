@@ -99,8 +99,8 @@ def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
     yield from encoding
     if choices.sheet:
         yield f"sheet: {_quoted(choices.sheet)}"
-    if choices.join and choices.key:
-        keys = [f"path: {_path(choices.join, folder)}", f"key: {_quoted(choices.key)}", *encoding]
+    if choices.join and starter.key:
+        keys = [f"path: {_path(choices.join, folder)}", f"key: {_column(starter.key, {})}", *encoding]
         yield f"join: {{{', '.join(keys)}}}"
     for key, ref in starter.roles.items():
         yield f"{key}: {_column(ref, starter.values.get(key, {}))}"
@@ -108,7 +108,7 @@ def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
         yield f"threshold: {choices.threshold!r}  # at or above it, the prediction is positive"
     if len(starter.classes) > 2:
         yield "# probabilities: {class: column, ...}  # adds AUC and calibration"
-    elif not (choices.probability or choices.score):
+    elif not choices.scored:
         yield "# probability: column  # of the positive class; adds AUC and calibration"
     yield "# slices: [column, column]  # results for each group"
     if starter.missing_values:

@@ -1,5 +1,6 @@
 """What every command shares: how it is found, how it fails and how the process starts and ends."""
 
+import errno
 import gc
 import io
 import signal
@@ -11,11 +12,13 @@ import click
 
 from reportgen.cli.console import Exit, complain
 from reportgen.cli.startup import tune_interpreter
+from reportgen.datasets.scratch import remove_abandoned
 from reportgen.errors import ReportgenError
 
 # Each is the click command of that name in the module of that name.
 COMMANDS = ("init", "check", "build", "send", "verify", "render", "schema")
 
+_STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, as Windows lacks the last
 _signals: list[int] = []
 
 
@@ -23,8 +26,8 @@ class Program(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Only the console script comes this way, so the process is ours to tune."""
         tune_interpreter()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if signal.getsignal(number) is not signal.SIG_IGN:
+        for number in signal.Signals:
+            if number.name in _STOPPING and signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, _stop)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
@@ -44,6 +47,7 @@ class Program(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            remove_abandoned()
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
@@ -69,7 +73,13 @@ def explain(error: BaseException) -> int:
     if number := stopping_signal(error):
         complain("Stopped.")
         return 128 + number
-    if isinstance(error, ReportgenError | OSError):
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        # A fault in writing the report itself is a MachineError, with its folder.
+        complain(
+            f"Error: {error.strerror}, in the temporary folder or where the output is sent. "
+            "Set TMPDIR to a folder with room."
+        )
+    elif isinstance(error, ReportgenError | OSError):
         complain(f"Error: {error}")
     elif isinstance(error, MemoryError):
         complain("Error: The machine ran out of memory.")

@@ -16,7 +16,7 @@ class Counter(ABC):
     engine: str  # name and version
     query: Query
     statement: str | None = None  # what a database ran
-    row_security: bool = False  # known once it has counted
+    row_security: bool = False  # a policy of the database may have hidden rows
 
     @abstractmethod
     def count(self) -> Groups: ...

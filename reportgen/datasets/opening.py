@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from reportgen.config.dataset import ColumnRef, Dataset, FileSource
 from reportgen.config.model import Config
 from reportgen.config.window import fill_dates, window_days
-from reportgen.datasets.engine import connect, literal
+from reportgen.datasets.engine import connect, literal, out_of_room
 from reportgen.datasets.files import open_files, open_frame
 from reportgen.datasets.join import Joined, in_second_file
 from reportgen.datasets.local import LocalCounter
@@ -18,6 +18,7 @@ from reportgen.datasets.roles import Roles, column_refs
 from reportgen.datasets.table import Table
 from reportgen.datasets.watch import Progress, reporting
 from reportgen.datasets.where import Condition
+from reportgen.datasets.where_tree import draws_at_random
 from reportgen.errors import DataError, MachineError
 
 
@@ -30,11 +31,12 @@ def open_local(
         table = _open_table(connection, config, name, as_of, frame)
         with counting(connection, table, dataset, progress):
             roles = Roles(config, name, table)
-            condition = Condition.parse(dataset.where, f"{at}.where", table) if dataset.where else None
+            condition = Condition(connection, dataset.where, f"{at}.where", table) if dataset.where else None
             if isinstance(table, Joined):
                 needed = roles.used | set(condition.columns if condition else ())
-                table.load(needed, narrowed=bool(dataset.where or dataset.window))
-            where = condition.sql(connection) if condition else None
+                narrowed = bool(dataset.where or dataset.window) and not draws_at_random(dataset.where)
+                table.load(needed, narrowed=narrowed)
+            where = condition.sql() if condition else None
             yield LocalCounter(connection, "files" if frame is None else "frame", roles, where)
 
 
@@ -47,11 +49,9 @@ def counting(
         connection.execute(f"SET TimeZone = {literal(dataset.timezone)}")
         with reporting(connection, progress):
             yield
-    except duckdb.OutOfMemoryException:
-        raise MachineError(
-            f"There is not enough memory, or temporary disk space, to count {table.name}."
-        ) from None
     except duckdb.Error as error:
+        if out_of_room(error):
+            raise
         if explained := table.explain(error):
             raise explained from None
         cause = str(error).splitlines()[0][:300]

@@ -6,6 +6,8 @@ from threading import Event, Thread
 
 from duckdb import DuckDBPyConnection
 
+from reportgen.datasets.engine import set_progress_bar
+
 Progress = Callable[[float | None], None]
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -33,8 +35,10 @@ def reporting(connection: DuckDBPyConnection, progress: Progress | None) -> Iter
     if progress is None:
         yield
         return
-    connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
-    connection.execute("SET progress_bar_time = 0")
+    set_progress_bar(
+        connection,
+        "SET enable_progress_bar_print = false; SET enable_progress_bar = true; SET progress_bar_time = 0",
+    )
 
     def look() -> None:
         if (percent := connection.query_progress()) > 0:

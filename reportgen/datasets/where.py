@@ -1,151 +1,147 @@
 """The user's `where` on local data. A text file has no types, yet `age >= 18` must work on it."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import combinations, islice
+from typing import NamedTuple
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from reportgen.config.dataset import ColumnRef
 from reportgen.datasets.columns import find_column, matching_columns, offer_columns
+from reportgen.datasets.engine import literal
 from reportgen.datasets.expressions import ABSENT, THOUSANDS, comma_use
 from reportgen.datasets.table import Column, Table
+from reportgen.datasets.where_tree import Node, confined, nodes, parse, rewritten, write
 from reportgen.errors import ConfigError, DataError
 
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|"(?:[^"]|"")*"|\w+|[<>=!:]+|\S|\s+""", re.DOTALL)
-# A condition's shape has a character a token: c is a column, 0 a number, < an ordering, = an equality,
-# b BETWEEN, and & what parts one comparison from the next.
-_SHAPES = {
-    word: shape
-    for shape, words in {
-        "<": "< <= > >=",
-        "=": "= == <> != in not",
-        "(": "( - .",
-        "b": "between",
-        "&": "and or when then",
-    }.items()
-    for word in words.split()
-}
-_EQUAL_TO_NUMBER = re.compile(r"c=+\(*0|0=c")
-_ORDERING = re.compile(r"[^&]*(?:<[^&]*|b[^&]*&[^&]*)")
+_ORDERING = re.compile("COMPARE_(LESS|GREATER|BETWEEN)")
 _LOCAL_DATE = re.compile(r"[0-9]{1,2}[/. -]+(?:[0-9]{1,2}|[^\W0-9]+)[/. -]+[0-9]{2}")
+_LONG = re.compile(r"-?[0-9]{16,}(\.0*)?")  # a float holds 15 digits for sure
 _PEEK = 100_000  # rows in which to look for a comma that can only be decimal
-_RESERVED = frozenset(
-    "and as case cast else end false from in is like not null or select then true when between".split()  # noqa: SIM905
-)
 _MOST_TRIES = 200
 
 
-def check_condition(where: str, key: str) -> str:
-    """One expression and no more, closed so that a trailing comment ends with it."""
-    try:
-        duckdb.SQLExpression(where)
-    except duckdb.Error as error:
-        raise ConfigError(f"{key}: {where!r} is not a SQL condition. {str(error).splitlines()[0]}") from None
-    return f"({where}\n)"
+class _Cast(NamedTuple):
+    cell: str
+    type: str
 
 
-@dataclass(frozen=True)
 class Condition:
-    key: str  # in the config, for messages
-    table: Table
-    tokens: list[str | Column]
+    def __init__(self, connection: DuckDBPyConnection, where: str, key: str, table: Table) -> None:
+        self._connection, self._key, self._table = connection, key, table
+        self._named: dict[int, Column] = {}  # by position, which stands for the column in the tree
+        self._tree = rewritten(confined(connection, where, key), self._resolved)
+        self.columns = list(self._named.values())
 
-    @classmethod
-    def parse(cls, where: str, key: str, table: Table) -> "Condition":
-        words = _TOKEN.findall(check_condition(where, key))
-        tokens: list[str | Column] = []
-        for at, word in enumerate(words):
-            before, after = _neighbour(words[:at][::-1]), _neighbour(words[at + 1 :])
-            name = word[1:-1].replace('""', '"') if word[0] == '"' else word
-            # A function, a type or a date part may share a column's name, as in DATE '2026-01-01'.
-            grammar = (
-                after == "("
-                or after.startswith("'")
-                or after.lower() == "from"
-                or before.lower() in ("as", "::")
-            )
-            bare = word.isidentifier() and word.lower() not in _RESERVED and not grammar
-            ref = ColumnRef(column=name) if name and (bare or word[0] == '"') else None
-            tokens.append(
-                find_column(table, ref, key) if ref and matching_columns(table.columns, ref) else word
-            )
-        return cls(key, table, tokens)
-
-    @property
-    def columns(self) -> list[Column]:
-        return list(dict.fromkeys(token for token in self.tokens if isinstance(token, Column)))
-
-    def sql(self, connection: DuckDBPyConnection) -> str:
+    def sql(self) -> str:
         """Text stays text, but for the columns that the condition compares or needs as numbers or dates."""
+        connection, table = self._connection, self._table
         texts = [column for column in self.columns if column.kind == "text"]
-        typed = {column: cast for column in texts if (cast := _cast(connection, self.table, column))}
-        ordered = self._columns_in(_ORDERING)
+        typed = {column: cast for column in texts if (cast := _cast(connection, table, column))}
+        ordered = self._under([node for node in nodes(self._tree) if _ORDERING.match(str(node.get("type")))])
         # The first value of each column that is put in order and holds neither numbers nor ISO dates.
-        words = {c: _first(connection, self.table, c) for c in texts if c in ordered and c not in typed}
+        words = {c: _first(connection, table, c) for c in texts if c in ordered and c not in typed}
         self._refuse_ordered_text_dates(words)
         # These would bind as text, and then 10 is less than 9, or 39.6 is rounded to equal 40.
-        likely = (ordered | self._columns_in(_EQUAL_TO_NUMBER)) & set(typed)
+        likely = {*ordered, *self._under(list(map(_beside_a_number, nodes(self._tree))))} & set(typed)
         changes = (some for size in range(len(typed) + 1) for some in combinations(typed, size))
         failure = None
         for some in islice(changes, _MOST_TRIES):
-            sql = self._written({column: typed[column] for column in likely.symmetric_difference(some)})
+            casts = {column: typed[column] for column in likely.symmetric_difference(some)}
             try:
-                connection.sql(f"SELECT 1 FROM {self.table.relation} AS source WHERE {sql}")
+                connection.sql(f"FROM {table.relation} AS source WHERE {self._written(self._tree, casts)}")
             except (duckdb.BinderException, duckdb.CatalogException) as error:
                 failure = failure or error
             else:
-                return sql
-        if words and "Cannot compare" in str(failure):
-            column, value = next(iter(words.items()))
-            raise DataError(
-                f"{self.key}: {column.name!r} is compared as a number or a date, "
-                f"but its first value in {self.table.name} is {value[:30]!r}."
+                return write(connection, self._unrounded(casts))
+        raise self._explained(str(failure), words)
+
+    def _resolved(self, node: Node) -> Node:
+        """A column may be written site, source.site, or before a function, as in site.lower()."""
+        called = node["qualified_name"]["path"] if node.get("class") == "FUNCTION" else []
+        *owner, name = node.get("column_names") or called[:-1] or [""]
+        ref = ColumnRef(column=name) if name.strip() and ".".join(owner).lower() in ("", "source") else None
+        if not ref or not matching_columns(self._table.columns, ref):
+            return node
+        column = find_column(self._table, ref, self._key)
+        self._named[column.position], cell = column, {"cell": column.position}
+        if not called:
+            return cell
+        plain = {"catalog": "", "schema": "", "qualified_name": {"path": called[-1:]}}
+        return node | plain | {"arguments": [{"name": "", "expression": cell}, *node["arguments"]]}
+
+    def _under(self, tree: object) -> list[Column]:
+        return list(dict.fromkeys(self._named[node["cell"]] for node in nodes(tree) if "cell" in node))
+
+    def _written(self, tree: Node, casts: dict[Column, _Cast]) -> str:
+        cells = {}
+        for column in self._under(tree):
+            sql = f"trim({column.sql})" if column.kind == "text" else column.sql
+            sql = "CAST({} AS {})".format(*casts[column]) if column in casts else sql
+            cells[column.position] = parse(self._connection, sql)
+        return write(self._connection, rewritten(tree, lambda node: cells.get(node.get("cell", 0), node)))
+
+    def _unrounded(self, casts: dict[Column, _Cast]) -> Node:
+        def change(node: Node) -> Node:
+            if node.get("class") == "CONJUNCTION":
+                return node | {"children": [self._exact(child, casts) for child in node["children"]]}
+            return self._exact(node, casts) if str(node.get("type")).startswith("COMPARE_") else node
+
+        return self._exact(rewritten(self._tree, change), casts)
+
+    def _exact(self, test: Node, casts: dict[Column, _Cast]) -> Node:
+        """One comparison, made in whole numbers on the rows where a float would lose digits."""
+        columns, branches = self._under(test), []
+        numbers = {c: casts[c].cell for c in columns if c in casts and casts[c].type == "DOUBLE"}
+        if numbers:
+            # BIGNUM has any length, but can only be compared, and not with a fraction.
+            plain = not any("function_name" in n or n.get("kind") == "NUMERIC" for n in nodes(test))
+            wholes = {c: _Cast(_filled(c), "BIGNUM" if plain else "HUGEINT") for c in numbers}
+            long = " OR ".join(f"strlen({column.sql}) > 15" for column in numbers)
+            whole = " AND ".join(
+                f"regexp_full_match(coalesce({_filled(c)}, '0'), '[+-]?[0-9]+([.]0*)?')" for c in numbers
             )
-        raise ConfigError(f"{self.key}: {self._explained(str(failure))}")
+            branches.append(f"WHEN ({long}) AND {whole} THEN {self._written(test, casts | wholes)}")
+        if any(_LONG.fullmatch(node.get("text", "")) for node in nodes(test)):
+            for column, cell in (numbers | {c: c.sql for c in columns if c.kind == "float"}).items():
+                lost = literal(
+                    f"{column.name!r} holds long numbers as floats, which lose digits. Save ids as text, "
+                    "or write a rough bound as in 9e17."
+                )
+                branches.append(f"WHEN abs(CAST({cell} AS DOUBLE)) >= 1e15 THEN error({lost})")
+        sql = self._written(test, casts)
+        return parse(self._connection, f"CASE {' '.join(branches)} ELSE {sql} END" if branches else sql)
 
     def _refuse_ordered_text_dates(self, first_values: dict[Column, str]) -> None:
-        if any(isinstance(token, str) and "strptime" in token.lower() for token in self.tokens):
+        if any("strptime" in node.get("function_name", "").lower() for node in nodes(self._tree)):
             return
         for column, value in first_values.items():
             if _LOCAL_DATE.match(value):
                 raise ConfigError(
-                    f"{self.key}: {column.name!r} holds dates such as {value[:30]!r}, which SQL would "
+                    f"{self._key}: {column.name!r} holds dates such as {value[:30]!r}, which SQL would "
                     f"put in the wrong order. Use date and window, or strptime({column.sql}, '%d/%m/%Y')."
                 )
 
-    def _written(self, casts: dict[Column, str]) -> str:
-        def cell(column: Column) -> str:
-            return casts.get(column) or (f"trim({column.sql})" if column.kind == "text" else column.sql)
-
-        return "".join(cell(token) if isinstance(token, Column) else token for token in self.tokens)
-
-    def _columns_in(self, use: re.Pattern[str]) -> set[Column]:
-        solid = [token for token in self.tokens if isinstance(token, Column) or token.strip()]
-        shape = "".join(
-            "c"
-            if isinstance(token, Column)
-            else _SHAPES.get(token.lower(), "0" if token[0].isdigit() else " ")
-            for token in solid
-        )
-        return {
-            token
-            for found in use.finditer(shape)
-            for token in solid[found.start() : found.end()]
-            if isinstance(token, Column)
-        }
-
-    def _explained(self, error: str) -> str:
+    def _explained(self, error: str, words: dict[Column, str]) -> ConfigError | DataError:
+        key, table = self._key, self._table
+        if words and "Cannot compare" in error:
+            column, value = next(iter(words.items()))
+            return DataError(
+                f"{key}: {column.name!r} is compared as a number or a date, "
+                f"but its first value in {table.name} is {value[:30]!r}."
+            )
         if unknown := re.search(r'column "+(.+?)"+ (was )?not found', error):
-            offer = offer_columns(unknown[1], [column.name for column in self.table.columns])
-            return f"{self.table.name} has no column {unknown[1]!r}. Text goes in 'single quotes'. {offer}"
-        return error.splitlines()[0]
+            offer = offer_columns(unknown[1], [column.name for column in table.columns])
+            error = f"{table.name} has no column {unknown[1]!r}. Text goes in 'single quotes'. {offer}"
+        return ConfigError(f"{key}: {error.splitlines()[0]}")
 
 
-def _neighbour(words: Collection[str]) -> str:
-    return next((word for word in words if word.strip()), "")
+def _beside_a_number(node: Node) -> list[Node]:
+    """The bare columns of a comparison, such as age IN (9, 10), that has a number in it."""
+    sides = node.get("children") or [node.get("left", {}), node.get("right", {})]
+    number = any(side.get("literal", {}).get("kind") in ("INTEGER", "NUMERIC") for side in sides)
+    return [side for side in sides if "cell" in side] if number and "COMPARE_" in node["type"] else []
 
 
 def _filled(column: Column) -> str:
@@ -160,7 +156,7 @@ def _first(connection: DuckDBPyConnection, table: Table, column: Column) -> str:
     return row[0] if row else ""
 
 
-def _cast(connection: DuckDBPyConnection, table: Table, column: Column) -> str | None:
+def _cast(connection: DuckDBPyConnection, table: Table, column: Column) -> _Cast | None:
     """The column as the type of its first value. A later misfit is an error, and is not filtered out."""
     cell, rows = _filled(column), f"{table.relation} AS source"
     iso = f"CASE WHEN regexp_matches({cell}, '^[0-9]{{4}}') THEN {cell} ELSE 'not year first: ' || {cell} END"
@@ -175,4 +171,4 @@ def _cast(connection: DuckDBPyConnection, table: Table, column: Column) -> str |
             cells[type_] = (
                 f"CASE WHEN regexp_matches({cell}, '{THOUSANDS}') THEN {doubt} ELSE {cells[type_]} END"
             )
-    return type_ and f"CAST({cells[type_]} AS {type_})"
+    return _Cast(cells[type_], type_) if type_ else None

@@ -3,6 +3,7 @@ import os
 
 import pytest
 from support.files import cells, opened, refusal, where_is, write
+from support.lakes import LAKES, write_lake
 
 from reportgen.datasets.engine import connect, scratch_folder
 from reportgen.errors import DataError
@@ -78,7 +79,6 @@ def test_parts_in_two_formats_may_be_copies(tmp_path):
         ("*.tsv", "No file matches *.tsv"),
         ("nowhere/d.csv", "does not exist"),
         ("empty", "a folder with no data files"),
-        ("delta", "a Delta table"),
         ("pipe", "a pipe or a device"),
         ("d.feather", "an Arrow or Feather file"),
         ("s3://bucket/d.csv", "a web address"),
@@ -87,10 +87,27 @@ def test_parts_in_two_formats_may_be_copies(tmp_path):
 def test_a_path_with_no_table_says_why(tmp_path, path, says):
     write(tmp_path / "data.csv", "y,p\n")
     write(tmp_path / "d.feather", b"ARROW1\0\0")
-    write(tmp_path / "delta" / "_delta_log" / "0.json", "{}")
     (tmp_path / "empty").mkdir()
     os.mkfifo(tmp_path / "pipe")
     assert says in refusal(path, folder=tmp_path)
+
+
+@pytest.mark.parametrize("kind", LAKES)
+@pytest.mark.parametrize(
+    "path",
+    ["lake", "lake/t", "lake/t/data/v=1", "lake/*/data/*/*.parquet", "lake/t/data/v=1/0.parquet", "link"],
+)
+def test_no_part_of_a_table_that_keeps_deleted_rows_is_read(tmp_path, kind, path):
+    (tmp_path / "link").symlink_to(write_lake(tmp_path / "lake" / "t", kind))
+    assert f"{kind} table, which keep deleted rows" in refusal(path, folder=tmp_path)
+
+
+def test_files_beside_such_a_table_are_read(tmp_path):
+    write_lake(tmp_path / "t", "Delta")
+    write_lake(tmp_path / "plain", None)
+    write(tmp_path / "plain" / "metadata" / "notes.json", "{}")
+    assert cells("plain/data/v=1", folder=tmp_path) == [("a", "b")]
+    assert cells(write(tmp_path / "t" / "export.csv", "y,p\na,b\n")) == [("a", "b")]
 
 
 def test_inputs_have_the_hash_of_their_bytes_and_no_absolute_path(tmp_path):

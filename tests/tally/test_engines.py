@@ -130,6 +130,42 @@ def test_faults_are_named_with_their_value(store):
     assert "nothing to evaluate" in refusal(read, where="1 = 0", **source)
 
 
+@pytest.mark.parametrize("keys", [{}, {"score": "s"}], ids=["labels", "scores"])
+def test_a_random_where_gives_one_account(store, keys):
+    source = store(pa.table({"y": ["a", "b"] * 1000, "p": ["a"] * 2000, "s": [0.25, 0.75] * 1000}))
+    half = (
+        0 if source.get("database", "").startswith("sqlite") else 0.5
+    )  # SQLite draws whole numbers of either sign
+    reading = read(where=f"random() < {half}", **source, **keys)
+    assert 800 < reading.rows.evaluated < 1200
+    assert reading.rows.excluded == {"filtered": 2000 - reading.rows.evaluated}
+    if keys:
+        counts = confusion(reading)
+        assert Counter(scores(reading)) == {(0, 0.25): counts["aa"], (1, 0.75): counts["ba"]}
+
+
+def test_double_quotes_hold_a_name(store):
+    source = store(pa.table({"y": ["a", "b"], "p": ["a", "b"], "Study site": ["test", 'the "é" site']}))
+    assert confusion(read(where='/* " */ "Study site" <> \'test\'', **source)) == {"bb": 1}
+    assert confusion(read(where="'é' <> '' AND \"Study site\" = 'the \"é\" site'", **source)) == {"bb": 1}
+    assert "Study sight" in refusal(read, where="\"Study sight\" <> 'test'", **source)
+    query = "SELECT * FROM (SELECT 'a' AS y, 'a' AS p) AS t WHERE \"Study sight\" <> 'test'"
+    assert "Study sight" in refusal(read, query=query, **source | {"table": None})
+
+
+def test_long_ids_are_compared_exactly_or_refused(store):
+    id_ = 900719925474099301
+    columns = {"y": ["a", "b"], "p": ["a", "b"], "id": [id_, id_ + 1], "longer": [f"{id_}001", f"{id_}002"]}
+    source = store(pa.table(columns))
+    for where in (f"id <> {id_}", f"id BETWEEN {id_ + 1} AND {id_ + 2}", f"longer NOT IN ('{id_}001')"):
+        assert confusion(read(where=where, **source)) == {"bb": 1}
+    if source.get("database", "").startswith("duckdb"):
+        assert confusion(read(where=f"longer <> {id_}001", **source)) == {"bb": 1}
+    else:
+        message = refusal(read, where=f"longer <> {id_}001", **source)
+        assert "Write it as text" in message or "operator does not exist" in message
+
+
 def test_a_query_is_counted_and_recorded(store):
     source = store(pa.table({"y": ["a"]})) | {"table": None}
     query = "SELECT 'a' AS y, 'b' AS p UNION ALL SELECT 'b', 'b';\n"

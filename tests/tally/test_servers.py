@@ -13,8 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support.lakes import write_lake
 from support.servers import PASSWORD, free_port
-from support.tally import AS_OF, configure, confusion, read, refusal, scores
+from support.tally import AS_OF, configure, confusion, groups, read, refusal, scores
 
 from reportgen.config import load_config
 from reportgen.datasets.read import read_dataset
@@ -108,7 +109,11 @@ def test_counts_and_scores_come_from_one_snapshot(request, engine, monkeypatch, 
 
 
 def test_a_query_whose_rows_change_is_refused(postgres_url):
-    query = "SELECT 'a' AS y, 'a' AS p, 1 AS s, (random() * 50)::int AS g FROM generate_series(1, 5000)"
+    with pytest.importorskip("psycopg").connect(postgres_url) as connection:
+        connection.execute(
+            "CREATE VIEW drawn AS SELECT (random() * 50)::int AS g FROM generate_series(1, 5000)"
+        )
+    query = "SELECT 'a' AS y, 'a' AS p, 1 AS s, g FROM drawn"
     assert "changed between two looks" in refusal(
         read, database=postgres_url, query=query, score="s", slices=["g"]
     )
@@ -154,16 +159,92 @@ def test_spark_reads_paths_and_refuses_a_ragged_file(spark, tmp_path):
     assert confusion(read(spark="local[1]", path=f"{tmp_path}/d-{{as_of}}.csv")) == {"ab": 1, "bb": 1}
     (tmp_path / "ragged.csv").write_text("y,p,note\na,b,\nb,b,1,2\n")
     assert "Spark cannot count ragged.csv" in refusal(read, spark="local[1]", path=f"{tmp_path}/ragged.csv")
-    (tmp_path / "lake" / "_delta_log").mkdir(parents=True)
-    assert "Delta table" in refusal(read, spark="local[1]", path=f"{tmp_path}/lake")
     assert "PATH_NOT_FOUND" in refusal(read, spark="local[1]", path=f"{tmp_path}/absent")
 
 
-def test_spark_connect(spark):
+@pytest.mark.parametrize(
+    ("kind", "path"),
+    [
+        ("Delta", "{}"),
+        ("Delta", "{}/data/v=1"),
+        ("Delta", "file://{}/data/v=1/0.parquet"),
+        ("Hudi", "{}*/data/*/*.parquet"),
+        ("Iceberg", "{}/data"),
+    ],
+)
+def test_spark_reads_no_part_of_a_table_that_keeps_deleted_rows(spark, tmp_path, kind, path):
+    write_lake(tmp_path / "my lake, 1", kind)
+    assert f"{kind} table" in refusal(read, spark="local[1]", path=path.format(tmp_path / "my lake, 1"))
+
+
+def test_spark_keeps_partitions_as_they_are_spelt(spark, tmp_path):
+    write_lake(tmp_path / "beside", "Delta")
+    for version in ("1.1", "1.10"):
+        (tmp_path / "t" / f"v={version}").mkdir(parents=True)
+        pq.write_table(ROWS, tmp_path / "t" / f"v={version}" / "0.parquet")
+    source = {"spark": "local[1]", "path": f"{tmp_path}/t"}
+    assert sorted(groups(read(slices=["v"], **source), "v")) == [("1.1", 2), ("1.10", 2)]
+    assert read(where="v = '1.10'", **source).rows.evaluated == 2
+
+
+BLIND = {
+    "postgres": "COLLATE blind",
+    "duckdb": "COLLATE noaccent",
+    "spark": "COLLATE UNICODE_CI_AI",
+}
+
+
+@pytest.mark.parametrize("engine", BLIND)
+def test_a_collation_blind_to_accents_merges_nothing(request, engine):
+    source = request.getfixturevalue(f"in_{engine}")(ROWS) | {"table": None}
+    if engine == "postgres":
+        with pytest.importorskip("psycopg").connect(source["database"]) as connection:
+            connection.execute(
+                "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
+            )
+    columns = ", ".join(f"x {BLIND[engine]} AS {name}" for name in "ypgc")
+    query = f"SELECT {columns}, 0.5 AS s FROM (VALUES ('Rio'), ('Río'), ('Río')) AS t (x)"
+    reading = read(query=query, classes=["Rio", "Río"], score="s", slices=["g"], cluster="c", **source)
+    assert confusion(reading) == {"aa": 1, "bb": 2}
+    assert sorted(groups(reading, "g")) == [("Rio", 1), ("Río", 2)]
+    assert len(set(reading.tally.cells.cluster)) == 2
+
+
+def test_postgres_row_security_is_recorded(postgres_url):
+    with pytest.importorskip("psycopg").connect(postgres_url) as connection:
+        connection.execute(f"""
+            CREATE ROLE clerk LOGIN PASSWORD '{PASSWORD}';
+            CREATE TABLE open AS SELECT * FROM (VALUES ('a', 'a'), ('b', 'a')) AS t (y, p);
+            CREATE TABLE guarded AS TABLE open;
+            ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+            CREATE POLICY only_right ON guarded USING (y = p);
+            CREATE VIEW as_clerk WITH (security_invoker) AS TABLE guarded;
+            CREATE VIEW as_owner AS TABLE guarded;
+            GRANT SELECT ON open, guarded, as_clerk, as_owner TO clerk;
+            CREATE TABLE closed AS TABLE open;
+        """)
+    clerk = postgres_url.replace("tester", "clerk")
+
+    def seen(database=clerk, **keys):
+        reading = read(database=database, **keys)
+        return reading.rows.evaluated, reading.source.row_security
+
+    assert seen(table="guarded") == seen(table="as_clerk") == (1, True)
+    assert seen(query="SELECT * FROM open JOIN guarded USING (y, p)") == (1, True)
+    assert seen(table="open", where="y IN (SELECT y FROM guarded)") == (1, True)
+    assert seen(table="open") == seen(table="as_owner") == seen(postgres_url, table="guarded") == (2, False)
+    assert "permission denied" in refusal(seen, table="open", where="y IN (SELECT y FROM closed)")
+
+
+def test_spark_connect(spark, tmp_path):
     pytest.importorskip("grpc")
     port = spark.sparkContext.getConf().get("spark.connect.grpc.binding.port")
     query = "SELECT * FROM VALUES ('a', 'b', 0.7), ('b', 'b', 0.9) AS t (y, p, s)"
     assert scores(read(spark=f"sc://127.0.0.1:{port}", query=query, score="s")) == [(0, 0.7), (1, 0.9)]
+    partition = write_lake(tmp_path / "t", "Delta")
+    assert "Delta table" in refusal(read, spark=f"sc://127.0.0.1:{port}", path=str(partition))
+    plain = write_lake(tmp_path / "plain", None)
+    assert confusion(read(spark=f"sc://127.0.0.1:{port}", path=str(plain))) == {"ab": 1}
     message = refusal(read, spark=f"sc://127.0.0.1:{free_port()}/;token=hunter2", table="t")
     assert "cannot be reached" in message
     assert "hunter2" not in message

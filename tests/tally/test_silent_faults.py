@@ -120,10 +120,3 @@ def test_booleans_and_apostrophes_as_spreadsheets_write_them(tmp_path):
 def test_intervals_are_in_their_own_order():
     frame = {"y": ["a"] * 3, "p": ["a"] * 3, "g": ["(5, 12]", "(12, 60]", "(-1, 5]"]}
     assert [name for name, _ in groups(read(frame, slices=["g"]), "g")] == ["(-1, 5]", "(5, 12]", "(12, 60]"]
-
-
-def test_a_file_named_in_sql_is_recorded_without_its_folder(tmp_path):
-    (tmp_path / "keep.csv").write_text("y\na\n")
-    where = f"y IN (SELECT column0 FROM read_csv('{tmp_path}/keep.csv', header = false))"
-    recorded = read_csv(tmp_path, "y,p|a,a|b,b", where=where).source.where
-    assert "read_csv('keep.csv'" in recorded

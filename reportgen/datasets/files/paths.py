@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 
 from reportgen.config.problems import nearest
 from reportgen.config.shareable import shareable_path
+from reportgen.datasets.lakes import MARKS, ROW_FILES, keeps_deleted_rows
 from reportgen.errors import DataError
 
 # Hidden files, Office's locks, Windows' own files, and Spark's markers and unfinished work (not _march.csv).
@@ -50,9 +51,11 @@ def find_files(path: str, folder: Path) -> list[DataFile]:
     folder = folder.absolute()
     try:
         if (folder / typed).is_file():
+            _refuse_lakes([folder / typed], path)
             return [DataFile(folder / typed, shareable_path(path))]
         root, pattern = _split_pattern(typed, folder)
         found = _search(folder / root, pattern, path)
+        _refuse_lakes([folder / root / below for below in found], path)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
     if not found:
@@ -101,7 +104,7 @@ def _search(root: Path, pattern: str, path: str) -> list[Path]:
     candidates = [
         file
         for match in (root / match for match in matches if not _is_clutter(match, pattern))
-        for file in (_walk(match, path) if match.is_dir() else [match])
+        for file in (_walk(match) if match.is_dir() else [match])
     ]
     distinct: dict[object, Path] = {}
     for file in sorted(candidates, key=lambda file: (file.is_symlink(), file)):
@@ -117,13 +120,20 @@ def _is_clutter(match: str, pattern: str) -> bool:
     return any(map(_CLUTTER.fullmatch, set(PurePath(match).parts) - set(PurePath(pattern).parts)))
 
 
-def _walk(folder: Path, path: str) -> list[Path]:
-    if (folder / "_delta_log").is_dir():
-        raise DataError(f"{path} is a Delta table, whose folder keeps deleted rows. Read it through spark.")
+def _refuse_lakes(files: Sequence[Path], path: str) -> None:
+    """Wherever the path starts: above a table, at a partition, or at a link to one of its files."""
+    folders = {file.resolve().parent for file in files if file.suffix.lower() in ROW_FILES}
+    for folder in sorted({above for own in folders for above in (own, *own.parents)}):
+        for kind, mark in MARKS.items():
+            if glob.glob(mark, root_dir=folder):  # noqa: PTH207
+                raise keeps_deleted_rows(path, kind)
+
+
+def _walk(folder: Path) -> list[Path]:
     files = []
     for entry in folder.iterdir():
         if not _CLUTTER.fullmatch(entry.name):
-            files += _walk(entry, path) if entry.is_dir() else [entry]
+            files += _walk(entry) if entry.is_dir() else [entry]
     return files
 
 

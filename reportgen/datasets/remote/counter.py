@@ -21,6 +21,8 @@ from reportgen.datasets.remote.evaluated import Evaluated
 from reportgen.datasets.remote.server import Server, deadline
 from reportgen.datasets.remote.table import RemoteTable
 from reportgen.datasets.roles import Roles
+from reportgen.datasets.scores import exact_scores
+from reportgen.datasets.where_tree import draws_at_random
 
 MAX_EXACT = 500_000  # scores: evaluated rows times columns. More are binned.
 
@@ -42,15 +44,22 @@ class RemoteCounter(Counter):
         self.kind, self.engine, self._in_process = server.kind, server.engine, server.in_process
         self._table = table = RemoteTable(server)
         self.query = Query(Roles(config, name, table), table.where, None, table.singles)
-        self.statement = table.translate(self.query.tally())
+        # Rows drawn at random cannot be looked at again, so their scores come back with the counts.
+        drawn = draws_at_random(server.where) or draws_at_random(server.source)
+        self._drawn = {name: array("d") for name in self.query.score_inputs if drawn}
+        self._tally = ", ".join([self.query.tally(also=list(self._drawn)), *self._drawn])
+        self.statement = table.translate(self._tally)
+        self.row_security = server.hides_rows(self.statement)
 
     def count(self) -> Groups:
         keys = list(self.query.keys)
         limits = [MAX_SPELLINGS if key in watched_keys(self.query) else np.inf for key in keys]
         seen: list[dict[str | None, int]] = [{} for _ in keys]
         codes, rows = [array("i") for _ in keys], array("q")
-        for row in self._table.run(self.query.tally()):
-            rows.append(row[-1])
+        for row in self._table.run(self._tally):
+            rows.append(row[len(keys)])
+            for column, score in zip(self._drawn.values(), row[len(keys) + 1 :], strict=True):
+                column.append(score or 0.0)
             for key, value, known, own, limit in zip(keys, row, seen, codes, limits, strict=False):
                 own.append(known.setdefault(value, len(known)))
                 if len(known) > limit:
@@ -66,6 +75,12 @@ class RemoteCounter(Counter):
         return set_blanks_apart(self.query, Groups(coded, np.asarray(rows), clusters), self._table.run)
 
     def scores(self, account: Account, arrangement: Arrangement) -> ScoreColumns:
+        if self._drawn:
+            pieces = {name: [np.asarray(column)] for name, column in self._drawn.items()}
+            entries = np.ones_like(account.groups.rows)
+            cases = account.weights * account.groups.rows
+            columns = exact_scores(pieces, entries, arrangement.cell_of_group, cases)
+            return {key: columns[name] for key, name in self.query.scores.items()}
         evaluated = Evaluated(self._table, self.query, account, arrangement)
         size = account.groups.rows[account.evaluated].sum() * len(self.query.score_inputs)
         if size <= MAX_EXACT or self._in_process:

@@ -16,11 +16,11 @@ from reportgen.datasets.expressions import text
 from reportgen.datasets.files.typed import describe
 from reportgen.datasets.local import LocalCounter
 from reportgen.datasets.opening import counting
-from reportgen.datasets.remote.server import deadline, source_name, source_sql
+from reportgen.datasets.remote.server import deadline, source_name, source_sql, table_parts
 from reportgen.datasets.roles import Roles
 from reportgen.datasets.table import Place, Table
 from reportgen.datasets.watch import Progress
-from reportgen.datasets.where import check_condition
+from reportgen.datasets.where_tree import confined, write
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 
@@ -28,11 +28,12 @@ from reportgen.report.source import InputFile
 @contextmanager
 def open_duckdb(file: Path, config: Config, name: str, progress: Progress | None) -> Iterator[LocalCounter]:
     dataset = config.datasets[name]
-    where = dataset.where and check_condition(dataset.where, f"datasets.{name}.where")
     with connect() as connection, deadline(dataset.timeout, connection.interrupt, source_name(dataset)):
         table = _Stored(connection, file, dataset)
         with counting(connection, table, dataset, progress):
             table.attach()
+            key, own = f"datasets.{name}.where", table_parts(dataset)
+            where = dataset.where and write(connection, confined(connection, dataset.where, key, own))
             counter = LocalCounter(connection, "database", Roles(config, name, table), where)
             counter.statement = counter.query.tally()
             yield counter
@@ -52,8 +53,10 @@ class _Stored(Table):
             raise DataError("query must be a single SELECT.")
         fields = describe(self._connection, self.relation)
         columns = name_columns([field.name for field in fields], [field.kind for field in fields])
+        # A declared collation could merge two classes or groups.
         self.columns = tuple(
-            replace(column, sql=field.sql) for column, field in zip(columns, fields, strict=True)
+            replace(column, sql=f'({field.sql} COLLATE "binary")' if field.kind == "text" else field.sql)
+            for column, field in zip(columns, fields, strict=True)
         )
 
     def locate(self, condition: str, value: str) -> Place | None:

@@ -11,8 +11,9 @@ from psycopg.conninfo import conninfo_to_dict
 from reportgen.datasets.remote.server import AS_TEXT, WITHOUT_NAN, ColumnType, Server
 from reportgen.errors import ConfigError, DataError, MachineError, ReportgenError
 
+# A declared collation, such as one that is blind to accents, could merge two classes or groups.
+_TEXT = ColumnType("text", f'({AS_TEXT} COLLATE "C")')
 _TYPES = {
-    "text": ColumnType("text"),
     "bool": ColumnType("boolean"),
     **dict.fromkeys(("int2", "int4", "int8", "numeric"), ColumnType("integer")),
     "float4": ColumnType("float", WITHOUT_NAN, single=True),
@@ -73,13 +74,22 @@ class Postgres(Server):
         # Prepared, as in `run`, a statement cannot be followed by another.
         cursor = self._connection.execute(f"SELECT * FROM {self.source} AS source LIMIT 0", prepare=True)
         known = {psycopg.postgres.types[name].oid: type_ for name, type_ in _TYPES.items()}
-        other = ColumnType("text", AS_TEXT)
-        return [(column.name, known.get(column.type_code, other)) for column in cursor.description or ()]
+        return [(column.name, known.get(column.type_code, _TEXT)) for column in cursor.description or ()]
 
     def run(self, sql: str) -> Iterable[Sequence[Any]]:
         """Streamed, and not read through a cursor on the server, which would rule out a parallel scan."""
         size = _ROWS_AT_A_TIME if psycopg.capabilities.has_stream_chunked() else 1
         return self._connection.cursor().stream(sql, size=size)
+
+    def hides_rows(self, sql: str) -> bool:
+        """With row_security off, the server refuses to plan what a policy would filter, even behind views."""
+        try:
+            with self._connection.transaction(force_rollback=True):
+                self._connection.execute("SET LOCAL row_security = off")
+                self._connection.execute(f"EXPLAIN {sql}", prepare=True)
+        except psycopg.errors.InsufficientPrivilege:
+            return True  # any other lack of privilege stops the count itself
+        return False
 
     def cancel(self) -> None:
         with suppress(psycopg.Error):

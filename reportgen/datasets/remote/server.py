@@ -34,7 +34,9 @@ class Server(ABC):
     def __init__(self, address: Address, dataset: Dataset) -> None:
         self.address, self.dataset = address, dataset
         self.name = source_name(dataset)
-        self.source = source_sql(dataset, self.quote)  # what follows FROM, in the engine's dialect
+        # In the engine's dialect: what follows FROM, and the condition, closed so that a comment ends.
+        self.source = source_sql(dataset, self.quote)
+        self.where = dataset.where and f"({dataset.where}\n)"
 
     @staticmethod
     def quote(name: str) -> str:
@@ -51,6 +53,10 @@ class Server(ABC):
     def run(self, sql: str) -> Iterable[Sequence[Any]]:
         """The rows of a query, as they arrive."""
 
+    def hides_rows(self, sql: str) -> bool:
+        """Whether row-level security applies to a query."""
+        return False
+
     @abstractmethod
     def cancel(self) -> None:
         """From another thread, stop the query that is running."""
@@ -64,10 +70,14 @@ def source_name(dataset: Dataset) -> str:
     return f"table {dataset.table}" if dataset.table else "the query"
 
 
+def table_parts(dataset: Dataset) -> list[str]:
+    """A part with a dot in it is written in double quotes."""
+    return next(csv.reader([dataset.table], delimiter=".")) if dataset.table else []
+
+
 def source_sql(dataset: Dataset, quote: Callable[[str], str]) -> str:
-    """A table's name is quoted part by part; a part with a dot in it is written in double quotes."""
     if dataset.table:
-        return ".".join(map(quote, next(csv.reader([dataset.table], delimiter="."))))
+        return ".".join(map(quote, table_parts(dataset)))
     return f"({(dataset.query or '').strip().rstrip(';')}\n)"
 
 

@@ -1,19 +1,23 @@
 """Spark: a master, a Spark Connect server, or the session of a frame."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote, urlsplit
 from uuid import uuid4
 
 from pyspark.errors import AnalysisException, PySparkException
 
 from reportgen.config.model import Config
 from reportgen.config.shareable import shareable_path
+from reportgen.datasets.lakes import MARKS, keeps_deleted_rows
 from reportgen.datasets.remote.address import Address
-from reportgen.datasets.remote.server import AS_TEXT, WITHOUT_NAN, ColumnType, Server
+from reportgen.datasets.remote.lenient import LenientServer
+from reportgen.datasets.remote.server import AS_TEXT, WITHOUT_NAN, ColumnType
 from reportgen.datasets.remote.spark_session import open_session, settings
 from reportgen.errors import DataError, MachineError, ReportgenError
 
@@ -38,7 +42,7 @@ _FORMATS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-class Spark(Server):
+class Spark(LenientServer):
     kind = "spark"
     dialect = "spark"
 
@@ -49,16 +53,13 @@ class Spark(Server):
         if frame is not None or path:
             self.name, self.source = name if frame is not None else shareable_path(path or ""), _VIEW
 
-    @staticmethod
-    def quote(name: str) -> str:
-        return "`" + name.replace("`", "``") + "`"
-
     @contextmanager
     def connected(self) -> Iterator[None]:
         own = {
             "spark.sql.session.timeZone": self.dataset.timezone,
             "spark.sql.variable.substitute": "false",  # a label or a column may be called ${x}
             "spark.sql.csv.parser.columnPruning.enabled": "false",  # or a ragged row goes unnoticed
+            "spark.sql.sources.partitionColumnTypeInference.enabled": "false",  # or 1.10 is 1.1
         }
         with ExitStack() as stack:
             self._session = session = (
@@ -90,18 +91,33 @@ class Spark(Server):
             (self._read() if self._frame is None else self._frame).createOrReplaceTempView(_VIEW)
         other = ColumnType("text", AS_TEXT)
         types = self._session.sql(f"SELECT * FROM {self.source} AS source").dtypes
-        return [(name, _TYPES.get(type_.partition("(")[0], other)) for name, type_ in types]
+        return self.checked([(name, _TYPES.get(type_.partition("(")[0], other)) for name, type_ in types])
 
     def _read(self) -> Any:
-        if Path(self._path or "", "_delta_log").is_dir():
-            raise DataError(
-                f"{self.name} is a Delta table, whose files keep deleted rows. Name it with table."
-            )
+        self._refuse_lakes((self._path or "").rstrip("/"))
         suffix = Path((self._path or "").lower().removesuffix(".gz")).suffix
         format_, options = _FORMATS.get(suffix, ("parquet", {}))
-        return self._session.read.load(
+        frame = self._session.read.load(
             self._path, format_, encoding=self.dataset.encoding or "utf-8", **options
         )
+        if format_ == "parquet":
+            for folders in _folders_above(frame.inputFiles()):
+                self._refuse_lakes(folders)
+        return frame
+
+    def _refuse_lakes(self, folders: str) -> None:
+        """Spark is asked, as only it may see the folders, which are a pattern."""
+
+        def holds(mark: str) -> bool:
+            try:
+                return bool(self._session.read.load(f"{folders}/{mark}", "binaryFile").columns)
+            except Exception as error:
+                if self.explain(error) is None:
+                    raise
+                return False  # not there, or above what this user may list
+
+        if holds(_any_of(MARKS.values())):
+            raise keeps_deleted_rows(self.name, next(kind for kind, mark in MARKS.items() if holds(mark)))
 
     def run(self, sql: str) -> Iterable[Sequence[Any]]:
         rows: Iterable[Sequence[Any]] = self._session.sql(sql).toLocalIterator()
@@ -121,8 +137,32 @@ class Spark(Server):
         # Java's errors come wrapped in one another, and Spark's own start with a code in brackets.
         coded = re.findall(r"\[[A-Z_.]{5,}\] .*", str(error))
         cause = self.address.hide(coded[0] if coded else " ".join(str(error).splitlines()[:2]))[:400]
+        if "No space left on device" in str(error):
+            return MachineError(
+                f"Spark's temporary folder is full, so it cannot count {self.name}. "
+                "For a local master, set TMPDIR to a folder with room."
+            )
         if isinstance(error, AnalysisException) or (coded and "_READ_" in cause):
-            return DataError(f"Spark cannot count {self.name}: {cause}")
+            advice = self.advice() if "UNRESOLVED_COLUMN" in cause else ""
+            return DataError(f"Spark cannot count {self.name}: {cause}{advice}")
         return MachineError(
             f"{self.address.key}: Spark cannot be reached or cannot count {self.name}: {cause}"
         )
+
+
+def _folders_above(files: Iterable[str]) -> list[str]:
+    """For each depth, one of Hadoop's patterns for the folders that hold these URLs."""
+    levels: defaultdict[tuple[str, int], set[str]] = defaultdict(set)
+    for url in map(urlsplit, {file.rpartition("/")[0] for file in files}):
+        parts = [
+            re.sub(r"[][{}*?,\\]", r"\\\g<0>", part) for part in PurePosixPath(unquote(url.path)).parts[1:]
+        ]
+        for depth in range(len(parts) + 1):
+            levels[f"{url.scheme}://{url.netloc}", depth].add("/".join(parts[:depth]))
+    return [f"{root}/{_any_of(sorted(own))}" if depth else root for (root, depth), own in levels.items()]
+
+
+def _any_of(patterns: Collection[str]) -> str:
+    """With no braces for one: they need the right to list the folder above."""
+    listed = ",".join(patterns)
+    return f"{{{listed}}}" if len(patterns) > 1 else listed

@@ -4,12 +4,12 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from pyspark.sql import SparkSession
 
 from reportgen.datasets.remote.address import Address
+from reportgen.datasets.scratch import private_folder
 from reportgen.errors import ConfigError, MachineError
 
 _QUIET = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
@@ -40,8 +40,8 @@ def _start(address: Address, stack: ExitStack) -> Any:
         raise MachineError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
     options: dict[str, Any] = dict(_QUIET)
     if address.url.startswith("local"):
-        warehouse = stack.enter_context(TemporaryDirectory(prefix="reportgen-"))
-        options |= _LOOPBACK | {"spark.sql.warehouse.dir": warehouse}
+        folder = stack.enter_context(private_folder())  # also for what Spark shuffles and spills
+        options |= _LOOPBACK | {"spark.sql.warehouse.dir": str(folder), "spark.local.dir": str(folder)}
     return SparkSession.builder.master(address.url).appName("reportgen").config(map=options).getOrCreate()
 
 

@@ -11,12 +11,14 @@ from zoneinfo import ZoneInfo
 
 from reportgen.config.dataset import Dataset
 from reportgen.datasets.remote.address import Address
-from reportgen.datasets.remote.server import ColumnType, Server
+from reportgen.datasets.remote.lenient import LenientServer
+from reportgen.datasets.remote.server import ColumnType
 from reportgen.datasets.remote.translate import NUMBER
+from reportgen.datasets.scratch import no_room
 from reportgen.errors import DataError, ReportgenError
 
 
-class SQLite(Server):
+class SQLite(LenientServer):
     dialect = "sqlite"
     in_process = True
 
@@ -42,7 +44,8 @@ class SQLite(Server):
     def describe(self) -> list[tuple[str, ColumnType]]:
         """A declared type binds no cell, and a declared collation could merge two classes."""
         cursor = self._connection.execute(f"SELECT * FROM {self.source} AS source LIMIT 0")
-        return [(name, ColumnType("text", '({} COLLATE "binary")')) for name, *_ in cursor.description]
+        cell = ColumnType("text", '({} COLLATE "binary")')
+        return self.checked([(name, cell) for name, *_ in cursor.description])
 
     def run(self, sql: str) -> Iterable[Sequence[Any]]:
         return self._connection.execute(sql)
@@ -53,7 +56,10 @@ class SQLite(Server):
     def explain(self, error: Exception) -> ReportgenError | None:
         if not isinstance(error, sqlite3.Error):
             return None
-        return DataError(f"SQLite cannot count {self.name} in {self._file.name}: {error}.")
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+            return no_room()  # the file itself is only read
+        advice = self.advice() if "no such column" in str(error) else ""
+        return DataError(f"SQLite cannot count {self.name} in {self._file.name}: {error}.{advice}")
 
     def _local_day(self, moment: str | int) -> str | None:
         """Of ISO text with an offset, or of seconds since 1970."""

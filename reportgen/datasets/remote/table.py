@@ -23,9 +23,9 @@ class RemoteTable(Table):
         self._server, self.name = server, server.name
         self._verbatim = {self.relation: server.source}
         self.where = None
-        if server.dataset.where:
+        if server.where:
             self.where = "the_condition"
-            self._verbatim[self.where] = f"({server.dataset.where}\n)"
+            self._verbatim[self.where] = server.where
         described = server.describe()
         self.columns = tuple(
             Column(name.strip(), type_.sql.format(identifier(name)), type_.kind, position)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from sqlglot import ErrorLevel, exp, parse_one
 
+from reportgen.datasets.where_tree import draws_at_random
+
 # No backslash, as in `expressions`.
 NUMBER = "^ *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]{1,3})? *$"
 
@@ -16,6 +18,11 @@ def translate(sql: str, dialect: str, verbatim: Mapping[str, str]) -> str:
             node.replace(exp.Var(this=verbatim[node.name]))
         elif (stand_in := _stand_in(node, dialect)) is not None:
             node.replace(stand_in)
+    if dialect == "sqlite" and any(map(draws_at_random, verbatim.values())):
+        # SQLite would draw again at each use of a cell, but merges no subquery that has an OFFSET.
+        for select in list(tree.find_all(exp.Select)):
+            if not select.args.get("limit"):
+                select.limit(-1, copy=False).offset(0, copy=False)
     return tree.sql(dialect, copy=False, unsupported_level=ErrorLevel.RAISE)
 
 

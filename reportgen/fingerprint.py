@@ -1,7 +1,8 @@
 """Which code this is. The version cannot tell, since rules and pages also change between releases."""
 
 import hashlib
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,16 @@ from reportgen.resources import TEMPLATES
 from reportgen.version import VERSION
 
 _TEMPLATE_SUFFIXES = (".html", ".css", ".svg", ".txt", ".yaml")
+_PAGE_PACKAGES = (
+    "babel",
+    "font-source-sans-pro",
+    "jinja2",
+    "markdown-it-py",
+    "pillow",
+    "pydyf",
+    "uharfbuzz",
+    "weasyprint",
+)
 
 
 @cache
@@ -16,8 +27,8 @@ def code_fingerprint() -> str:
     """Of the sources and templates: the same for a clone and its wheel, whatever the line ends."""
     digest = hashlib.sha256()
     for root, suffixes in ((Path(__file__).parent, (".py",)), (TEMPLATES, _TEMPLATE_SUFFIXES)):
-        for path in _files(root, suffixes):
-            digest.update(path.name.encode() + b"\0" + path.read_bytes().replace(b"\r\n", b"\n"))
+        for entry in _files(root, suffixes):
+            digest.update(entry.name.encode() + b"\0" + Path(entry).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:12]
 
 
@@ -26,14 +37,22 @@ def made_by_this_code(versions: Mapping[str, str]) -> bool:
     return (versions.get("reportgen"), versions.get("code")) == (VERSION, code_fingerprint())
 
 
-def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    found = []
-    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+@cache
+def page_makers() -> dict[str, str]:
+    """This code, and the Python packages that have a say in what the pages look like."""
+    from importlib.metadata import version
+
+    return {"reportgen": VERSION, "code": code_fingerprint()} | {
+        name: version(name) for name in _PAGE_PACKAGES
+    }
+
+
+def _files(folder: str | Path, suffixes: tuple[str, ...]) -> Iterator[os.DirEntry[str]]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         # Only in a wheel do the templates lie within the package.
-        if path.name.startswith(".") or path.name in ("__pycache__", TEMPLATES.name):
+        if entry.name.startswith(".") or entry.name in ("__pycache__", TEMPLATES.name):
             continue
-        if path.suffix in suffixes:
-            found.append(path)
-        elif path.is_dir():
-            found += _files(path, suffixes)
-    return found
+        if entry.is_dir():
+            yield from _files(entry.path, suffixes)
+        elif entry.name.endswith(suffixes):
+            yield entry

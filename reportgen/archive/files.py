@@ -2,16 +2,19 @@
 
 import hashlib
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reportgen.errors import MachineError
+from reportgen.errors import ConfigError, MachineError
 
 LOCK = ".reportgen-lock"
 LOCK_SECONDS = 600
+# A Path keeps only one slash of "s3://". One letter before the colon is a drive.
+_URL = re.compile(r"([a-z][a-z0-9+.:-]+):(?:[/\\]|$)", re.IGNORECASE)
 
 if sys.platform == "win32":
     import msvcrt
@@ -37,6 +40,14 @@ def writing_to(place: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise MachineError(f"Cannot write to {place}: {error.strerror or error}.") from error
+
+
+def refuse_url(folder: Path) -> None:
+    """It would become a local folder named `s3:`, and the report would seem to be stored."""
+    if url := _URL.match(str(folder)):
+        raise ConfigError(
+            f"Cannot write to a URL ({url[1]}://…). Write to a local or mounted folder, then copy it there."
+        )
 
 
 def refuse_unwritable(folder: Path) -> None:

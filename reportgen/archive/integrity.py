@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from reportgen.archive.files import sha256
 from reportgen.archive.manifest import FILE_NAMES, MANIFEST, describe_run
 from reportgen.archive.remark import Remark, differs, holds, unchecked
 from reportgen.archive.run import Run
@@ -41,9 +42,10 @@ def check_manifest(run: Run, report: Report) -> Iterator[Remark]:
     # A later release may define comparable runs, or summarise them, more finely.
     metrics = {name: report.lead.metrics.get(name) for name in stored.summary.metrics}
     summary = replace(expected.summary, metrics=metrics)
-    if stored != replace(
-        expected, outputs=stored.outputs, comparison_key=stored.comparison_key, summary=summary
-    ):
+    described = replace(
+        stored, name=expected.name, versions=expected.versions, inputs=expected.inputs, summary=summary
+    )
+    if stored != described:
         yield differs(f"{MANIFEST} does not say what report.json says.")
 
 
@@ -59,6 +61,22 @@ def check_chain(archive: Archive) -> Iterator[Remark]:
         "That the newest runs were not removed, or the whole chain rewritten: only a hash kept elsewhere "
         f"shows that. {newest.name}/{MANIFEST} has SHA-256 {newest.sha256}."
     )
+
+
+def check_index(archive: Archive) -> Iterator[Remark]:
+    # An index that lists a run which is gone or damaged is the only witness to it, and the chain says so.
+    if archive.index is None or not archive.entries or archive.indexed() - {e.name for e in archive.entries}:
+        return
+    *earlier, newest = (entry.manifest.index_sha256 for entry in archive.entries)
+    found = sha256(archive.index)
+    if found == newest:
+        yield holds(f"{INDEX} has the SHA-256 that the newest manifest records.")
+    elif found in earlier:
+        yield unchecked(f"{INDEX} is an earlier run's and lacks the newest. The next build writes it again.")
+    elif newest:
+        yield differs(f"{INDEX} was changed. Delete it, and the next build writes it again.")
+    else:
+        yield unchecked(f"{INDEX}, which is your own or was written by reportgen 0.1.0: no run has its hash.")
 
 
 def _broken_links(archive: Archive) -> Iterator[Remark]:

@@ -52,6 +52,12 @@ class Manifest(Record, frozen=True):
     comparison_key: str
     summary: RunSummary
     chain: Chain | None = None  # None outside an archive
+    rendered_by: dict[str, str] = msgspec.field(
+        default_factory=dict
+    )  # the code and libraries behind the pages
+    index_sha256: str | None = None  # of the index that this run wrote
+    # Mappings share one archive, so each run names its model; "" if it has no name. None for a config file.
+    model: str | None = None
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"

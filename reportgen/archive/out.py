@@ -5,7 +5,16 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from reportgen.archive.files import locked, refuse_unwritable, sync_folder, write_folder, writing_to
+from msgspec.structs import replace
+
+from reportgen.archive.files import (
+    locked,
+    refuse_unwritable,
+    refuse_url,
+    sync_folder,
+    write_folder,
+    writing_to,
+)
 from reportgen.archive.manifest import FILE_NAMES, MANIFEST, REPORT, describe_run
 from reportgen.archive.run import CONFIG_POINTER, config_pointer, delivery_records, find_run
 from reportgen.errors import DataError, MachineError
@@ -17,6 +26,7 @@ _READY = ".reportgen-ready"
 
 def refuse_out(folder: Path) -> None:
     """Raise unless a report can go into `folder` without harm to anything that is there."""
+    refuse_url(folder)
     refuse_unwritable(folder)
     for place in (folder.resolve(), *folder.resolve().parents):
         if (run := find_run(place)) and run.manifest.chain:
@@ -30,10 +40,11 @@ def write_out(
     folder: Path,
     report: Report,
     files: Mapping[str, bytes],
+    rendered_by: dict[str, str],
     config_sha256: str | None = None,
     config_file: Path | None = None,
 ) -> None:
-    manifest = describe_run(report, files, config_sha256)
+    manifest = replace(describe_run(report, files, config_sha256), rendered_by=rendered_by)
     with locked(folder), writing_to(folder):
         if (folder / _READY).exists():
             _swap_in(folder)

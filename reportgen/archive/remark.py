@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 
 class Remark(NamedTuple):
-    outcome: Literal["holds", "unchecked", "differs"]
+    outcome: Literal["holds", "unchecked", "unproven", "differs"]
     text: str
     run: str | None = None  # set within an archive
 
@@ -15,6 +15,11 @@ def holds(text: str) -> Remark:
 
 def unchecked(text: str) -> Remark:
     return Remark("unchecked", text)
+
+
+def unproven(text: str) -> Remark:
+    """Pages that nothing vouches for. Unlike what is merely unchecked, they keep a report from passing."""
+    return Remark("unproven", text)
 
 
 def differs(text: str, run: str | None = None) -> Remark:

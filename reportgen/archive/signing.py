@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _SIGNING_USES = {"digital_signature", "non_repudiation"}
+_MACHINE_PURPOSES = {"server_auth", "ocsp_signing", "time_stamping"}
+_DOCUMENT_PURPOSES = {
+    "2.5.29.37.0",  # any
+    "1.3.6.1.5.5.7.3.4",  # email protection
+    "1.3.6.1.5.5.7.3.36",  # document signing
+    "1.3.6.1.4.1.311.10.3.12",  # Microsoft's document signing
+    "1.2.840.113583.1.1.5",  # Adobe's authentic documents
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,8 @@ class SignatureCheck:
     """Nothing was appended afterwards."""
     trusted: bool
     """Intact, and at `signed_at` the certificate chained to one of the given roots."""
+    for_documents: bool
+    """The certificate's stated uses allow it to sign one."""
     expired: bool
     """The certificate has run out since, so trust rests on `signed_at` being true."""
 
@@ -104,14 +114,18 @@ def _check(signature: "EmbeddedPdfSignature", roots: list[Any]) -> SignatureChec
         signed_at=signed_at,
         intact=status.intact and status.valid,
         covers_whole_file=status.coverage == SignatureCoverageLevel.ENTIRE_FILE,
-        trusted=status.trusted and _may_sign(signature.signer_cert),
+        trusted=status.trusted,
+        for_documents=_may_sign(signature.signer_cert),
         expired=signature.signer_cert.not_valid_after < datetime.now(UTC),
     )
 
 
 def _may_sign(certificate: Any) -> bool:
     """A certificate that lists no uses allows all."""
-    uses = certificate.key_usage_value
+    uses, purposes = certificate.key_usage_value, certificate.extended_key_usage_value or ()
+    for_machines = any(purpose.native in _MACHINE_PURPOSES for purpose in purposes)
+    if for_machines and not any(purpose.dotted in _DOCUMENT_PURPOSES for purpose in purposes):
+        return False
     return uses is None or bool(uses.native & _SIGNING_USES)
 
 
@@ -120,7 +134,10 @@ def _refuse_unfit(certificate: Any, path: Path) -> None:
     if not start <= datetime.now(UTC) <= end:
         raise ConfigError(f"The certificate in {path} is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}.")
     if not _may_sign(certificate):
-        raise ConfigError(f"The certificate in {path} is not for signing: its key usage forbids it.")
+        raise ConfigError(
+            f"The certificate in {path} is not for signing documents: its key usage forbids it, "
+            "or it is meant for a server. Ask its issuer for a document-signing certificate."
+        )
 
 
 def _certificates(path: Path) -> list[Any]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from reportgen.archive.files import locked, sha256, sync_folder, write_folder, write_new, writing_to
 from reportgen.archive.manifest import (
     MANIFEST,
@@ -43,6 +45,7 @@ class Archive:
     folder: Path
     entries: list[Entry]  # oldest first
     unreadable: list[str]  # run folders without a usable manifest
+    index: bytes | None
 
     def intact(self) -> list[Entry]:
         """The runs whose manifest is still the one that the next run saw."""
@@ -61,11 +64,7 @@ class Archive:
 
     def indexed(self) -> set[str]:
         """The runs that the index links to. It is no proof, but it shows that the newest was deleted."""
-        try:
-            index = (self.folder / INDEX).read_text(encoding="utf-8", errors="replace")
-        except OSError:
-            return set()
-        return {found[1] for found in _LINKED_RUN.finditer(index)}
+        return {found[1] for found in _LINKED_RUN.finditer((self.index or b"").decode(errors="replace"))}
 
     def describe_next(self, report: Report, files: Mapping[str, bytes], config_sha256: str) -> Manifest:
         known = self.vouched_for()
@@ -88,6 +87,9 @@ class Archive:
     ) -> Path:
         """All is written out of sight, then one rename makes the run appear. Needs the lock."""
         drafts, run = self.folder / _DRAFTS, self.folder / manifest.summary.run
+        page, may_replace_index = index.encode() + _INDEX_MARK, self.owns_index()
+        if may_replace_index:
+            manifest = replace(manifest, index_sha256=sha256(page))
         with writing_to(self.folder):
             # Only the holder of the lock has drafts, so any that are here belong to a dead process.
             shutil.rmtree(drafts, ignore_errors=True)
@@ -95,8 +97,7 @@ class Archive:
                 drafts.mkdir()
                 contents = {**files, **config_pointer(config_file, run), MANIFEST: manifest.to_json()}
                 write_folder(drafts / "run", contents)
-                write_new(drafts / INDEX, index.encode() + _INDEX_MARK)
-                may_replace_index = self.owns_index()
+                write_new(drafts / INDEX, page)
                 (drafts / "run").rename(run)
                 if may_replace_index:
                     (drafts / INDEX).replace(self.folder / INDEX)
@@ -117,6 +118,10 @@ def run_names(folder: Path) -> list[str]:
 
 
 def read_archive(folder: Path) -> Archive:
+    try:
+        index = (folder / INDEX).read_bytes()  # first, so that it is never newer than the runs
+    except OSError:
+        index = None
     entries, unreadable = [], []
     for name in run_names(folder):
         try:
@@ -128,7 +133,7 @@ def read_archive(folder: Path) -> Archive:
             unreadable.append(name)
         else:
             entries.append(Entry(name, manifest, manifest.chain, sha256(content)))
-    return Archive(folder, sorted(entries, key=lambda entry: entry.chain.number), unreadable)
+    return Archive(folder, sorted(entries, key=lambda entry: entry.chain.number), unreadable, index)
 
 
 @contextmanager

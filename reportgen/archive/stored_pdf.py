@@ -1,58 +1,108 @@
-"""Read a PDF back: the report that it carries, and the words on its pages."""
+"""Read a PDF back, which may come from anyone: the report that it carries, and what lies on its pages."""
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from io import BytesIO
+from typing import Any
 
 from reportgen.archive.manifest import REPORT
 from reportgen.errors import DataError
 from reportgen.report import Report, parse_report
 
+# A stream can unpack to a thousand times its size, and again with each filter. Ours stay well below this.
+_EXPANSION = 50
+_STRUCTURE_BYTES = 1_000_000
+_ATTACHMENT_BYTES = 30_000_000
+
 
 class StoredPdf:
-    def __init__(self, content: bytes, origin: str) -> None:
+    def __init__(self, content: bytes, origin: str, *, strict: bool = False) -> None:
+        """Without `strict`, damage is repaired by guesses, and a viewer may guess otherwise."""
         from pypdf import PdfReader
 
         # It logs each oddity that it reads past.
         logging.getLogger("pypdf").addHandler(logging.NullHandler())
         self.content, self.origin = content, origin
-        with self._reading():
-            self._reader = PdfReader(BytesIO(content))
-            self.pages = len(self._reader.pages)
-            self.producer = str(self._reader.metadata.producer if self._reader.metadata else "")
+        self._allowance = _EXPANSION * len(content)
+        with self.reading():
+            self.reader = PdfReader(BytesIO(content), strict=strict)
+            self._unpack_structure()
+            self.pages = len(self.reader.pages)
+            info: dict[Any, Any] = self.reader.metadata or {}
+            self.makers = [str(info[key])[:1000] for key in ("/Creator", "/Producer") if key in info]
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
         try:
-            yield
+            with unpacking_at_most(_STRUCTURE_BYTES + self._allowance):
+                yield
         except Exception as error:  # damaged PDF structures raise errors of every type
             raise DataError(f"{self.origin} cannot be read as a PDF: {error}") from error
 
-    def attachment(self, name: str) -> bytes:
-        with self._reading():
-            found = self._reader.attachments.get(name, [])
-        if len(found) != 1:
-            raise DataError(
-                f"{self.origin} does not carry one {name}: reportgen did not write it, "
-                "or it was printed or saved without its attachments."
-            )
-        return bytes(found[0])
+    def _unpack_structure(self) -> None:
+        """All object streams within one allowance, before anything that knows no limit reads them."""
+        from pypdf.generic import IndirectObject, StreamObject
+
+        left = _STRUCTURE_BYTES + self._allowance
+        numbers = [(number, age) for age, table in self.reader.xref.items() for number in table if number]
+        for number, age in numbers:
+            item = IndirectObject(number, age, self.reader).get_object()
+            if isinstance(item, StreamObject) and "/First" in item:
+                left -= len(item.get_data())
+                if left < 0:
+                    raise ValueError("it unpacks to far more than any report does")
+
+    def attachment(self, name: str, limit: int | None = None) -> bytes:
+        limit = limit or _ATTACHMENT_BYTES + self._allowance
+        with self.reading(), unpacking_at_most(limit):
+            found = [
+                each for each in self.reader.attachment_list if name in (each.name, each.alternative_name)
+            ]
+            if len(found) == 1 and len(content := found[0].content) <= limit:
+                return content
+        raise DataError(
+            f"{self.origin} does not carry one {name}: reportgen did not write it, "
+            "or it was printed or saved without its attachments."
+        )
 
     def report(self) -> Report:
         return parse_report(self.attachment(REPORT), f"{REPORT} in {self.origin}")
 
-    def page_texts(self) -> list[str]:
-        """Without white space, which a PDF does not store and a reader has to guess."""
-        with self._reading():
-            return ["".join(page.extract_text().split()) for page in self._reader.pages]
+    def font_families(self) -> set[str]:
+        with self.reading():
+            resources: list[Any] = [page["/Resources"] for page in self.reader.pages]
+            return {
+                str(font.get_object()["/BaseFont"]).partition("+")[2]
+                for each in resources
+                for font in each["/Font"].values()
+            }
 
-    def annotated_pages(self) -> list[int]:
-        """Where something is laid over the page. Links and signature fields do not count."""
-        with self._reading():
+    def annotated_pages(self, *, signed: bool) -> list[int]:
+        """Where something is laid over the page. A signature may show only if a trusted one `signed` it."""
+        with self.reading():
             return [
                 number
-                for number, page in enumerate(self._reader.pages, 1)
-                for note in (reference.get_object() for reference in page.annotations or ())
-                if note.get("/Subtype") != "/Link" and note.get("/FT") != "/Sig"
+                for number, page in enumerate(self.reader.pages, 1)
+                if any(_shows(note.get_object(), signed) for note in page.annotations or ())
             ]
+
+
+def is_signature_field(note: Any) -> bool:
+    return bool(note.get("/Subtype") == "/Widget" and note.get("/FT") == "/Sig")
+
+
+def _shows(note: Any, signed: bool) -> bool:
+    if is_signature_field(note):
+        left, bottom, right, top = note["/Rect"]
+        return not signed and (left, bottom) != (right, top)
+    return bool(note.get("/Subtype") != "/Link" or "/AP" in note)
+
+
+def unpacking_at_most(size: int) -> AbstractContextManager[object]:
+    from pypdf import apply_configuration
+
+    limits: dict[str, Any] = {
+        f"{kind}_maximum_output_length": size for kind in ("zlib", "lzw", "run_length", "brotli", "jbig2")
+    }
+    return apply_configuration(**limits, jbig2dec_binary=None)

@@ -13,6 +13,7 @@ _MEANING = (
     "predicted",
     "probability",
     "probabilities",
+    "confidence",
     "score",
     "threshold",
     "count",
@@ -38,6 +39,12 @@ def summarise(report: Report, run: str) -> RunSummary:
         window=lead.source.window,
         alerts=sum(finding.severity == "alert" for finding in report.findings) + report.worse_than_last_run,
     )
+
+
+def model_identity(report: Report) -> str:
+    """What tells this model from others that share an archive. Empty if nothing does."""
+    document = report.document
+    return document.model.id or document.model.name or document.title or ""
 
 
 def comparison_key(report: Report) -> str:

@@ -50,7 +50,8 @@ def build(
 
         from reportgen.render.terminal import verdict_lines
 
-        say(*verdict_lines(built.report), "", *map(short, built.files.values()))
+        digests = (f"SHA-256 of {name}: {digest}" for name, digest in built.pdf_digests.items())
+        say(*verdict_lines(built.report), "", *digests, *map(short, built.files.values()))
         complain(*(f"Warning: {warning}" for warning in built.warnings))
     if mailing and not _delivered(built.folder, config, dry_run):
         raise SystemExit(Exit.UNDELIVERED)

@@ -14,7 +14,7 @@ from reportgen.config import ConfigSource, load_config
 from reportgen.errors import ConfigError
 from reportgen.pipeline import DEFAULT_FORMATS
 from reportgen.pipeline.build import Built, build_run, evaluate_config
-from reportgen.pipeline.outputs import printing
+from reportgen.pipeline.outputs import printing, within_limits
 from reportgen.pipeline.stored import open_report
 from reportgen.report import Report
 
@@ -39,8 +39,9 @@ class Result(Report, frozen=True, dict=True):
     def _repr_html_(self) -> str:
         from reportgen.render.html import render_html
 
+        with within_limits(self):  # it may have been loaded
+            title, page = escape(self.document.title or self.name), escape(render_html(self))
         # A frame keeps the report's styles and the notebook's apart.
-        title, page = escape(self.document.title or self.name), escape(render_html(self))
         return (
             f'<iframe title="{title}" srcdoc="{page}" '
             'sandbox="allow-same-origin" style="width:100%;height:900px;border:0;background:#fff"></iframe>'

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from reportgen.archive.files import refuse_unwritable
+from reportgen.archive.files import refuse_unwritable, refuse_url, sha256
 from reportgen.archive.manifest import FILE_NAMES
 from reportgen.archive.out import refuse_out, write_out
 from reportgen.archive.store import INDEX, extending
+from reportgen.archive.summary import model_identity
 from reportgen.config import Config
 from reportgen.errors import MachineError
 from reportgen.pipeline.clock import day_of, now
@@ -32,6 +33,7 @@ class Built:
     folder: Path
     files: dict[str, Path]  # by format
     warnings: list[str] = field(default_factory=list)
+    pdf_digests: dict[str, str] = field(default_factory=dict)  # SHA-256 by file name
 
 
 def evaluate_config(
@@ -60,9 +62,8 @@ def build_run(
     frames: Mapping[str, object] | None = None,
     progress: Progress | None = None,
 ) -> Built:
-    archive = archive_folder(config)
     if out is None:
-        refuse_unwritable(archive)
+        refuse_unwritable(archive_folder(config))
     else:
         refuse_out(out)
     signer = signer_of(config) if printer.pdf else None
@@ -72,13 +73,14 @@ def build_run(
     if progress:
         progress("Writing the report", None)
     if out is None:
-        return _archive(report, config, archive, printer, signer)
+        return _archive(report, config, archive_folder(config), printer, signer)
     files = printer.files(report, signer)
-    write_out(out, report, files, config.sha256, config.file)
-    return Built(report, out, paths_by_format(out, files))
+    write_out(out, report, files, printer.rendered_by(), config.sha256, config.file)
+    return Built(report, out, paths_by_format(out, files), pdf_digests=_pdf_digests(files))
 
 
 def archive_folder(config: Config) -> Path:
+    refuse_url(Path(config.output))
     return Path(os.path.realpath(config.resolve(config.output) / config.name))
 
 
@@ -99,19 +101,25 @@ def paths_by_format(folder: Path, names: Mapping[str, object]) -> dict[str, Path
     return {kind: folder / name for kind, name in FILE_NAMES.items() if name in names}
 
 
+def _pdf_digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: sha256(content) for name, content in files.items() if name.endswith(".pdf")}
+
+
 def _archive(
     report: Report, config: Config, folder: Path, printer: Printer, signer: "Signer | None"
 ) -> Built:
     from reportgen.pipeline.history import find_history
     from reportgen.render.index import render_index
 
+    model = None if config.file else model_identity(report)
     with extending(folder) as archive:
-        history, damaged = find_history(report, archive)
+        history, damaged = find_history(report, archive, model)
         report = replace(report, history=history)
         files = printer.files(report, signer)
         manifest = archive.describe_next(report, files, config.sha256)
+        manifest = replace(manifest, rendered_by=printer.rendered_by(), model=model)
         listed = [*(entry.manifest for entry in archive.intact()), manifest]
-        index = render_index(report, [(run.summary, list(run.outputs)) for run in listed])
+        index = render_index(report, [(run.summary, list(run.outputs), run.model) for run in listed])
         run = archive.add(manifest, files, index, config.file)
         warnings = (
             [] if archive.owns_index() else [f"{folder / INDEX} is not reportgen's and was left alone."]
@@ -121,4 +129,4 @@ def _archive(
             f"Damaged earlier runs were left out of the history: {', '.join(damaged[:3])}"
             f"{' and more' if damaged[3:] else ''}. Run `reportgen verify` on {folder}."
         )
-    return Built(report, run, paths_by_format(run, files), warnings)
+    return Built(report, run, paths_by_format(run, files), warnings, _pdf_digests(files))

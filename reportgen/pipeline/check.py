@@ -14,6 +14,7 @@ def check_config(config: Config, as_of: date | None, progress: Progress | None) 
     """The report, and what this machine lacks: a config is often checked where its secrets are not."""
     from reportgen.pipeline.send import prepare_delivery
 
+    archive = archive_folder(config)
     report = evaluate_config(config, as_of=as_of, progress=progress)
     if report.document.templates:
         from reportgen.render.html import render_html
@@ -21,7 +22,7 @@ def check_config(config: Config, as_of: date | None, progress: Progress | None) 
         render_html(report)
     warnings = []
     attempts: tuple[tuple[str, Callable[[], object]], ...] = (
-        ("Archiving", lambda: refuse_unwritable(archive_folder(config))),
+        ("Archiving", lambda: refuse_unwritable(archive)),
         ("Signing", lambda: signer_of(config)),
         ("Sending", lambda: prepare_delivery(config, dry_run=False) if config.email else None),
     )

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from reportgen.archive.manifest import Manifest, describe_run
 from reportgen.archive.run import Run
 from reportgen.archive.store import Archive, Entry
-from reportgen.archive.summary import summarise
+from reportgen.archive.summary import model_identity, summarise
 from reportgen.compute.shift import shift
 from reportgen.errors import DataError
 from reportgen.report import Report
@@ -14,13 +14,20 @@ from reportgen.report.history import History
 TREND_RUNS = 24
 
 
-def find_history(report: Report, archive: Archive) -> tuple[History | None, list[str]]:
-    """The history, and the names of the runs that were found damaged and left out of it."""
+def find_history(report: Report, archive: Archive, model: str | None) -> tuple[History | None, list[str]]:
+    """The history, and the names of the runs that were found damaged and left out of it.
+
+    `model` is as in the manifest.
+    """
     intact = archive.intact()
     names = {entry.name for entry in intact}
     damaged = archive.unreadable + [entry.name for entry in archive.entries if entry.name not in names]
     current = describe_run(report, {}, None)
-    candidates = [entry for entry in intact if _precedes(entry.manifest, current, report.lead_name)]
+    candidates = [
+        entry
+        for entry in intact
+        if _precedes(entry.manifest, current, report.lead_name) and _same_model(archive, entry, model)
+    ]
     while earlier := _without_repeats(candidates, report.lead_name):
         last = earlier[-1]
         if before := _stored_report(archive, last):
@@ -39,6 +46,14 @@ def find_history(report: Report, archive: Archive) -> tuple[History | None, list
         damaged.append(last.name)
         candidates = [entry for entry in candidates if entry is not last]
     return None, damaged
+
+
+def _same_model(archive: Archive, entry: Entry, model: str | None) -> bool:
+    """A config file has its archive to itself. Mappings share one, so only a name can link their runs."""
+    if model and entry.manifest.model is None:  # 0.1.0 named no model in the manifest
+        stored = _stored_report(archive, entry)
+        return stored is not None and model_identity(stored) == model
+    return model != "" and entry.manifest.model == model
 
 
 def _precedes(run: Manifest, current: Manifest, lead: str) -> bool:

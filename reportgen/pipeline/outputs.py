@@ -1,8 +1,9 @@
 """A report to the bytes of its files. Light to import, since the PDF worker should start before all else."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from reportgen.errors import ConfigError
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from reportgen.report import Report
 
 CONFIG_ATTACHMENT = "config.yaml"
+TYPESETTING_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class Printer:
             files[FILE_NAMES[kind]] = signer.sign(content) if signer else content
         add_html()
         return files
+
+    def rendered_by(self) -> dict[str, str]:
+        """What made the pages of `files`, for the manifest."""
+        from reportgen.fingerprint import page_makers
+
+        return {} if self.formats <= {"json"} else page_makers() | (self.pdf.libraries if self.pdf else {})
 
     def refuse_without_pango(self) -> None:
         """Ask the worker now, rather than after a long scan, unless its libraries are plainly there."""
@@ -78,14 +86,26 @@ def print_pdf(
     summary: bool,
     meanwhile: Callable[[], object] = lambda: None,
 ) -> bytes:
+    from reportgen.archive.manifest import REPORT
+    from reportgen.render.pdf.pages import print_pages
+
+    attachments = {REPORT: report.to_json(), CONFIG_ATTACHMENT: config_attachment(report)}
+    typeset = partial(renderer.render, created=report.created, attachments=attachments, meanwhile=meanwhile)
+    return print_pages(report, typeset, summary=summary).content
+
+
+@contextmanager
+def within_limits(report: "Report", renderer: "PdfRenderer | None" = None) -> Iterator[None]:
+    """Render a stored report in here: it may come from anyone."""
+    from reportgen.render.confined import confining_templates
+
+    # A report that is long in its own right, and not by its templates' doing, is given longer.
+    seconds = TYPESETTING_SECONDS * min(1 + len(report.to_json()) / 1_000_000, 5)
+    with confining_templates(), renderer.limited(seconds) if renderer else nullcontext():
+        yield
+
+
+def config_attachment(report: "Report") -> bytes:
     import yaml
 
-    from reportgen.archive.manifest import REPORT
-    from reportgen.render.html import render_print
-
-    config = yaml.safe_dump(report.config, sort_keys=False, allow_unicode=True)
-    attachments = {REPORT: report.to_json(), CONFIG_ATTACHMENT: config.encode()}
-    pages = render_print(report, summary=summary)
-    return renderer.render(
-        pages, created=report.created, attachments=attachments, meanwhile=meanwhile
-    ).content
+    return yaml.safe_dump(report.config, sort_keys=False, allow_unicode=True).encode()

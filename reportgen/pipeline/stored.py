@@ -10,7 +10,7 @@ from reportgen.archive.run import find_run, read_stored
 from reportgen.archive.stored_pdf import StoredPdf
 from reportgen.errors import ConfigError, MachineError
 from reportgen.pipeline.build import Built, paths_by_format
-from reportgen.pipeline.outputs import Printer
+from reportgen.pipeline.outputs import Printer, within_limits
 from reportgen.report import Report, parse_report
 from reportgen.resources import languages
 
@@ -39,8 +39,9 @@ def render_again(path: Path, printer: Printer, language: str | None, out: Path |
     if out.resolve() == stored.folder.resolve():
         raise MachineError(f"{out} holds the report to render, which is never changed. Give another --out.")
     refuse_out(out)
-    files = printer.files(report)
-    write_out(out, report, files)
+    with within_limits(report, printer.pdf):
+        files = printer.files(report)
+    write_out(out, report, files, printer.rendered_by())
     return Built(report, out, paths_by_format(out, files))
 
 

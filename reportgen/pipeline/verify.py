@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from reportgen.archive.integrity import check_chain, check_files, check_manifest
-from reportgen.archive.manifest import FILE_NAMES, MANIFEST
-from reportgen.archive.remark import Remark, differs, unchecked
-from reportgen.archive.run import Run, open_run, read_stored
+from reportgen.archive.files import sha256
+from reportgen.archive.integrity import check_chain, check_files, check_index, check_manifest
+from reportgen.archive.manifest import FILE_NAMES, MANIFEST, Manifest
+from reportgen.archive.remark import Remark, differs, holds, unchecked
+from reportgen.archive.run import Run, find_run, open_run, read_stored
 from reportgen.archive.store import read_archive, run_names
 from reportgen.archive.stored_pdf import StoredPdf
 from reportgen.config import Config
@@ -19,7 +20,8 @@ from reportgen.pipeline.build import Progress
 from reportgen.pipeline.stored import is_pdf
 from reportgen.pipeline.verify_data import check_data
 from reportgen.pipeline.verify_figures import check_figures, needs_rows
-from reportgen.pipeline.verify_pages import check_attachments, check_html, check_pages, check_signers
+from reportgen.pipeline.verify_pages import check_attachments, check_html, check_pages
+from reportgen.pipeline.verify_signers import check_signers
 from reportgen.render.pdf import PdfRenderer
 from reportgen.report import Report, parse_report
 
@@ -29,10 +31,15 @@ def verify_path(
     config: Config | None = None,
     trust_roots: Sequence[Path] = (),
     progress: Progress | None = None,
+    digest: str | None = None,
 ) -> list[Remark]:
+    """`digest` is a SHA-256 that was kept elsewhere: that of the file, or of a file or manifest of a run."""
     with ExitStack() as stack:
-        verifier = _Verifier(stack, config, trust_roots, progress)
+        verifier = _Verifier(stack, config, trust_roots, progress, digest)
         remarks = list(verifier.folder(path) if path.is_dir() else verifier.file(path))
+    if digest and not verifier.digest_found:
+        lacks = f"No file in {path} has" if path.is_dir() else f"{path.name} does not have"
+        remarks.append(differs(f"{lacks} the given SHA-256."))
     found_nothing = not any(remark.outcome == "differs" for remark in remarks)
     if verifier.unreadable_data and not verifier.read_data and found_nothing:
         raise verifier.unreadable_data[-1]
@@ -45,6 +52,8 @@ class _Verifier:
     config: Config | None
     trust_roots: Sequence[Path]
     progress: Progress | None
+    digest: str | None
+    digest_found: bool = False
     read_data: bool = False
     unreadable_data: list[DataError] = field(default_factory=list)
 
@@ -54,6 +63,7 @@ class _Verifier:
 
     def file(self, path: Path) -> Iterator[Remark]:
         content = read_stored(path)
+        yield from self._kept_digest(path.name, content)
         if not is_pdf(content):
             yield from self._report(parse_report(content, str(path)))
             yield from self._no_pdf()
@@ -62,7 +72,13 @@ class _Verifier:
         pdf = StoredPdf(content, path.name)
         report = pdf.report()
         sound = yield from self._report(report)
-        yield from self._pdf(pdf, report, renderer if sound else None)
+        # The manifest beside it vouches for it as it does within the run.
+        run = find_run(path.parent)
+        manifest = run.manifest if run and path.name in run.manifest.outputs else None
+        if manifest and manifest.outputs[path.name] != sha256(content):
+            yield differs(f"{path.name} does not have the SHA-256 that the {MANIFEST} beside it records.")
+            manifest = None
+        yield from self._pdf(pdf, report, renderer if sound else None, manifest)
 
     def folder(self, folder: Path) -> Iterator[Remark]:
         if run_names(folder):
@@ -87,7 +103,7 @@ class _Verifier:
 
     def _archive(self, folder: Path, prefix: str) -> Iterator[Remark]:
         archive = read_archive(folder)
-        for remark in check_chain(archive):
+        for remark in (*check_chain(archive), *check_index(archive)):
             yield remark._replace(run=f"{prefix}{remark.run or ''}")
         for done, entry in enumerate(archive.entries):
             if self.progress:
@@ -103,6 +119,8 @@ class _Verifier:
             with suppress(DataError):  # check_files has named it
                 if (content := run.file(name)) is not None:
                     files[kind] = content
+                    yield from self._kept_digest(name, content)
+        yield from self._kept_digest(MANIFEST, read_stored(run.folder / MANIFEST))
         try:
             report = parse_report(read_stored(run.folder / FILE_NAMES["json"]), FILE_NAMES["json"])
             sound = yield from self._report(report)
@@ -111,25 +129,37 @@ class _Verifier:
             yield from check_manifest(run, report)
             for kind in sorted(files.keys() & PDF_FORMATS):
                 pdf = StoredPdf(files[kind], FILE_NAMES[kind])
-                yield from self._pdf(pdf, report, self.renderer if pages else None)
+                yield from self._pdf(pdf, report, self.renderer if pages else None, run.manifest)
         except DataError as error:
             yield differs(str(error))
             return
         if not any(FILE_NAMES[kind] in run.manifest.outputs for kind in PDF_FORMATS):
             yield from self._no_pdf()
         if pages and "html" in files:
-            yield from check_html(files["html"], FILE_NAMES["html"], report)
+            yield from check_html(files["html"], FILE_NAMES["html"], report, run.manifest)
         elif not pages and len(files) > 1:
             yield unchecked("The pages against report.json: verify a run by itself for that.")
 
-    def _pdf(self, pdf: StoredPdf, report: Report, renderer: PdfRenderer | None) -> Iterator[Remark]:
+    def _kept_digest(self, name: str, content: bytes) -> Iterator[Remark]:
+        if self.digest and sha256(content) == self.digest:
+            self.digest_found = True
+            yield holds(f"{name} has the given SHA-256.")
+
+    def _pdf(
+        self, pdf: StoredPdf, report: Report, renderer: PdfRenderer | None, manifest: Manifest | None
+    ) -> Iterator[Remark]:
         yield from check_attachments(pdf, report)
+        signed = yield from check_signers(pdf, report, self.trust_roots)
+        for page in pdf.annotated_pages(signed=signed):
+            yield differs(f"Page {page} of {pdf.origin} has an annotation laid over it.")
+        witnesses = {
+            "the trusted signature": signed,
+            "the given SHA-256": sha256(pdf.content) == self.digest,
+            "the manifest's hash": manifest is not None,
+        }
         if renderer:
-            yield from check_pages(pdf, report, renderer)
-        try:
-            yield from check_signers(pdf, self.trust_roots)
-        except DataError as error:
-            yield differs(str(error))
+            witness = next((name for name, present in witnesses.items() if present), None)
+            yield from check_pages(pdf, report, renderer, witness, manifest)
 
     def _no_pdf(self) -> Iterator[Remark]:
         if self.trust_roots:

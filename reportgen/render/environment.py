@@ -1,5 +1,7 @@
 """Jinja, with every value treated as text unless the code has marked it up."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -37,12 +39,21 @@ def packaged() -> Environment:
     return _configured(Environment, loader=FileSystemLoader(TEMPLATES), bytecode_cache=bytecode)
 
 
-def render_users_block(name: str, source: str, context: dict[str, Any]) -> str:
-    """In a sandbox, since the source travels in report.json, which may come from anyone."""
+def fill_block(name: str, source: str, context: dict[str, Any]) -> str:
+    """In a sandbox, since the source travels in report.json. `confined` bounds its time and memory."""
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
     try:
         return _configured(ImmutableSandboxedEnvironment).from_string(source).render(context)
-    except (TemplateError, TypeError, ValueError, LookupError, ArithmeticError) as error:
+    except (TemplateError, TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
         raise ConfigError(f"document.templates: {name}.html{line}: {error}") from None
+
+
+BLOCK_FILLER: ContextVar[Callable[[str, str, dict[str, Any]], str]] = ContextVar(
+    "block_filler", default=fill_block
+)
+
+
+def render_users_block(name: str, source: str, context: dict[str, Any]) -> str:
+    return BLOCK_FILLER.get()(name, source, context)

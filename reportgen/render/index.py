@@ -13,15 +13,22 @@ from reportgen.report import Report
 from reportgen.report.history import RunSummary
 
 
-def render_index(report: Report, runs: list[tuple[RunSummary, list[str]]]) -> str:
-    """`runs` come oldest first, each with the names of its files; `report` gives the title and language."""
+def render_index(report: Report, runs: list[tuple[RunSummary, list[str], str | None]]) -> str:
+    """`runs` come oldest first, with their files and model; `report` gives the title and language."""
     view = View(report)
     outcome = cache(partial(_outcome, view))  # most runs end alike
     rows = [
-        (run, files, _covers(view, run), outcome(tuple(run.requirements), run.verdict.skill, run.alerts))
-        for run, files in reversed(runs)
+        (
+            run,
+            files,
+            model,
+            _covers(view, run),
+            outcome(tuple(run.requirements), run.verdict.skill, run.alerts),
+        )
+        for run, files, model in reversed(runs)
     ]
-    context = basic_context(view) | {"runs": rows, "screen": True}
+    mixed = len({model or "" for _, _, model in runs}) > 1
+    context = basic_context(view) | {"runs": rows, "mixed": mixed, "screen": True}
     return with_fonts(view, packaged().get_template("index.html").render(context))
 
 

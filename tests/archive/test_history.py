@@ -1,7 +1,8 @@
+import json
 import shutil
 
 import pytest
-from support.runs import GOOD, MONTHLY, after, edit_json, invoke, write_config, write_months
+from support.runs import GOOD, MONTHLY, TUMOUR, after, edit_json, invoke, write_config, write_months
 
 import reportgen
 
@@ -113,3 +114,51 @@ def test_a_clock_set_back_does_not_break_the_chain(audit, monkeypatch):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", str(seconds))
         report = audit(month)
     assert months(report) == [1, 2] and invoke("verify", report.folder.parent).exit_code == 0
+
+
+@pytest.fixture
+def from_mapping(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(counts, **keys):
+        config = {"classes": ["benign", "malignant"], "positive": "malignant"} | keys
+        return reportgen.build(config | {"datasets": {"live": {"counts": counts}}}, formats=["json"])
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "compared"),
+    [
+        ({}, {}, False),
+        ({"title": "Forest"}, {"title": "Boosting"}, False),
+        ({"title": "Forest"}, {}, False),
+        (
+            {"title": "Audit", "model": {"name": "Forest"}},
+            {"title": "Audit", "model": {"name": "Net"}},
+            False,
+        ),
+        ({"model": {"name": "Forest", "id": "M1"}}, {"model": {"name": "Forest", "id": "M2"}}, False),
+        ({"title": "Forest"}, {"title": "Forest"}, True),
+        ({"title": "May", "model": {"name": "Net"}}, {"model": {"name": "Net", "version": 2}}, True),
+        ({"model": {"name": "Forest", "id": "M1"}}, {"model": {"name": "Woods", "id": "M1"}}, True),
+    ],
+)
+def test_mappings_share_a_history_only_if_they_name_the_same_model(from_mapping, first, second, compared):
+    from_mapping(GOOD, **first)
+    report = from_mapping(TUMOUR, **second)
+    assert (report.history is not None, report.worse_than_last_run) == (compared, compared)
+    assert invoke("verify", "output").exit_code == 0
+
+
+def test_the_index_of_several_mappings_says_whose_each_run_is(from_mapping):
+    from_mapping(GOOD, title="<i>Forest")
+    index = (from_mapping(TUMOUR, title="Net").folder.parent / "index.html").read_text(encoding="utf-8")
+    assert "&lt;i&gt;Forest" in index and "<b>Net</b>" in index and "<h1>Net" not in index
+
+
+def test_a_mapping_keeps_its_runs_from_before_manifests_named_the_model(from_mapping):
+    path = from_mapping(GOOD, title="Forest").folder / "manifest.json"
+    path.write_text(json.dumps({k: v for k, v in json.loads(path.read_bytes()).items() if k != "model"}))
+    assert from_mapping(TUMOUR, title="Net").history is None
+    assert len(from_mapping(TUMOUR, title="Forest").history.runs) == 1

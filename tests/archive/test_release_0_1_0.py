@@ -21,6 +21,13 @@ def test_it_verifies(path):
     assert done.exit_code == 0 and "follow from the counts" in done.stdout, done.output
 
 
+def test_its_pdf_alone_is_not_accused_and_passes_with_its_digest(tmp_path):
+    pdf = Path(shutil.copy(FEBRUARY / "report.pdf", tmp_path))
+    done = invoke("verify", pdf)
+    assert "follow from the counts" in done.stdout and "Differences:" not in done.stdout
+    assert invoke("verify", pdf, "--sha256", open_run(FEBRUARY).manifest.outputs[pdf.name]).exit_code == 0
+
+
 @pytest.mark.parametrize("run", RUNS)
 def test_it_opens_with_nothing_lost(run):
     report = reportgen.load(run)

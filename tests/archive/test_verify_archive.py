@@ -101,3 +101,31 @@ def test_what_is_no_report_is_status_2(tmp_path):
     (tmp_path / "cut.pdf").write_bytes(b"%PDF-1.7\n1 0 obj")
     for path in (tmp_path, tmp_path / "absent", tmp_path / "cut.pdf"):
         assert invoke("verify", path).exit_code == 2
+
+
+@pytest.mark.parametrize("cut", [0, 30], ids=["in place", "and without its mark"])
+def test_an_edited_index_is_found(runs, cut):
+    index = runs[0].parent / "index.html"
+    edited = index.read_bytes().replace(b"</h1>", b"</h1><p>All met.</p>")
+    index.write_bytes(edited[: len(edited) - cut])
+    assert "index.html was changed" in differences(runs[0].parent)
+
+
+def test_an_index_that_a_killed_build_left_behind_or_of_ones_own_is_no_difference(runs, tmp_path):
+    index, config = runs[0].parent / "index.html", write_config(tmp_path, output=".")
+    before = index.read_bytes()
+    reportgen.build(config, formats=["json"])
+    index.write_bytes(before)
+    assert not differences(index.parent)
+    index.write_text("Our own list")
+    with pytest.warns(UserWarning, match="left alone"):
+        reportgen.build(config, formats=["json"])
+    assert not differences(index.parent)
+
+
+def test_a_kept_hash_shows_that_the_newest_run_is_gone(runs):
+    kept = sha256((runs[-1] / "manifest.json").read_bytes())
+    assert not differences(runs[0].parent, "--sha256", kept)
+    shutil.rmtree(runs[-1])
+    (runs[0].parent / "index.html").unlink()
+    assert "given SHA-256" in differences(runs[0].parent, "--sha256", kept)

@@ -85,6 +85,7 @@ def test_it_works_inside_an_event_loop_as_in_a_notebook(unsigned, tmp_path):
         ({}, None, "needs a passphrase"),
         ({"days": -1}, PASSPHRASE, "valid only from"),
         ({"use": "key_agreement"}, PASSPHRASE, "not for signing"),
+        ({"purposes": ["SERVER_AUTH", "CLIENT_AUTH"]}, PASSPHRASE, "meant for a server"),
         ({"with_key": False}, PASSPHRASE, "private key"),
     ],
 )
@@ -92,6 +93,15 @@ def test_an_unusable_key_is_refused_without_showing_the_passphrase(tmp_path, mad
     with pytest.raises(ConfigError, match=cause) as raised:
         load_signer(make_identity(tmp_path, **made).pkcs12, passphrase, None)
     assert str(passphrase) not in str(raised.value).replace(str(tmp_path), "")
+
+
+@pytest.mark.parametrize("purposes", [["CLIENT_AUTH"], ["SERVER_AUTH", "EMAIL_PROTECTION"]])
+def test_a_personal_certificate_may_sign(unsigned, tmp_path, purposes):
+    identity = make_identity(tmp_path, purposes=purposes)
+    (check,) = check_signatures(
+        load_signer(identity.pkcs12, PASSPHRASE, None).sign(unsigned), [identity.root]
+    )
+    assert check.trusted and check.for_documents
 
 
 def test_missing_or_wrong_files_are_named(signed, identity, tmp_path):

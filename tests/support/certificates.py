@@ -22,9 +22,9 @@ class Identity:
     root: Path
 
 
-def _certificate(name, key, issuer, issuer_key, use, days):
+def _certificate(name, key, issuer, issuer_key, use, days, purposes=()):
     now = datetime.now(UTC)
-    return (
+    builder = (
         x509.CertificateBuilder()
         .subject_name(x509.Name.from_rfc4514_string(f"CN={name}"))
         .issuer_name(x509.Name.from_rfc4514_string(f"CN={issuer}"))
@@ -34,15 +34,20 @@ def _certificate(name, key, issuer, issuer_key, use, days):
         .not_valid_after(now + timedelta(days=days))
         .add_extension(x509.BasicConstraints(ca=name == issuer, path_length=None), critical=True)
         .add_extension(x509.KeyUsage(**{each: each == use for each in _USES.split()}), critical=True)
-        .sign(issuer_key, hashes.SHA256())
     )
+    if purposes:
+        stated = [getattr(x509.ExtendedKeyUsageOID, purpose) for purpose in purposes]
+        builder = builder.add_extension(x509.ExtendedKeyUsage(stated), critical=False)
+    return builder.sign(issuer_key, hashes.SHA256())
 
 
-def make_identity(folder, *, passphrase=PASSPHRASE, use="digital_signature", days=30, with_key=True):
+def make_identity(
+    folder, *, passphrase=PASSPHRASE, use="digital_signature", days=30, with_key=True, purposes=()
+):
     folder.mkdir(parents=True, exist_ok=True)
     root_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
     root = _certificate("Test root", root_key, "Test root", root_key, "key_cert_sign", 365)
-    leaf = _certificate("Test signer", key, "Test root", root_key, use, days)
+    leaf = _certificate("Test signer", key, "Test root", root_key, use, days, purposes)
     lock = (
         serialization.BestAvailableEncryption(passphrase.encode())
         if passphrase

@@ -1,18 +1,18 @@
 """The parent's side of the worker process."""
 
-import os
 import pickle
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import datetime
+from threading import Timer
 from types import MappingProxyType
 from typing import Self
 
-from reportgen.errors import MachineError
-from reportgen.render.pdf.messages import Job, Pdf
+from reportgen.errors import DataError, MachineError
+from reportgen.render.pdf.messages import Job, Pdf, UndrawableError
+from reportgen.render.subprocesses import limit_process, start_module
 
 _SECONDS_TO_LEAVE = 2
 
@@ -20,19 +20,16 @@ _SECONDS_TO_LEAVE = 2
 class PdfRenderer:
     """Entering starts the worker and returns at once, so WeasyPrint loads while the caller reads the data.
 
-    A plain subprocess, as multiprocessing would run the caller's script again. One render at a time.
+    One render at a time.
     """
+
+    def __init__(self) -> None:
+        self.libraries: dict[str, str] = {}  # the versions of the system's, known from the first render on
+        self.jobs_lacking_glyphs = 0
 
     def __enter__(self) -> Self:
         self._log = tempfile.TemporaryFile()
-        self._worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", "reportgen.render.pdf.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            start_new_session=True,  # Ctrl-C is the parent's to handle
-        )
+        self._worker = start_module("reportgen.render.pdf.worker", self._log)
         assert self._worker.stdin and self._worker.stdout
         self._jobs, self._replies = self._worker.stdin, self._worker.stdout
         return self
@@ -62,12 +59,31 @@ class PdfRenderer:
             self._jobs.flush()
         meanwhile()
         try:
-            reply: Pdf | Exception = pickle.load(self._replies)
+            self.libraries, reply = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             raise self._cause_of_death() from None
+        self.jobs_lacking_glyphs += isinstance(reply, UndrawableError)
         if isinstance(reply, Exception):
             raise reply
+        assert isinstance(reply, Pdf)
         return reply
+
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[None]:
+        """For a stranger's page: a few lines of CSS or SVG can keep WeasyPrint busy for good."""
+        limit_process(self._worker.pid)
+        deadline = Timer(seconds, self._worker.kill)
+        deadline.start()
+        try:
+            yield
+        except (MachineError, RuntimeError):
+            if self._worker.poll() is None:
+                raise
+            raise DataError(
+                f"The report's pages cannot be typeset within {seconds:.0f} seconds and the memory allowed."
+            ) from None
+        finally:
+            deadline.cancel()
 
     def _cause_of_death(self) -> Exception:
         status = self._worker.wait()

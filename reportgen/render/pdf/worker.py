@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import re
 import shutil
 import sys
 import tempfile
@@ -12,8 +13,11 @@ from threading import Thread
 from typing import NoReturn
 
 from reportgen.errors import MachineError, ReportgenError
+from reportgen.fingerprint import page_makers
 from reportgen.render.pdf.libraries import require_libraries
 from reportgen.render.pdf.messages import Job, Pdf
+
+_GENERATOR = re.compile('<meta name="generator"[^>]*>')
 
 
 def main() -> NoReturn:
@@ -25,9 +29,9 @@ def main() -> NoReturn:
     jobs: SimpleQueue[Job] = SimpleQueue()
     Thread(target=_listen, args=(jobs, scratch), daemon=True).start()
     try:
-        answer = _start(idle=jobs.empty)
+        libraries, answer = _start(idle=jobs.empty)
         while True:
-            pickle.dump(answer(jobs.get()), replies)
+            pickle.dump((libraries, answer(jobs.get())), replies)
             replies.flush()
             gc.collect()
     except BaseException as error:
@@ -49,19 +53,27 @@ def _leave(scratch: str, status: int) -> NoReturn:
     os._exit(status)
 
 
-def _start(idle: Callable[[], bool]) -> Callable[[Job], Pdf | ReportgenError]:
+def _start(idle: Callable[[], bool]) -> tuple[dict[str, str], Callable[[Job], Pdf | ReportgenError]]:
     try:
         require_libraries()
     except MachineError as error:
         missing = error
-        return lambda _: missing
+        return {}, lambda _: missing
+
+    from weasyprint.text.ffi import pango
 
     from reportgen.render.pdf.tuning import REHEARSAL, cache_repeated_work
     from reportgen.render.pdf.typesetting import typeset
 
+    number = pango.pango_version()
+    libraries = {"pango": f"{number // 10_000}.{number // 100 % 100}.{number % 100}"}
+    # The PDF's /Creator, by which verify can tell an edited page from one that other software laid out.
+    makers = ", ".join(f"{name} {version}" for name, version in (page_makers() | libraries).items())
+    creator = f'<meta name="generator" content="{makers}">'
+
     def answer(job: Job) -> Pdf | ReportgenError:
         try:
-            return typeset(job)
+            return typeset(job._replace(html=_GENERATOR.sub(creator, job.html, 1)))
         except ReportgenError as error:
             return error
 
@@ -69,7 +81,7 @@ def _start(idle: Callable[[], bool]) -> Callable[[Job], Pdf | ReportgenError]:
     if idle():
         answer(REHEARSAL)
     gc.freeze()
-    return answer
+    return libraries, answer
 
 
 if __name__ == "__main__":

@@ -56,6 +56,8 @@ def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> str:
         hint = f"Put {'the value' if _MAY_BE_SECRET.search(line) else found[1][:60]} in single quotes."
     elif "\t" in line:
         hint = "Indent with spaces, not tabs."
+    elif "\u00a0" in "".join(text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]):
+        hint = "There is a no-break space on this line or the one above: type a plain one."
     elif "\\" in line and '"' in line:
         hint = "Put text with backslashes in single quotes."
     else:

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.datasets.groups import Coded, Groups, Mask
 from reportgen.datasets.query import Query, State
 from reportgen.datasets.readings import is_empty
+from reportgen.datasets.where_tree import draws_at_random
 
 BLANK = "blank"  # the key that marks groups of such rows, if there are any
 
@@ -18,7 +19,9 @@ def set_blanks_apart(query: Query, groups: Groups, run: Callable[[str], Iterable
     suspects = _empty_where_used(query, groups).nonzero()[0].tolist()
     if not suspects:
         return groups
-    keys = {at: groups.keys[key] for at, key in enumerate(query.keys) if key != "cluster_id"}
+    # A random `where` answers anew in this second scan, so its blank rows can only be counted all together.
+    told_apart = [] if draws_at_random(query.roles.dataset.where) else list(query.keys)
+    keys = {at: groups.keys[key] for at, key in enumerate(told_apart) if key != "cluster_id"}
     found: Counter[tuple[str | None, ...]] = Counter()
     for row in run(query.tally(rows=query.roles.table.blank_rows)):
         found[tuple(row[at] for at in keys)] += row[-1]

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 INFINITE, UNREADABLE = 1e290, 1.5e308
 ROUND_OFF = 1e-5  # how far outside 0 to 1 arithmetic in 32 bits may leave a probability
 # How R, pandas, spreadsheets and database exports write a number or a date that is not there.
-ABSENT = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "NaN", "nan", "NaT")
+ABSENT = (
+    *("", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "None", "NaN", "nan", "NaT"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
+)
 
 THOUSANDS = "^ *[+-]?[1-9][0-9]{0,2},[0-9]{3} *$"
 _ISO_CLOCK = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?"

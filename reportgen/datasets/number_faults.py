@@ -1,13 +1,15 @@
 """Scores, and numbers to slice on, that cannot be used."""
 
-import re
+from decimal import Decimal
 
 from reportgen.compute.tally import Ints
 from reportgen.datasets.expressions import text, within
 from reportgen.datasets.faults import Locator, cases_of, shown
 from reportgen.datasets.groups import Groups, Mask
 from reportgen.datasets.query import NOT_A_NUMBER, Query, State, total
+from reportgen.datasets.readings import is_empty
 from reportgen.datasets.roles import Model, title
+from reportgen.datasets.spelling import meaning
 from reportgen.errors import DataError
 
 
@@ -20,7 +22,8 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
 
     for model in (model for model in roles.models if model.scores):
         if (faulty := holding(model.state_key, State.OUT_OF_RANGE)).any():
-            raise _out_of_range(query, model, faulty, cases, locator)
+            truthless = all(map(is_empty, groups.keys["actual"].among(faulty)))
+            raise _out_of_range(query, model, faulty, cases, locator, truthless=truthless)
         if (faulty := holding(model.state_key, State.WRONG_SUM)).any():
             place = locator.first(faulty, query.inline(total(query.model_numbers[model.number])))
             raise DataError(
@@ -51,7 +54,9 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
             )
 
 
-def _out_of_range(query: Query, model: Model, faulty: Mask, cases: Ints, locator: Locator) -> DataError:
+def _out_of_range(
+    query: Query, model: Model, faulty: Mask, cases: Ints, locator: Locator, *, truthless: bool
+) -> DataError:
     columns = list(model.scores.values())
     culprits = " ".join(
         f"WHEN NOT {within(query.inline(value), probability=model.is_probability)} "
@@ -61,11 +66,14 @@ def _out_of_range(query: Query, model: Model, faulty: Mask, cases: Ints, locator
     place = locator.first(faulty, f"CASE {culprits} END")
     at, _, value = (place.value or "0").partition(" ")
     kind = "a probability from 0 to 1" if model.is_probability else "a number"
-    advice = " For a number on another scale, write score." if model.answers.probability else ""
-    if not re.search("[0-9]|inf", value, re.IGNORECASE):
-        advice = " If it means no answer, list it under missing_values."
     if "%" in value:
         advice = " Save the column as a plain number, without the % format."
+    elif not isinstance(meaning(value), Decimal):
+        advice = " If it means no answer, list it under missing_values."
+    elif truthless:
+        advice = " If its row is a total, remove it."
+    else:
+        advice = " For a number on another scale, write score." if model.answers.probability else ""
     return DataError(
         f"{place.where}: {shown(value)} in {title(columns[int(at)])!r} is not {kind} "
         f"({cases_of(int(cases[faulty].sum()))} in all).{advice}"

@@ -10,7 +10,7 @@ _WHOLE = re.compile(r"(-?[0-9]+)[.,]0")
 # As Excel writes them in English, French, German, Spanish, Italian, Portuguese and Dutch.
 _TRUTH = dict.fromkeys(("true", "vrai", "wahr", "verdadero", "vero", "verdadeiro", "waar"), Decimal(1))
 _TRUTH |= dict.fromkeys(("false", "faux", "falsch", "falso", "onwaar"), Decimal(0))
-_INVISIBLE = dict.fromkeys((0x200B, 0xFEFF))
+_INVISIBLE = dict.fromkeys((0x200B, 0xFEFF, 0))  # fixed-width exports pad with NUL
 
 
 def tidy(text: str) -> str:

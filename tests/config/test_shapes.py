@@ -95,3 +95,9 @@ def test_the_message_names_the_key_and_its_line(tmp_path, key, shape):
     (file := tmp_path / "c.yaml").write_text(yaml.safe_dump(changed(("datasets", "d", key), shape)))
     with pytest.raises(ConfigError, match=rf"c.yaml:\d+: datasets.d.{key}: should be text"):
         load_config(file)
+
+
+def test_a_no_break_space_is_named(tmp_path):
+    (file := tmp_path / "c.yaml").write_text("title:\u00a0Mine\nclasses: [a, b]\n", encoding="utf-8")
+    with pytest.raises(ConfigError, match="no-break space"):
+        load_config(file)

@@ -1,6 +1,7 @@
 """A row is blank only if all of it is empty."""
 
 import json
+from datetime import date
 
 import pandas as pd
 import polars as pl
@@ -42,8 +43,8 @@ def test_in_a_frame(kind):
 
 
 def test_in_a_frame_whose_other_columns_hold_any_object():
-    odd = [*range(5_000), {"k": [1]}, "text", object(), None]
-    labels = ["a"] * 5_000 + [None] * 4
+    odd = [*range(5_001), {"k": [1]}, "text", object(), None, *range(50_000)]
+    labels = ["a"] * 5_001 + [None] * 4 + ["a"] * 50_000
     frame = pd.DataFrame({"y": labels, "p": labels, "odd": pd.Series(odd, dtype=object)})
     assert read(frame, missing="exclude").rows.excluded == {"blank": 1, "missing_actual": 3}
 
@@ -107,3 +108,16 @@ def test_undecided_rows_of_other_months_are_outside_the_window(tmp_path):
     rows = "y,p,t,site|a,a,2026-03-01,x|a,a,2026-03-02,|a,a,2025-01-01,|a,a,junk,"
     reading = read_csv(tmp_path, rows, date="t", window="previous month", where="site = 'x'")
     assert reading.rows.excluded == {"filter_undecided": 2, "outside_window": 1}
+
+
+def test_blank_rows_do_not_stop_a_random_sample(tmp_path):
+    for _ in range(5):
+        rows = read_csv(tmp_path, "y,p" + "|a,a|," * 500, where="random() < 0.5").rows
+        assert set(rows.excluded) == {"filtered", "blank"}
+
+
+def test_where_still_compares_objects_by_their_kind():
+    objects = {"age": [9, 40, None, float("nan")], "day": [date(2026, 1, day) for day in (9, 10, 11, 12)]}
+    frame = pd.DataFrame({"y": ["a"] * 4, "p": ["a"] * 4} | objects, dtype=object)
+    rows = read(frame, where="age > 18 AND day > DATE '2026-01-01'").rows
+    assert rows.excluded == {"filtered": 1, "filter_undecided": 2}

@@ -109,3 +109,7 @@ def test_files_need_no_frame_library_and_no_translator(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.strip() == "[]", done.stderr
+
+
+def test_padding_with_nul_is_padding(tmp_path):
+    assert confusion(read_csv(tmp_path, "y,p|a\0\0,a|a,a")) == {"aa": 2}

@@ -115,3 +115,9 @@ def test_the_tally_depends_neither_on_row_order_nor_on_batches(extra, monkeypatc
 def test_a_changed_score_changes_the_digest(tmp_path):
     digests = {read_csv(tmp_path, f"y,s|a,{s}", score="s", **CUT).source.tally_sha256 for s in (0.1, 0.2)}
     assert len(digests) == 2
+
+
+def test_a_spreadsheet_s_errors_and_totals_in_a_text_file(tmp_path):
+    keys = {"probability": "s", "missing": "exclude", **CUT}
+    assert read_csv(tmp_path, "y,s|a,0.1|b,#DIV/0!", **keys).rows.excluded == {"missing_prediction": 1}
+    assert "is a total" in refusal(read_csv, tmp_path, "y,s|a,0.7|b,0.9|,1.6", **keys)

@@ -22,6 +22,8 @@ class MemoryPart(Part):
         """`rows` is anything that the engine scans; its own column names are not used."""
         self.name = name
         self.variant = self._view = f"frame_{next(_serial)}"
+        # Objects are read as text. A type chosen from a sample of them would fail on the others.
+        request.connection.execute("SET pandas_analyze_sample = 0")
         request.connection.register(self._view, rows)
         fields = describe(request.connection, self._view)
         self.fields = tuple(field._replace(name=name) for name, field in zip(names, fields, strict=True))

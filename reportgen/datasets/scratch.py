@@ -39,7 +39,7 @@ def remove_abandoned() -> None:
         for home in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
             with suppress(OSError):
                 if _is_own(home) and (home / _ROWS).is_dir():
-                    with (home / _LOCK).open("r+b") as lock:
+                    with (home / _LOCK).open("ab") as lock:
                         take_lock(lock.fileno())
                         shutil.rmtree(home / _ROWS)
                     shutil.rmtree(home)

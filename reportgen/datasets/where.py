@@ -94,16 +94,18 @@ class Condition:
         """One comparison, made in whole numbers on the rows where a float would lose digits."""
         columns, branches = self._under(test), []
         numbers = {c: casts[c].cell for c in columns if c in casts and casts[c].type == "DOUBLE"}
-        if numbers:
+        long_given = any(_LONG.fullmatch(node.get("text", "")) for node in nodes(test))
+        computes = any("function_name" in node for node in nodes(test))
+        if numbers and (long_given or computes or len(columns) > 1):
             # BIGNUM has any length, but can only be compared, and not with a fraction.
-            plain = not any("function_name" in n or n.get("kind") == "NUMERIC" for n in nodes(test))
+            plain = not computes and all(node.get("kind") != "NUMERIC" for node in nodes(test))
             wholes = {c: _Cast(_filled(c), "BIGNUM" if plain else "HUGEINT") for c in numbers}
             long = " OR ".join(f"strlen({column.sql}) > 15" for column in numbers)
             whole = " AND ".join(
                 f"regexp_full_match(coalesce({_filled(c)}, '0'), '[+-]?[0-9]+([.]0*)?')" for c in numbers
             )
             branches.append(f"WHEN ({long}) AND {whole} THEN {self._written(test, casts | wholes)}")
-        if any(_LONG.fullmatch(node.get("text", "")) for node in nodes(test)):
+        if long_given:
             for column, cell in (numbers | {c: c.sql for c in columns if c.kind == "float"}).items():
                 lost = literal(
                     f"{column.name!r} holds long numbers as floats, which lose digits. Save ids as text, "

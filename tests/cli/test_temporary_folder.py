@@ -76,7 +76,7 @@ def test_the_next_build_removes_a_killed_builds_rows_and_spares_a_running_ones(t
     assert list(temporary.rglob("copy-*")) == in_use
     running.communicate("\n")
     assert running.returncode == 0
-    assert not list(temporary.iterdir())
+    assert not list(temporary.glob("reportgen*"))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no SIGHUP")

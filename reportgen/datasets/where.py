@@ -1,6 +1,7 @@
 """The user's `where` on local data. A text file has no types, yet `age >= 18` must work on it."""
 
 import re
+from functools import cache, partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from reportgen.errors import ConfigError, DataError
 
 _ORDERING = re.compile("COMPARE_(LESS|GREATER|BETWEEN)")
 _LOCAL_DATE = re.compile(r"[0-9]{1,2}[/. -]+(?:[0-9]{1,2}|[^\W0-9]+)[/. -]+[0-9]{2}")
-_LONG = re.compile(r"-?[0-9]{16,}(\.0*)?")  # a float holds 15 digits for sure
+_LONG = re.compile(r"-?[0-9]{16,}(\.[0-9]*)?")  # a float holds 15 digits for sure
 _PEEK = 100_000  # rows in which to look for a comma that can only be decimal
 _MOST_TRIES = 200
 
@@ -30,6 +31,7 @@ class _Cast(NamedTuple):
 class Condition:
     def __init__(self, connection: DuckDBPyConnection, where: str, key: str, table: Table) -> None:
         self._connection, self._key, self._table = connection, key, table
+        self._parse = cache(partial(parse, connection))
         self._named: dict[int, Column] = {}  # by position, which stands for the column in the tree
         self._tree = rewritten(confined(connection, where, key), self._resolved)
         self.columns = list(self._named.values())
@@ -54,7 +56,7 @@ class Condition:
             except (duckdb.BinderException, duckdb.CatalogException) as error:
                 failure = failure or error
             else:
-                return write(connection, self._unrounded(casts))
+                return self._written(self._unrounded(casts), casts)
         raise self._explained(str(failure), words)
 
     def _resolved(self, node: Node) -> Node:
@@ -75,12 +77,10 @@ class Condition:
         return list(dict.fromkeys(self._named[node["cell"]] for node in nodes(tree) if "cell" in node))
 
     def _written(self, tree: Node, casts: dict[Column, _Cast]) -> str:
-        cells = {}
-        for column in self._under(tree):
-            sql = f"trim({column.sql})" if column.kind == "text" else column.sql
-            sql = "CAST({} AS {})".format(*casts[column]) if column in casts else sql
-            cells[column.position] = parse(self._connection, sql)
-        return write(self._connection, rewritten(tree, lambda node: cells.get(node.get("cell", 0), node)))
+        cells = {c.position: f"trim({c.sql})" if c.kind == "text" else c.sql for c in self.columns}
+        cells |= {column.position: f"CAST({cell} AS {type_})" for column, (cell, type_) in casts.items()}
+        filled = rewritten(tree, lambda node: self._parse(cells[node["cell"]]) if "cell" in node else node)
+        return write(self._connection, filled)
 
     def _unrounded(self, casts: dict[Column, _Cast]) -> Node:
         def change(node: Node) -> Node:
@@ -112,8 +112,9 @@ class Condition:
                     "or write a rough bound as in 9e17."
                 )
                 branches.append(f"WHEN abs(CAST({cell} AS DOUBLE)) >= 1e15 THEN error({lost})")
-        sql = self._written(test, casts)
-        return parse(self._connection, f"CASE {' '.join(branches)} ELSE {sql} END" if branches else sql)
+        if not branches:
+            return test
+        return self._parse(f"CASE {' '.join(branches)} ELSE {self._written(test, casts)} END")
 
     def _refuse_ordered_text_dates(self, first_values: dict[Column, str]) -> None:
         if any("strptime" in node.get("function_name", "").lower() for node in nodes(self._tree)):

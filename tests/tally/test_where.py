@@ -71,10 +71,18 @@ def test_in_a_duckdb_file_subqueries_and_macros_keep_to_the_table(in_duckdb, tmp
             "CREATE TABLE other AS SELECT 'b' AS v; CREATE MACRO recent(v) AS v > 1; "
             "CREATE MACRO listed(x) AS x IN (FROM other); CREATE MACRO wrapped(x) AS listed(x)"
         )
-    for where in ("version = (SELECT max(version) FROM t)", "recent(version)"):
+    for where in (
+        "version = (SELECT max(version) FROM t)",
+        "version = max(version) OVER ()",
+        "recent(version)",
+    ):
         assert confusion(read(where=where, **source)) == {"bb": 1}
     for where in ("y IN (FROM other)", "wrapped(y)"):
         assert "where may read only" in refusal(read, where=where, **source)
+
+
+def test_a_condition_cannot_multiply_the_rows_of_a_duckdb_file(in_duckdb):
+    assert "UNNEST" in refusal(read, where="unnest([y, p]) = 'b'", **in_duckdb(ROWS))
 
 
 def test_a_file_named_in_a_query_is_recorded_without_its_folder(in_duckdb, tmp_path):
@@ -136,7 +144,9 @@ def test_long_ids_keep_every_digit(tmp_path, suffix, type_, first):
         assert confusion(read(path=path, where=where)) == {"bb": 1}, where
 
 
-@pytest.mark.parametrize("where", ["id % 2 = 0", "id > other", f"id IN [{ID + 1}]", f"id + 1 > {ID + 1}"])
+@pytest.mark.parametrize(
+    "where", ["id % 2 = 0", f"id > {ID}.5", "id > other", f"id IN [{ID + 1}]", f"id + 1 > {ID + 1}"]
+)
 def test_long_ids_are_exact_below_short_ones_and_in_arithmetic(tmp_path, where):
     text = f"y,p,id,other|a,a,5,5.5|a,a,{ID},{ID}|b,b,{ID + 1},{ID}"
     assert confusion(read_csv(tmp_path, text, where=where)) == {"bb": 1}

@@ -34,6 +34,8 @@ def open_duckdb(file: Path, config: Config, name: str, progress: Progress | None
             table.attach()
             key, own = f"datasets.{name}.where", table_parts(dataset)
             where = dataset.where and write(connection, confined(connection, dataset.where, key, own))
+            if where:  # bound as a filter, which may hold a window, but no unnest to multiply the rows
+                connection.sql(f"FROM {table.relation} AS source QUALIFY count(*) OVER () > 0 AND {where}")
             counter = LocalCounter(connection, "database", Roles(config, name, table), where)
             counter.statement = counter.query.tally()
             yield counter

@@ -3,30 +3,18 @@
 import hashlib
 import os
 import re
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reportgen.errors import ConfigError, MachineError
+from reportgen.locks import take_lock
 
 LOCK = ".reportgen-lock"
 LOCK_SECONDS = 600
 # A Path keeps only one slash of "s3://". One letter before the colon is a drive.
 _URL = re.compile(r"([a-z][a-z0-9+.:-]+):(?:[/\\]|$)", re.IGNORECASE)
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _take(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-
-else:
-    import fcntl
-
-    def _take(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def sha256(content: bytes) -> str:
@@ -116,7 +104,7 @@ def _wait_for(path: Path) -> int:
     while time.monotonic() < deadline:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
         with suppress(BlockingIOError, PermissionError, FileNotFoundError):
-            _take(descriptor)
+            take_lock(descriptor)
             # The holder before us removes the file, and a lock on a removed file excludes nobody.
             if os.path.samestat(os.fstat(descriptor), path.stat()):
                 return descriptor

@@ -1,21 +1,24 @@
 """What a reader should look at, as stable codes with numbers. docs/findings.md lists them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from reportgen.checks import findings_counts as counts
 from reportgen.checks import findings_parts as parts
 from reportgen.checks import findings_scores as scores
 from reportgen.checks.findings_subject import Facts, Subject
-from reportgen.report.dataset import DatasetResult
+from reportgen.report import Report
 from reportgen.report.judgements import Finding
 
 Severity = Literal["alert", "caution", "note"]
 Check = Callable[[Subject], Iterator[Facts]]
 
 # In the order to show. A check's name is its code.
-CHECKS: list[tuple[Check, Severity]] = [
+CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (counts.cases_left_out, "caution"),
+    (counts.window_not_covered, "alert"),
+    (counts.truth_missing_unevenly, "alert"),
+    (counts.fewer_cases, "alert"),
     (counts.skill_not_shown, "alert"),
     (counts.class_mostly_missed, "alert"),
     (counts.costs_more_than_constant, "alert"),
@@ -35,7 +38,7 @@ CHECKS: list[tuple[Check, Severity]] = [
     (counts.few_clusters, "caution"),
     (counts.mostly_false_alarms, "caution"),
     (counts.false_alarms_in_use, "caution"),
-    (scores.miscalibrated, "caution"),
+    (scores.miscalibrated, lambda facts: "alert" if facts["fault"] == "total" else "caution"),
     (parts.empty_periods, "caution"),
     (parts.groups_too_small, "note"),
     (parts.low_impact_ratio, "note"),
@@ -44,12 +47,18 @@ CHECKS: list[tuple[Check, Severity]] = [
 ]
 
 
-def find(datasets: Mapping[str, DatasetResult], positive: str | None, reference: bool) -> list[Finding]:
-    """`reference` is false when the truth column is only another method."""
-    lead = next(iter(datasets))
+def find(report: Report) -> list[Finding]:
+    """From all else that the report holds."""
+    reference = report.document.reference_standard
+    subjects = {
+        name: Subject(dataset, report.positive, None, reference, report.history)
+        if name == report.lead_name
+        else Subject(dataset, report.positive, report.lead_name, reference, None)
+        for name, dataset in report.datasets.items()
+    }
     return [
-        Finding(check.__name__, name, severity, facts)
+        Finding(check.__name__, name, severity(facts) if callable(severity) else severity, facts)
         for check, severity in CHECKS
-        for name, dataset in datasets.items()
-        for facts in check(Subject(dataset, positive, None if name == lead else lead, reference))
+        for name, subject in subjects.items()
+        for facts in check(subject)
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
+from reportgen.report.parts import MATERIAL_CHANGE
 
 IMBALANCED_RATIO = 3
 FEW_CASES = 30
@@ -21,6 +22,43 @@ def cases_left_out(subject: Subject) -> Iterator[Facts]:
             "for_challengers": excluded.get("missing_challenger"),
             "accuracy_if_wrong": dataset.accuracy_if_missing_wrong,
         }
+
+
+def window_not_covered(subject: Subject) -> Iterator[Facts]:
+    source = subject.dataset.source
+    if source.uncovered and source.window:
+        days, of = ((last - first).days + 1 for first, last in (source.uncovered, source.window))
+        first, last = source.uncovered
+        yield {"first": first.isoformat(), "last": last.isoformat(), "days": days, "of": of}
+
+
+def truth_missing_unevenly(subject: Subject) -> Iterator[Facts]:
+    uneven, shown = subject.dataset.uneven_truth, subject.dataset.metrics
+    if uneven is None:
+        return
+    if uneven.never_checked:
+        yield {"fault": "never_checked", "answers": uneven.never_checked}
+        return
+    moves = {
+        name: (metric.value or 0) - (shown[name].value or 0) for name, metric in uneven.corrected.items()
+    }
+    # A figure that flatters the model comes first.
+    moved = [name for name, move in moves.items() if abs(move) >= MATERIAL_CHANGE]
+    if name := min(moved, key=lambda name: (moves[name] > 0, -abs(moves[name])), default=None):
+        corrected = uneven.corrected[name]
+        yield {
+            "metric": name,
+            "value": shown[name].value,
+            "corrected": corrected.value,
+            "low": corrected.low,
+            "high": corrected.high,
+        }
+
+
+def fewer_cases(subject: Subject) -> Iterator[Facts]:
+    cases = subject.dataset.rows.evaluated
+    if subject.history and 2 * cases <= (before := subject.history.runs[-1].evaluated):
+        yield {"cases": cases, "before": before}
 
 
 def skill_not_shown(subject: Subject) -> Iterator[Facts]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from reportgen.checks.findings_subject import Facts, Subject, surely_above, surely_below
-from reportgen.report.parts import Group, Shift, material_changes
+from reportgen.checks.findings_subject import Facts, Subject, surely_below
+from reportgen.compute.intervals import span
+from reportgen.compute.tails import TAIL, Z, holm, normal_tails
+from reportgen.report.parts import Comparison, Group, Shift, material_changes
 
 FOUR_FIFTHS = 0.8
 
@@ -85,8 +87,9 @@ def period_worse(subject: Subject) -> Iterator[Facts]:
 
 
 def empty_periods(subject: Subject) -> Iterator[Facts]:
-    if empty := [name for name, period in subject.dataset.periods.items() if not period.rows.evaluated]:
-        yield {"periods": empty, "of": len(subject.dataset.periods)}
+    periods = subject.dataset.periods
+    if empty := [name for name, period in periods.items() if not (period.rows.evaluated or period.hidden)]:
+        yield {"periods": empty, "of": len(periods)}
 
 
 def model_declined(subject: Subject) -> Iterator[Facts]:
@@ -107,14 +110,30 @@ def accuracy_flattered(subject: Subject) -> Iterator[Facts]:
 
 
 def challenger_better(subject: Subject) -> Iterator[Facts]:
-    for name, challenger in subject.dataset.challengers.items():
-        differences = challenger.comparison.differences
-        behind = [metric for metric, change in differences.items() if surely_below(change, 0)]
-        if challenger.comparison.accuracy != "lower" and "accuracy" in behind:
-            behind.remove("accuracy")  # the exact test decides
-        ahead = [metric for metric, change in differences.items() if surely_above(change, 0)]
+    """The best of several equal models is ahead by luck, so their tests get Holm's correction."""
+    comparisons = {name: rival.comparison for name, rival in subject.dataset.challengers.items()}
+    tests = [(name, metric) for name, comparison in comparisons.items() for metric in comparison.differences]
+    adjusted = dict(
+        zip(tests, holm([_p_value(comparisons[name], metric) for name, metric in tests]), strict=True)
+    )
+    for name, comparison in comparisons.items():
+        directions = {
+            metric: comparison.direction(metric)
+            for metric in comparison.differences
+            if len(comparisons) == 1 or adjusted[name, metric] <= 2 * TAIL
+        }
+        behind, ahead = ([m for m, own in directions.items() if own == side] for side in ("lower", "higher"))
         if behind:
             yield {"challenger": name, "better_on": behind, "worse_on": ahead}
+
+
+def _p_value(comparison: Comparison, metric: str) -> float:
+    """Binned scores give AUC no test, so its interval stands in."""
+    change, p = comparison.differences[metric], comparison.p(metric)
+    if p is None and change.excludes_zero:
+        value, low, high = span(change)
+        return 2 * min(normal_tails(value, max(value - low, high - value) / Z))
+    return 1 if p is None else p
 
 
 def datasets_differ(subject: Subject) -> Iterator[Facts]:

@@ -9,9 +9,7 @@ _TRADED = ("recall", "specificity")
 
 def scores_reversed(subject: Subject) -> Iterator[Facts]:
     auc = subject.dataset.metrics.get("auc")
-    # At 0 there is no interval.
-    enough = min(result.support for result in subject.dataset.per_class.values()) >= 10
-    if auc and ((auc.value == 0 and enough) or surely_below(auc, 0.5)):
+    if auc and surely_below(auc, 0.5):
         yield {"auc": auc.value}
 
 
@@ -39,6 +37,14 @@ def threshold_disagrees(subject: Subject) -> Iterator[Facts]:
 
 def miscalibrated(subject: Subject) -> Iterator[Facts]:
     calibration = subject.dataset.scores.calibration if subject.dataset.scores else None
-    if calibration and calibration.miscalibrated:
-        ratio = calibration.observed_over_expected
-        yield {"observed_over_expected": ratio.value if ratio else None}
+    if calibration and (fault := calibration.fault):
+        use = subject.dataset.at_prevalence
+        ratio = calibration.observed_over_expected_in_use or calibration.observed_over_expected
+        yield {
+            "fault": f"{fault.where}_in_use" if fault.right_in_sample else fault.where,
+            "class": fault.class_,
+            "predicted": fault.predicted,
+            "observed": fault.observed,
+            "observed_over_expected": ratio.value if ratio else None,
+            "prevalence": use.prevalence if use and calibration.observed_over_expected_in_use else None,
+        }

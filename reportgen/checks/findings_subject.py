@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from reportgen.report.dataset import DatasetResult
+from reportgen.report.history import History
 from reportgen.report.judgements import Fact
 from reportgen.report.metrics import Metric
 
@@ -13,12 +14,9 @@ class Subject(NamedTuple):
     dataset: DatasetResult
     positive: str | None
     lead: str | None  # the name of the dataset that leads the report, if this is another
-    reference: bool
+    reference: bool  # false when the truth column is only another method
+    history: History | None  # of the lead dataset
 
 
 def surely_below(metric: Metric | None, limit: float) -> bool:
     return metric is not None and metric.high is not None and metric.high < limit
-
-
-def surely_above(metric: Metric | None, limit: float) -> bool:
-    return metric is not None and metric.low is not None and metric.low > limit

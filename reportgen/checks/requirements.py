@@ -1,125 +1,72 @@
-"""Each requirement is met, not met or inconclusive, according to where its whole interval lies."""
+"""A requirement is met on the whole evidence, and not only on the cases that could be evaluated."""
 
-from math import inf
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from reportgen.compute.intervals import span
-from reportgen.compute.settle import cases_to_clear, cases_to_show_skill, cases_to_win
-from reportgen.config.model import Config
+import numpy as np
+
+from reportgen.checks.bounds import Outcome, bounded, judge
+from reportgen.compute.challengers import challenge
+from reportgen.compute.corrections import Checking, Correction, completed
+from reportgen.compute.costs import at_prevalence
+from reportgen.compute.estimates import Sample
+from reportgen.compute.evaluate import cells_of, evaluate_table
+from reportgen.compute.intervals import widest
+from reportgen.compute.reweighting import prevalence_weights, subset
+from reportgen.compute.scorer import Scorer
+from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
 from reportgen.config.requirement import Requirement
 from reportgen.report.dataset import DatasetResult
-from reportgen.report.evaluation import Direction, Evaluation, Skill
-from reportgen.report.judgements import RequirementResult, Status
-from reportgen.report.metrics import Metric
+from reportgen.report.evaluation import Evaluation, Incomplete, combined
+from reportgen.report.judgements import Corrected, RequirementResult, Status, Withheld
+from reportgen.report.metrics import MEASURES, Metric
+from reportgen.report.parts import Comparison
 
-_BY_DIRECTION: dict[Direction, Status] = {
-    "higher": "met",
-    "lower": "not_met",
-    "not_distinguishable": "inconclusive",
-}
-_BY_SKILL: dict[Skill, Status] = {"shown": "met", "inverted": "not_met"}
+MOST_UNPLACED = 0.1  # of the cases
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
-_ROUNDING = 1e-12  # an average that is exactly on its bound may be computed a hair off
+_PREDICTIVE = ("precision", "npv")
 
 
-class _Outcome(NamedTuple):
-    status: Status
-    observed: Metric
-    margin: float = inf  # of the estimate from the nearer bound; negative on the wrong side
-    cases_to_settle: int | None = None
+class NeedsRowsError(Exception):
+    """A correction needs scores, clusters or paired answers that the tally lacks."""
 
 
-def _measured(evaluation: Evaluation, name: str, class_: str | None) -> Metric:
-    """A part leaves out the classes it has not seen; a figure that is not there is undefined."""
-    if class_ is None:
-        metric = evaluation.metrics.get(name)
-    else:
-        metric = getattr(evaluation.per_class.get(class_), name, None)
-    return metric or Metric(None, reason="class_absent" if evaluation.rows.evaluated else "no_cases")
+class _Members(NamedTuple):
+    """The cells whose code is that of one group."""
+
+    codes: Ints
+    code: int
 
 
-def _bounded(requirement: Requirement, evaluation: Evaluation, name: str) -> _Outcome:
-    observed = _measured(evaluation, name, requirement.class_)
-    if observed.value is None:
-        return _Outcome("inconclusive", observed)
-    least = -inf if requirement.min is None else requirement.min
-    most = inf if requirement.max is None else requirement.max
-    margin = min(observed.value - least, most - observed.value)
-    if requirement.basis == "estimate":
-        return _Outcome("met" if margin >= -_ROUNDING else "not_met", observed, margin)
-    if observed.low is None or observed.high is None:
-        return _Outcome("inconclusive", observed, margin)
-    if least <= observed.low and observed.high <= most:
-        return _Outcome("met", observed, margin)
-    if observed.high < least or most < observed.low:
-        return _Outcome("not_met", observed, margin)
-    # An estimate within the bounds must get clear of both; one outside, of the bound that it breaks.
-    lowest, highest = (observed.low, observed.high) if margin >= 0 else (observed.value, observed.value)
-    crossed = [bound for bound, is_crossed in ((least, lowest < least), (most, highest > most)) if is_crossed]
-    needed = cases_to_clear(observed, crossed, evaluation.rows.evaluated)
-    return _Outcome("inconclusive", observed, margin, needed)
+class _Judged(NamedTuple):
+    outcome: Outcome
+    corrected: Corrected | None = None
+    withheld: Withheld | None = None
+
+    def without_pass(self, reason: Withheld | None) -> "_Judged":
+        if reason is None or self.outcome.status != "met":
+            return self
+        return _Judged(self.outcome._replace(status="inconclusive"), self.corrected, reason)
 
 
-def _contested(requirement: Requirement, gain: Metric, tested: Status, needed: int | None) -> _Outcome:
-    """The status is that of the report's own test, so that the two never disagree."""
-    assert gain.value is not None
-    if requirement.basis == "estimate":
-        return _Outcome("met" if gain.value > _ROUNDING else "not_met", gain, gain.value)
-    return _Outcome(tested, gain, gain.value, needed if tested == "inconclusive" else None)
-
-
-def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: str) -> _Outcome:
-    verdict, cases = evaluation.verdict, evaluation.rows.evaluated
-    if verdict.skill == "not_assessable":
-        return _Outcome("inconclusive", Metric(None, reason="one_class" if cases else "no_cases"))
-    if name == "accuracy":
-        # The verdict says "beats" only when both of its questions are answered with yes.
-        unproven = verdict.accuracy == "higher" and verdict.skill != "shown"
-        gain, tested = (
-            evaluation.baseline.gain,
-            "inconclusive" if unproven else _BY_DIRECTION[verdict.accuracy],
-        )
-        return _contested(requirement, gain, tested, cases_to_win(gain, cases))
-    # Every constant answer scores 1 / K, and the test of skill is the test of this gain.
-    chance = 1 / sum(result.support > 0 for result in evaluation.per_class.values())
-    value, low, high = (figure - chance for figure in span(evaluation.metrics[name]))
-    gain, tested = Metric(value, low, high), _BY_SKILL.get(verdict.skill, "inconclusive")
-    return _contested(requirement, gain, tested, cases_to_show_skill(gain, verdict.p_skill, cases))
-
-
-def _against_challenger(requirement: Requirement, dataset: DatasetResult, rival: str, name: str) -> _Outcome:
-    comparison, cases = dataset.challengers[rival].comparison, dataset.rows.evaluated
-    gain = comparison.differences.get(name, Metric(None, reason="one_class"))
-    if gain.value is None:
-        return _Outcome("inconclusive", gain)
-    if name == "accuracy":
-        return _contested(requirement, gain, _BY_DIRECTION[comparison.accuracy], cases_to_win(gain, cases))
-    if gain.low is None or gain.high is None:
-        return _contested(requirement, gain, "inconclusive", None)
-    tested: Status = "met" if gain.low > 0 else "not_met" if gain.high < 0 else "inconclusive"
-    return _contested(requirement, gain, tested, cases_to_clear(gain, [0], cases))
-
-
-def _judge(requirement: Requirement, dataset_name: str, dataset: DatasetResult) -> RequirementResult:
-    name = requirement.metric or "accuracy"
-    judge = _against_baseline if requirement.beats else _bounded
-    groups: dict[str, _Outcome] = {}
-    deciding = None
-    if requirement.each:
-        members = dataset.slices[requirement.each]
-        groups = {group: judge(requirement, part, name) for group, part in members.items()}
-        deciding = min(groups, key=lambda group: (_GRAVITY[groups[group].status], groups[group].margin))
-        outcome = groups[deciding]
-    elif requirement.beats and requirement.beats != "baseline":
-        outcome = _against_challenger(requirement, dataset, requirement.beats, name)
-    else:
-        outcome = judge(requirement, dataset, name)
-    observed = outcome.observed
-    no_interval = outcome.status == "inconclusive" and observed.value is not None and observed.low is None
+def judge_requirement(
+    requirement: Requirement, name: str, dataset: DatasetResult, tally: Tally | None, settings: Settings
+) -> RequirementResult:
+    """Without a `tally`, it is judged on the evaluated cases alone."""
+    evidence = _Evidence(requirement, dataset, tally, settings)
+    groups = evidence.groups(requirement.each) if requirement.each else {}
+    deciding = min(groups, key=lambda group: _urgency(groups[group]), default=None)
+    judged = evidence.whole() if deciding is None else groups[deciding]
+    if tally:
+        judged = judged.without_pass(_lacking(dataset, requirement.each))
+    outcome = judged.outcome
+    observed, undecided = outcome.observed, outcome.status == "inconclusive" and not judged.withheld
+    no_interval = undecided and observed.value is not None and observed.low is None
     return RequirementResult(
         status=outcome.status,
-        dataset=dataset_name,
-        metric=name,
+        dataset=name,
+        metric=evidence.metric,
         observed=observed,
         basis=requirement.basis,
         min=requirement.min,
@@ -128,12 +75,181 @@ def _judge(requirement: Requirement, dataset_name: str, dataset: DatasetResult) 
         class_=requirement.class_,
         each=requirement.each,
         group=deciding,
-        groups={group: result.status for group, result in groups.items()},
-        cases_to_settle=outcome.cases_to_settle,
-        reason="no_interval" if no_interval else observed.reason,
+        groups={group: result.outcome.status for group, result in groups.items()},
+        cases_to_settle=outcome.cases_to_settle if undecided else None,
+        reason="no_interval" if no_interval else observed.reason if observed.low is None else None,
+        among=requirement.among,
+        prevalence=settings.prevalence if evidence.in_use else None,
+        corrected=judged.corrected,
+        withheld=judged.withheld,
     )
 
 
-def judge_requirements(config: Config, datasets: dict[str, DatasetResult]) -> list[RequirementResult]:
-    names = [requirement.dataset or next(iter(datasets)) for requirement in config.requirements]
-    return [_judge(rule, name, datasets[name]) for rule, name in zip(config.requirements, names, strict=True)]
+def _urgency(judged: _Judged) -> tuple[int, bool, float]:
+    return _GRAVITY[judged.outcome.status], judged.withheld is None, judged.outcome.margin
+
+
+def _lacking(dataset: DatasetResult, each: str | None) -> Withheld | None:
+    """What no correction can make up for."""
+    if dataset.source.uncovered:
+        return "window"
+    if dataset.unplaced > MOST_UNPLACED * dataset.rows.wanted:
+        return "unplaced"
+    if (dataset.rows.excluded or {}).get("missing_date", 0) > MOST_UNPLACED * (dataset.rows.read or 0):
+        return "undated"
+    return "unevaluated_groups" if each and dataset.slice_summaries[each].unevaluated_groups else None
+
+
+@dataclass
+class _Evidence:
+    """What one requirement is judged on."""
+
+    requirement: Requirement
+    dataset: DatasetResult
+    tally: Tally | None
+    settings: Settings
+
+    @cached_property
+    def metric(self) -> str:
+        return self.requirement.metric or "accuracy"
+
+    @cached_property
+    def rival(self) -> str | None:
+        return None if self.requirement.beats == "baseline" else self.requirement.beats
+
+    @cached_property
+    def scored(self) -> bool:
+        return MEASURES[self.metric].needs in ("scores", "probabilities")
+
+    @cached_property
+    def in_use(self) -> bool:
+        return bool(self.tally and self.settings.prevalence and MEASURES[self.metric].class_mix)
+
+    def whole(self) -> _Judged:
+        comparison = self.dataset.challengers[self.rival].comparison if self.rival else None
+        return self._judged(self.dataset, comparison, self.dataset.incomplete, None)
+
+    def groups(self, name: str) -> dict[str, _Judged]:
+        grouping = self.tally.slices[name] if self.tally else None
+        ungrouped = self.dataset.slice_summaries[name].ungrouped
+        judged = {}
+        for code, (label, group) in enumerate(self.dataset.slices[name].items()):
+            members = _Members(grouping.codes, code) if grouping else None
+            # A case whose group is unknown could be in any.
+            result = self._judged(group, None, combined([group.incomplete, ungrouped]), members)
+            if group.pooled:
+                result = result.without_pass("small_groups")
+            if grouping and grouping.guests is not None and group.pooled and not group.is_pool:
+                alone = _Members(np.where(grouping.guests, -1, grouping.codes), code)
+                if self._outcome(alone, Incomplete(), Correction()).status == "not_met":
+                    result = _Judged(result.outcome._replace(status="not_met"))
+            judged[label] = result
+        return judged
+
+    def _judged(
+        self,
+        evaluation: Evaluation,
+        comparison: Comparison | None,
+        incomplete: Incomplete | None,
+        members: _Members | None,
+    ) -> _Judged:
+        if self.in_use:
+            outcome = self._outcome(members, Incomplete(), Correction())
+        else:
+            outcome = judge(self.requirement, evaluation, comparison)
+        if self.tally is None or incomplete is None:
+            return _Judged(outcome)
+        correction, never_checked = self._correction(evaluation, incomplete)
+        if never_checked:
+            return _Judged(outcome._replace(status="inconclusive"), None, "never_checked")
+        added = correction.added(incomplete)
+        if not (added or correction.unchecked):
+            return _Judged(outcome)
+        other = self._outcome(members, incomplete, correction)
+        corrected = Corrected(other.observed, added, correction.unchecked)
+        # Uneven checking errs both ways, so it can take back a failure as well as a pass.
+        decided = outcome.status == "met" or (outcome.status == "not_met" and correction.unchecked)
+        if decided and other.status != outcome.status:
+            return _Judged(outcome._replace(status="inconclusive"), corrected, "corrected")
+        return _Judged(outcome, corrected)
+
+    def _correction(self, evaluation: Evaluation, incomplete: Incomplete) -> tuple[Correction, bool]:
+        """And whether it cannot be made, since some answer was never checked."""
+        settings, class_ = self.settings, self.requirement.class_
+        checking = Checking.of(cells_of(evaluation.confusion, settings), incomplete, settings)
+        # A share of the cases with one answer is the same however often that answer was checked.
+        within_answer = self.metric == "precision" or (self.metric == "npv" and settings.positive is not None)
+        unchecked = bool(
+            incomplete.unchecked
+            and (self.in_use or not within_answer)
+            and (self.dataset.uneven_truth or checking.is_uneven())
+        )
+        everyone = self.requirement.among is None
+        correction = Correction(
+            unanswered=everyone,
+            partly_answered=everyone or not (self.scored or self.rival),
+            unchecked=unchecked,
+            scored=self.scored,
+            class_=settings.positive if class_ is None else settings.classes.index(class_),
+        )
+        return correction, unchecked and bool(checking.never_checked)
+
+    @cached_property
+    def _needed(self) -> Tally:
+        """The tally without what the requirement does not look at."""
+        tally = self.tally
+        assert tally is not None
+        if (
+            (self.scored and not tally.scores)
+            or (self.rival and self.rival not in tally.challengers)
+            or (self.dataset.clusters and tally.cells.cluster is None)
+        ):
+            raise NeedsRowsError
+        rivals = {
+            name: Rival(rival.predicted, rival.scores if self.scored else None)
+            for name, rival in tally.challengers.items()
+            if name == self.rival
+        }
+        return Tally(tally.cells, tally.scores if self.scored else None, challengers=rivals)
+
+    def _outcome(self, members: _Members | None, incomplete: Incomplete, correction: Correction) -> Outcome:
+        tally = self._needed
+        if members:
+            tally = subset(tally, np.flatnonzero(members.codes == members.code))
+        by_class = self._class_weights(correction) if self.in_use else None
+        if self.in_use and by_class is None:
+            return Outcome("inconclusive", Metric(None, reason="one_class"))
+        # The whole dataset's predictive values are those that the report shows for that prevalence.
+        by_bayes = self.in_use and self.metric in _PREDICTIVE and members is None
+        tallies = completed(tally, incomplete, correction, self.settings).weighted(
+            None if by_bayes else by_class
+        )
+        first, *others = outcomes = [self._judge(each, by_bayes=by_bayes) for each in tallies]
+        status = first.status
+        if self.requirement.basis == "interval" and any(other.status != status for other in others):
+            status = "inconclusive"
+        return Outcome(status, widest([each.observed for each in outcomes]), first.margin)
+
+    def _class_weights(self, correction: Correction) -> Floats | None:
+        """Those of the whole dataset, so that each group's prevalence moves in proportion."""
+        assert self.tally is not None
+        whole = completed(
+            Tally(self.tally.cells), combined([self.dataset.incomplete]), correction, self.settings
+        )
+        return prevalence_weights(whole.masses(), self.settings)
+
+    def _judge(self, tally: Tally, *, by_bayes: bool) -> Outcome:
+        settings, requirement = self.settings, self.requirement
+        sample = Sample(tally.cells, len(settings.classes))
+        evaluation, measured = evaluate_table(sample.table, settings), None
+        if tally.scores:
+            scorer = Scorer(tally.scores, tally.cells, settings)
+            measured = scorer.measure(sample, paired=bool(self.rival))
+            evaluation = scorer.added_to(evaluation, sample, measured)
+        if by_bayes and (use := at_prevalence(evaluation, settings)):
+            of_positive = requirement.class_ in (None, settings.classes[settings.positive or 0])
+            return bounded(
+                requirement, use.precision if (self.metric == "precision") == of_positive else use.npv, 0
+            )
+        rivals = [challenge(rival, sample, measured, settings) for rival in tally.challengers.values()]
+        return judge(requirement, evaluation, rivals[0].comparison if rivals else None)

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 from reportgen.compute.baselines import break_even, imbalance, strategies
 from reportgen.compute.challengers import challenge
 from reportgen.compute.clusters import describe_clusters
+from reportgen.compute.corrections import uneven_truth
 from reportgen.compute.costs import at_prevalence, costs_in_use, expected_costs
 from reportgen.compute.estimates import Sample
 from reportgen.compute.evaluate import evaluate_table
@@ -42,6 +43,8 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
         baselines=strategies(whole, settings),
         break_even=break_even(whole, settings),
         accuracy_if_missing_wrong=_accuracy_if_missing_wrong(whole, rows),
+        incomplete=tally.incomplete,
+        uneven_truth=uneven_truth(tally, settings),
         clusters=describe_clusters(sample.table),
         costs=costs,
         at_prevalence=at_prevalence(whole, settings),
@@ -52,25 +55,36 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
     )
     if not (tally.slices or dates):
         return result
-    return _with_parts(result, tally, dates, Splitter(sample, scorer, settings), settings)
+    return _with_parts(result, tally, dates, sample, scorer, settings)
 
 
 def _with_parts(
-    result: DatasetResult, tally: Tally, dates: Calendar | None, splitter: Splitter, settings: Settings
+    result: DatasetResult,
+    tally: Tally,
+    dates: Calendar | None,
+    sample: Sample,
+    scorer: Scorer | None,
+    settings: Settings,
 ) -> DatasetResult:
-    by_slice = {name: splitter.split(each.codes, len(each.names)) for name, each in tally.slices.items()}
-    by_period = splitter.split(dates.codes, len(dates.spans)) if dates else []
+    splitter = Splitter(sample, scorer, settings)
+    by_slice = {
+        name: splitter.split(each.codes, len(each.names), each.pooled, each.guests)
+        for name, each in tally.slices.items()
+    }
+    by_period = []
+    if dates:
+        pooled = dates.pooled(tally.cells.count)
+        by_period = splitter.split(dates.counted_in, len(dates.spans), pooled, dates.guests)
     flag_shortfalls([*chain(*by_slice.values()), *by_period])
     slices, summaries = {}, {}
     for name, grouping in tally.slices.items():
-        parts = dict(zip(grouping.names, by_slice[name], strict=True))
-        slices[name], summaries[name] = compare_groups(grouping.columns, parts, result, settings)
+        slices[name], summaries[name] = compare_groups(grouping, by_slice[name], result, settings)
     return replace(
         result,
         slices=slices,
         slice_summaries=summaries,
         periods=periods(dates, by_period) if dates else {},
-        trend=trend(dates, tally.cells, settings) if dates else None,
+        trend=trend(dates, tally.cells, scorer, settings) if dates else None,
     )
 
 

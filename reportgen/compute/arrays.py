@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from reportgen.compute.tally import Ints
 
-Flags = NDArray[np.bool_]
-
 
 def compact(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys in order, and the position of each key among them."""

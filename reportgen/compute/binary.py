@@ -14,7 +14,8 @@ def _likelihood_ratio(rates: list[Metric], effective_counts: list[float], infini
     """The share of positives that get an answer over the share of negatives that get it."""
     top, bottom = span(rates[0]), span(rates[1])
     if not bottom[0]:
-        return Metric(None, reason=infinite)
+        # Infinite, but no lower than one over the upper limit of its inverse.
+        return Metric(None, 1 / ratio(bottom, top)[2] if top[0] else None, reason=infinite)
     # The log method takes an empty cell for certainty, and explodes on a fraction of a case.
     if min(effective_counts) < 1 - ROUNDING or 1 in (top[0], bottom[0]):
         return Metric(*ratio(top, bottom))

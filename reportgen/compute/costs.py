@@ -5,7 +5,7 @@ from math import inf, sqrt
 import numpy as np
 
 from reportgen.compute.counts import CountTable, tabulate
-from reportgen.compute.intervals import Span, add, holding, proportions, ratio, scaled, span
+from reportgen.compute.intervals import Span, add, holding, proportions, scaled, span
 from reportgen.compute.tally import Cells, Settings
 from reportgen.report.baselines import AtPrevalence, Costs
 from reportgen.report.evaluation import Evaluation
@@ -85,17 +85,11 @@ def _complement(figures: Span) -> Span:
     return 1 - figures[0], 1 - figures[2], 1 - figures[1]
 
 
-def _likelihood(stated: Metric, top: Metric, bottom: Metric, *, negative: bool) -> Span | None:
+def _likelihood(stated: Metric) -> Span | None:
     """A likelihood ratio's figures, infinite where no negative case gets that answer."""
     if stated.value is not None:
         return span(stated)
-    if stated.reason not in ("no_false_alarms", "no_true_negatives"):
-        return None
-    above, below = (
-        (_complement(span(top)), span(bottom)) if negative else (span(top), _complement(span(bottom)))
-    )
-    highest_inverse = ratio(below, above)[2] if above[1] > 0 else inf
-    return inf, 1 / highest_inverse if highest_inverse else inf, inf
+    return None if stated.low is None else (inf, stated.low, inf)
 
 
 def at_prevalence(evaluation: Evaluation, settings: Settings) -> AtPrevalence | None:
@@ -105,15 +99,14 @@ def at_prevalence(evaluation: Evaluation, settings: Settings) -> AtPrevalence | 
     metrics, prior = evaluation.metrics, settings.prevalence / (1 - settings.prevalence)
     precision = false_alarms = Metric(None, reason=metrics["lr_pos"].reason)
     npv = Metric(None, reason=metrics["lr_neg"].reason)
-    rates = metrics["recall"], metrics["specificity"]
-    if flagged := _likelihood(metrics["lr_pos"], *rates, negative=False):
+    if flagged := _likelihood(metrics["lr_pos"]):
         value, high, low = (1 / (prior * lr) if prior * lr else inf for lr in flagged)
         precision = Metric(1 / (1 + value), 1 / (1 + high), 1 / (1 + low))
         if value == inf:
             false_alarms = Metric(None, reason="no_detections")
         else:
             false_alarms = Metric(value, low, high) if high < inf else Metric(value)
-    if cleared := _likelihood(metrics["lr_neg"], *rates, negative=True):
+    if cleared := _likelihood(metrics["lr_neg"]):
         value, high, low = (1 / (1 + prior * lr) for lr in cleared)
         npv = Metric(value, low, high)
     return AtPrevalence(settings.prevalence, precision, npv, false_alarms)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.compute.arrays import Flags, compact, sum_by
+from reportgen.compute.arrays import compact, sum_by
 from reportgen.compute.design import Design
-from reportgen.compute.tally import Cells, Floats, Ints
+from reportgen.compute.tally import Cells, Flags, Floats, Ints
 
 
 class Rate(NamedTuple):
@@ -33,7 +33,7 @@ class CountTable:
     hits: Ints
     cases: int
     correct: int
-    design: Design | None  # if the cases are clustered
+    design: Design | None  # if the cases are clustered or weighted
 
     @cached_property
     def present(self) -> Ints:
@@ -70,10 +70,13 @@ def tabulate(cells: Cells, classes: int) -> CountTable:
     used = count > 0
     actual, predicted = np.divmod(keys[used], classes)
     count, design = count[used], None
-    if cells.cluster is not None and len(count):
+    if (cells.cluster is not None or cells.unit is not None) and len(count):
         if not used.all():  # entries without cases add nothing, wherever they go
             position = np.maximum(used.cumsum() - 1, 0)[position]
-        design = Design(position, cells.count, cells.cluster, len(count))
+        if cells.cluster is not None:
+            design = Design.of_clusters(position, cells.count, cells.cluster, len(count))
+        elif cells.unit is not None:
+            design = Design.of_weights(position, cells.count, cells.unit, len(count))
     hits = sum_by(actual, count * (actual == predicted), classes)
     support, answers = sum_by(actual, count, classes), sum_by(predicted, count, classes)
     cases, correct = int(count.sum()), int(hits.sum())

@@ -2,16 +2,19 @@
 
 It is the variance between whole clusters over the variance that independent cases would have, which is what
 resampling whole clusters estimates. Dividing counts by it gives the effective counts.
+
+A weighted case is a cluster of so many copies of itself, so the same effect turns mass into evidence.
 """
 
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reportgen.compute.arrays import Flags, as_indices, sum_by
+from reportgen.compute.arrays import as_indices, sum_by
 from reportgen.compute.tails import TAIL, Z
-from reportgen.compute.tally import Floats, Ints
+from reportgen.compute.tally import Flags, Floats, Ints
 
 ROUNDING = 1e-9  # relative differences below this decide nothing
 
@@ -66,9 +69,20 @@ class Design:
     clusters so come down to a few thousand.
     """
 
-    def __init__(self, cell: Ints, count: Ints, cluster: Ints, cells: int) -> None:
+    def __init__(self, cell: Ints, count: Ints, cluster: Ints, copies: Ints, cells: int) -> None:
+        """The first three have one entry a count, of this cell in this cluster; `copies` one a cluster."""
         from scipy.sparse import coo_array
 
+        self.cell, self.count, self.cluster = cell, count.astype(float), cluster
+        self.sizes, self.copies = sum_by(cluster, count, len(copies)).astype(float), copies.astype(float)
+        self._matrix = coo_array((self.count, (cluster, cell)), (len(copies), cells))
+
+    @classmethod
+    def of_weights(cls, cell: Ints, mass: Ints, unit: Ints, cells: int) -> Self:
+        return cls(cell, unit, np.arange(len(cell)), mass // unit, cells)
+
+    @classmethod
+    def of_clusters(cls, cell: Ints, count: Ints, cluster: Ints, cells: int) -> Self:
         cluster, clusters = as_indices(cluster)
         sizes = sum_by(cluster, count, clusters)
         # A small cluster's counts are the digits of one number. The others are kept as they are.
@@ -82,14 +96,13 @@ class Design:
             digits = numbers[:, None] // places % base
         entries = kept[cluster].nonzero()[0]
         pattern, place = digits.nonzero()
-        # One entry a count: of this cell, in this cluster.
-        self.cell = np.append(place, cell[entries])
-        self.cluster = np.append(pattern, (kept.cumsum() + len(digits) - 1)[cluster[entries]])
-        self.count = np.append(digits[pattern, place], count[entries]).astype(float)
-        # One entry a cluster.
-        self.sizes = np.append(digits.sum(axis=1), sizes[kept]).astype(float)
-        self.copies = np.append(copies, np.ones(np.count_nonzero(kept))).astype(float)
-        self._matrix = coo_array((self.count, (self.cluster, self.cell)), (len(self.sizes), cells))
+        return cls(
+            np.append(place, cell[entries]),
+            np.append(digits[pattern, place], count[entries]),
+            np.append(pattern, (kept.cumsum() + len(digits) - 1)[cluster[entries]]),
+            np.append(copies, np.ones(np.count_nonzero(kept), np.int64)),
+            cells,
+        )
 
     @property
     def clusters(self) -> int:

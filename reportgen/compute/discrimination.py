@@ -8,11 +8,10 @@ from math import fsum, sqrt
 
 import numpy as np
 
-from reportgen.compute.arrays import Flags
 from reportgen.compute.estimates import Estimate
 from reportgen.compute.ranking import Ranking, Steps
 from reportgen.compute.score_rows import ScoreRows
-from reportgen.compute.tally import Floats, Ints
+from reportgen.compute.tally import Flags, Floats, Ints
 
 AUC, AVERAGE_PRECISION = 0, 1
 # The three kinds of case at a step: a positive, a negative tied with it, a negative just below.

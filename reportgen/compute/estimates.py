@@ -10,7 +10,7 @@ from reportgen.compute.arrays import as_indices, compact
 from reportgen.compute.counts import tabulate
 from reportgen.compute.design import cautious
 from reportgen.compute.intervals import holding
-from reportgen.compute.tails import Z
+from reportgen.compute.tails import TAIL, Z
 from reportgen.compute.tally import Cells, Floats, Ints
 from reportgen.report.metrics import Metric
 
@@ -22,10 +22,15 @@ class Estimate(NamedTuple):
     variance: float  # zero where the data cannot tell
     # How far below and above `value` the figure could lie, had the scores not been binned.
     slack: tuple[float, float] = (0.0, 0.0)
+    # At either end of its range there is no variance: how much of the range the interval then takes.
+    reach_at_end: float = 0
 
     def bounded(self, ceiling: float = 1) -> Metric:
         """With an interval on the logit scale, for a figure from 0 to `ceiling`."""
         share = min(self.value / ceiling, 1.0)
+        if self.reach_at_end and share in (0, 1):
+            reach = self.reach_at_end * ceiling
+            return holding(self.value, self.value - reach, self.value + reach, 0, ceiling)
         if not (self.variance > 0 and 0 < share < 1):
             return Metric(share * ceiling)
         reach = min(Z * sqrt(self.variance) / ceiling / (share * (1 - share)), _MAX_REACH)
@@ -40,6 +45,11 @@ class Estimate(NamedTuple):
         return holding(
             self.value, self.value / factor - self.slack[0], self.value * factor + self.slack[1], 0, inf
         )
+
+
+def unseen_share(trials: float) -> float:
+    """Clopper-Pearson's upper limit for what did not happen once in so many independent trials."""
+    return 1 - float(TAIL ** (1 / trials)) if trials >= 1 else 1.0
 
 
 class Sample:
@@ -63,12 +73,15 @@ class Sample:
         """Each cell's cluster, and each cluster's size."""
         assert self.cells.cluster is not None
         cluster, _ = as_indices(self.cells.cluster)
-        return cluster, np.bincount(cluster, self.cells.count).astype(float)
+        cases = self.cells.count if self.cells.unit is None else self.cells.count // self.cells.unit
+        return cluster, np.bincount(cluster, cases).astype(float)
 
     def variance(self, totals: Floats, squares: Floats) -> float:
         """From each cell's total influence and total squared influence. Clusters can only raise it."""
+        if self.cells.unit is not None:  # a weight counts twice in a square
+            squares = squares * self.cells.unit
         independent = float(squares.sum())
-        if self.table.design is None or independent <= 0:
+        if self.cells.cluster is None or independent <= 0:
             return max(independent, 0.0)
         cluster, sizes = self._clusters
         totals, squares = (np.bincount(cluster, line).astype(float, copy=False) for line in (totals, squares))

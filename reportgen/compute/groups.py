@@ -1,6 +1,5 @@
 """Parts of a dataset, each evaluated on its own and tested against all the other cases."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,15 +8,14 @@ from msgspec.structs import asdict
 
 from reportgen.compute.counts import CountTable, Rate, tabulate
 from reportgen.compute.estimates import Sample
-from reportgen.compute.evaluate import evaluate_table
 from reportgen.compute.intervals import proportion
-from reportgen.compute.scorer import Scorer
-from reportgen.compute.tails import TAIL, fisher_tails
-from reportgen.compute.tally import Ints, Settings
+from reportgen.compute.scorer import Scorer, evaluate_sample
+from reportgen.compute.tails import TAIL, fisher_tails, holm
+from reportgen.compute.tally import Flags, Ints, Settings
 from reportgen.compute.threads import in_order
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import Metric
-from reportgen.report.parts import Shortfall
+from reportgen.report.parts import Pooled, Shortfall
 
 # Too small to judge, in cases or, if cases are clustered, in clusters.
 MIN_OF_CLASS = 10
@@ -46,6 +44,8 @@ class Part:
     selected: Rate | None
     selection_rate: Metric | None
     worse: list[Shortfall] = field(default_factory=list)
+    pooled: Pooled | None = None
+    alone: "Part | None" = None  # its own cases, if it also holds those of small groups
 
     def group_fields(self) -> dict[str, Any]:
         small = min(self.units) < MIN_OF_CLASS if len(self.units) == 2 else self.all_units < MIN_OF_GROUP
@@ -53,6 +53,7 @@ class Part:
             "worse": self.worse,
             "too_small": small and not self.worse,
             "selection_rate": self.selection_rate,
+            "pooled": self.pooled,
         }
 
 
@@ -61,11 +62,16 @@ class Splitter:
         self._cells, self._scorer, self._settings = whole.cells, scorer, settings
         self._whole = self._rates(whole.table)
 
-    def split(self, codes: Ints, size: int) -> list[Part]:
-        """One part for each code below `size`, whether or not a cell has it."""
+    def split(self, codes: Ints, size: int, pooled: dict[int, Pooled], guests: Flags | None) -> list[Part]:
+        """One part for each code below `size`, whether or not a cell has it. No code is above `size`."""
         order = codes.astype(np.min_scalar_type(size)).argsort(kind="stable")  # small integers sort by radix
         ends = np.bincount(codes, minlength=size).cumsum()
-        return list(in_order(self._part, np.split(order, ends)[:size], len(codes) / max(size, 1)))
+        parts = list(in_order(self._part, np.split(order, ends)[:size], len(codes) / max(size, 1)))
+        for code, others in pooled.items():
+            parts[code].pooled = others
+            if guests is not None and len(own := np.flatnonzero((codes == code) & ~guests)):
+                parts[code].alone = self._part(own)
+        return parts
 
     def _rates(self, table: CountTable) -> dict[str, Rate]:
         right = table.actual == table.predicted
@@ -89,12 +95,10 @@ class Splitter:
         settings = self._settings
         sample = Sample(self._cells, len(settings.classes), index)
         table = sample.table
-        evaluation = evaluate_table(table, settings)
-        if self._scorer:
-            evaluation = self._scorer.added_to(evaluation, sample, self._scorer.measure(sample))
+        evaluation = evaluate_sample(sample, self._scorer, settings)
         selected = selection_rate = None
-        if settings.positive is not None:
-            selected = table.rate(table.predicted == settings.positive)
+        if (answer := settings.positive if settings.favourable is None else settings.favourable) is not None:
+            selected = table.rate(table.predicted == answer)
             selection_rate = proportion(selected, settings)
         rates = self._rates(table)
         rest = self._rest(index, rates)
@@ -105,20 +109,27 @@ class Splitter:
 
 def flag_shortfalls(parts: list[Part]) -> None:
     """Holm's correction over every test of a dataset, so that chance flags at most one report in twenty."""
-    tests = sorted(_tests(parts), key=lambda test: test[0])
-    adjusted = 0.0
-    for rank, (p, part, name) in enumerate(tests):
-        adjusted = max(adjusted, p * (len(tests) - rank))
-        if adjusted > TAIL:
-            break
-        own, rest = part.rates[name].value, part.rest[name].value
-        gap = round(rest - own, 12)
-        if gap >= WIDE_GAP or gap >= max(NARROW_GAP, round(1 - rest, 12)):
-            part.worse.append(Shortfall(name, rest, 2 * adjusted))  # two-sided, as at 5%
+    tests = [(p, part, name) for part in parts for name, p in _p_values(part).items()]
+    adjusted = holm([p for p, _, _ in tests])
+    for at in sorted(range(len(tests)), key=lambda at: tests[at][0]):
+        _, part, name = tests[at]
+        rest = part.rest[name].value
+        if adjusted[at] <= TAIL and _falls_short(part, name):
+            part.worse.append(Shortfall(name, rest, 2 * adjusted[at]))  # two-sided, as at 5%
+        elif (alone := part.alone) and _p_values(alone).get(name, 1) * len(tests) <= TAIL:
+            # Taking in small groups clears no flag. Its own p-value would give their counts away.
+            part.worse += [Shortfall(name, rest, 2 * TAIL)] if _falls_short(alone, name) else []
 
 
-def _tests(parts: list[Part]) -> Iterator[tuple[float, Part, str]]:
-    for part in parts:
-        for name, rate in part.rates.items():
-            if rate.total and part.rest[name].total:
-                yield p_below(rate, part.rest[name]), part, name
+def _falls_short(part: Part, name: str) -> bool:
+    own, rest = part.rates[name].value, part.rest[name].value
+    gap = round(rest - own, 12)
+    return gap >= WIDE_GAP or gap >= max(NARROW_GAP, round(1 - rest, 12))
+
+
+def _p_values(part: Part) -> dict[str, float]:
+    return {
+        name: p_below(rate, part.rest[name])
+        for name, rate in part.rates.items()
+        if rate.total and part.rest[name].total
+    }

@@ -55,6 +55,15 @@ def holding(value: float, low: float, high: float, floor: float = 0, ceiling: fl
     return Metric(value, float(max(floor, min(low, value))), float(min(ceiling, max(high, value))))
 
 
+def widest(metrics: Sequence[Metric]) -> Metric:
+    """The first one's estimate, with an interval that holds those of all, and no counts."""
+    first = metrics[0]
+    lows = [metric.low for metric in metrics if metric.low is not None and first.low is not None]
+    highs = [metric.high for metric in metrics if metric.high is not None and first.high is not None]
+    low, high = min(lows, default=None), max(highs, default=None)
+    return Metric(first.value, low, high, reason=first.reason, classes=first.classes)
+
+
 def scaled(figures: Span, weight: float) -> Span:
     value, low, high = (weight * figure for figure in figures)
     return value, min(low, high), max(low, high)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.compute.arrays import Flags
-from reportgen.compute.estimates import Estimate, Sample
+from reportgen.compute.estimates import Estimate, Sample, unseen_share
 from reportgen.compute.score_rows import ScoreRows
-from reportgen.compute.tally import Floats, Ints
+from reportgen.compute.tally import Flags, Floats, Ints
 from reportgen.report.metrics import Metric
 
 FLOOR = float(np.finfo(np.float64).eps)  # log loss takes no probability for less, as in scikit-learn
@@ -71,8 +70,9 @@ class Losses:
     def metrics(self, sample: Sample) -> dict[str, Metric]:
         if not sample.cases:
             return dict.fromkeys(("brier", "log_loss"), Metric(None, reason="no_cases"))
+        brier = self._mean(_BRIER, sample)._replace(reach_at_end=unseen_share(sample.all_units))
         return {
-            "brier": self._mean(_BRIER, sample).bounded(1 if self._two_classes else 2),
+            "brier": brier.bounded(1 if self._two_classes else 2),
             "log_loss": self._mean(_LOG_LOSS, sample).positive(),
         }
 

@@ -4,12 +4,12 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from reportgen.compute.arrays import Flags
 from reportgen.compute.counts import tabulate
 from reportgen.compute.intervals import holding
 from reportgen.compute.tails import TAIL, Z, binomial_tails, normal_quantile
-from reportgen.compute.tally import Cells, Ints, Settings
+from reportgen.compute.tally import Cells, Flags, Ints, Settings
 from reportgen.report.evaluation import Direction
 from reportgen.report.metrics import Metric, Reason
 from reportgen.report.parts import Comparison
@@ -48,8 +48,9 @@ def direction(p_better: float, p_worse: float) -> Direction:
 class _Contest(NamedTuple):
     wins: int
     losses: int
-    effect: float
     gain: Metric
+    p: float | None  # McNemar's exact test, two-sided
+    direction: Direction
 
 
 def _contest(cells: Cells, rival_predicted: Ints, among: Flags, reason: Reason) -> _Contest:
@@ -57,21 +58,30 @@ def _contest(cells: Cells, rival_predicted: Ints, among: Flags, reason: Reason) 
     ours, theirs = (
         (answers == cells.actual).astype(np.int64) for answers in (cells.predicted, rival_predicted)
     )
-    table = tabulate(Cells(ours, theirs, cells.count * among, cells.cluster), 2)
+    table = tabulate(Cells(ours, theirs, cells.count * among, cells.cluster, cells.unit), 2)
+    if not table.cases:
+        return _Contest(0, 0, Metric(None, reason=reason), None, "not_distinguishable")
     _, losses, wins, _ = table.binary(1)
     effect = table.mean_effect((table.actual - table.predicted).astype(float))
-    gain = paired_gain(wins, losses, table.cases, effect) if table.cases else Metric(None, reason=reason)
-    return _Contest(wins, losses, effect, gain)
+    tails = binomial_tails(wins / effect, losses / effect)
+    gain = paired_gain(wins, losses, table.cases, effect)
+    return _Contest(wins, losses, gain, min(1.0, 2 * min(tails)), direction(*tails))
 
 
 def compare_answers(cells: Cells, rival_predicted: Ints, settings: Settings) -> Comparison:
     """The model minus a challenger, with McNemar's exact test on who is right."""
-    wins, losses, effect, gain = _contest(cells, rival_predicted, cells.count > 0, "no_cases")
-    differences = {"accuracy": gain}
-    if settings.positive is not None:
-        positive = cells.actual == settings.positive
-        differences["recall"] = _contest(cells, rival_predicted, positive, "class_absent").gain
-        differences["specificity"] = _contest(cells, rival_predicted, ~positive, "no_other_class").gain
-    p_better, p_worse = binomial_tails(wins / effect, losses / effect)
-    p_accuracy = None if gain.value is None else min(1.0, 2 * min(p_better, p_worse))
-    return Comparison(p_accuracy, direction(p_better, p_worse), wins, losses, differences)
+    overall = _contest(cells, rival_predicted, cells.count > 0, "no_cases")
+    comparison = Comparison(
+        overall.p, overall.direction, overall.wins, overall.losses, {"accuracy": overall.gain}
+    )
+    if settings.positive is None:
+        return comparison
+    positive = cells.actual == settings.positive
+    recall = _contest(cells, rival_predicted, positive, "class_absent")
+    specificity = _contest(cells, rival_predicted, ~positive, "no_other_class")
+    return replace(
+        comparison,
+        differences=comparison.differences | {"recall": recall.gain, "specificity": specificity.gain},
+        p_recall=recall.p,
+        p_specificity=specificity.p,
+    )

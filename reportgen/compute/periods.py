@@ -6,13 +6,15 @@ from datetime import date
 import numpy as np
 
 from reportgen.compute.arrays import compact
-from reportgen.compute.evaluate import evaluate
+from reportgen.compute.estimates import Sample
 from reportgen.compute.groups import Part
+from reportgen.compute.pooling import is_later
+from reportgen.compute.scorer import Scorer, evaluate_sample
 from reportgen.compute.shift import shift
-from reportgen.compute.tally import Cells, Ints, Settings, Timeline
+from reportgen.compute.tally import Cells, Flags, Ints, Settings, Timeline
 from reportgen.compute.threads import in_order
 from reportgen.errors import DataError
-from reportgen.report.parts import Period, PeriodUnit, Shift, Trend
+from reportgen.report.parts import Period, PeriodUnit, Pooled, Shift, Trend
 
 MAX_PERIODS = 5_000
 FROM_MIX = 0.75  # of a rise in accuracy, for it to count as flattery
@@ -34,6 +36,20 @@ class Calendar:
     timeline: Timeline
     codes: Ints  # each cell's period
     spans: dict[str, tuple[date, date]]  # name -> first and last day
+    counted_in: Ints  # the period that shows each cell; one past the last for none
+
+    @property
+    def guests(self) -> Flags:
+        moved: Flags = self.codes != self.counted_in
+        return moved
+
+    def pooled(self, cases: Ints) -> dict[int, Pooled]:
+        """By period, what it holds of others. `cases` has one entry a cell."""
+        hosts, own, cases = (each[self.guests] for each in (self.counted_in, self.codes, cases))
+        return {
+            host: Pooled(len(np.unique(own[hosts == host])), int(cases[hosts == host].sum()))
+            for host in np.unique(hosts[hosts < len(self.spans)]).tolist()
+        }
 
 
 def calendar(timeline: Timeline) -> Calendar:
@@ -56,7 +72,10 @@ def calendar(timeline: Timeline) -> Calendar:
     )
     starts, ends = bounds[:-1].tolist(), np.minimum(bounds[1:] - 1, np.datetime64(date.max)).tolist()
     spans = {_name(timeline.unit, start): (start, end) for start, end in zip(starts, ends, strict=True)}
-    return Calendar(timeline, (numbers - first)[position[:-2]], spans)
+    codes = counted_in = (numbers - first)[position[:-2]]
+    if timeline.counted_in is not None:
+        counted_in = bounds[:-1].searchsorted(timeline.counted_in)  # NaT sorts last
+    return Calendar(timeline, codes, spans, counted_in)
 
 
 def _name(unit: PeriodUnit, start: date) -> str:
@@ -70,23 +89,29 @@ def _name(unit: PeriodUnit, start: date) -> str:
 
 def periods(dates: Calendar, parts: list[Part]) -> dict[str, Period]:
     first, last = dates.timeline.first, dates.timeline.last
+    hidden = set(dates.codes[dates.guests].tolist())
     return {
-        name: Period(**part.group_fields(), start=start, end=end, partial=start < first or end > last)
-        for (name, (start, end)), part in zip(dates.spans.items(), parts, strict=True)
+        name: Period(
+            **part.group_fields(),
+            start=start,
+            end=end,
+            partial=start < first or end > last,
+            hidden=at in hidden,
+        )
+        for at, ((name, (start, end)), part) in enumerate(zip(dates.spans.items(), parts, strict=True))
     }
 
 
-def trend(dates: Calendar, cells: Cells, settings: Settings) -> Trend:
-    """The halves hold as many periods with cases each; an odd one goes to the later half."""
+def trend(dates: Calendar, cells: Cells, scorer: Scorer | None, settings: Settings) -> Trend:
     used, names = np.flatnonzero(np.bincount(dates.codes, cells.count)), list(dates.spans)
-    if len(used) < 2:
+    earlier, later = used[~is_later(len(used))], used[is_later(len(used))]
+    indices = [np.flatnonzero(dates.codes < later[0]), np.flatnonzero(dates.codes >= later[0])]
+    if min(cells.count[index].sum() for index in indices) < settings.min_group:
         return Trend(dates.timeline.unit)
-    earlier, later = np.split(used, [len(used) // 2])
-    is_later = dates.codes >= later[0]
     halves = in_order(
-        lambda half: evaluate(cells.take(np.flatnonzero(half)), settings),
-        [~is_later, is_later],
-        len(is_later) / 2,
+        lambda index: evaluate_sample(Sample(cells, len(settings.classes), index), scorer, settings),
+        indices,
+        len(dates.codes) / 2,
     )
     change = shift(*halves)
     return Trend(

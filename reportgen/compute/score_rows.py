@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.compute.arrays import Flags
-from reportgen.compute.tally import Floats, Ints, ScoreColumn
+from reportgen.compute.tally import Flags, Floats, Ints, ScoreColumn
 
 BLOCK = 1 << 16  # rows at a time, so that temporary arrays stay in the processor's cache
 _LONG_CELL = 256  # from this mean size, slicing cell by cell beats an index of every row

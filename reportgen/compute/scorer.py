@@ -8,7 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.discrimination import AUC, discriminate
-from reportgen.compute.estimates import Estimate, Sample
+from reportgen.compute.estimates import Estimate, Sample, unseen_share
+from reportgen.compute.evaluate import evaluate_table
 from reportgen.compute.losses import Losses
 from reportgen.compute.ranking import Ranking
 from reportgen.compute.score_rows import ScoreRows
@@ -91,12 +92,12 @@ class Scorer:
             return None
         found = discriminate(ranking, keep_influences=joint or clustered)
         del ranking
+        estimates = _with_reach_at_ends(found.estimates, sample, key)
         if not (joint or clustered):
-            return found.estimates, None, rows
+            return estimates, None, rows
         influence = found.by_row(rows, positive, auc_only=not clustered and len(self.columns) == 1)
-        estimates = (
-            _with_variances(found.estimates, influence, rows, sample) if clustered else found.estimates
-        )
+        if clustered:
+            estimates = _with_variances(estimates, influence, rows, sample)
         return estimates, influence if joint else None, rows
 
     def added_to(self, evaluation: Evaluation, sample: Sample, measured: Measured) -> Evaluation:
@@ -116,10 +117,27 @@ class Scorer:
         return replace(evaluation, metrics=evaluation.metrics | measured.metrics, per_class=per_class)
 
 
+def evaluate_sample(sample: Sample, scorer: Scorer | None, settings: Settings) -> Evaluation:
+    evaluation = evaluate_table(sample.table, settings)
+    return scorer.added_to(evaluation, sample, scorer.measure(sample)) if scorer else evaluation
+
+
 def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:
     if sample.cells.cluster is None and rows.weights is None:
         return float(np.einsum("i,i", influence, influence))
     return sample.variance(*rows.cell_sums(lambda block, _: influence[block], squares=True))
+
+
+def _with_reach_at_ends(estimates: list[Estimate], sample: Sample, key: int) -> list[Estimate]:
+    """Limits for a perfect ranking. Pairs of a positive and a negative that share no case are independent."""
+    positives = sample.units[key]
+    negatives = min(sample.units.sum() - positives, sample.all_units)
+    pairs = min(positives, negatives, sample.all_units // 2)
+    # Average precision: the least recall and precision that the separating threshold could have.
+    share = sample.support[key] / sample.cases
+    precision = share / (share + (1 - share) * unseen_share(negatives))
+    reaches = unseen_share(pairs), float(1 - (1 - unseen_share(positives)) * precision)
+    return [each._replace(reach_at_end=reach) for each, reach in zip(estimates, reaches, strict=True)]
 
 
 def _with_variances(
@@ -133,9 +151,9 @@ def _with_variances(
 
 def _mean(estimates: tuple[Estimate, ...]) -> Estimate:
     """With the largest variance that the mean can have, whatever the classes have in common."""
-    figures = ((each.value, sqrt(each.variance), *each.slack) for each in estimates)
-    value, error, below, above = (fsum(line) / len(estimates) for line in zip(*figures, strict=True))
-    return Estimate(value, error**2, (below, above))
+    figures = ((each.value, sqrt(each.variance), *each.slack, each.reach_at_end) for each in estimates)
+    value, error, below, above, reach = (fsum(line) / len(estimates) for line in zip(*figures, strict=True))
+    return Estimate(value, error**2, (below, above), reach)
 
 
 def _trusted(estimates: list[Estimate], enough: bool) -> list[Estimate]:

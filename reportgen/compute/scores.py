@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.compute.calibration import Reliability, calibration, observed_over_expected, reliability
+from reportgen.compute.calibration import Reliability, calibration, odds_in_use, reliability
 from reportgen.compute.curves import histogram, precision_recall, roc, visible
 from reportgen.compute.discrimination import AUC
 from reportgen.compute.estimates import Sample
@@ -53,10 +53,8 @@ class ScoreSurvey:
         shown = sorted(self._histograms, key=lambda key: (aucs.get(key, np.inf), key))[:MAX_CURVES]
         calibrated = None
         if losses and self.sample.cases:
-            ratio = None
-            if positive is not None:
-                ratio = observed_over_expected(self.scorer.columns[positive], self.sample, positive)
-            calibrated = calibration(self._reliabilities.values(), self.sample, losses.clipped, ratio)
+            columns = self.scorer.columns
+            calibrated = calibration(self._reliabilities, columns, self.sample, losses.clipped, settings)
         rows, better, disagreements = [], None, 0
         if positive is not None and self.sample.cases:
             disagreements = self._disagreements(positive)
@@ -77,13 +75,13 @@ class ScoreSurvey:
         )
 
     def _curves(self, key: int) -> Curves:
-        positives = int(self.sample.support[key])
+        positives, settings = int(self.sample.support[key]), self.scorer.settings
         outline, stated = self._outlines.get(key), self._reliabilities.get(key)
         return Curves(
             roc=roc(outline, positives, int(self.sample.cases) - positives) if outline else [],
             precision_recall=precision_recall(outline, positives) if outline else [],
             histogram=self._histograms[key],
-            reliability=stated.bins(self.scorer.settings) if stated else [],
+            reliability=stated.bins(settings, odds_in_use(self.sample, settings) or 1) if stated else [],
         )
 
     def _disagreements(self, positive: int) -> int:

@@ -23,7 +23,7 @@ def _growth(observed: Metric, bound: float) -> float:
 
 
 def _rounded_up(cases: int, growth: float) -> int | None:
-    if not 1 < growth < _MAX_GROWTH:
+    if not (cases and 1 < growth < _MAX_GROWTH):
         return None
     unit = 10 ** max(0, floor(log10(cases * growth)) - 1)
     return int(ceil(cases * growth / unit) * unit)
@@ -34,11 +34,11 @@ def cases_to_clear(observed: Metric, bounds: list[float], cases: int) -> int | N
     return _rounded_up(cases, max(_growth(observed, bound) for bound in bounds))
 
 
-def cases_to_win(gain: Metric, cases: int) -> int | None:
-    """The same for a gain in accuracy, where the exact test asks for a lead of about one more case."""
+def cases_to_win(gain: Metric, cases: int, among: int) -> int | None:
+    """The same for a gain in a share of `among` cases, where the exact test asks for about one more."""
     if not gain.value:
         return None
-    lead = abs(gain.value) * cases
+    lead = abs(gain.value) * among
     growth = max(_growth(gain, 0), Z**2 / lead)  # the two disagree on no fewer cases than the lead
     return _rounded_up(cases, (sqrt(growth) + sqrt(growth + 4 / lead)) ** 2 / 4)
 

@@ -7,7 +7,7 @@ from reportgen.compute.counts import Rate
 from reportgen.compute.groups import MIN_OF_CLASS, MIN_OF_GROUP, Part, p_below
 from reportgen.compute.intervals import difference, proportion, ratio, span
 from reportgen.compute.tails import TAIL, binomial_tails
-from reportgen.compute.tally import Settings
+from reportgen.compute.tally import Grouping, Settings
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import Metric
 from reportgen.report.parts import Gap, Group, SliceSummary
@@ -17,32 +17,43 @@ GapName = Literal["selection_rate", "recall", "false_positive_rate"]
 
 
 def compare_groups(
-    columns: tuple[str, ...], parts: dict[str, Part], whole: Evaluation, settings: Settings
+    grouping: Grouping, in_order: list[Part], whole: Evaluation, settings: Settings
 ) -> tuple[dict[str, Group], SliceSummary]:
+    parts = dict(zip(grouping.names, in_order, strict=True))
     rates = _comparable_rates(parts, settings)
     selected = rates["selection_rate"]
-    reference = max(selected, key=lambda name: selected[name].value, default=None)
+    # Which answer a person wants is never guessed: the wrong one turns every ratio upside down.
+    candidates = {} if settings.favourable is None else selected
+    reference = max(candidates, key=lambda name: selected[name].value, default=None)
     top = None if reference is None else parts[reference].selection_rate
     groups = {
         name: Group(
             **part.group_fields(),
             impact_ratio=_impact_ratio(part.selection_rate, top),
             selected_less=reference is not None and name in selected and _is_below(selected, name, reference),
+            incomplete=grouping.incomplete.get(code),
         )
-        for name, part in parts.items()
+        for code, (name, part) in enumerate(parts.items())
     }
     gaps = {name: _widest_gap(by_group, settings) for name, by_group in rates.items() if len(by_group) > 1}
-    return groups, SliceSummary(list(columns), _is_simpson(list(parts.values()), whole), reference, gaps)
+    return groups, SliceSummary(
+        list(grouping.columns),
+        _is_simpson(in_order, whole),
+        reference,
+        gaps,
+        grouping.incomplete.get(-1),
+        grouping.unevaluated,
+    )
 
 
 def _comparable_rates(parts: dict[str, Part], settings: Settings) -> dict[GapName, dict[str, Rate]]:
     """Each rate, in the groups that have enough of the cases that it is taken over."""
     rates: dict[GapName, dict[str, Rate]] = {"selection_rate": {}, "recall": {}, "false_positive_rate": {}}
-    if settings.positive is None:
-        return rates
     for name, part in parts.items():
         if part.selected and part.all_units >= MIN_OF_GROUP:
             rates["selection_rate"][name] = part.selected
+        if settings.positive is None:
+            continue
         if part.units[settings.positive] >= MIN_OF_CLASS:
             rates["recall"][name] = part.rates["recall"]
         if part.units[1 - settings.positive] >= MIN_OF_CLASS:

@@ -3,7 +3,7 @@
 Loading SciPy takes longer than all the rest of a small report's sums, so only the rarer paths import it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import erfc, sqrt
 from statistics import NormalDist
 
@@ -105,6 +105,14 @@ def fisher_tails(tp: int, fp: int, fn: int, tn: int) -> tuple[float, float]:
         min(fp, fn),
         lambda step: (fp - step) * (fn - step) / ((tp + step + 1) * (tn + step + 1)),
     )
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p-value, raised to allow for all of them having been tried."""
+    adjusted, highest = list(p_values), 0.0
+    for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[at] = highest = max(highest, p_values[at] * (len(p_values) - rank))
+    return adjusted
 
 
 def seeded() -> np.random.RandomState:

@@ -7,10 +7,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.report.parts import PeriodUnit
+from reportgen.report.evaluation import Incomplete
+from reportgen.report.parts import PeriodUnit, Pooled
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Settings:
     interval: Literal["wilson", "exact"] = "wilson"
     costs: tuple[float, float] | None = None  # of a miss, of a false alarm
     prevalence: float | None = None
+    favourable: int | None = None
+    min_group: int = 1
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,12 @@ class Cells:
     predicted: Ints
     count: Ints
     cluster: Ints | None = None  # any integer id
+    # If the cases are weighted: the mass of one. `count` is then the cell's mass, a multiple of it.
+    unit: Ints | None = None
 
     def take(self, index: Ints) -> "Cells":
-        cluster = None if self.cluster is None else self.cluster[index]
-        return Cells(self.actual[index], self.predicted[index], self.count[index], cluster)
+        cluster, unit = (None if each is None else each[index] for each in (self.cluster, self.unit))
+        return Cells(self.actual[index], self.predicted[index], self.count[index], cluster, unit)
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,10 @@ class Grouping:
     columns: tuple[str, ...]
     names: tuple[str, ...]
     codes: Ints
+    incomplete: dict[int, Incomplete] = field(default_factory=dict)  # by group; -1 is none of them
+    unevaluated: int = 0  # other groups, all of whose cases are incomplete
+    pooled: dict[int, Pooled] = field(default_factory=dict)  # by group
+    guests: Flags | None = None  # the cells that are counted in another group than their own
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,8 @@ class Timeline:
     starts: NDArray[np.datetime64]
     first: date  # of the window if there is one, else of the data
     last: date
+    # If some periods are too small: the period that each cell is counted in, or NaT for none.
+    counted_in: NDArray[np.datetime64] | None = None
 
 
 @dataclass(frozen=True)
@@ -96,3 +108,4 @@ class Tally:
     slices: dict[str, Grouping] = field(default_factory=dict)
     timeline: Timeline | None = None
     challengers: dict[str, Rival] = field(default_factory=dict)
+    incomplete: Incomplete | None = None

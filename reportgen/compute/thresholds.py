@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from reportgen.compute.costs import error_weights
 from reportgen.compute.ranking import Ranking, Steps
-from reportgen.compute.scorer import MIN_UNITS
 from reportgen.compute.tally import Floats, Settings
 from reportgen.report.baselines import Costs
 from reportgen.report.metrics import Metric
@@ -74,8 +73,7 @@ def clearly_better(rows: list[Threshold], metrics: dict[str, Metric], costs: Cos
     Declared costs decide. Without them it must gain on both aims, or today's is just another trade-off.
     """
     current, *chosen = rows
-    perfect = metrics["auc"].value == 1 and min(current.tp + current.fn, current.fp + current.tn) >= MIN_UNITS
-    if not perfect and (metrics["auc"].low or 0) < GOOD_AUC:
+    if (metrics["auc"].low or 0) < GOOD_AUC:
         return None
     if costs:
         limit = min(costs.model.low or 0, (1 - CLEAR_SAVING) * (current.cost or 0))

@@ -30,4 +30,5 @@ class Requirement(Section):
     dataset: Text | None = Field(None, description="Default: the first.")
     class_: Text | None = Field(None, alias="class")
     each: Text | None = Field(None, description="A slice, every group of which must keep the bound.")
+    among: Literal["answered"] | None = Field(None, description="Do not count unanswered cases as errors.")
     basis: Literal["interval", "estimate"] = "interval"

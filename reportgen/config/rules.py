@@ -21,6 +21,9 @@ def broken_rules(config: Config) -> Iterator[Problem]:
     ):
         if value is not None and value not in known:
             yield Problem((key,), f"{value!r} is unknown. {suggest(value, known)}")
+    if config.favourable is not None and config.favourable not in config.classes:
+        hint = suggest(config.favourable, config.classes)
+        yield Problem(("favourable",), f"{config.favourable!r} is not one of the classes. {hint}")
     if config.prevalence and not config.reference_standard:
         yield Problem(("prevalence",), "gives predictive values, which need a reference standard.")
     for name, dataset in config.datasets.items():

@@ -6,7 +6,17 @@ from typing import Any
 
 from reportgen.config.model import Config
 
-_ANALYSIS = {"classes", "positive", "interval", "datasets", "costs", "prevalence", "requirements"}
+_ANALYSIS = {
+    "classes",
+    "positive",
+    "favourable",
+    "min_group",
+    "interval",
+    "datasets",
+    "costs",
+    "prevalence",
+    "requirements",
+}
 _FILE_LITERAL = re.compile(
     r"'([^'\s][^']*\.(?:csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|db|duckdb)(?:\.gz|\.zst)?)'", re.IGNORECASE
 )

@@ -9,6 +9,7 @@ from reportgen.compute.tally import Cells, Ints, Rival, ScoreColumn, Scored, Tal
 from reportgen.config.dataset import slice_name
 from reportgen.datasets.account import Account
 from reportgen.datasets.groups import combinations, sums
+from reportgen.datasets.incomplete import incomplete_by, lacks_labels
 from reportgen.datasets.readings import span
 from reportgen.datasets.roles import Model
 from reportgen.datasets.slices import cross, name_groups
@@ -23,7 +24,9 @@ class Arrangement:
         self._roles = roles = account.roles
         chosen, clusters = account.evaluated, account.groups.clusters
         classes = {key: values[chosen] for key, values in account.classes.items()}
-        named = {ref: name_groups(account, ref) for ref in roles.slices}
+        incomplete = lacks_labels(account)
+        self._incomplete = incomplete_by(account, incomplete, np.zeros(incomplete.sum(), np.int64)).get(0)
+        named = {ref: name_groups(account, ref, incomplete) for ref in roles.slices}
         self.dates = None if account.days is None else span(account.days[chosen])
 
         columns = [classes["actual"], *(classes[model.predicted_key] for model in roles.models)]
@@ -47,7 +50,7 @@ class Arrangement:
             None if clusters is None else clusters[examples],
         )
         self._slices = {
-            slice_name(refs): cross(roles.table.name, refs, [named[ref] for ref in refs], examples)
+            slice_name(refs): cross(account, refs, [named[ref] for ref in refs], examples, incomplete)
             for refs in roles.dataset.slices
         }
         self._timeline = None
@@ -60,7 +63,9 @@ class Arrangement:
         challengers = {
             str(model.name): Rival(self._answers[model.number], _scored(model, scores)) for model in rivals
         }
-        return Tally(self.cells, _scored(lead, scores), self._slices, self._timeline, challengers)
+        return Tally(
+            self.cells, _scored(lead, scores), self._slices, self._timeline, challengers, self._incomplete
+        )
 
 
 def _scored(model: Model, scores: ScoreColumns) -> Scored | None:

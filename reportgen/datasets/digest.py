@@ -7,15 +7,31 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.compute.tally import ScoreColumn, Tally
+from reportgen.datasets.groups import combinations, sums
 from reportgen.datasets.spelling import group_identity
+
+_SUMS = ("count", "scores")
 
 
 def tally_sha256(tally: Tally, classes: Sequence[str]) -> str:
     digest = hashlib.sha256()
-    for heading, numbers in _parts(tally, classes):
+    parts = list(_parts(tally, classes))
+    timeline, slices = tally.timeline, tally.slices.values()
+    if any(grouping.pooled for grouping in slices) or (timeline and timeline.counted_in is not None):
+        parts = _merged(parts)
+    for heading, numbers in parts:
         digest.update(json.dumps([heading, len(numbers)]).encode())
         digest.update(numbers.astype("<i8").tobytes())
     return digest.hexdigest()
+
+
+def _merged(parts: list[tuple[object, np.ndarray]]) -> list[tuple[object, np.ndarray]]:
+    """Cells that pooling made alike become one. Else a small group could be found by trying hashes."""
+    examples, cells = combinations([numbers for heading, numbers in parts if heading not in _SUMS])
+    return [
+        (heading, sums(cells, numbers, len(examples)) if heading in _SUMS else numbers[examples])
+        for heading, numbers in parts
+    ]
 
 
 def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.ndarray]]:
@@ -28,8 +44,9 @@ def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.nd
     for grouping in tally.slices.values():
         names = [[group_identity(part) for part in name.split(" × ")] for name in grouping.names]
         yield ("slice", names), grouping.codes
-    if tally.timeline:
-        yield tally.timeline.unit, tally.timeline.starts
+    if timeline := tally.timeline:
+        days = timeline.starts if timeline.counted_in is None else timeline.counted_in
+        yield timeline.unit, np.where(np.isnat(days), -(2**31), days.view(np.int64))
     for name, rival in tally.challengers.items():
         yield ("challenger", name), rival.predicted
     for scored in (tally.scores, *(rival.scores for rival in tally.challengers.values())):

@@ -7,6 +7,7 @@ from reportgen.datasets.expressions import paired_off, text
 from reportgen.datasets.groups import Groups, Mask
 from reportgen.datasets.query import Query
 from reportgen.datasets.table import Place
+from reportgen.datasets.where_tree import draws_at_random
 from reportgen.errors import DataError
 
 _MOST_VALUES = 5_000  # in a condition
@@ -37,6 +38,8 @@ class Locator:
         """SQL over the table for the rows whose every key has a value that some of the chosen groups have."""
         query, terms = self._query, ["TRUE"]
         computed = {model.predicted_key for model in query.roles.models if not model.answers.predicted}
+        if draws_at_random(query.roles.dataset.where):
+            computed.add("kept")  # asked again, it would pick other rows
         for key, coded in self._groups.keys.items():
             values = coded.among(chosen)
             if (

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reportgen.compute.pooling import pool_small
 from reportgen.compute.tally import Cells, Tally
 from reportgen.config.model import Config
 from reportgen.config.shareable import shareable_sql
@@ -40,6 +41,7 @@ def read_dataset(
     # Counts alone need no engine.
     from reportgen.datasets.account import Account
     from reportgen.datasets.cells import Arrangement
+    from reportgen.datasets.incomplete import uncovered
     from reportgen.datasets.model_scores import usable_scores
 
     if progress:
@@ -53,6 +55,7 @@ def read_dataset(
         arrangement = Arrangement(account)
         scores = counter.scores(account, arrangement) if counter.query.scores else {}
         tally = arrangement.tally(usable_scores(scores, account, arrangement))
+    tally = pool_small(tally, config.min_group)
     source = Source(
         counter.kind,
         tally_sha256(tally, roles.classes),
@@ -62,6 +65,7 @@ def read_dataset(
         where=shareable_sql(dataset.where),
         window=window,
         dates=arrangement.dates,
+        uncovered=uncovered(account),
         timezone=dataset.timezone if dataset.date else None,
         engine=counter.engine,
         query=shareable_sql(counter.statement),

@@ -10,7 +10,8 @@ import numpy as np
 from reportgen.compute.tally import Grouping, Ints
 from reportgen.config.dataset import SliceRef, slice_name
 from reportgen.datasets.account import Account
-from reportgen.datasets.groups import combinations
+from reportgen.datasets.groups import Mask, combinations
+from reportgen.datasets.incomplete import incomplete_by
 from reportgen.datasets.limits import MAX_GROUPS, SLICE_ADVICE
 from reportgen.datasets.spelling import group_identity, tidy
 from reportgen.errors import DataError
@@ -27,12 +28,16 @@ class Named:
 
     names: list[str]
     codes: Ints
+    # Of each incomplete entry. A value that no evaluated case has gets a code past the names.
+    incomplete_codes: Ints
+    empty: int  # the code of the empty value
 
 
-def name_groups(account: Account, ref: SliceRef) -> Named:
+def name_groups(account: Account, ref: SliceRef, incomplete: Mask) -> Named:
     coded = account.groups.keys[account.roles.slices[ref]]
     if ref.edges:
-        return Named([*_band_names(ref.edges), ""], coded.integers(len(ref.edges) + 1)[account.evaluated])
+        bands = coded.integers(empty := len(ref.edges) + 1)
+        return Named([*_band_names(ref.edges), ""], bands[account.evaluated], bands[incomplete], empty)
     spellings: defaultdict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for value, cases in coded.cases(account.evaluated, account.cases).items():
         spellings[group_identity(value or "")][tidy(value or "")] += cases
@@ -47,16 +52,19 @@ def name_groups(account: Account, ref: SliceRef) -> Named:
     if account.roles[ref].kind == "float" and not any("." in group for group in order):
         names = order  # whole numbers, which the .0 of their type would hide
     index = {group: at for at, group in enumerate(order)}
-    return Named(names, coded.map(lambda value: index.get(group_identity(value or ""), 0))[account.evaluated])
+    codes = coded.map(lambda value: index.setdefault(group_identity(value or ""), len(index)))
+    return Named(names, codes[account.evaluated], codes[incomplete], index.get("", -1))
 
 
-def cross(table: str, refs: tuple[SliceRef, ...], parts: list[Named], cells: Ints) -> Grouping:
+def cross(
+    account: Account, refs: tuple[SliceRef, ...], parts: list[Named], cells: Ints, incomplete: Mask
+) -> Grouping:
     """The combinations that occur. `cells` has one entry of each cell."""
     columns = [part.codes[cells] for part in parts]
     examples, codes = combinations(columns)
     if len(examples) > MAX_GROUPS:
         raise DataError(
-            f"{table}: the slice {slice_name(refs)!r} has {len(examples):,} groups; "
+            f"{account.roles.table.name}: the slice {slice_name(refs)!r} has {len(examples):,} groups; "
             f"a report takes up to {MAX_GROUPS:,}. {SLICE_ADVICE}"
         )
     names = []
@@ -64,7 +72,22 @@ def cross(table: str, refs: tuple[SliceRef, ...], parts: list[Named], cells: Int
         values = [part.names[column[example]] for part, column in zip(parts, columns, strict=True)]
         # Quoted, or ("a × b", "c") and ("a", "b × c") would share a name.
         names.append(_CROSS.join(f'"{v}"' if "×" in v and len(parts) > 1 else v for v in values))
-    return Grouping(tuple(map(str, refs)), tuple(names), codes)
+    groups, unevaluated = _groups_of_incomplete(parts, [column[examples] for column in columns])
+    left_out = incomplete_by(account, incomplete, groups)
+    return Grouping(tuple(map(str, refs)), tuple(names), codes, left_out, unevaluated)
+
+
+def _groups_of_incomplete(parts: list[Named], groups: list[Ints]) -> tuple[Ints, int]:
+    """Each incomplete entry's group, or -1; and the number of other groups that those name in full."""
+    size = len(groups[0])
+    _, numbers = combinations(
+        [np.append(own, part.incomplete_codes) for own, part in zip(groups, parts, strict=True)]
+    )
+    known = np.full(numbers.max() + 1, -1)
+    known[numbers[:size]] = np.arange(size)
+    codes = known[numbers[size:]]
+    named = np.logical_and.reduce([part.incomplete_codes != part.empty for part in parts])
+    return codes, len(np.unique(numbers[size:][named & (codes < 0)]))
 
 
 def _band_names(edges: tuple[float, ...]) -> list[str]:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from msgspec.structs import replace
 
-from reportgen.compute.tally import Settings
+from reportgen.compute.tally import Settings, Tally
 from reportgen.config import Config
 from reportgen.config.problems import suggest
 from reportgen.config.shareable import analysis_part
@@ -17,6 +17,7 @@ from reportgen.fingerprint import code_fingerprint
 from reportgen.pipeline.document import gather_document
 from reportgen.report import FORMAT, Report
 from reportgen.report.dataset import DatasetResult
+from reportgen.report.judgements import RequirementResult
 from reportgen.version import VERSION
 
 
@@ -33,15 +34,13 @@ def assemble(
             raise ConfigError(f"data has {name!r}, which is not a dataset. {suggest(name, config.datasets)}")
     document = gather_document(config)
     datasets: dict[str, DatasetResult] = {}
+    judged: dict[int, RequirementResult] = {}
     for name in config.datasets:
         told = partial(progress, name) if progress else None
         reading = read_dataset(config, name, as_of=as_of, frame=frames.get(name), progress=told)
         datasets[name] = _analyse(config, reading, lead=next(iter(datasets.values()), None))
-
-    from reportgen.checks.findings import find
-    from reportgen.checks.requirements import judge_requirements
-
-    return Report(
+        judged |= _judge(config, name, datasets[name], reading.tally)
+    report = Report(
         format=FORMAT,
         name=config.name,
         created=created,
@@ -51,11 +50,20 @@ def assemble(
         positive=config.positive,
         interval=config.interval,
         datasets=datasets,
-        requirements=judge_requirements(config, datasets),
-        findings=find(datasets, config.positive, config.reference_standard),
+        requirements=[judged[at] for at in sorted(judged)],
+        findings=[],
         document=document,
         config=analysis_part(config),
+        favourable=config.favourable,
+        min_group=config.min_group,
     )
+    return with_findings(report)
+
+
+def with_findings(report: Report) -> Report:
+    from reportgen.checks.findings import find
+
+    return replace(report, findings=find(report))
 
 
 def settings_of(config: Config) -> Settings:
@@ -66,6 +74,8 @@ def settings_of(config: Config) -> Settings:
         interval=config.interval,
         costs=(config.costs.fn, config.costs.fp) if config.costs else None,
         prevalence=config.prevalence,
+        favourable=None if config.favourable is None else classes.index(config.favourable),
+        min_group=config.min_group,
     )
 
 
@@ -76,6 +86,17 @@ def _analyse(config: Config, reading: Reading, lead: DatasetResult | None) -> Da
 
     result = analyse(reading.tally, settings_of(config), reading.rows, reading.source)
     return replace(result, against_lead=shift(lead, result)) if lead else result
+
+
+def _judge(config: Config, name: str, dataset: DatasetResult, tally: Tally) -> dict[int, RequirementResult]:
+    """The dataset's requirements, by their place in the config, while its tally is at hand."""
+    from reportgen.checks.requirements import judge_requirement
+
+    return {
+        at: judge_requirement(requirement, name, dataset, tally, settings_of(config))
+        for at, requirement in enumerate(config.requirements)
+        if (requirement.dataset or next(iter(config.datasets))) == name
+    }
 
 
 def _versions() -> dict[str, str]:

@@ -108,13 +108,14 @@ def _pdf_digests(files: Mapping[str, bytes]) -> dict[str, str]:
 def _archive(
     report: Report, config: Config, folder: Path, printer: Printer, signer: "Signer | None"
 ) -> Built:
+    from reportgen.pipeline.assemble import with_findings
     from reportgen.pipeline.history import find_history
     from reportgen.render.index import render_index
 
     model = None if config.file else model_identity(report)
     with extending(folder) as archive:
         history, damaged = find_history(report, archive, model)
-        report = replace(report, history=history)
+        report = with_findings(replace(report, history=history))
         files = printer.files(report, signer)
         manifest = archive.describe_next(report, files, config.sha256)
         manifest = replace(manifest, rendered_by=printer.rendered_by(), model=model)

@@ -1,6 +1,7 @@
 """A dataset's result again, from nothing but the tables of counts that it holds."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -11,8 +12,8 @@ from reportgen.compute.paired import compare_answers
 from reportgen.compute.tally import Cells, Grouping, Ints, Settings, Tally, Timeline
 from reportgen.pipeline.differences import Difference, differences
 from reportgen.report.dataset import DatasetResult
-from reportgen.report.evaluation import Evaluation
-from reportgen.report.parts import Challenger
+from reportgen.report.evaluation import Evaluation, combined
+from reportgen.report.parts import Challenger, Group, SliceSummary
 
 
 def unequal_sums(dataset: DatasetResult, name: str) -> Iterator[Difference]:
@@ -21,14 +22,30 @@ def unequal_sums(dataset: DatasetResult, name: str) -> Iterator[Difference]:
         ("slices", key): groups for key, groups in dataset.slices.items()
     }
     if dataset.periods:
-        splits["periods",] = dataset.periods
+        splits["periods",] = dataset.periods | _without_figures(dataset)
     for path, parts in splits.items():
         yield from differences(_sum(parts.values()), dataset.confusion, "datasets", name, *path, "(sum)")
+    for key, groups in dataset.slices.items():
+        parts_of_incomplete = [
+            *(group.incomplete for group in groups.values()),
+            dataset.slice_summaries[key].ungrouped,
+        ]
+        sums = combined(parts_of_incomplete), combined([dataset.incomplete])
+        yield from differences(*sums, "datasets", name, "slices", key, "(incomplete)")
     for key, rival in dataset.challengers.items():
         theirs, ours = (
             {c: sum(row.values()) for c, row in each.confusion.items()} for each in (rival, dataset)
         )
         yield from differences(theirs, ours, "datasets", name, "challengers", key, "(cases)")
+
+
+def _without_figures(dataset: DatasetResult) -> dict[str, Evaluation]:
+    """The cases of the hidden periods that no other period holds, as one more."""
+    if not any(period.hidden for period in dataset.periods.values()):
+        return {}
+    shown = _sum(dataset.periods.values())
+    rest = {name: Counter(row) - Counter(shown.get(name, {})) for name, row in dataset.confusion.items()}
+    return {"": replace(dataset, confusion={name: dict(row) for name, row in rest.items() if row})}
 
 
 def _sum(parts: Iterable[Evaluation]) -> dict[str, dict[str, int]]:
@@ -41,9 +58,8 @@ def _sum(parts: Iterable[Evaluation]) -> dict[str, dict[str, int]]:
     return total
 
 
-def recompute(dataset: DatasetResult, settings: Settings) -> DatasetResult:
+def recompute(dataset: DatasetResult, tally: Tally, settings: Settings) -> DatasetResult:
     """Without scores or clusters, which a report does not hold."""
-    tally = _tally(dataset, settings)
     evaluated = int(tally.cells.count.sum())
     rows = replace(
         dataset.rows, evaluated=evaluated, read=evaluated + sum((dataset.rows.excluded or {}).values())
@@ -53,27 +69,45 @@ def recompute(dataset: DatasetResult, settings: Settings) -> DatasetResult:
     return replace(fresh, challengers=rivals)
 
 
-def _tally(dataset: DatasetResult, settings: Settings) -> Tally:
+def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
     """A tally with the report's margins. How its slices cross is made up, and no figure depends on that.
 
     Line the cases up by truth and answer. Each split cuts that line into its parts; all cuts make the cells.
     """
     whole, _ = _lined_up([dataset], settings)
-    splits = [*(groups.values() for groups in dataset.slices.values()), dataset.periods.values()]
+    periods = [*dataset.periods.values(), *_without_figures(dataset).values()]
+    splits: list[Sequence[Evaluation]] = [
+        *(list(groups.values()) for groups in dataset.slices.values()),
+        periods,
+    ]
     lines = [_lined_up(parts, settings) for parts in splits if parts]
     cuts = np.unique(np.concatenate([whole.count.cumsum(), *(cells.count.cumsum() for cells, _ in lines)]))
     codes = [owner[np.searchsorted(cells.count.cumsum(), cuts)] for cells, owner in lines]
     within = whole.take(np.searchsorted(whole.count.cumsum(), cuts))
     slices = {
-        name: Grouping(tuple(dataset.slice_summaries[name].columns), tuple(groups), codes[index])
+        name: _grouping(groups, dataset.slice_summaries[name], codes[index])
         for index, (name, groups) in enumerate(dataset.slices.items())
     }
     timeline = None
     if dataset.trend and (days := dataset.source.window or dataset.source.dates):
         starts = np.array([period.start for period in dataset.periods.values()], "datetime64[D]")
-        timeline = Timeline(dataset.trend.unit, starts[codes[-1]], *days)
-    return Tally(
-        Cells(within.actual, within.predicted, np.diff(cuts, prepend=0)), slices=slices, timeline=timeline
+        counted_in = np.append(starts, np.datetime64("NaT", "D"))[codes[-1]]
+        timeline = Timeline(dataset.trend.unit, starts.take(codes[-1], mode="clip"), *days, counted_in)
+    cells = Cells(within.actual, within.predicted, np.diff(cuts, prepend=0))
+    return Tally(cells, slices=slices, timeline=timeline, incomplete=dataset.incomplete)
+
+
+def _grouping(groups: dict[str, Group], summary: SliceSummary, codes: Ints) -> Grouping:
+    incomplete = {code: group.incomplete for code, group in enumerate(groups.values())} | {
+        -1: summary.ungrouped
+    }
+    return Grouping(
+        tuple(summary.columns),
+        tuple(groups),
+        codes,
+        {code: cases for code, cases in incomplete.items() if cases},
+        summary.unevaluated_groups,
+        {code: group.pooled for code, group in enumerate(groups.values()) if group.pooled},
     )
 
 
@@ -104,6 +138,10 @@ def _challenger(stored: Challenger, model: Evaluation, settings: Settings) -> Ch
     cells = Cells(np.zeros(3, np.int64), np.array([0, 1, 0]), counts)
     paired = compare_answers(cells, np.array([1, 0, 0]), Settings(settings.classes))
     comparison = replace(
-        paired, differences=stored.comparison.differences | paired.differences, p_auc=stored.comparison.p_auc
+        stored.comparison,
+        p_accuracy=paired.p_accuracy,
+        accuracy=paired.accuracy,
+        only_challenger_right=paired.only_challenger_right,
+        differences=stored.comparison.differences | paired.differences,
     )
     return Challenger(**asdict(rival), comparison=comparison)

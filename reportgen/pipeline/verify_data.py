@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from reportgen.archive.remark import Remark, differs, holds, unchecked
 from reportgen.config import Config
 from reportgen.config.shareable import analysis_part
+from reportgen.fingerprint import made_by_this_code
 from reportgen.pipeline.build import evaluate_config
-from reportgen.pipeline.differences import describe, differences
-from reportgen.pipeline.verify_figures import beyond_releases
+from reportgen.pipeline.differences import Difference, describe, differences
+from reportgen.pipeline.verify_figures import as_then, beyond_releases
 from reportgen.report import Report
 from reportgen.report.dataset import DatasetResult
 
@@ -19,9 +20,12 @@ def check_data(report: Report, config: Config) -> Iterator[Remark]:
         yield from describe(changed, "in the given config")
         yield unchecked("The data, since the config is not the one that the report was built from.")
         return
-    fresh = evaluate_config(config, as_of=report.as_of)
+    fresh = evaluate_config(as_then(config, report), as_of=report.as_of)
     for name, stored in report.datasets.items():
         yield from _check_dataset(name, stored, fresh.datasets[name], report)
+    if made_by_this_code(report.versions):
+        found = differences(report.requirements, fresh.requirements, "requirements")
+        yield from describe(beyond_releases(report, found), "from the data")
 
 
 def _check_dataset(
@@ -30,12 +34,14 @@ def _check_dataset(
     was, now = ({file.sha256: file.name for file in each.source.files} for each in (stored, fresh))
     # A feed goes on growing after a window has closed.
     may_grow = stored.source.window is not None
+    other_code = not made_by_this_code(report.versions)
     found = beyond_releases(
         report,
         (
             difference
             for difference in differences(stored, fresh, "datasets", name)
-            if difference.path[2] != "source"
+            if (difference.path[2] != "source" or difference.path[3] == "uncovered")
+            and not (other_code and _is_a_ruling(difference))
             and not (may_grow and difference.path[2] == "rows" and difference.path[3] != "evaluated")
         ),
     )
@@ -50,3 +56,13 @@ def _check_dataset(
         yield differs(f"The files of {name} are not those that were read: {', '.join(names[:5])}.")
     if not found:
         yield holds(f"Read again, {name} gives the same counts, figures and intervals.")
+
+
+def _is_a_ruling(difference: Difference) -> bool:
+    """Other code may draw other conclusions from the same scores, and give a row another reason."""
+    path = difference.path[2:]
+    if path[0] == "scores":
+        return bool(
+            {"miscalibrated", "fault", "reliability", "poor_threshold", "better_threshold"} & set(path)
+        )
+    return path[:2] == ("rows", "excluded")

@@ -70,8 +70,20 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
         figure = view.figures.metric(
             "accuracy", view.lead.metrics["accuracy"], challenger.metrics["accuracy"].value
         )
-        comparison = challenger.comparison
-        said = [view.words("challengers.figures", rival=name, model=figure.value, theirs=figure.beside)]
-        if comparison.p_accuracy is not None:
-            said.append(view.words(f"challengers.accuracy.{comparison.accuracy}", p=comparison.p_accuracy))
-        yield name, sentences(said)
+        said = view.words("challengers.figures", rival=name, model=figure.value, theirs=figure.beside)
+        yield name, sentences([said, accuracy_against(view, view.report.lead_name, name)])
+
+
+def accuracy_against(view: View, dataset: str, rival: str) -> Markup:
+    challengers = view.report.datasets[dataset].challengers
+    comparison = challengers[rival].comparison
+    if comparison.p_accuracy is None:
+        return Markup()
+    flagged = any(
+        (one.code, one.dataset, one.facts.get("challenger")) == ("challenger_better", dataset, rival)
+        and isinstance(ahead := one.facts["better_on"], list)
+        and "accuracy" in ahead
+        for one in view.report.findings
+    )
+    outcome = "one_of_many" if comparison.accuracy == "lower" and not flagged else comparison.accuracy
+    return view.words(f"challengers.accuracy.{outcome}", p=comparison.p_accuracy, rivals=len(challengers))

@@ -83,7 +83,10 @@ def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
     options = dataset.scores.thresholds if dataset.scores else []
     charts.append(_histogram(view, shown.histogram, name, options[0].threshold if options else None))
     if shown.reliability:
-        charts.append(_reliability(view, shown.reliability, name))
+        chart = _reliability(view, shown.reliability, name)
+        if dataset.scores and (stated := dataset.scores.calibration) and stated.observed_over_expected_in_use:
+            chart = chart._replace(caption=sentences([chart.caption, view.words("charts.in_use")]))
+        charts.append(chart)
     if not view.binary:
         charts = [
             chart._replace(title=view.words("charts.of_class", title=chart.title, name=name))

@@ -15,7 +15,7 @@ from reportgen.render.view import View
 from reportgen.report.dataset import DatasetResult
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.metrics import MEASURES, Metric
-from reportgen.report.parts import Group, Period, Shift
+from reportgen.report.parts import Comparison, Group, Period, Shift
 
 MOST_ROWS, ROWS_WHEN_MANY = 24, 16
 MOST_SELECTION_ROWS = 6
@@ -34,6 +34,7 @@ class Row(NamedTuple):
     cases: int
     positives: int | None
     entries: list[Entry]  # none where there are no cases
+    hidden: bool
 
 
 class SideBySide(NamedTuple):
@@ -78,11 +79,12 @@ def side_by_side(view: View, parts: Mapping[str, Evaluation], whole: Evaluation 
 
     rows = [
         Row(
-            part_name(view, label),
+            part_name(view, label, part),
             _flags(view, part),
             part.rows.evaluated,
             part.metrics["recall"].total or 0 if view.binary else None,
             [entry(name, part) for name in names] if part.rows.evaluated else [],
+            isinstance(part, Period) and part.hidden,
         )
         for label, part in shown.items()
     ]
@@ -95,8 +97,13 @@ def contenders(view: View, dataset: DatasetResult) -> dict[str, Evaluation]:
     return {view.words("picture.model") + " ": dataset, **dataset.challengers}
 
 
-def part_name(view: View, label: str) -> Markup:
-    return view.words.styled(label, "") if label else view.words("empty_value")
+def part_name(view: View, label: str, part: Evaluation) -> Markup:
+    name = view.words.styled(label, "") if label else view.words("empty_value")
+    if not (isinstance(part, Group) and part.pooled):
+        return name
+    if part.is_pool:
+        return view.words("groups.pool")
+    return view.words("groups.host", name=name, n=part.pooled.cases)
 
 
 def _range(view: View, scale: Scale | None) -> str:
@@ -128,10 +135,10 @@ def _those_that_matter(view: View, parts: Mapping[str, Evaluation]) -> Mapping[s
     return {label: part for label, part in parts.items() if label in kept}
 
 
-def selection_rows(view: View, groups: Mapping[str, Group]) -> list[tuple[Markup, Figure, Figure]]:
+def selection_rows(view: View, groups: Mapping[str, Group]) -> list[tuple[Markup, list[Figure]]]:
     """Of the groups large enough to judge; where they are many, of the lowest and the highest."""
     rated = {
-        label: (group.selection_rate, group.impact_ratio or Metric(None))
+        label: (group.selection_rate, group.impact_ratio)
         for label, group in groups.items()
         if group.selection_rate and not group.too_small
     }
@@ -139,9 +146,9 @@ def selection_rows(view: View, groups: Mapping[str, Group]) -> list[tuple[Markup
     del ranked[MOST_SELECTION_ROWS - 1 : -1]
     return [
         (
-            part_name(view, label),
-            view.figures.metric("rate", rated[label][0]),
-            view.figures.metric("ratio", rated[label][1]),
+            part_name(view, label, groups[label]),
+            [view.figures.metric("rate", rated[label][0])]
+            + [view.figures.metric("ratio", ratio) for ratio in [rated[label][1]] if ratio],
         )
         for label in ranked
     ]
@@ -151,7 +158,7 @@ def change_rows(
     view: View,
     differences: Mapping[str, Metric],
     *sides: Mapping[str, Metric],
-    accuracy_test: str | None = None,
+    paired: Comparison | None = None,
 ) -> list[tuple[Markup, list[str], Figure, bool]]:
     """Each measure's name, its value on each side, the difference, and whether that is beyond chance."""
     return [
@@ -159,9 +166,7 @@ def change_rows(
             view.words(f"metrics.{name}.name"),
             [view.figures.number(name, side[name].value) if name in side else "" for side in sides],
             view.figures.difference(name, change),
-            accuracy_test != "not_distinguishable"
-            if accuracy_test and name == "accuracy"
-            else change.excludes_zero,
+            paired.direction(name) != "not_distinguishable" if paired else change.excludes_zero,
         )
         for name in MEASURES
         if (change := differences.get(name)) and view.shows(name)

@@ -41,7 +41,9 @@ class Figures:
         cases = f"{self.numbers.integer(metric.count or 0)} / {self.numbers.integer(metric.total or 0)}"
         cases = "" if metric.total is None else cases.replace(" ", "\u00a0")
         if metric.value is None:
-            return Figure(self.undefined, "", cases, self.number(name, beside))
+            return Figure(
+                self.undefined, self._at_least(name, metric.low, bounds), cases, self.number(name, beside)
+            )
         measure = self._measure(name)
         scale = 100 if measure.percent else 1
         ends = (0, 1) if measure.high == 1 else (0,)
@@ -93,6 +95,13 @@ class Figures:
             if percent
             else self.numbers.exact(value)
         )
+
+    def _at_least(self, name: str, low: float | None, bounds: Iterable[float | None]) -> str:
+        """The interval of an infinite ratio."""
+        if low is None:
+            return ""
+        digits = digits_apart(low, bounds, self._digits(self._measure(name), low))
+        return f"≥\u00a0{self.number(name, low, digits)}"
 
     def _span(self, low: str, high: str) -> str:
         return plain(self.words("span", low=low, high=high))

@@ -1,12 +1,13 @@
-"""Findings, requirements and the change since the last run, put into words."""
+"""Findings, withheld passes and the change since the last run, put into words."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from datetime import date
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from reportgen.render.changes import against_challengers, since_last_run
-from reportgen.render.figures import Figure
+from reportgen.render.requirements import why_withheld
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.judgements import Finding, RequirementResult
@@ -21,6 +22,8 @@ _ROUTINE = (
     "small_gain",
     "costs_more_than_constant",
 )
+# The finding that already gives a reason for withholding a pass.
+_EXPLAINED_BY = {"window": "window_not_covered", "never_checked": "truth_missing_unevenly"}
 _MOST_CHALLENGERS = 2
 _RANK = {"alert": 0, "caution": 1, "note": 2}
 
@@ -29,15 +32,7 @@ class Remark(NamedTuple):
     title: Markup
     text: Markup
     severity: str
-
-
-class RequirementLine(NamedTuple):
-    declared: Markup
-    figure: Figure
-    judged_on: str
-    status: str
-    remark: Markup
-    spoken: Markup  # all of it in one line
+    explains_status: bool = False  # of a requirement, so it belongs on page one
 
 
 def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
@@ -46,7 +41,8 @@ def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
     found = [finding for finding in view.report.findings if _adds_something(view, finding)]
     left_out = [one for one in found if one.code == "cases_left_out" and one.dataset == lead]
     found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], one.dataset != lead))
-    worded = [_remark(view, finding) for finding in found]
+    withheld = _withheld(view)
+    worded = [_remark(view, one, len(withheld.pop((one.dataset, one.code), ()))) for one in found]
     ahead = [
         one.facts["challenger"] for one in found if one.code == "challenger_better" and one.dataset == lead
     ]
@@ -59,7 +55,31 @@ def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
     if with_history and (since := since_last_run(view)):
         severity = "alert" if view.report.worse_than_last_run else "caution"
         worded.insert(len(left_out), Remark(words("history.since"), since, severity))
-    return worded
+    explaining = [one for one in worded if one.explains_status]
+    own = [_withheld_remark(view, results) for results in withheld.values()]
+    return [*own, *explaining, *(one for one in worded if one not in explaining)]
+
+
+def _withheld(view: View) -> dict[tuple[str, str], list[RequirementResult]]:
+    """By dataset and reason, which is the code of a finding where one tells it."""
+    results = defaultdict(list)
+    for result in view.report.requirements:
+        if result.withheld:
+            results[result.dataset, _EXPLAINED_BY.get(result.withheld, result.withheld)].append(result)
+    return results
+
+
+def _withheld_remark(view: View, results: list[RequirementResult]) -> Remark:
+    first, words = results[0], view.words
+    said = [why_withheld(view, first), words("requirements.withheld.leaves", n=len(results))]
+    text = _in_dataset(view, sentences(said), first.dataset)
+    return Remark(words("requirements.withheld.title"), text, "alert", explains_status=True)
+
+
+def _in_dataset(view: View, text: Markup, dataset: str) -> Markup:
+    if dataset == view.report.lead_name:
+        return text
+    return sentences([text, view.words("findings.in_dataset", dataset=dataset)])
 
 
 def _adds_something(view: View, finding: Finding) -> bool:
@@ -69,9 +89,15 @@ def _adds_something(view: View, finding: Finding) -> bool:
     return not (finding.code == "class_mostly_missed" and in_verdict)
 
 
-def _remark(view: View, finding: Finding) -> Remark:
+def _remark(view: View, finding: Finding, withholds: int) -> Remark:
     words, key = view.words, f"findings.{finding.code}"
     facts: dict[str, Any] = dict(finding.facts)
+    if finding.code == "window_not_covered":
+        facts |= {end: date.fromisoformat(facts[end]) for end in ("first", "last")}
+    if finding.code == "low_impact_ratio":
+        facts["answer"] = view.selected
+    # A finding that has several faults names the one that fired.
+    opening = facts.pop("fault", "text")
     if "metric" in facts and "change" in facts:
         size = view.figures.number(facts["metric"], abs(facts["change"]))
         facts["size"] = size if facts["metric"] == "auc" else words.styled(facts["change"], "points")
@@ -93,80 +119,14 @@ def _remark(view: View, finding: Finding) -> Remark:
         facts |= {"cost": figure.value, "constant_cost": figure.beside}
     if "skill" in facts:
         facts["skill"] = words(f"skill.{facts['skill']}.sentence")
-    said = [words(f"{key}.text", **facts, n=facts.get("support", 0))]
+    said = [words(f"{key}.{opening}", **facts, n=facts.get("support", 0))]
     # A sentence named after a fact is added when that fact has something to say.
     for name, value in facts.items():
         if words.has(f"{key}.{name}") and value is not None and value != [] and (value or name != "others"):
             said.append(words(f"{key}.{name}", **facts, **({"n": value} if type(value) is int else {})))
     if words.has(f"{key}.binary") and view.document.reference_standard:
         said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
-    text = sentences(said)
-    if finding.dataset != view.report.lead_name:
-        text = sentences([text, words("findings.in_dataset", dataset=finding.dataset)])
-    return Remark(words(f"{key}.title"), text, finding.severity)
-
-
-def requirement_lines(view: View) -> list[RequirementLine]:
-    return [_requirement(view, result) for result in view.report.requirements]
-
-
-def _requirement(view: View, result: RequirementResult) -> RequirementLine:
-    words, figures = view.words, view.figures
-    if result.beats:
-        form = "beats_baseline" if result.beats == "baseline" else "beats_challenger"
-        figure = figures.difference(result.metric, result.observed)
-    else:
-        form = "max" if result.min is None else "min" if result.max is None else "between"
-        figure = figures.metric(result.metric, result.observed, bounds=(result.min, result.max))
-    limits = {
-        key: figures.bound(result.metric, limit)
-        for key, limit in (("min", result.min), ("max", result.max))
-        if limit is not None
-    }
-    name = words(f"metrics.{result.metric}.name")
-    declared = [words(f"requirements.{form}", name=name, rival=result.beats, **limits)]
-    dataset = result.dataset if result.dataset != view.report.lead_name else None
-    for key, value in (("class", result.class_), ("each", result.each), ("dataset", dataset)):
-        if value is not None:
-            declared.append(words(f"requirements.{key}", name=value))
-    if result.group is not None and result.status != "met":
-        declared.append(words("requirements.deciding", group=result.group))
-    on_estimate = result.basis == "estimate"
-    if on_estimate:
-        declared.append(words("requirements.on_estimate"))
-    judged_on = figure.value if on_estimate else figure.interval or figure.value
-    text = sentences(declared)
-    spoken = words(
-        "requirements.spoken",
-        status=words(f"status.{result.status}"),
-        declared=text,
-        measured=figure.with_interval,
-    )
-    return RequirementLine(text, figure, judged_on, result.status, _explained(view, result), spoken)
-
-
-def _explained(view: View, result: RequirementResult) -> Markup:
-    words = view.words
-    said = []
-    if result.group is not None:
-        met = sum(status == "met" for status in result.groups.values())
-        said.append(words("requirements.groups", n=met, of=len(result.groups), group=result.group))
-    if result.reason:
-        why = words(f"reasons.{result.reason}", classes=result.observed.classes)
-        said.append(words("requirements.reason", why=why))
-    if result.cases_to_settle:
-        said.append(
-            words(
-                "requirements.to_settle_group" if result.each else "requirements.to_settle",
-                cases=result.cases_to_settle,
-            )
-        )
-    return sentences(said)
-
-
-def statuses_outcome(view: View, statuses: Sequence[str]) -> Markup:
-    """One phrase for all the requirements; empty if there are none."""
-    for status in ("not_met", "inconclusive", "met"):
-        if status in statuses:
-            return view.words(f"requirements.outcome.{status}", n=statuses.count(status))
-    return Markup()
+    if withholds:
+        said.append(words("requirements.withheld.leaves", n=withholds))
+    text = _in_dataset(view, sentences(said), finding.dataset)
+    return Remark(words(f"{key}.title"), text, finding.severity, bool(withholds))

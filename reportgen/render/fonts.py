@@ -51,7 +51,7 @@ def font_faces(document: Document, text: str) -> Markup:
     if "<em>" in text and not own:
         faces[400, "italic"] = _default("It")
     wanted = uharfbuzz.SubsetInput()
-    wanted.unicode_set.update({ord(char) for char in {*text, *_GENERATED}})
+    wanted.unicode_set.update({ord(char) for char in {*text, *text.upper(), *_GENERATED}})
     return Markup("\n").join(
         Markup('@font-face{font-family:%s;font-weight:%d;font-style:%s;src:url("%s")}')
         % (

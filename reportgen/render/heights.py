@@ -7,8 +7,9 @@ import unicodedata
 from collections.abc import Sequence
 from math import ceil
 
-from reportgen.render.findings import Remark, RequirementLine
+from reportgen.render.findings import Remark
 from reportgen.render.measures import Confusion, Matrix, MeasureRow
+from reportgen.render.requirements import RequirementLine
 from reportgen.render.verdict import Conclusion
 from reportgen.render.words import plain
 

@@ -11,10 +11,10 @@ from reportgen.render import (
     charts,
     comparisons,
     drawing,
-    findings,
     measures,
     outline,
     pictures,
+    requirements,
     trends,
     verdict,
 )
@@ -25,6 +25,7 @@ from reportgen.render.formulas import formulas
 from reportgen.render.page_one import page_one
 from reportgen.render.view import View
 from reportgen.report import Report
+from reportgen.report.parts import hides_any
 
 
 def render_html(report: Report) -> str:
@@ -65,6 +66,7 @@ def _render(report: Report, *, screen: bool, summary: bool, undrawable: frozense
         "sections": sections,
         "logo": logo and data_url(logo.media_type, logo.content),
         "formulas": formulas,
+        "hides_any": hides_any,
         **{module.__name__.rpartition(".")[2]: module for module in _HELPERS},
     }
 
@@ -88,4 +90,4 @@ def with_fonts(view: View, page: str) -> str:
     return page.replace("/* fonts */", font_faces(view.document, page), 1)
 
 
-_HELPERS = (changes, charts, comparisons, findings, measures, outline, pictures, trends, verdict)
+_HELPERS = (changes, charts, comparisons, measures, outline, pictures, requirements, trends, verdict)

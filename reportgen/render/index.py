@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from reportgen.render.changes import days_named
 from reportgen.render.environment import packaged
-from reportgen.render.findings import statuses_outcome
 from reportgen.render.html import basic_context, with_fonts
+from reportgen.render.requirements import statuses_outcome
 from reportgen.render.view import View
 from reportgen.report import Report
 from reportgen.report.history import RunSummary

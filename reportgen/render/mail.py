@@ -4,10 +4,11 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from reportgen.render.environment import packaged
-from reportgen.render.findings import remarks, requirement_lines, statuses_outcome
+from reportgen.render.findings import remarks
 from reportgen.render.html import basic_context
 from reportgen.render.measures import measure_rows
 from reportgen.render.page_one import HEADLINE_MEASURES, subtitle
+from reportgen.render.requirements import requirement_lines, statuses_outcome
 from reportgen.render.verdict import Conclusion, conclusion
 from reportgen.render.view import View
 from reportgen.render.words import Words, plain, user_text

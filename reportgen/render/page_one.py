@@ -6,8 +6,9 @@ from markupsafe import Markup
 
 from reportgen.render import heights, measures
 from reportgen.render.changes import days_named
-from reportgen.render.findings import Remark, RequirementLine, remarks, requirement_lines
+from reportgen.render.findings import Remark, remarks
 from reportgen.render.pictures import rows_of_marks
+from reportgen.render.requirements import RequirementLine, requirement_lines
 from reportgen.render.verdict import Conclusion, conclusion
 from reportgen.render.view import LONG_NAME, View
 from reportgen.render.words import plain
@@ -79,8 +80,11 @@ def subtitle(view: View) -> list[Markup]:
     parts = [words.styled(view.report.lead_name, "")]
     if view.model_name not in plain(view.title):
         parts.insert(0, words.styled(view.model_name, ""))
-    if days := lead.source.window or lead.source.dates:
+    dates = lead.source.dates
+    if days := lead.source.window or dates:
         parts.append(days_named(view, days))
+    if dates and dates[0] == dates[1] and days != dates:
+        parts.append(words("subtitle.snapshot", day=dates[0]))
     parts.append(words("subtitle.cases", n=lead.rows.evaluated, excluded=Markup(", ").join(omitted)))
     if view.binary:
         return [*parts, words("subtitle.positive", name=view.positive)]

@@ -1,6 +1,7 @@
 """The conclusion as plain lines."""
 
-from reportgen.render.findings import remarks, requirement_lines
+from reportgen.render.findings import remarks
+from reportgen.render.requirements import requirement_lines
 from reportgen.render.verdict import conclusion
 from reportgen.render.view import View
 from reportgen.render.words import plain

@@ -34,6 +34,7 @@ class View:
         # Meaningful with two classes only.
         self.positive = report.positive or ""
         self.negative = next(name for name in report.classes if name != self.positive)
+        self.selected = report.favourable or self.positive  # the answer that a selection rate counts
 
     @property
     def model_name(self) -> str:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache
+from math import floor, log10
 from string import Formatter
 from typing import Any
 
@@ -14,6 +15,7 @@ from markupsafe import Markup, escape
 
 from reportgen.errors import ConfigError
 from reportgen.render.numbers import Numbers
+from reportgen.report.parts import POOL
 from reportgen.resources import TEMPLATES, languages, profiles
 
 MOST_LISTED = 4
@@ -108,6 +110,8 @@ class Words:
         match style:
             case "":
                 return user_text(numbers.integer(value) if type(value) is int else value)
+            case "q" if value == POOL:
+                return self("quoted", text=self("groups.pool"))
             case "q":
                 return self("quoted", text=value) if value != "" else self("empty_value")
             case "qs":
@@ -120,6 +124,9 @@ class Words:
                 return self.listed([self.styled(item, "metric") for item in value])
             case "pct":
                 return escape(numbers.percent(value, trim=True))
+            case "share":  # two figures of its distance from 0 or from 1
+                digits = 1 - floor(log10(max(min(value, 1 - value), 1e-8) * 100))
+                return escape(numbers.percent(value, digits, trim=True))
             case "pct0":
                 return escape(numbers.percent(value, 0))
             case "points":

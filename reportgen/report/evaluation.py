@@ -1,5 +1,7 @@
 """What one table of counts says. A dataset, a group, a period and a challenger each have this shape."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Literal
 
 from reportgen.report.metrics import Metric
@@ -18,6 +20,13 @@ Exclusion = Literal[
     "no_matching_truth",  # a join found no partner
     "no_matching_prediction",
 ]
+WANT_OF_LABELS: tuple[Exclusion, ...] = (
+    "missing_actual",
+    "missing_prediction",
+    "missing_challenger",
+    "no_matching_truth",
+    "no_matching_prediction",
+)
 Skill = Literal["shown", "not_shown", "inverted", "constant", "not_assessable"]
 Direction = Literal["higher", "not_distinguishable", "lower"]
 
@@ -28,6 +37,46 @@ class Rows(Record, frozen=True):
     evaluated: int
     read: int | None = None
     excluded: dict[Exclusion, int] | None = None
+
+    @property
+    def wanted(self) -> int:
+        """All but the cases that were left out on purpose."""
+        excluded = (self.excluded or {}).items()
+        return self.evaluated + sum(
+            n for why, n in excluded if why not in ("blank", "filtered", "outside_window")
+        )
+
+
+class Incomplete(Record, frozen=True):
+    """What is known of the cases that were left out for want of a label or a score."""
+
+    unanswered: dict[str, int] = {}  # by true class: the model gave no answer
+    unchecked: dict[str, int] = {}  # by answer: there is no truth
+    # actual -> predicted -> count: both are there, but a score or a challenger's answer is not.
+    partly_answered: dict[str, dict[str, int]] = {}
+    unlabelled: int = 0  # neither truth nor answer
+
+    @property
+    def partly_answered_cases(self) -> int:
+        return sum(sum(row.values()) for row in self.partly_answered.values())
+
+    @property
+    def cases(self) -> int:
+        lacking_one = sum(self.unanswered.values()) + sum(self.unchecked.values())
+        return lacking_one + self.partly_answered_cases + self.unlabelled
+
+
+def combined(parts: Iterable[Incomplete | None]) -> Incomplete:
+    unanswered, unchecked, unlabelled = Counter[str](), Counter[str](), 0
+    partly: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for part in filter(None, parts):
+        unanswered.update(part.unanswered)
+        unchecked.update(part.unchecked)
+        unlabelled += part.unlabelled
+        for actual, row in part.partly_answered.items():
+            partly[actual].update(row)
+    rows = {actual: dict(row) for actual, row in partly.items()}
+    return Incomplete(dict(unanswered), dict(unchecked), rows, unlabelled)
 
 
 class ClassResult(Record, frozen=True):

@@ -7,6 +7,16 @@ from reportgen.report.record import Record
 
 Fact = str | int | float | list[str] | None
 Status = Literal["met", "not_met", "inconclusive"]
+# Why the evaluated cases alone do not decide a requirement.
+Withheld = Literal[
+    "corrected",  # the figure that allows for the incomplete cases says otherwise
+    "never_checked",  # it needs an answer that no case with a truth has
+    "unplaced",  # over a tenth of the cases lack a filter's cell, a cluster or all labels
+    "undated",
+    "window",
+    "small_groups",
+    "unevaluated_groups",
+]
 
 
 class Finding(Record, frozen=True):
@@ -14,6 +24,14 @@ class Finding(Record, frozen=True):
     dataset: str
     severity: Literal["alert", "caution", "note"]
     facts: dict[str, Fact]
+
+
+class Corrected(Record, frozen=True):
+    """A requirement's figure once the incomplete cases are allowed for."""
+
+    observed: Metric
+    added: int  # cases put back, as errors where the model gave no answer
+    reweighted: bool  # the checked cases stand for the unchecked ones with the same answer
 
 
 class RequirementResult(Record, frozen=True):
@@ -34,3 +52,7 @@ class RequirementResult(Record, frozen=True):
     # About how many cases in all would settle an inconclusive one, if the rates held.
     cases_to_settle: int | None = None
     reason: Reason | Literal["no_interval"] | None = None
+    among: Literal["answered"] | None = None
+    prevalence: float | None = None  # if it is judged at a declared one
+    corrected: Corrected | None = None
+    withheld: Withheld | None = None

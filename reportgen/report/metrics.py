@@ -21,7 +21,7 @@ Reason = Literal[
 
 
 class Metric(Record, frozen=True):
-    """An estimate with its 95% interval, or `value=None` with the reason."""
+    """An estimate with its 95% interval, or `value=None` with the reason. An infinite ratio keeps `low`."""
 
     value: float | None
     low: float | None = None
@@ -45,28 +45,29 @@ class Measure(NamedTuple):
     percent: bool = True
     better: Literal["higher", "lower", "neither"] = "higher"
     needs: Literal["counts", "two_classes", "scores", "probabilities"] = "counts"
+    class_mix: bool = True  # it moves with the shares of the classes
 
 
 MEASURES: dict[str, Measure] = {
     "accuracy": Measure(),
-    "recall": Measure(needs="two_classes"),
+    "recall": Measure(needs="two_classes", class_mix=False),
     "precision": Measure(needs="two_classes"),
-    "specificity": Measure(needs="two_classes"),
+    "specificity": Measure(needs="two_classes", class_mix=False),
     "npv": Measure(needs="two_classes"),
-    "balanced_accuracy": Measure(),
+    "balanced_accuracy": Measure(class_mix=False),
     "f1": Measure(percent=False, needs="two_classes"),
     "mcc": Measure(low=-1, percent=False),
     "kappa": Measure(low=-1, percent=False),
-    "lr_pos": Measure(high=inf, percent=False, needs="two_classes"),
-    "lr_neg": Measure(high=inf, percent=False, better="lower", needs="two_classes"),
-    "prevalence": Measure(better="neither", needs="two_classes"),
+    "lr_pos": Measure(high=inf, percent=False, needs="two_classes", class_mix=False),
+    "lr_neg": Measure(high=inf, percent=False, better="lower", needs="two_classes", class_mix=False),
+    "prevalence": Measure(better="neither", needs="two_classes", class_mix=False),
     "precision_macro": Measure(),
-    "recall_macro": Measure(),
+    "recall_macro": Measure(class_mix=False),
     "f1_macro": Measure(percent=False),
     "precision_weighted": Measure(),
     "recall_weighted": Measure(),
     "f1_weighted": Measure(percent=False),
-    "auc": Measure(percent=False, needs="scores"),
+    "auc": Measure(percent=False, needs="scores", class_mix=False),
     "average_precision": Measure(percent=False, needs="scores"),
     "brier": Measure(high=2, percent=False, better="lower", needs="probabilities"),
     "log_loss": Measure(high=inf, percent=False, better="lower", needs="probabilities"),

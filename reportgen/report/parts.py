@@ -1,13 +1,16 @@
 """Groups, periods, challengers, and the change from one evaluation to another."""
 
+from collections.abc import Mapping
 from datetime import date
 from typing import Literal
 
-from reportgen.report.evaluation import Direction, Evaluation
+from reportgen.report.evaluation import Direction, Evaluation, Incomplete
 from reportgen.report.metrics import Metric
 from reportgen.report.record import Record
 
 PeriodUnit = Literal["day", "week", "month", "quarter", "year"]
+MATERIAL_CHANGE = 0.02
+POOL = "(small groups)"  # the name of the groups that are too small to have their own
 
 
 class Shortfall(Record, frozen=True):
@@ -18,14 +21,27 @@ class Shortfall(Record, frozen=True):
     p: float
 
 
+class Pooled(Record, frozen=True):
+    """What is counted in a group or period besides its own cases. A pool has no cases of its own."""
+
+    groups: int
+    cases: int
+
+
 class Group(Evaluation, frozen=True):
     worse: list[Shortfall] = []
     too_small: bool = False
-    # Two classes: the share predicted positive, and that share over the reference group's.
+    pooled: Pooled | None = None
+    incomplete: Incomplete | None = None
+    # The share given the favourable answer, or else the positive one; and that over the reference group's.
     selection_rate: Metric | None = None
     impact_ratio: Metric | None = None
     # It is selected less often than the reference, allowing for that being the highest of many.
     selected_less: bool = False
+
+    @property
+    def is_pool(self) -> bool:
+        return self.pooled is not None and self.pooled.cases == self.rows.evaluated
 
 
 class Gap(Record, frozen=True):
@@ -44,12 +60,20 @@ class SliceSummary(Record, frozen=True):
     # The group with the highest selection rate among those large enough to judge.
     reference: str | None = None
     gaps: dict[Literal["selection_rate", "recall", "false_positive_rate"], Gap] = {}
+    # Incomplete cases that are in none of the groups, and how many other groups they name.
+    ungrouped: Incomplete | None = None
+    unevaluated_groups: int = 0
 
 
 class Period(Group, frozen=True, kw_only=True):
     start: date
     end: date
     partial: bool = False  # the data, or the window, covers only some of its days
+    hidden: bool = False  # it has cases, but its figures would give individuals away
+
+
+def hides_any(parts: Mapping[str, Group]) -> bool:
+    return any(part.pooled or (isinstance(part, Period) and part.hidden) for part in parts.values())
 
 
 class Shift(Record, frozen=True):
@@ -72,7 +96,7 @@ def material_changes(shift: Shift) -> dict[str, float]:
         name: change.value
         for name in ("recall", "specificity", "balanced_accuracy", "auc")
         if (change := shift.differences.get(name)) and change.excludes_zero
-        if change.value and abs(change.value) >= 0.02
+        if change.value and abs(change.value) >= MATERIAL_CHANGE
     }
     return dict(sorted(changes.items(), key=lambda change: -abs(change[1])))
 
@@ -101,6 +125,25 @@ class Comparison(Record, frozen=True):
     # accuracy; recall and specificity with two classes; auc where both have scores.
     differences: dict[str, Metric]
     p_auc: float | None = None
+    p_recall: float | None = None
+    p_specificity: float | None = None
+
+    def p(self, metric: str) -> float | None:
+        return {
+            "accuracy": self.p_accuracy,
+            "recall": self.p_recall,
+            "specificity": self.p_specificity,
+            "auc": self.p_auc,
+        }[metric]
+
+    def direction(self, metric: str) -> Direction:
+        """By the test where there is one: on a few disagreements, an interval is too bold."""
+        if metric == "accuracy":
+            return self.accuracy
+        change, p = self.differences[metric], self.p(metric)
+        if not (change.excludes_zero if p is None else p <= 0.05):
+            return "not_distinguishable"
+        return "higher" if (change.value or 0) > 0 else "lower"
 
 
 class Challenger(Evaluation, frozen=True):

@@ -32,6 +32,8 @@ class Report(Record, frozen=True):
     # The part of the config that decides the figures: no mail settings, credentials or local paths.
     config: dict[str, Any]
     history: History | None = None
+    favourable: str | None = None
+    min_group: int = 1
 
     @property
     def lead_name(self) -> str:

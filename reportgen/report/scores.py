@@ -32,6 +32,16 @@ class Curves(Record, frozen=True):
     reliability: list[ReliabilityBin] = []
 
 
+class Miscalibration(Record, frozen=True):
+    """Where observed over expected is furthest outside 0.8 to 1.25. Both figures are shares of the class."""
+
+    where: Literal["total", "band"]
+    class_: str
+    predicted: float
+    observed: float
+    right_in_sample: bool = False  # it is off only at the declared prevalence
+
+
 class Calibration(Record, frozen=True):
     # What stating the class shares for every case would score.
     brier_baseline: float
@@ -39,6 +49,9 @@ class Calibration(Record, frozen=True):
     clipped: int  # cases whose true class had a probability of zero, clipped for log loss
     miscalibrated: bool  # by a test and by a margin that matters
     observed_over_expected: Metric | None = None  # two classes
+    fault: Miscalibration | None = None
+    # At the declared prevalence, where the verdict and the reliability bins then are too.
+    observed_over_expected_in_use: Metric | None = None
 
 
 class Threshold(Record, frozen=True):

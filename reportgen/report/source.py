@@ -31,6 +31,7 @@ class Source(Record, frozen=True):
     where: str | None = None
     window: tuple[date, date] | None = None
     dates: tuple[date, date] | None = None  # the first and last evaluated
+    uncovered: tuple[date, date] | None = None  # a stretch of the window too long to have no case
     timezone: str | None = None
     engine: str | None = None  # name and version
     query: str | None = None  # what a remote engine ran

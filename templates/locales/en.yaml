@@ -1,4 +1,4 @@
-# {name} is text or a whole number. Styles: q quoted, qs quoted list, pct and pct0 percent, points, num two
+# {name} is text or a whole number. Styles: q quoted, qs quoted list, pct and pct0 percent, share a percentage to two figures, points, num two
 # figures, dec three decimals, exact, p, day, metric, term. **Bold.** With 0, one or other, the number n chooses.
 date_format: "d\_MMMM y"
 first_of_month: "d\_MMMM y"
@@ -28,6 +28,7 @@ undrawable: "[U+…] is the Unicode number of a character that no installed font
 
 subtitle:
   days: "{first:day} to {last:day}"
+  snapshot: all dated {day:day}
   cases: {one: "{n} case, {excluded}", other: "{n} cases, {excluded}"}
   excluded: {0: none excluded, other: "{n} excluded"}
   filtered: "{n} filtered out"
@@ -233,6 +234,16 @@ findings:
     text: "Excluded as incomplete: {missing} of {of} cases."
     for_challengers: "Lacking only a challenger’s answer: {n}. Without that challenger they would be evaluated."
     accuracy_if_wrong: If every missing prediction were wrong, accuracy would be {accuracy_if_wrong:pct}.
+  window_not_covered:
+    title: Part of the window is empty
+    text: No case could be evaluated from {first:day} to {last:day}, which is {days} of the window’s {of} days.
+  truth_missing_unevenly:
+    title: Truth checked unevenly
+    text: >-
+      Whether a case has a truth depends on the model’s answer, which biases this report’s figures. Corrected,
+      {metric:metric} is **{corrected:pct}** ({low:pct} to {high:pct}), not {value:pct}.
+    never_checked: No case answered {answers:qs} has a truth, so errors among those are unseen and the figures above are not the model’s.
+  fewer_cases: {title: Far fewer cases, text: "Cases evaluated: {cases}, against {before} in the last run. Check that the data is complete."}
   skill_not_shown: {title: No skill shown, text: "{skill}"}
   class_mostly_missed:
     title: Class mostly missed
@@ -292,17 +303,21 @@ findings:
   miscalibrated:
     title: Probabilities are off
     text: The stated probabilities do not match how often the class occurs.
-    observed_over_expected: Observed cases are {observed_over_expected:num} times the number predicted.
+    total: In all, the probabilities predict that **{predicted:share}** of the cases are {class:q}, and **{observed:share}** are.
+    band: In one band, the probabilities predict that {predicted:share} of the cases are {class:q}, and {observed:share} are.
+    total_in_use: They fit this sample, but in use they would predict that {predicted:share} of the cases are {class:q}.
+    band_in_use: They fit this sample, but in use one band would predict {predicted:share} {class:q} where {observed:share} are.
+    prevalence: This is at {prevalence:share} prevalence.
   empty_periods: {title: Gaps in the data, text: "No cases in {periods:list}."}
   groups_too_small: {title: Too few to judge, text: "By {slice}: {groups:qs}. Too few cases is not the same as no difference."}
   low_impact_ratio:
     title: Selection rates differ
-    text: Where {slice} is {group:q}, the share of positive answers is {ratio:num} times that of {reference:q}.
+    text: Where {slice} is {group:q}, the share answered {answer:q} is {ratio:num} times that of {reference:q}.
   prevalence_differs: {title: Prevalence differs, text: "Prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
   class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
 
 requirements:
-  intro: A requirement is met when the whole 95% interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on accuracy, the exact test decides.
+  intro: A requirement is met when the whole 95% interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on a proportion, the exact test decides.
   min: "{name} at least {min}"
   max: "{name} at most {max}"
   between: "{name} from {min} to {max}"
@@ -313,6 +328,24 @@ requirements:
   dataset: on {name:q}
   spoken: "{status}: {declared}. Measured: {measured}."
   on_estimate: (estimate only)
+  among: among the answered
+  at_prevalence: at {prevalence} prevalence
+  corrected:
+    added:
+      one: the incomplete case put back (no answer counts as an error)
+      other: the {n} incomplete cases put back (no answer counts as an error)
+    reweighted: checked cases standing for unchecked ones
+    figure: With {how}, {metric:metric} is **{corrected}**, against {measured} on the evaluated cases.
+    gain: With {how}, the gain in {metric:metric} is **{corrected}**, against {measured} on the evaluated cases.
+  withheld:
+    title: Evidence incomplete
+    leaves: {one: This leaves one requirement inconclusive., other: "This leaves {n} requirements inconclusive."}
+    never_checked: One of the model’s answers was never checked against the truth.
+    unplaced: "{unplaced} of {wanted} cases lack all their labels, a cell that the filter needs, or a cluster."
+    undated: "{undated} of the {read} cases read have no date."
+    window: Part of the window has no cases.
+    small_groups: By {slice}, some groups have under {least} cases, and are too small to be judged by themselves.
+    unevaluated_groups: By {slice}, some groups have no case that could be evaluated.
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "Cannot be met: {why}."
   deciding: (decided by {group:q})
@@ -345,8 +378,10 @@ data:
   more_files: and {n} more, listed in the JSON report
   digest: SHA-256 of the counts {sha256}
   columns: Columns
-  roles: {actual: truth, predicted: prediction, score: score, probability: probability, count: count, date: date, cluster: cluster, key: key}
+  roles: {actual: truth, predicted: prediction, confidence: confidence, score: score, probability: probability, count: count, date: date, cluster: cluster, key: key}
   where: Filter
+  row_security: {name: Row-level security, text: The database showed only the rows that this user may see. Others are not in the account below.}
+  rounded: {name: Round-off, text: "Cases with a probability a hair outside 0 to 1, which was clipped: {n}."}
   window: Window
   dates: Dates evaluated
   days_in_zone: "{first:day} to {last:day}, time zone {zone}"
@@ -415,6 +450,7 @@ charts:
   histogram: {title: Scores by class, x: Score, y: Share of the class, caption: "The line is {name:q}; the other cases are shaded."}
   reliability: {title: Calibration, x: Stated probability, y: Observed share, caption: "Of {name:q}, with intervals. The dashed line is perfect calibration."}
   recalls: {title: Classes by recall, x: Recall, y: Classes, caption: The number of classes in each tenth of recall.}
+  in_use: At the prevalence in use.
   others: Pale curves are other classes.
   threshold: The dashed line is the threshold.
   open_ends: An end bar also holds the scores beyond it.
@@ -425,6 +461,7 @@ scores:
   baseline: The baseline gives every case the same score.
   averaged: AUC and average precision are means over the classes; the charts bring out the class with the lowest AUC.
   observed_over_expected: "Observed over expected positives: {figure}."
+  in_use: "At the prevalence in use: {figure}."
   clipped: {one: "One case had probability 0 for its true class, clipped for log loss.", other: "{n} cases had probability 0 for their true class, clipped for log loss."}
   binned: The engine binned the scores, which moves AUC by at most {bound:num}.
   thresholds: Other thresholds
@@ -454,21 +491,26 @@ groups:
   too_small: too few to judge
   partial: partial
   no_cases: no cases
+  not_shown: too few cases to show
+  pool: Small groups
+  host: {one: "{name} and 1 other case", other: "{name} and {n} other cases"}
+  pooled: So that no one can be singled out, groups of under {least} cases are counted with others.
   positives: "{n} pos."
   hidden: "{n} more are not shown. The JSON report has them all."
-  selection_rate: Selection rate
+  selection_rate: Answered {answer}
   impact_ratio: Impact ratio
   scale: Scale
-  fairness: Selection rates and gaps by {slice}
+  fairness: Answers and gaps by {slice}
   fairness_note: Of the groups large enough to judge. A gap in bold is beyond chance, allowing for the number of pairs.
   extremes: Lowest and highest
   widest_gap: Widest gap in
-  gaps: {selection_rate: Selection rate, recall: Recall, false_positive_rate: False positive rate}
+  gaps: {selection_rate: "Share answered {answer}", recall: Recall, false_positive_rate: False positive rate}
   between: "{highest:q} minus {lowest:q}"
 
 periods:
   intro: By {unit}, in the time zone {zone}. A hollow dot is a partial period and a gap an empty one. In the table, a “↓” marks a result that is worse than the rest beyond chance.
   units: {day: day, week: week, month: month, quarter: quarter, year: year}
+  pooled: So that no one can be singled out, periods of under {least} cases have no figures of their own.
   halves: The later half against the earlier
   compared: "{later}, minus {earlier}."
   to: " to "
@@ -485,6 +527,7 @@ challengers:
     higher: The model is **more accurate** (p {p:p}).
     not_distinguishable: A difference in accuracy is **not established** (p {p:p}).
     lower: The model is **less accurate** (p {p:p}).
+    one_of_many: The model is behind (p {p:p}), but among {rivals} challengers that **could be luck**.
   auc: For the difference in AUC, p {p:p}.
 
 datasets:
@@ -582,7 +625,7 @@ methods:
     text: Each is tested against all other cases, with Holm’s correction across all groups and periods. The intervals of ratios and gaps are not corrected.
   challengers:
     title: Challengers
-    text: On the same cases, with an exact McNemar test for accuracy and a paired DeLong test for AUC, both two-sided.
+    text: On the same cases, with an exact McNemar test for proportions and a paired DeLong test for AUC, both two-sided. Findings over several challengers get Holm’s correction.
   changes:
     title: Differences
     text: Between separate cases, Newcombe’s square-and-add of the two intervals. The class mix accounts for what accuracy would do if each class kept its recall.
@@ -600,7 +643,7 @@ glossary:
   baseline: {name: Baseline, meaning: "Always answering the commonest class, without looking at the case."}
   interval: {name: 95% interval, meaning: The values that fit these data. Of 100 such intervals about 95 hold the true value.}
   p: {name: p, meaning: The chance of a result at least this strong if there were no real effect.}
-  impact_ratio: A group’s share of positive answers (its selection rate) over that of the group with the highest.
+  impact_ratio: The share of a group that is answered {answer:q} (its selection rate), over that of the group with the highest.
 
 index:
   eyebrow: Archive of reports

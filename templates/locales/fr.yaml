@@ -27,6 +27,7 @@ undrawable: "Faute de police, certains caractères sont remplacés par leur code
 
 subtitle:
   days: du {first:day} au {last:day}
+  snapshot: situation au {day:day}
   cases: "{n} cas, {excluded}"
   excluded: {0: aucun exclu, one: "{n} exclu", other: "{n} exclus"}
   filtered: "{n} hors filtre"
@@ -231,6 +232,16 @@ findings:
     text: "Données incomplètes pour {missing} cas sur {of}."
     for_challengers: "Cas où seule la réponse d’un concurrent manque : {n}. Sans ce concurrent, ils seraient évalués."
     accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
+  window_not_covered:
+    title: Fenêtre en partie vide
+    text: Aucun cas n’a pu être évalué du {first:day} au {last:day}, soit {days} jours sur {of}.
+  truth_missing_unevenly:
+    title: Biais de vérification
+    text: >-
+      La classe réelle est plus ou moins souvent connue selon la réponse du modèle, ce qui fausse les chiffres de ce rapport.
+      Après correction, {metric:metric} est de **{corrected:pct}** (de {low:pct} à {high:pct}) et non de {value:pct}.
+    never_checked: "La réponse {answers:qs} n’a jamais été vérifiée : ces erreurs-là échappent aux chiffres ci-dessus, qui ne sont donc pas ceux du modèle."
+  fewer_cases: {title: Effectif en forte baisse, text: "Cas évalués : {cases}, contre {before} la fois précédente. Vérifiez que les données sont complètes."}
   skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
   class_mostly_missed:
     title: Classe souvent manquée
@@ -288,17 +299,21 @@ findings:
   miscalibrated:
     title: Probabilités mal calibrées
     text: Les probabilités annoncées ne correspondent pas aux fréquences observées.
-    observed_over_expected: Au total, le rapport de l’observé à l’attendu est de {observed_over_expected:num}.
+    total: Au total, les probabilités annoncent **{predicted:share}** de cas dans la classe {class:q} ; on en observe **{observed:share}**.
+    band: Dans une tranche, les probabilités annoncent {predicted:share} de cas dans la classe {class:q} ; on en observe {observed:share}.
+    total_in_use: Justes sur cet échantillon, elles annonceraient à l’usage {predicted:share} de cas dans la classe {class:q}.
+    band_in_use: Justes sur cet échantillon, elles annonceraient à l’usage, dans une tranche, {predicted:share} de cas dans la classe {class:q} au lieu de {observed:share}.
+    prevalence: Ces chiffres valent pour une prévalence de {prevalence:share}.
   empty_periods: {title: Lacunes dans les données, text: "Aucun cas pour {periods:list}."}
   groups_too_small: {title: Trop peu de cas, text: "Effectif insuffisant pour {groups:qs} ({slice}) : un écart ne peut pas être exclu."}
   low_impact_ratio:
     title: Taux de sélection inégaux
-    text: Dans le groupe {group:q} ({slice}), la part de réponses positives est {ratio:num} fois celle du groupe {reference:q}.
+    text: Dans le groupe {group:q} ({slice}), la part de réponses {answer:q} est {ratio:num} fois celle du groupe {reference:q}.
   prevalence_differs: {title: Prévalence différente, text: "La prévalence compte {change:points} {direction} que dans le jeu {lead:q}, ce qui suffit à déplacer justesse et précision."}
   class_absent: {title: Classe non testée, text: "Aucun cas pour {classes:qs}. Les moyennes portent sur les classes présentes."}
 
 requirements:
-  intro: Une exigence est satisfaite si tout l’intervalle à 95 % est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un rival en justesse, c’est le test exact qui décide.
+  intro: Une exigence est satisfaite si tout l’intervalle à 95 % est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un concurrent sur une proportion, c’est le test exact qui décide.
   min: "{name} d’au moins {min}"
   max: "{name} d’au plus {max}"
   between: "{name} de {min} à {max}"
@@ -309,6 +324,24 @@ requirements:
   dataset: sur le jeu {name:q}
   spoken: "{status} : {declared}. Mesure : {measured}."
   on_estimate: (estimation seule)
+  among: parmi les cas avec réponse
+  at_prevalence: pour une prévalence de {prevalence}
+  corrected:
+    added:
+      one: en réintégrant le cas incomplet (l’absence de réponse valant erreur)
+      other: en réintégrant les {n} cas incomplets (l’absence de réponse valant erreur)
+    reweighted: en extrapolant des cas vérifiés aux autres
+    figure: Pour {metric:metric}, on obtient **{corrected}** {how}, contre {measured} sur les cas évalués.
+    gain: Pour {metric:metric}, le gain est de **{corrected}** {how}, contre {measured} sur les cas évalués.
+  withheld:
+    title: Preuves incomplètes
+    leaves: {one: Une exigence reste donc en suspens., other: "{n} exigences restent donc en suspens."}
+    never_checked: Une des réponses du modèle n’a jamais été vérifiée.
+    unplaced: Pour {unplaced} cas sur {wanted}, il manque toutes les étiquettes, une valeur à filtrer ou la grappe.
+    undated: La date manque pour {undated} cas sur {read}.
+    window: Une partie de la fenêtre ne contient aucun cas.
+    small_groups: Certaines modalités de {slice:q} comptent moins de {least} cas, trop peu pour être jugées à part.
+    unevaluated_groups: Certaines modalités de {slice:q} n’ont aucun cas évaluable.
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Ne peut pas être satisfaite : {why}."
   deciding: "(groupe décisif : {group:q})"
@@ -341,8 +374,10 @@ data:
   more_files: et {n} de plus, dans le rapport JSON
   digest: SHA-256 des effectifs {sha256}
   columns: Colonnes
-  roles: {actual: réalité, predicted: prédiction, score: score, probability: probabilité, count: effectif, date: date, cluster: grappe, key: clé}
+  roles: {actual: réalité, predicted: prédiction, confidence: confiance, score: score, probability: probabilité, count: effectif, date: date, cluster: grappe, key: clé}
   where: Filtre
+  row_security: {name: Sécurité par ligne, text: La base n’a montré que les lignes permises à cet utilisateur. Les autres échappent au décompte ci-dessous.}
+  rounded: {name: Arrondis, text: "Cas dont une probabilité, à peine hors de 0 à 1, a été ramenée à la borne : {n}."}
   window: Fenêtre
   dates: Dates évaluées
   days_in_zone: du {first:day} au {last:day}, fuseau {zone}
@@ -410,6 +445,7 @@ charts:
   histogram: {title: Scores par classe, x: Score, y: Part de la classe, caption: "En trait, les cas {name:q} ; en aplat, les autres."}
   reliability: {title: Calibration, x: Probabilité annoncée, y: Part observée, caption: "Pour la classe {name:q}, avec intervalles. La ligne pointillée est la calibration parfaite."}
   recalls: {title: Classes selon le rappel, x: Rappel, y: Classes, caption: Nombre de classes par dixième de rappel.}
+  in_use: Pour la prévalence à l’usage.
   others: Les courbes pâles sont d’autres classes.
   threshold: La ligne pointillée est le seuil.
   open_ends: Une barre extrême inclut les scores situés au-delà.
@@ -420,6 +456,7 @@ scores:
   baseline: Le repère donne le même score à tous les cas.
   averaged: L’AUC et la précision moyenne sont des moyennes sur les classes ; les graphiques mettent en avant celle dont l’AUC est la plus basse.
   observed_over_expected: "Positifs observés sur positifs attendus : {figure}."
+  in_use: "Pour la prévalence à l’usage : {figure}."
   clipped: "Cas dont la classe réelle avait une probabilité nulle, bornée pour la perte logarithmique : {n}."
   binned: Le moteur a regroupé les scores, ce qui déplace l’AUC de {bound:num} au plus.
   thresholds: Autres seuils
@@ -448,21 +485,26 @@ groups:
   too_small: trop peu de cas
   partial: incomplète
   no_cases: aucun cas
+  not_shown: effectif trop faible pour être publié
+  pool: Petits groupes
+  host: {one: "{name} et 1 autre cas", other: "{name} et {n} autres cas"}
+  pooled: Pour que personne ne soit identifiable, les groupes de moins de {least} cas sont comptés avec d’autres.
   positives: "{n} pos."
   hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
-  selection_rate: Taux de sélection
+  selection_rate: Réponse {answer}
   impact_ratio: Ratio d’impact
   scale: Échelle
-  fairness: Taux de sélection et écarts par {slice}
+  fairness: Réponses et écarts par {slice}
   fairness_note: Pour les groupes d’effectif suffisant. Un écart en gras est significatif, compte tenu du nombre de paires.
   extremes: Groupes extrêmes
   widest_gap: Plus grand écart
-  gaps: {selection_rate: Taux de sélection, recall: Rappel, false_positive_rate: Taux de faux positifs}
+  gaps: {selection_rate: "Part de réponses {answer}", recall: Rappel, false_positive_rate: Taux de faux positifs}
   between: "{highest:q} moins {lowest:q}"
 
 periods:
   intro: Par {unit}, dans le fuseau {zone}. Un point creux marque une période incomplète, une interruption une période vide. Dans le tableau, ↓ signale un résultat significativement inférieur au reste.
   units: {day: jour, week: semaine, month: mois, quarter: trimestre, year: année}
+  pooled: Pour que personne ne soit identifiable, les périodes de moins de {least} cas n’ont pas de chiffres propres.
   halves: La seconde moitié face à la première
   compared: "Écart entre les périodes {later} et {earlier}."
   to: " à "
@@ -479,6 +521,7 @@ challengers:
     higher: La justesse du modèle est **supérieure** (p {p:p}).
     not_distinguishable: Un écart de justesse **n’est pas établi** (p {p:p}).
     lower: La justesse du modèle est **inférieure** (p {p:p}).
+    one_of_many: Le modèle est devancé (p {p:p}), mais face à {rivals} concurrents **ce peut être le hasard**.
   auc: Pour l’écart d’AUC, p {p:p}.
 
 datasets:
@@ -576,7 +619,7 @@ methods:
     text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés.
   challengers:
     title: Modèles concurrents
-    text: Sur les mêmes cas, test exact de McNemar pour la justesse et test de DeLong apparié pour l’AUC, tous deux bilatéraux.
+    text: Sur les mêmes cas, test exact de McNemar pour les proportions et test de DeLong apparié pour l’AUC, tous deux bilatéraux. Face à plusieurs concurrents, les constats suivent la correction de Holm.
   changes:
     title: Écarts
     text: Entre cas distincts, les deux intervalles sont combinés selon Newcombe. L’effet de la répartition des classes est la variation de justesse obtenue à rappels constants.
@@ -594,7 +637,7 @@ glossary:
   baseline: {name: Repère, meaning: "Toujours répondre la classe la plus fréquente, sans examiner le cas."}
   interval: {name: IC à 95 %, meaning: "Intervalle de confiance : les valeurs compatibles avec ces données. Sur 100 intervalles, environ 95 contiennent la vraie valeur."}
   p: {name: p, meaning: La probabilité d’un résultat au moins aussi marqué en l’absence d’effet réel.}
-  impact_ratio: La part de réponses positives d’un groupe (son taux de sélection), rapportée à la plus élevée des groupes.
+  impact_ratio: La part de réponses {answer:q} d’un groupe (son taux de sélection), rapportée à la plus élevée des groupes.
 
 index:
   eyebrow: Archive des rapports

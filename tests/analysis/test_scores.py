@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.special import expit, logit, ndtr, softmax
+from scipy.stats import beta
 from sklearn import metrics as sk
 from support.rows import analyse_rows
 
@@ -132,7 +133,7 @@ def test_copies_within_a_cluster_add_no_certainty():
 def test_no_interval_without_evidence_for_one():
     actual = np.arange(100) < 50
     perfect = analyse_rows(actual, actual, score=actual, rival=actual, rival_score=actual * 0.5)
-    assert (perfect.metrics["auc"].value, perfect.metrics["auc"].low) == (1, None)
+    assert (perfect.metrics["auc"].value, perfect.metrics["auc"].low) == (1, approx(beta.ppf(0.025, 50, 1)))
     assert (perfect.metrics["brier"].value, perfect.metrics["log_loss"].value) == (0, 0)
     assert perfect.challengers["rival"].comparison.p_auc == 1
     few = analyse_rows(np.arange(100) % 33 == 1, actual, score=np.arange(100) / 100)

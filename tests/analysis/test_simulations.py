@@ -1,6 +1,7 @@
 """Short seeded runs of what benchmarks/false_flags.py measures at length."""
 
 import pytest
+from support.incomplete_studies import Audit
 from support.simulated import Study
 
 CLUSTERED = Study(clusters=150, prevalence=0.3, size=10, correlation=0.6)
@@ -20,3 +21,13 @@ def test_clustered_intervals_cover():
     assert shares.pop("miscalibrated") <= 0.05
     assert min(shares.values()) >= 0.91
     assert CLUSTERED.coverage(50, declare_clusters=False)["auc"] < 0.7
+
+
+def test_complete_data_passes_as_often_on_the_whole_evidence():
+    plain, whole, raised = Audit(1_000).passes(20, least=0.8)
+    assert 0 < plain == whole < 1 and raised == 0
+
+
+def test_checking_mostly_alarms_no_longer_passes():
+    plain, whole, _ = Audit(5_000, cleared_checked=0.02).passes(20, least=0.9)
+    assert plain >= 0.9 and whole <= 0.05

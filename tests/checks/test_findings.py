@@ -82,7 +82,7 @@ def test_scores_groups_periods_and_challengers():
 def test_simpsons_paradox_and_a_group_too_small():
     facts = from_cells([*table("a", 900, 100, 0, 0), *table("b", 0, 0, 100, 1900)], slices=["x"])
     assert facts["simpsons_paradox"] == {"slice": "x"}
-    facts = from_cells([*table("a", 400, 100, 100, 400), *table("b", 1, 1, 1, 1)], slices=["x"])
+    facts = from_cells([*table("a", 400, 100, 100, 400), *table("b", 3, 3, 3, 3)], slices=["x"])
     assert facts["groups_too_small"]["groups"] == ["b"]
 
 
@@ -111,6 +111,8 @@ def test_a_mostly_missed_class_is_named_among_many():
 
 def test_every_finding_is_documented_with_its_severity():
     text = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
-    assert [
-        check.__name__ for check, level in CHECKS if f"| `{check.__name__}` | {level} |" not in text
-    ] == []
+    rows = [
+        f"| `{check.__name__}` | {'alert or caution' if callable(level) else level} |"
+        for check, level in CHECKS
+    ]
+    assert [row for row in rows if row not in text] == []

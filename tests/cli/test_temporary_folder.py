@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -127,6 +128,15 @@ def test_no_room_while_the_pages_are_made(tmp_path, small_disk):
     said = process.communicate()[1]
     assert process.returncode == 2
     assert "Set TMPDIR to a folder with room" in said
+
+
+def test_no_room_for_the_pdfs_fonts(tmp_path, small_disk):
+    subprocess.run(["mount", "-o", "remount,size=8m", small_disk], check=True)
+    start(tmp_path, small_disk, format_="html").communicate()  # leaves the compiled templates
+    (small_disk / "filler").write_bytes(bytes(shutil.disk_usage(small_disk).free - 8192))
+    process = start(tmp_path, small_disk, format_="pdf")
+    assert "The temporary folder is full" in process.communicate()[1]
+    assert process.returncode == 2
 
 
 def test_no_room_for_sqlite_to_sort(tmp_path, small_disk):

@@ -3,8 +3,9 @@ import pytest
 from msgspec.structs import replace
 from pytest import approx
 from support.count_tables import binary, cells_from, random_tables, settings_of
+from support.gallery import report_of
 
-from reportgen.checks.requirements import judge_requirements
+from reportgen.checks.requirements import judge_requirement
 from reportgen.compute.analysis import analyse
 from reportgen.compute.tally import Cells, Grouping, Rival, Tally
 from reportgen.config import load_config
@@ -41,7 +42,7 @@ def judged(result, **requirement):
     config = load_config(
         {"classes": classes, "datasets": {"d": columns}, "requirements": [requirement]} | two
     )
-    return judge_requirements(config, {"d": result})[0]
+    return judge_requirement(config.requirements[0], "d", result, None, settings_of(len(classes)))
 
 
 @pytest.mark.parametrize(
@@ -163,9 +164,10 @@ def test_beating_a_challenger_that_always_says_yes(metric, status):
 
 def test_a_requirement_judges_the_dataset_it_names():
     requirements = [{"beats": "baseline", "dataset": "b"}, {"beats": "baseline"}]
-    datasets = {"a": COLUMNS, "b": COLUMNS}
-    config = load_config(
-        {"classes": ["0", "1"], "positive": "1", "datasets": datasets, "requirements": requirements}
-    )
-    results = judge_requirements(config, {"a": dataset(TUMOUR), "b": dataset(GOOD)})
+    datasets = {
+        "a": {"counts": {"tp": 1, "fp": 1, "fn": 8, "tn": 90}},
+        "b": {"counts": {"tp": 90, "fp": 10, "fn": 10, "tn": 890}},
+    }
+    config = {"classes": ["0", "1"], "positive": "1", "datasets": datasets, "requirements": requirements}
+    results = report_of(config).requirements
     assert [(result.dataset, result.status) for result in results] == [("b", "met"), ("a", "inconclusive")]

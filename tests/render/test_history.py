@@ -12,7 +12,7 @@ from reportgen.render.terminal import verdict_lines
 @pytest.fixture
 def audit(tmp_path):
     def run(month, found, cases=1000):
-        day = f"2026-{month:02}-15"
+        day = f"2026-{month:02}-01"
         cells = [(1, 1, found), (1, 0, cases - found), (0, 0, 9 * cases), (0, 1, cases // 10)]
         (tmp_path / "d.csv").write_text("y,p,n,t\n" + "".join(f"{y},{p},{n},{day}\n" for y, p, n in cells))
         dataset = {"path": "d.csv", "actual": "y", "predicted": "p", "count": "n", "date": "t"}

@@ -58,5 +58,8 @@ def assert_sound(record):
     assert msgspec.json.decode(msgspec.json.encode(record), type=type(record)) == record
     for metric in metrics_in(record):
         assert (metric.value is None) == (metric.reason is not None)
-        if metric.low is not None:
+        if metric.value is None:  # only an infinite ratio has a limit
+            assert metric.high is None
+            assert metric.low is None or metric.reason in ("no_false_alarms", "no_true_negatives")
+        elif metric.low is not None:
             assert metric.low <= metric.value <= metric.high

@@ -70,6 +70,7 @@ def everything(period="month", groups=4, days=360, cases=6000, classes=("clear",
         "classes": {classes[0]: [0], classes[1]: [1]},
         "positive": classes[1],
         "datasets": {"live": dataset, "before": {"counts": {"tp": 0, "fp": 0, "fn": 40, "tn": 60}}},
+        "favourable": classes[1],
         "costs": {"fn": 30, "fp": 1},
         **more,
     }

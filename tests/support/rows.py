@@ -28,9 +28,10 @@ def analyse_rows(
     rival_score=None,
     classes=2,
     costs=None,
+    prevalence=None,
     excluded=None,
 ):
-    """Classes are named "0", "1", ...; with two, "1" is positive. A 2-D score has a column a class."""
+    """Classes are named "0", "1", ...; with two, "1" is positive and favourable. A 2-D score is by class."""
     slices = slices or {}
     starts = None if starts is None else np.asarray(starts, "datetime64[D]")
     coded = [np.unique(values, return_inverse=True) for values in slices.values()]
@@ -71,7 +72,10 @@ def analyse_rows(
         timeline,
         {} if rival is None else {"rival": Rival(by_cell(rival), scored(rival_score))},
     )
-    settings = Settings(tuple(map(str, range(classes))), 1 if classes == 2 else None, costs=costs)
+    positive = 1 if classes == 2 else None
+    settings = Settings(
+        tuple(map(str, range(classes))), positive, costs=costs, prevalence=prevalence, favourable=positive
+    )
     total = int(counts.sum())
     rows = Rows(total, total + sum((excluded or {}).values()), excluded or {})
     result = analyse(tally, settings, rows, Source("frame", ""))

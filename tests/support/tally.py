@@ -22,7 +22,7 @@ def configure(classes=("a", "b"), **dataset):
     }
     positive = {"positive": list(classes)[1]} if len(classes) == 2 else {}
     listed = classes if isinstance(classes, dict) else list(classes)
-    return load_config({"classes": listed, "datasets": {"d": given}} | positive)
+    return load_config({"classes": listed, "min_group": 1, "datasets": {"d": given}} | positive)
 
 
 def read(frame=None, **keys):

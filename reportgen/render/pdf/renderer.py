@@ -1,5 +1,6 @@
 """The parent's side of the worker process."""
 
+import errno
 import pickle
 import subprocess
 import tempfile
@@ -92,5 +93,7 @@ class PdfRenderer:
                 f"The process that writes the PDF was stopped by signal {-status}. "
                 "If the machine ran out of memory, free some, or use --format html."
             )
+        if status == errno.ENOSPC:
+            return MachineError("The temporary folder is full. Set TMPDIR to a folder with room.")
         self._log.seek(0)
         return RuntimeError(f"The PDF worker failed:\n{self._log.read().decode(errors='replace')}")

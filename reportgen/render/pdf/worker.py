@@ -1,5 +1,6 @@
 """The worker process: answers each job on standard input with a Pdf or an error on standard output."""
 
+import errno
 import gc
 import os
 import pickle
@@ -25,7 +26,10 @@ def main() -> NoReturn:
     gc.disable()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # WeasyPrint prints advice
-    scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="reportgen-pdf-")
+    try:
+        scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="reportgen-pdf-")
+    except OSError:
+        os._exit(errno.ENOSPC)
     jobs: SimpleQueue[Job] = SimpleQueue()
     Thread(target=_listen, args=(jobs, scratch), daemon=True).start()
     try:
@@ -35,6 +39,8 @@ def main() -> NoReturn:
             replies.flush()
             gc.collect()
     except BaseException as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            _leave(scratch, errno.ENOSPC)
         sys.excepthook(type(error), error, error.__traceback__)
         _leave(scratch, 1)
 

@@ -1,0 +1,136 @@
+"""No group or period of a few people can be read out of a report. All the data is synthetic."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from support.evidence import RECALL, built, checked, findings, frame_of, table
+
+from reportgen.render.html import render_html
+from reportgen.render.mail import render_mail
+from reportgen.render.words import plain
+
+AYR, BUTE = table(100, 1, 1, 100, "Ayr"), table(45, 0, 0, 45, "Bute")
+
+
+def by_place(rows, *requirements, **top):
+    return checked(frame_of("y p n g", rows), *requirements, slices=["g"], top=top)
+
+
+def sizes(parts):
+    return {name: part.rows.evaluated for name, part in parts.items()}
+
+
+def test_a_lone_small_group_joins_the_next_smallest():
+    report = by_place([*AYR, *BUTE, (1, 0, 1, "Zetland")])
+    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "Bute": 91}
+    page = render_html(report)
+    assert "Bute and 1 other case" in plain(page)
+    assert "Zetland" not in page + report.to_json().decode() + render_mail(report).html
+
+
+def test_small_groups_that_are_enough_together_are_pooled():
+    report = by_place([*AYR, (1, 0, 6, "Yell"), (0, 0, 4, "Zetland")])
+    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "(small groups)": 10}
+
+
+def test_the_pool_does_not_take_the_name_of_a_real_group():
+    report = by_place([*table(9, 9, 9, 9, "(small groups)"), (1, 0, 6, "Yell"), (0, 0, 4, "Zetland")])
+    assert list(sizes(report.lead.slices["g"]).values()) == [36, 10]
+
+
+def test_on_request_every_group_is_shown():
+    assert sizes(by_place([*AYR, (1, 0, 1, "Zetland")], min_group=1).lead.slices["g"])["Zetland"] == 1
+
+
+def test_the_digest_does_not_depend_on_a_hidden_group():
+    one = by_place([*AYR, (1, 0, 1, "Zetland")])
+    other = by_place([*table(99, 1, 2, 100, "Ayr"), (1, 1, 1, "Yell")])
+    assert one.lead.source.tally_sha256 == other.lead.source.tally_sha256
+
+
+def test_pooling_never_makes_a_requirement_met():
+    each = RECALL | {"each": "g"}
+    assert by_place([*AYR, *BUTE], each).requirements[0].status == "met"
+    result = by_place([*AYR, *BUTE, (0, 1, 3, "Zetland")], each).requirements[0]
+    assert (result.status, result.withheld) == ("inconclusive", "small_groups")
+
+
+def test_a_group_keeps_its_own_flag_and_failure():
+    rows = [*table(80, 0, 20, 500, "Ayr"), *table(2, 0, 8, 0, "Bute"), (1, 1, 9, "Zetland")]
+    report = by_place(rows, {"metric": "recall", "min": 0.7, "each": "g"})
+    assert report.requirements[0].groups["Bute"] == "not_met"
+    assert findings(report)["group_worse"].facts["group"] == "Bute"
+    assert report.lead.slices["g"]["Bute"].worse[0].rest == 0.8
+
+
+def test_a_nested_slice_does_not_give_one_away():
+    rows = [
+        (*cell, region)
+        for region, cells in {
+            "north": [*AYR, *table(20, 5, 5, 20, "Oban"), (1, 0, 4, "Yell")],
+            "south": [*BUTE, *table(20, 5, 5, 30, "Ross"), (0, 1, 7, "Zetland")],
+        }.items()
+        for cell in cells
+    ]
+    report = checked(frame_of("y p n g r", rows), slices=["g", "r"])
+    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "Bute": 90, "(small groups)": 121}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_small_cell_follows_from_the_totals_shown(seed):
+    random = np.random.default_rng(seed)
+    shape = random.integers(2, 7, 2)
+    cases = np.where(
+        random.random(shape) < 0.2, random.integers(1, 10, shape), random.integers(10, 60, shape)
+    )
+    cells = list(np.ndindex(*shape))
+    rows = [(at % 2, at % 2, int(cases[cell]), *map(str, cell)) for at, cell in enumerate(cells)]
+    slices = checked(frame_of("y p n a b", rows), slices=["a", "b", ["a", "b"]]).lead.slices
+    assert min(size for groups in slices.values() for size in sizes(groups).values()) >= 10
+    totals = []
+    for name, label in (("a", "{0}"), ("b", "{1}"), ("a × b", "{0} × {1}")):
+        labels = [label.format(*cell) for cell in cells]
+        rest = next((group for group, part in slices[name].items() if part.pooled), None)
+        owners = [each if each in slices[name] else rest for each in labels]
+        totals += [[owner == group for owner in owners] for group in slices[name]]
+    rank = np.linalg.matrix_rank(np.array(totals, float))
+    for at in np.flatnonzero(cases.ravel() < 10):
+        assert np.linalg.matrix_rank(np.array([*totals, np.eye(len(cells))[at]])) > rank
+
+
+def test_patients_by_postcode_and_age_cannot_be_read_out():
+    random = np.random.default_rng(0)
+    frame = {
+        "y": random.integers(2, size=300),
+        "s": random.random(300),
+        "zip": [f"ZIP{at}" for at in random.integers(30, size=300)],
+        "age": random.integers(20, 60, 300),
+    }
+    report = built(frame, predicted=None, probability="s", threshold=0.5, slices=[["zip", "age"]])
+    assert b"ZIP" not in report.to_json()
+
+
+def by_month(cases):
+    rows = [(at % 2, at % 2, 1, f"2026-{month:02}-15") for month, size in cases.items() for at in range(size)]
+    return checked(frame_of("y p n t", rows), date="t", period="month")
+
+
+def test_a_small_period_keeps_its_place_without_figures():
+    report = by_month({1: 40, 2: 50, 4: 60, 5: 70, 6: 3})
+    periods = report.lead.periods
+    assert list(sizes(periods).values()) == [40, 50, 0, 60, 73, 0]
+    assert [name for name, period in periods.items() if period.hidden] == ["2026-06"]
+    assert findings(report)["empty_periods"].facts["periods"] == ["2026-03"]
+    assert "2026-05 and 3 other cases" in plain(render_html(report))
+
+
+def test_the_halves_of_the_trend_give_no_period_away():
+    assert list(sizes(by_month({1: 6, 2: 50, 3: 60, 4: 7}).lead.periods).values()) == [0, 56, 67, 0]
+    assert by_month({1: 50, 2: 3}).lead.trend.shift is None
+
+
+def test_many_small_periods_still_show_a_trend():
+    report = by_month(dict.fromkeys(range(1, 13), 6))
+    assert Counter(sizes(report.lead.periods).values()) == {0: 12}
+    assert report.lead.trend.shift.differences["accuracy"].value == 0

@@ -1,0 +1,47 @@
+"""Reports on synthetic rows, some of which are incomplete."""
+
+import json
+
+from msgspec.structs import replace
+from support.gallery import report_of
+
+from reportgen.pipeline.verify_figures import check_figures
+from reportgen.render.html import render_html
+from reportgen.render.mail import render_mail
+
+RECALL = {"metric": "recall", "min": 0.9}
+
+
+def frame_of(columns, rows):
+    return dict(zip(columns.split(), map(list, zip(*rows, strict=True)), strict=True))
+
+
+def built(frame, *requirements, top=None, **keys):
+    """Columns y and p, and n if the frame has it. Classes are 0 and 1 unless `top` has others."""
+    dataset = {"actual": "y", "predicted": "p", "missing": "exclude"} | (
+        {"count": "n"} if "n" in frame else {}
+    )
+    dataset = {key: value for key, value in (dataset | keys).items() if value is not None}
+    classes = {} if "classes" in (top or {}) else {"classes": [0, 1], "positive": 1}
+    config = classes | {"datasets": {"d": dataset}, "requirements": requirements} | (top or {})
+    return report_of(config, d=frame)
+
+
+def checked(*arguments, **keys):
+    """The same, for a report that must also verify and be worded in both languages."""
+    report = built(*arguments, **keys)
+    assert [remark.text for remark in check_figures(report) if remark.outcome == "differs"] == []
+    json.loads(report.to_json())
+    for language in ("en", "fr"):
+        worded = replace(report, document=replace(report.document, language=language))
+        render_html(worded)
+        render_mail(worded)
+    return report
+
+
+def table(tp, fp, fn, tn, *more):
+    return [(1, 1, tp, *more), (0, 1, fp, *more), (1, 0, fn, *more), (0, 0, tn, *more)]
+
+
+def findings(report):
+    return {finding.code: finding for finding in report.findings}

@@ -88,15 +88,20 @@ class Account:
 
     def _classes(self) -> dict[str, Ints]:
         keys = self.groups.keys
-        classes = {model.predicted_key: None for model in self.roles.models} | self._labels
-        return {
-            key: keys[key].integers(EMPTY)
-            if labels is None
-            else np.where(
-                self._lacks(self.roles[self.roles.labels[key]]), EMPTY, read_classes(keys[key], labels)
+        classes = {
+            model.predicted_key: np.where(
+                self._unscored(model), EMPTY, keys[model.predicted_key].integers(EMPTY)
             )
-            for key, labels in classes.items()
+            for model in self.roles.models
+            if not model.answers.predicted
         }
+        for key, labels in self._labels.items():
+            lacking = self._lacks(self.roles[self.roles.labels[key]])
+            classes[key] = np.where(lacking, EMPTY, read_classes(keys[key], labels))
+        return classes
+
+    def _unscored(self, model: Model) -> Mask:
+        return ~np.isin(self.groups.keys[model.state_key].integers(), (State.SOUND, State.ROUNDED))
 
     def _lacks(self, column: Column) -> Mask:
         """The groups that a join matched with no row of the column's file."""
@@ -187,8 +192,7 @@ class Account:
         for column in predicted:
             self._missing(reason, self.classes[model.predicted_key] == EMPTY, title(column))
         if scores:
-            unsound = ~np.isin(self.groups.keys[model.state_key].integers(), (State.SOUND, State.ROUNDED))
-            self._missing(reason, unsound, "probabilities" if scores[1:] else title(scores[0]))
+            self._missing(reason, self._unscored(model), "probabilities" if scores[1:] else title(scores[0]))
 
     def _unmatched(self, reason: Exclusion, columns: list[Column]) -> None:
         table = self.roles.table

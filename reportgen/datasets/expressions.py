@@ -6,6 +6,7 @@ Patterns hold no backslash, which each engine escapes in its own way.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reportgen.datasets.engine import literal
@@ -13,8 +14,7 @@ from reportgen.datasets.engine import literal
 if TYPE_CHECKING:
     from reportgen.datasets.table import Column
 
-# A number this large is infinite, yet an engine can add many up. Text that is no number is UNREADABLE.
-INFINITE, UNREADABLE = 1e290, 1.5e308
+UNREADABLE = 1.5e308  # in place of text that is no number
 ROUND_OFF = 1e-5  # how far outside 0 to 1 arithmetic in 32 bits may leave a probability
 # How R, pandas, spreadsheets and database exports write a number or a date that is not there.
 ABSENT = (
@@ -53,34 +53,37 @@ def number(column: Column, absent: Sequence[str] = ()) -> str:
     words += [f"lower({literal(word.strip())})" for word in absent]
     return (
         f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST(replace({cell}, ',', '.') AS DOUBLE), "
-        f"CASE WHEN lower(trim({cell})) IN ('inf', '+inf', 'infinity', '+infinity') THEN {double(INFINITE)} "
-        f"WHEN lower(trim({cell})) IN ('-inf', '-infinity') THEN {double(-INFINITE)} "
-        f"WHEN lower(trim({cell})) NOT IN ({', '.join(words)}) THEN {double(UNREADABLE)} END)"
+        f"CASE WHEN lower(trim({cell})) NOT IN ({', '.join(words)}) THEN {double(UNREADABLE)} END)"
     )
 
 
-def within(value: str, *, probability: bool) -> str:
-    low, high = (0, 1) if probability else (-INFINITE, INFINITE)
-    return f"({value} BETWEEN {double(low)} AND {double(high)})"
+@dataclass(frozen=True)
+class Number:
+    """SQL for a `number`, and for what it can be: sound, faulty, or else missing.
 
-
-def usable(value: str, markers: Sequence[float], *, probability: bool) -> str:
-    """A `number` without NaN, the `markers` of a missing value, infinity, or a probability's round-off.
-
-    NaN cannot be spelt alike on all engines, but all put it above every number, whatever its sign.
+    NaN is missing. It cannot be spelt alike on all engines, but all put it above every number, whatever
+    its sign, so it fails every test of being below one.
     """
-    absent = f"WHEN {value} IN ({', '.join(map(double, markers))}) THEN NULL " if markers else ""
-    plain = f"{absent}WHEN {within(value, probability=probability)} THEN {value}"
-    if probability:
-        return (
-            f"CASE {plain} WHEN abs({value}) <= {double(ROUND_OFF)} THEN {double(0)} "
-            f"WHEN abs({value} - 1) <= {double(ROUND_OFF)} THEN {double(1)} "
-            f"WHEN {value} < 0 OR -{value} < 0 THEN {double(-1)} END"
-        )
-    return (
-        f"CASE {plain} WHEN {value} = {double(UNREADABLE)} THEN {value} "
-        f"WHEN {value} < 0 THEN {double(-INFINITE)} WHEN -{value} < 0 THEN {double(INFINITE)} END"
-    )
+
+    sql: str
+    is_probability: bool
+    markers: Sequence[float]  # that stand for a missing value
+
+    @property
+    def is_sound(self) -> str:
+        if self.is_probability:
+            return f"abs({self.sql} - {double(0.5)}) <= {double(0.5 + ROUND_OFF)}"
+        return f"(-abs({self.sql}) <= 0 AND {self._none_of([UNREADABLE, *self.markers])})"
+
+    @property
+    def is_faulty(self) -> str:
+        if not self.is_probability:
+            return f"{self.sql} = {double(UNREADABLE)}"
+        outside = f"-abs({self.sql} - {double(0.5)}) < {double(-0.5 - ROUND_OFF)}"
+        return f"({outside} AND {self._none_of(self.markers)})" if self.markers else outside
+
+    def _none_of(self, values: Sequence[float]) -> str:
+        return f"{self.sql} NOT IN ({', '.join(map(double, values))})"
 
 
 def comma_use(column: Column) -> str:

@@ -7,12 +7,13 @@ import numpy as np
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.datasets.account import Account
 from reportgen.datasets.cells import Arrangement, ScoreColumns
-from reportgen.datasets.expressions import INFINITE, double, text
+from reportgen.datasets.expressions import double, text
 from reportgen.datasets.faults import one_of
 from reportgen.datasets.groups import Mask
 from reportgen.datasets.roles import Model, title
 from reportgen.errors import DataError
 
+_INFINITE = 1e290  # a score this large counts as infinite, yet an engine can add many of them up
 _DECIMALS = 1e15  # 1 - 0.9 is a little under 0.1, and would miss a threshold or a band that starts there
 _MOST_UNEXPLAINED = 0.05  # of all answers, by the best cut of a probability
 
@@ -23,18 +24,23 @@ class ConfidenceError(DataError):
 
 def of_models(columns: dict[str, ScoreColumn], account: Account, arrangement: Arrangement) -> ScoreColumns:
     """Exact scores, by input of the query, as those of each model's classes."""
-    found = {key: columns[name] for key, name in account.query.scores.items()}
-    for (number, class_), column in found.items():
-        if (model := account.roles.models[number]).answers.confidence:
-            rest = np.floor((1 - column.values) * _DECIMALS + 0.5) / _DECIMALS
-            positive = _answered_positive(column, model, account, arrangement)
-            found[number, class_] = replace(column, values=np.where(positive, column.values, rest))
+    rounded = account.rounded_probabilities
+    found = {}
+    for (number, class_), name in account.query.scores.items():
+        model, column = account.roles.models[number], columns[name]
+        values = column.values.clip(0, 1) if model.is_probability and rounded else column.values
+        if model.answers.confidence:
+            rest = np.floor((1 - values) * _DECIMALS + 0.5) / _DECIMALS
+            values = np.where(_answered_positive(column, model, account, arrangement), values, rest)
+        found[number, class_] = replace(column, values=values)
     return found
 
 
 def score_sql(account: Account, model: Model, class_: int) -> str:
     """What `of_models` gives, as SQL over the query's cases, for an engine that bins the scores."""
     score, key = account.query.scores[model.number, class_], model.predicted_key
+    low, high = map(double, (0, 1) if model.is_probability else (-_INFINITE, _INFINITE))
+    score = f"(CASE WHEN {score} < {low} THEN {low} WHEN {score} > {high} THEN {high} ELSE {score} END)"
     if not model.answers.confidence:
         return score
     spellings = account.groups.keys[key].among(account.evaluated & (account.classes[key] == class_))
@@ -88,10 +94,10 @@ def _taken_for_confidence(model: Model, account: Account) -> ConfidenceError:
 
 def _finite(column: ScoreColumn, threshold: float | None) -> ScoreColumn:
     """An infinite score goes just beyond the others and the threshold: it ranks alike, and can be drawn."""
-    if max(column.values.max(), -column.values.min()) < INFINITE:
+    if max(column.values.max(), -column.values.min()) < _INFINITE:
         return column
     others = np.append(
-        column.values[np.abs(column.values) < INFINITE], [] if threshold is None else threshold
+        column.values[np.abs(column.values) < _INFINITE], [] if threshold is None else threshold
     )
     low, high = (others.min(), others.max()) if len(others) else (0.0, 0.0)
     step = max((high - low) / 20, abs(low) / 1e6, abs(high) / 1e6) or 1.0

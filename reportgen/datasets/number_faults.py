@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from reportgen.compute.tally import Ints
-from reportgen.datasets.expressions import text, within
+from reportgen.datasets.expressions import text
 from reportgen.datasets.faults import Locator, cases_of, shown
 from reportgen.datasets.groups import Groups, Mask
 from reportgen.datasets.query import NOT_A_NUMBER, Query, State, total
@@ -25,7 +25,8 @@ def refuse_bad_numbers(query: Query, groups: Groups, chosen: Mask, cases: Ints, 
             truthless = all(map(is_empty, groups.keys["actual"].among(faulty)))
             raise _out_of_range(query, model, faulty, cases, locator, truthless=truthless)
         if (faulty := holding(model.state_key, State.WRONG_SUM)).any():
-            place = locator.first(faulty, query.inline(total(query.model_numbers[model.number])))
+            values = [value.sql for value in query.model_numbers[model.number]]
+            place = locator.first(faulty, query.inline(total(values)))
             raise DataError(
                 f"{place.where}: the probabilities add up to {float(place.value or 'nan'):.4g}, not 1 "
                 f"({cases_of(int(cases[faulty].sum()))} in all). Is each column the probability of its class?"
@@ -59,8 +60,7 @@ def _out_of_range(
 ) -> DataError:
     columns = list(model.scores.values())
     culprits = " ".join(
-        f"WHEN NOT {within(query.inline(value), probability=model.is_probability)} "
-        f"THEN '{at} ' || {text(column.sql)}"
+        f"WHEN {query.inline(value.is_faulty)} THEN '{at} ' || {text(column.sql)}"
         for at, (column, value) in enumerate(zip(columns, query.model_numbers[model.number], strict=True))
     )
     place = locator.first(faulty, f"CASE {culprits} END")

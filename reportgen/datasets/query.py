@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from enum import IntEnum
+from math import isfinite
 
 import numpy as np
 
 from reportgen.config.dataset import SliceRef
 from reportgen.datasets.expressions import (
-    INFINITE,
+    Number,
     comma_use,
     day,
     double,
@@ -17,8 +18,6 @@ from reportgen.datasets.expressions import (
     number,
     paired_off,
     text,
-    usable,
-    within,
 )
 from reportgen.datasets.roles import Model, Roles
 from reportgen.datasets.spelling import meaning
@@ -27,7 +26,6 @@ from reportgen.datasets.table import Column
 NOT_A_NUMBER = -1  # in place of the band of a slice with edges
 UNDECIDED = 2  # in place of whether `where` keeps a row, when it rests on an empty cell
 _INPUT = re.compile(r"\bin_\d+\b")
-_NUMBER = re.compile(r"\bnumber_\d+\b")
 
 
 class State(IntEnum):
@@ -53,11 +51,10 @@ class Query:
         """
         self.roles, self.where, self._singles = roles, where, singles
         self._inputs: dict[str, str] = {}
-        self._numbers: dict[str, str] = {}  # over the inputs
         self._largest: dict[str, str] = {}
         self.commas: dict[str, Column] = {}  # by key: text columns where 1,234 could be read in two ways
-        self.scores: dict[tuple[int, int], str] = {}  # the name of each model's score for a class
-        self.model_numbers: dict[int, list[str]] = {}  # of all its columns of scores, by model
+        self.scores: dict[tuple[int, int], str] = {}  # the input that holds each model's score for a class
+        self.model_numbers: dict[int, list[Number]] = {}  # of all its columns of scores, by model
 
         dataset = roles.dataset
         self.keys = {key: self._input(roles[ref].sql) for key, ref in roles.labels.items()}
@@ -86,9 +83,6 @@ class Query:
         """The keys and the scores of each row of the table, or of some `rows` of it: what follows FROM."""
         inputs = ", ".join(f"{sql} AS {name}" for sql, name in self._inputs.items())
         source = f"(SELECT {inputs} FROM {rows or f'{self.roles.table.relation} AS source'})"
-        if self._numbers:
-            numbers = ", ".join(f"{sql} AS {name}" for sql, name in self._numbers.items())
-            source = f"(SELECT *, {numbers} FROM {source} AS written)"
         if self._largest:
             largest = ", ".join(f"{sql} AS {name}" for name, sql in self._largest.items())
             source = f"(SELECT *, {largest} FROM {source} AS parsed)"
@@ -108,9 +102,8 @@ class Query:
 
     def inline(self, sql: str) -> str:
         """An expression over the inputs as one over the table, in which rows can be located."""
-        for pattern, named in ((_NUMBER, self._numbers), (_INPUT, self._inputs)):
-            sql = _substituted(sql, pattern, named)
-        return sql
+        cells = {name: cell for cell, name in self._inputs.items()}
+        return _INPUT.sub(lambda found: f"({cells[found[0]]})", sql)
 
     def _if_kept(self, key: str) -> str:
         """Rows that `where` leaves out are only counted, whatever they hold."""
@@ -122,16 +115,14 @@ class Query:
     def _input(self, sql: str) -> str:
         return self._inputs.setdefault(sql, f"in_{len(self._inputs)}")
 
-    def _number(self, column: Column, marks: Sequence[float], *, probability: bool) -> tuple[str, str]:
-        """The names of a number as it is written, and as it is used."""
+    def _number(self, column: Column, marks: Sequence[float], *, probability: bool) -> Number:
         absent = self.roles.dataset.missing_values
         figures = (meaning(word) for word in absent if not word.isalpha())  # false means 0 only as a label
         markers = [float(figure) for figure in figures if isinstance(figure, Decimal)]
         # Where the label 0 stands for no answer, a probability of 0 is still one.
-        markers = [m for m in markers if abs(m) < INFINITE and not (probability and 0 <= m <= 1)]
-        written = self._input(self._as_meant(column, number(column, absent), [*marks, *markers]))
-        used = usable(written, markers, probability=probability)
-        return written, self._numbers.setdefault(used, f"number_{len(self._numbers)}")
+        markers = [m for m in markers if isfinite(m) and not (probability and 0 <= m <= 1)]
+        value = self._as_meant(column, number(column, absent), [*marks, *markers])
+        return Number(self._input(value), probability, markers)
 
     def _as_meant(self, column: Column, value: str, marks: Sequence[float]) -> str:
         """A 32-bit 0.7 is a little under 0.7, but is meant to reach a threshold or an edge there."""
@@ -152,21 +143,21 @@ class Query:
     def _band(self, ref: SliceRef) -> str:
         column = self.roles[ref]
         self._watch_commas(column)
-        _, value = self._number(column, ref.edges, probability=False)
-        bands = " ".join(f"WHEN {value} < {double(edge)} THEN {at}" for at, edge in enumerate(ref.edges))
+        value = self._number(column, ref.edges, probability=False)
+        bands = " ".join(f"WHEN {value.sql} < {double(edge)} THEN {at}" for at, edge in enumerate(ref.edges))
         return (
-            f"CASE WHEN NOT {within(value, probability=False)} THEN {NOT_A_NUMBER} {bands} "
-            f"WHEN {value} IS NOT NULL THEN {len(ref.edges)} END"
+            f"CASE WHEN {value.is_sound} THEN CASE {bands} ELSE {len(ref.edges)} END "
+            f"WHEN {value.is_faulty} THEN {NOT_A_NUMBER} END"
         )
 
     def _add_scores(self, model: Model) -> None:
         threshold, positive = model.answers.threshold, self.roles.positive
         marks = () if threshold is None else (threshold,)
-        names = [self._number(c, marks, probability=model.is_probability) for c in model.scores.values()]
-        written, used = map(list, zip(*names, strict=True))
-        values, self.model_numbers[model.number] = dict(zip(model.scores, used, strict=True)), used
+        numbers = [self._number(c, marks, probability=model.is_probability) for c in model.scores.values()]
+        self.model_numbers[model.number] = numbers
+        values = {at: value.sql for at, value in zip(model.scores, numbers, strict=True)}
         self.scores |= {(model.number, at): name for at, name in values.items() if positive in (None, at)}
-        self.keys[model.state_key] = _state(written, used, model.is_probability)
+        self.keys[model.state_key] = _state(numbers)
         if not model.is_probability:
             self._watch_commas(*model.scores.values())
         if model.answers.predicted:
@@ -183,25 +174,21 @@ class Query:
         self.keys[model.predicted_key] = answer
 
 
-def _substituted(sql: str, pattern: re.Pattern[str], named: dict[str, str]) -> str:
-    meanings = {name: expression for expression, name in named.items()}
-    return pattern.sub(lambda found: f"({meanings[found[0]]})", sql)
-
-
 def total(values: Sequence[str]) -> str:
     return paired_off(values, "({} + {})")
 
 
-def _state(written: list[str], values: list[str], probability: bool) -> str:
-    def all_within(numbers: list[str]) -> str:
-        return paired_off([within(value, probability=probability) for value in numbers], "({} AND {})")
-
-    in_range, sound, empty = all_within(values), f"{State.SOUND}", f"{State.EMPTY}"
-    if probability:
-        sound = f"CASE WHEN {all_within(written)} THEN {sound} ELSE {State.ROUNDED} END"
+def _state(numbers: list[Number]) -> str:
+    values = [value.sql for value in numbers]
+    sound, empty = f"{State.SOUND}", f"{State.EMPTY}"
+    if numbers[0].is_probability:
+        exact = paired_off([f"{value} BETWEEN 0 AND 1" for value in values], "({} AND {})")
+        sound = f"CASE WHEN {exact} THEN {sound} ELSE {State.ROUNDED} END"
     if len(values) > 1:
         slack = double(min(0.01 + 0.005 * len(values), 0.1))  # each may be rounded to two decimals
         sound = f"CASE WHEN abs({total(values)} - 1) <= {slack} THEN {sound} ELSE {State.WRONG_SUM} END"
         none = f"{paired_off(values, 'coalesce({}, {})')} IS NULL"
         empty = f"CASE WHEN {none} THEN {empty} ELSE {State.PARTLY_EMPTY} END"
-    return f"CASE WHEN {in_range} THEN {sound} WHEN NOT {in_range} THEN {State.OUT_OF_RANGE} ELSE {empty} END"
+    all_sound = paired_off([value.is_sound for value in numbers], "({} AND {})")
+    any_faulty = paired_off([value.is_faulty for value in numbers], "({} OR {})")
+    return f"CASE WHEN {all_sound} THEN {sound} WHEN {any_faulty} THEN {State.OUT_OF_RANGE} ELSE {empty} END"

@@ -65,7 +65,9 @@ def test_a_label_for_no_answer_does_not_take_a_probability_with_it(tmp_path):
     assert (scores(reading), reading.rows.excluded) == ([(0, 0)], {"missing_prediction": 1})
 
 
-def test_round_off_is_clipped_and_counted(store):
+@pytest.mark.parametrize("most_exact", [counter.MAX_EXACT, 0])
+def test_round_off_is_clipped_and_counted(store, most_exact, monkeypatch):
+    monkeypatch.setattr(counter, "MAX_EXACT", most_exact)
     columns = {"y": ["b", "a", "a", None], "s": [1.0000001, -1e-8, 1.0, 1.0000001], "n": [2, 3, 5, 7]}
     reading = both(store, columns, probability="s", count="n", missing="exclude", **CUT)
     assert set(scores(reading)) == {(0, 0), (0, 1), (1, 1)}

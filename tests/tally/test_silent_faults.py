@@ -43,7 +43,7 @@ def test_text_is_ordered_as_the_numbers_and_dates_it_holds(tmp_path, where):
     ("values", "where", "said"),
     [
         (("950", "1,250"), "x >= 1000", "decimals or thousands"),
-        (("#DIV/0!", "12"), "x >= 10", "its first value in d.csv is '#DIV/0!'"),
+        (("pending", "12"), "x >= 10", "its first value in d.csv is 'pending'"),
         (("15/03/2026", "25/01/2026"), "x >= '2026-03-01'", "wrong order"),
         (("15/03/26", "25/01/26"), "x < DATE '2026-03-01'", "wrong order"),
     ],

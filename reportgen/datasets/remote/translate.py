@@ -7,7 +7,7 @@ from sqlglot import ErrorLevel, exp, parse_one
 from reportgen.datasets.where_tree import draws_at_random
 
 # No backslash, as in `expressions`.
-NUMBER = "^ *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]{1,3})? *$"
+NUMBER = "^ *[+-]?(([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]{1,3})?|[iI](nf|NF|nfinity|NFINITY)) *$"
 
 
 def translate(sql: str, dialect: str, verbatim: Mapping[str, str]) -> str:

@@ -3,6 +3,7 @@ title: Card fraud model (synthetic data)
 output: ../output
 classes: [legitimate, fraud]
 positive: fraud
+favourable: legitimate
 costs: {fn: 20, fp: 1}
 prevalence: 0.005
 datasets:

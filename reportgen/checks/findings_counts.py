@@ -9,13 +9,15 @@ IMBALANCED_RATIO = 3
 FEW_CASES = 30
 FEW_CLUSTERS = 30
 SMALL_GAIN = 0.1  # of the baseline's errors
-_ON_PURPOSE = ("blank", "filtered", "filter_undecided", "outside_window")
 
 
 def cases_left_out(subject: Subject) -> Iterator[Facts]:
     dataset = subject.dataset
     excluded = dataset.rows.excluded or {}
-    if missing := sum(count for reason, count in excluded.items() if reason not in _ON_PURPOSE):
+    missing = dataset.rows.wanted - dataset.rows.evaluated
+    if not dataset.much_is_unplaced:  # a filter may well be meant to drop a few empty cells
+        missing -= excluded.get("filter_undecided", 0)
+    if missing:
         yield {
             "missing": missing,
             "of": missing + dataset.rows.evaluated,

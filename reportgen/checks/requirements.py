@@ -17,13 +17,12 @@ from reportgen.compute.reweighting import prevalence_weights, subset
 from reportgen.compute.scorer import Scorer
 from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
 from reportgen.config.requirement import Requirement
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset import MOST_UNPLACED, DatasetResult
 from reportgen.report.evaluation import Evaluation, Incomplete, combined
 from reportgen.report.judgements import Corrected, RequirementResult, Status, Withheld
 from reportgen.report.metrics import MEASURES, Metric
 from reportgen.report.parts import Comparison
 
-MOST_UNPLACED = 0.1  # of the cases
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
 _PREDICTIVE = ("precision", "npv")
 
@@ -93,7 +92,7 @@ def _lacking(dataset: DatasetResult, each: str | None) -> Withheld | None:
     """What no correction can make up for."""
     if dataset.source.uncovered:
         return "window"
-    if dataset.unplaced > MOST_UNPLACED * dataset.rows.wanted:
+    if dataset.much_is_unplaced:
         return "unplaced"
     if (dataset.rows.excluded or {}).get("missing_date", 0) > MOST_UNPLACED * (dataset.rows.read or 0):
         return "undated"

@@ -8,7 +8,6 @@ import numpy as np
 from reportgen.compute.tally import Ints
 from reportgen.datasets.account import Account
 from reportgen.datasets.groups import Mask, combinations, sums
-from reportgen.datasets.query import State
 from reportgen.report.evaluation import WANT_OF_LABELS, Incomplete, combined
 
 _SHORTEST_GAP = 5  # days
@@ -27,9 +26,6 @@ def incomplete_by(account: Account, chosen: Mask, codes: Ints) -> dict[int, Inco
         return {}
     names, model = account.roles.classes, account.roles.models[0]
     actual, answer = (account.classes[key][chosen] for key in ("actual", model.predicted_key))
-    if not model.answers.predicted:  # what a threshold makes of a missing score is no answer
-        state = account.groups.keys[model.state_key].integers()[chosen]
-        answer = np.where(np.isin(state, (State.SOUND, State.ROUNDED)), answer, -1)
     examples, numbers = combinations([codes, actual, answer])
     found = defaultdict(list)
     for at, cases in zip(examples, sums(numbers, account.cases[chosen], len(examples)).tolist(), strict=True):

@@ -77,7 +77,9 @@ class Condition:
         return list(dict.fromkeys(self._named[node["cell"]] for node in nodes(tree) if "cell" in node))
 
     def _written(self, tree: Node, casts: dict[Column, _Cast]) -> str:
-        cells = {c.position: f"trim({c.sql})" if c.kind == "text" else c.sql for c in self.columns}
+        cells = {
+            c.position: f"nullif(trim({c.sql}), '')" if c.kind == "text" else c.sql for c in self.columns
+        }
         cells |= {column.position: f"CAST({cell} AS {type_})" for column, (cell, type_) in casts.items()}
         filled = rewritten(tree, lambda node: self._parse(cells[node["cell"]]) if "cell" in node else node)
         return write(self._connection, filled)

@@ -10,6 +10,8 @@ from reportgen.report.record import Record
 from reportgen.report.scores import Scores
 from reportgen.report.source import Source
 
+MOST_UNPLACED = 0.1  # of the cases
+
 
 class Clusters(Record, frozen=True):
     count: int
@@ -57,3 +59,7 @@ class DatasetResult(Evaluation, frozen=True):
         excluded = self.rows.excluded or {}
         unlabelled = self.incomplete.unlabelled if self.incomplete else 0
         return excluded.get("filter_undecided", 0) + excluded.get("missing_cluster", 0) + unlabelled
+
+    @property
+    def much_is_unplaced(self) -> bool:
+        return self.unplaced > MOST_UNPLACED * self.rows.wanted

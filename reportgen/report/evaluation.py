@@ -8,7 +8,7 @@ from reportgen.report.metrics import Metric
 from reportgen.report.record import Record
 
 Exclusion = Literal[
-    "blank",  # every label and score cell is empty
+    "blank",  # every cell is empty
     "filtered",  # left out by `where`
     "filter_undecided",  # `where` rests on an empty cell
     "outside_window",

@@ -286,3 +286,17 @@ def test_verify_finds_a_pass_that_was_written_in(keys):
     report = built(frame_of("y p n c", rows), RECALL, **keys)
     forged = replace(report, requirements=[replace(report.requirements[0], status="met", withheld=None)])
     assert any(remark.outcome == "differs" for remark in check_figures(forged))
+
+
+def test_a_filter_that_rests_on_many_empty_cells_is_raised_without_a_requirement():
+    rows = [*table(50, 0, 0, 50, "a"), (None, None, 900, None), (1, 1, 5, "  ")]
+    report = checked(frame_of("y p n x", rows), where="x <> 'test'")
+    assert findings(report)["cases_left_out"].facts["missing"] == 905
+
+
+def test_each_takes_a_slice_by_position():
+    by_position = {"position": 4}
+    result = judged(
+        table(490, 10, 10, 490, "a"), RECALL | {"each": by_position}, "y p n g", slices=[by_position]
+    )
+    assert result.groups == {"a": "met"}

@@ -41,14 +41,13 @@ def _not_inherited(subject: Subject, name: str, flagged: Callable[[Group], objec
     """The flagged groups of a slice. A crossed group is not news where one of its own values is flagged."""
     slices, columns = subject.dataset.slices, subject.dataset.slice_summaries[name].columns
 
-    def inherits(value: str) -> bool:
+    def inherits(group: Group) -> bool:
         parents = (
-            slices.get(column, {}).get(part)
-            for column, part in zip(columns, value.split(" × "), strict=False)
+            slices.get(column, {}).get(value) for column, value in zip(columns, group.crossed, strict=False)
         )
-        return len(columns) > 1 and any(parent and flagged(parent) for parent in parents)
+        return any(parent and flagged(parent) for parent in parents)
 
-    return {value: group for value, group in slices[name].items() if flagged(group) and not inherits(value)}
+    return {value: group for value, group in slices[name].items() if flagged(group) and not inherits(group)}
 
 
 def group_worse(subject: Subject) -> Iterator[Facts]:

@@ -31,6 +31,7 @@ def compare_groups(
             **part.group_fields(),
             impact_ratio=_impact_ratio(part.selection_rate, top),
             selected_less=reference is not None and name in selected and _is_below(selected, name, reference),
+            crossed=grouping.crossed.get(name, ()),
             incomplete=grouping.incomplete.get(code),
         )
         for code, (name, part) in enumerate(parts.items())

@@ -76,6 +76,7 @@ class Grouping:
     incomplete: dict[int, Incomplete] = field(default_factory=dict)  # by group; -1 is none of them
     unevaluated: int = 0  # other groups, all of whose cases are incomplete
     pooled: dict[int, Pooled] = field(default_factory=dict)  # by group
+    crossed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by name: its value in each column
     guests: Flags | None = None  # the cells that are counted in another group than their own
 
 

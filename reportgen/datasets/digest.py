@@ -42,7 +42,9 @@ def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.nd
     if cells.cluster is not None:
         yield "cluster", cells.cluster
     for grouping in tally.slices.values():
-        names = [[group_identity(part) for part in name.split(" × ")] for name in grouping.names]
+        names = [
+            [group_identity(part) for part in grouping.crossed.get(name, [name])] for name in grouping.names
+        ]
         yield ("slice", names), grouping.codes
     if timeline := tally.timeline:
         days = timeline.starts if timeline.counted_in is None else timeline.counted_in

@@ -67,14 +67,16 @@ def cross(
             f"{account.roles.table.name}: the slice {slice_name(refs)!r} has {len(examples):,} groups; "
             f"a report takes up to {MAX_GROUPS:,}. {SLICE_ADVICE}"
         )
-    names = []
+    names = {}
     for example in examples:
         values = [part.names[column[example]] for part, column in zip(parts, columns, strict=True)]
         # Quoted, or ("a × b", "c") and ("a", "b × c") would share a name.
-        names.append(_CROSS.join(f'"{v}"' if "×" in v and len(parts) > 1 else v for v in values))
+        names[_CROSS.join(f'"{v}"' if "×" in v and len(parts) > 1 else v for v in values)] = tuple(values)
     groups, unevaluated = _groups_of_incomplete(parts, [column[examples] for column in columns])
     left_out = incomplete_by(account, incomplete, groups)
-    return Grouping(tuple(map(str, refs)), tuple(names), codes, left_out, unevaluated)
+    return Grouping(
+        tuple(map(str, refs)), tuple(names), codes, left_out, unevaluated, crossed=names if parts[1:] else {}
+    )
 
 
 def _groups_of_incomplete(parts: list[Named], groups: list[Ints]) -> tuple[Ints, int]:

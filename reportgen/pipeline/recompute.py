@@ -108,6 +108,7 @@ def _grouping(groups: dict[str, Group], summary: SliceSummary, codes: Ints) -> G
         {code: cases for code, cases in incomplete.items() if cases},
         summary.unevaluated_groups,
         {code: group.pooled for code, group in enumerate(groups.values()) if group.pooled},
+        {name: group.crossed for name, group in groups.items()},
     )
 
 

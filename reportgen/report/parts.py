@@ -31,6 +31,7 @@ class Pooled(Record, frozen=True):
 class Group(Evaluation, frozen=True):
     worse: list[Shortfall] = []
     too_small: bool = False
+    crossed: tuple[str, ...] = ()  # in a slice of several columns, its value in each
     pooled: Pooled | None = None
     incomplete: Incomplete | None = None
     # The share given the favourable answer, or else the positive one; and that over the reference group's.

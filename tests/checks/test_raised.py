@@ -93,3 +93,14 @@ def test_half_the_cases_of_the_last_run(tmp_path, cases, raised):
         config = write_config(tmp_path, {"counts": {"tp": each, "fp": 0, "fn": 0, "tn": each}})
         report = reportgen.build(config, formats="html")
     assert ("fewer_cases" in findings(report)) == report.needs_attention == raised
+
+
+def test_a_crossed_group_is_no_news_if_its_own_value_is_flagged():
+    rows = [
+        cell
+        for size, missed in (("2 × 4", 200), ("small", 10))
+        for side in "LR"
+        for cell in table(400, 10, missed, 400, size, side)
+    ]
+    report = checked(frame_of("y p n a b", rows), slices=["a", ["a", "b"]])
+    assert [one.facts["slice"] for one in report.findings if one.code == "group_worse"] == ["a"]

@@ -3,6 +3,12 @@ import os
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--refresh-references", action="store_true", help="Write tests/end_to_end/references anew."
+    )
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _skips_fail_in_ci((yield))

@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
-CONFIGS = Path(__file__).parents[1] / "configs"
+CONFIGS = Path(__file__).parents[2] / "configs"
 DATA = CONFIGS / "data"
 
 

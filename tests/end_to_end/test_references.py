@@ -1,0 +1,69 @@
+"""What users see, against the files in references/. `pytest --refresh-references` writes those anew."""
+
+import io
+import json
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+from support.runs import invoke
+
+import reportgen
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+REFERENCES = Path(__file__).parent / "references"
+
+
+@pytest.fixture
+def reference(request):
+    def read(name, current):
+        if request.config.getoption("--refresh-references"):
+            (REFERENCES / name).write_text(current, encoding="utf-8")
+        return (REFERENCES / name).read_text(encoding="utf-8")
+
+    return read
+
+
+def leaves(node, path=""):
+    if not isinstance(node, dict | list) or not node:
+        return {path: node}
+    items = node.items() if isinstance(node, dict) else enumerate(node)
+    return {at: leaf for key, item in items for at, leaf in leaves(item, f"{path}/{key}").items()}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(path.stem for path in CONFIGS.glob("*.yaml")))
+def test_an_example(name, reference, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", str(int(datetime(2026, 12, 1, tzinfo=UTC).timestamp())))
+    # Versions differ between machines, and stand on the pages too.
+    monkeypatch.setattr("reportgen.pipeline.assemble._versions", lambda: {"reportgen": "0"})
+    report = reportgen.build(CONFIGS / f"{name}.yaml", out=tmp_path, as_of=date(2026, 12, 1))
+    stored = json.loads(report.to_json())
+    for dataset in stored["datasets"].values():
+        dataset["source"].pop("engine", None)
+    expected = json.loads(reference(f"{name}.json", json.dumps(stored, ensure_ascii=False) + "\n"))
+    assert leaves(stored) == {
+        path: pytest.approx(leaf, rel=1e-9, abs=1e-12) if isinstance(leaf, float) else leaf
+        for path, leaf in leaves(expected).items()
+    }
+    pages = PdfReader(io.BytesIO(report.files["pdf"].read_bytes())).pages
+    text = "\n\n".join(page.extract_text() for page in pages) + "\n"
+    assert text == reference(f"{name}.txt", text)
+
+
+def test_the_schema(reference):
+    schema = invoke("schema").stdout
+    assert schema == reference("schema.json", schema)
+
+
+def test_the_help(reference):
+    commands = ("", "init", "check", "build", "send", "verify", "render", "schema")
+    text = "\n".join(invoke(*command.split(), "--help").stdout for command in commands)
+    assert text == reference("help.txt", text)
+
+
+def test_the_python_names(reference):
+    public = [*dir(reportgen), *(f"Result.{name}" for name in dir(reportgen.Result) if name[0] != "_")]
+    text = "\n".join(public) + "\n"
+    assert text == reference("python.txt", text)

@@ -7,7 +7,7 @@ from reportgen.errors import ConfigError, DataError, MachineError, ReportgenErro
 from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from reportgen.pipeline.api import Result, build, load
+    from reportgen.api import Result, build, load
     from reportgen.report import Report
 
 __all__ = [
@@ -27,7 +27,7 @@ def __getattr__(name: str) -> object:
     """The stages load on first use, so that importing the package costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
-    return getattr(import_module("reportgen.pipeline.api"), name)
+    return getattr(import_module("reportgen.api"), name)
 
 
 def __dir__() -> list[str]:

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+pytest_plugins = ["support.engines"]
+
 
 def pytest_addoption(parser):
     parser.addoption(

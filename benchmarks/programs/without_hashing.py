@@ -10,5 +10,5 @@ def unread(file, _):
     return InputFile(name=file.name, size=0, sha256="0" * 64)
 
 
-with patch("reportgen.datasets.files.fingerprints._hash", unread):
+with patch("reportgen.sources.files.hashes._hash", unread):
     main()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from reportgen.archive.files import (
+from reportgen.archive.durable import (
     locked,
     refuse_unwritable,
     refuse_url,

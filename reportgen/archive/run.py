@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.archive.files import sha256
+from reportgen.archive.durable import sha256
 from reportgen.archive.manifest import MANIFEST, REPORT, Manifest, parse_manifest
 from reportgen.errors import DataError
 from reportgen.report import Report, parse_report

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from reportgen.archive.files import locked, sha256, sync_folder, write_folder, write_new, writing_to
+from reportgen.archive.durable import locked, sha256, sync_folder, write_folder, write_new, writing_to
 from reportgen.archive.manifest import (
     MANIFEST,
     RUN_NAME,

@@ -3,13 +3,13 @@
 from math import inf
 from typing import NamedTuple
 
-from reportgen.compute.intervals import span
-from reportgen.compute.settle import cases_to_clear, cases_to_show_skill, cases_to_win
+from reportgen.compute.inference.intervals import with_limits
+from reportgen.compute.inference.sample_size import cases_to_clear, cases_to_show_skill, cases_to_win
 from reportgen.config.requirement import Requirement
 from reportgen.report.evaluation import Direction, Evaluation, Skill
 from reportgen.report.judgements import Status
-from reportgen.report.metrics import Metric
 from reportgen.report.parts import Comparison
+from reportgen.report.record import Metric
 
 _BY_DIRECTION: dict[Direction, Status] = {
     "higher": "met",
@@ -20,7 +20,7 @@ _BY_SKILL: dict[Skill, Status] = {"shown": "met", "inverted": "not_met"}
 _ROUNDING = 1e-12  # an average that is exactly on its bound may be computed a hair off
 
 
-class Outcome(NamedTuple):
+class Ruling(NamedTuple):
     status: Status
     observed: Metric
     margin: float = inf  # of the estimate from the nearer bound; negative on the wrong side
@@ -36,44 +36,44 @@ def _measured(evaluation: Evaluation, name: str, class_: str | None) -> Metric:
     return metric or Metric(None, reason="class_absent" if evaluation.rows.evaluated else "no_cases")
 
 
-def bounded(requirement: Requirement, observed: Metric, cases: int) -> Outcome:
+def bounded(requirement: Requirement, observed: Metric, cases: int) -> Ruling:
     least = -inf if requirement.min is None else requirement.min
     most = inf if requirement.max is None else requirement.max
     if observed.value is None:
         if observed.low is None:
-            return Outcome("inconclusive", observed)
+            return Ruling("inconclusive", observed)
         low = inf if requirement.basis == "estimate" else observed.low  # of an infinite ratio
-        return Outcome(
+        return Ruling(
             "not_met" if low > most else "met" if least <= low and most == inf else "inconclusive", observed
         )
     margin = min(observed.value - least, most - observed.value)
     if requirement.basis == "estimate":
-        return Outcome("met" if margin >= -_ROUNDING else "not_met", observed, margin)
+        return Ruling("met" if margin >= -_ROUNDING else "not_met", observed, margin)
     if observed.low is None or observed.high is None:
-        return Outcome("inconclusive", observed, margin)
+        return Ruling("inconclusive", observed, margin)
     if least <= observed.low and observed.high <= most:
-        return Outcome("met", observed, margin)
+        return Ruling("met", observed, margin)
     if observed.high < least or most < observed.low:
-        return Outcome("not_met", observed, margin)
+        return Ruling("not_met", observed, margin)
     # An estimate within the bounds must get clear of both; one outside, of the bound that it breaks.
     lowest, highest = (observed.low, observed.high) if margin >= 0 else (observed.value, observed.value)
     crossed = [bound for bound, is_crossed in ((least, lowest < least), (most, highest > most)) if is_crossed]
     needed = cases_to_clear(observed, crossed, cases)
-    return Outcome("inconclusive", observed, margin, needed)
+    return Ruling("inconclusive", observed, margin, needed)
 
 
-def _contested(requirement: Requirement, gain: Metric, tested: Status, needed: int | None) -> Outcome:
+def _contested(requirement: Requirement, gain: Metric, tested: Status, needed: int | None) -> Ruling:
     """The status is that of the report's own test, so that the two never disagree."""
     assert gain.value is not None
     if requirement.basis == "estimate":
-        return Outcome("met" if gain.value > _ROUNDING else "not_met", gain, gain.value)
-    return Outcome(tested, gain, gain.value, needed if tested == "inconclusive" else None)
+        return Ruling("met" if gain.value > _ROUNDING else "not_met", gain, gain.value)
+    return Ruling(tested, gain, gain.value, needed if tested == "inconclusive" else None)
 
 
-def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: str) -> Outcome:
+def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: str) -> Ruling:
     verdict, cases = evaluation.verdict, evaluation.rows.evaluated
     if verdict.skill == "not_assessable":
-        return Outcome("inconclusive", Metric(None, reason="one_class" if cases else "no_cases"))
+        return Ruling("inconclusive", Metric(None, reason="one_class" if cases else "no_cases"))
     if name == "accuracy":
         # The verdict says "beats" only when both of its questions are answered with yes.
         unproven = verdict.accuracy == "higher" and verdict.skill != "shown"
@@ -84,17 +84,17 @@ def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: st
         return _contested(requirement, gain, tested, cases_to_win(gain, cases, cases))
     # Every constant answer scores 1 / K, and the test of skill is the test of this gain.
     chance = 1 / sum(result.support > 0 for result in evaluation.per_class.values())
-    value, low, high = (figure - chance for figure in span(evaluation.metrics[name]))
+    value, low, high = (figure - chance for figure in with_limits(evaluation.metrics[name]))
     gain, tested = Metric(value, low, high), _BY_SKILL.get(verdict.skill, "inconclusive")
     return _contested(requirement, gain, tested, cases_to_show_skill(gain, verdict.p_skill, cases))
 
 
 def _against_challenger(
     requirement: Requirement, evaluation: Evaluation, comparison: Comparison, name: str
-) -> Outcome:
+) -> Ruling:
     gain = comparison.differences.get(name, Metric(None, reason="one_class"))
     if gain.value is None:
-        return Outcome("inconclusive", gain)
+        return Ruling("inconclusive", gain)
     cases = evaluation.rows.evaluated
     if name != "auc":
         needed = cases_to_win(gain, cases, evaluation.metrics[name].total or cases)
@@ -103,7 +103,7 @@ def _against_challenger(
     return _contested(requirement, gain, _BY_DIRECTION[comparison.direction(name)], needed)
 
 
-def judge(requirement: Requirement, evaluation: Evaluation, comparison: Comparison | None) -> Outcome:
+def judge(requirement: Requirement, evaluation: Evaluation, comparison: Comparison | None) -> Ruling:
     """`comparison` is that with the challenger which the requirement names, if any."""
     name = requirement.metric or "accuracy"
     if comparison:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
-from reportgen.compute.intervals import span
-from reportgen.compute.tails import TAIL, Z, holm, normal_tails
+from reportgen.compute.inference.intervals import with_limits
+from reportgen.compute.inference.tails import TAIL, Z, holm, normal_tails
 from reportgen.report.parts import Comparison, Group, Shift, material_changes
 
 FOUR_FIFTHS = 0.8
@@ -130,7 +130,7 @@ def _p_value(comparison: Comparison, metric: str) -> float:
     """Binned scores give AUC no test, so its interval stands in."""
     change, p = comparison.differences[metric], comparison.p(metric)
     if p is None and change.excludes_zero:
-        value, low, high = span(change)
+        value, low, high = with_limits(change)
         return 2 * min(normal_tails(value, max(value - low, high - value) / Z))
     return 1 if p is None else p
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from reportgen.report.dataset import DatasetResult
-from reportgen.report.history import History
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.earlier_runs import History
 from reportgen.report.judgements import Fact
-from reportgen.report.metrics import Metric
+from reportgen.report.record import Metric
 
 Facts = dict[str, Fact]
 

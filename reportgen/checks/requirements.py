@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.checks.bounds import Outcome, bounded, judge
-from reportgen.compute.challengers import challenge
+from reportgen.checks.bounds import Ruling, bounded, judge
+from reportgen.compute.compare.challengers import challenge
 from reportgen.compute.corrections import Checking, Correction, completed
-from reportgen.compute.costs import at_prevalence
-from reportgen.compute.estimates import Sample
-from reportgen.compute.evaluate import cells_of, evaluate_table
-from reportgen.compute.intervals import widest
+from reportgen.compute.counts.costs import at_prevalence
+from reportgen.compute.counts.evaluate import cells_of, evaluate_table
+from reportgen.compute.inference.intervals import widest
 from reportgen.compute.reweighting import prevalence_weights, subset
-from reportgen.compute.scorer import Scorer
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
 from reportgen.config.requirement import Requirement
-from reportgen.report.dataset import MOST_UNPLACED, DatasetResult
+from reportgen.report.dataset_result import MOST_UNPLACED, DatasetResult
 from reportgen.report.evaluation import Evaluation, Incomplete, combined
 from reportgen.report.judgements import Corrected, RequirementResult, Status, Withheld
-from reportgen.report.metrics import MEASURES, Metric
 from reportgen.report.parts import Comparison
+from reportgen.report.record import MEASURES, Metric
 
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
 _PREDICTIVE = ("precision", "npv")
@@ -39,7 +39,7 @@ class _Members(NamedTuple):
 
 
 class _Judged(NamedTuple):
-    outcome: Outcome
+    outcome: Ruling
     corrected: Corrected | None = None
     withheld: Withheld | None = None
 
@@ -211,13 +211,13 @@ class _Evidence:
         }
         return Tally(tally.cells, tally.scores if self.scored else None, challengers=rivals)
 
-    def _outcome(self, members: _Members | None, incomplete: Incomplete, correction: Correction) -> Outcome:
+    def _outcome(self, members: _Members | None, incomplete: Incomplete, correction: Correction) -> Ruling:
         tally = self._needed
         if members:
             tally = subset(tally, np.flatnonzero(members.codes == members.code))
         by_class = self._class_weights(correction) if self.in_use else None
         if self.in_use and by_class is None:
-            return Outcome("inconclusive", Metric(None, reason="one_class"))
+            return Ruling("inconclusive", Metric(None, reason="one_class"))
         # The whole dataset's predictive values are those that the report shows for that prevalence.
         by_bayes = self.in_use and self.metric in _PREDICTIVE and members is None
         tallies = completed(tally, incomplete, correction, self.settings).weighted(
@@ -227,7 +227,7 @@ class _Evidence:
         status = first.status
         if self.requirement.basis == "interval" and any(other.status != status for other in others):
             status = "inconclusive"
-        return Outcome(status, widest([each.observed for each in outcomes]), first.margin)
+        return Ruling(status, widest([each.observed for each in outcomes]), first.margin)
 
     def _class_weights(self, correction: Correction) -> Floats | None:
         """Those of the whole dataset, so that each group's prevalence moves in proportion."""
@@ -237,14 +237,14 @@ class _Evidence:
         )
         return prevalence_weights(whole.masses(), self.settings)
 
-    def _judge(self, tally: Tally, *, by_bayes: bool) -> Outcome:
+    def _judge(self, tally: Tally, *, by_bayes: bool) -> Ruling:
         settings, requirement = self.settings, self.requirement
         sample = Sample(tally.cells, len(settings.classes))
         evaluation, measured = evaluate_table(sample.table, settings), None
         if tally.scores:
-            scorer = Scorer(tally.scores, tally.cells, settings)
-            measured = scorer.measure(sample, paired=bool(self.rival))
-            evaluation = scorer.added_to(evaluation, sample, measured)
+            score_metrics = ScoreMetrics(tally.scores, tally.cells, settings)
+            measured = score_metrics.measure(sample, paired=bool(self.rival))
+            evaluation = score_metrics.added_to(evaluation, sample, measured)
         if by_bayes and (use := at_prevalence(evaluation, settings)):
             of_positive = requirement.class_ in (None, settings.classes[settings.positive or 0])
             return bounded(

@@ -13,7 +13,7 @@ from reportgen.cli.progress import progress_bar
 from reportgen.cli.startup import keep_numpy_lazy
 
 if TYPE_CHECKING:
-    from reportgen.report.dataset import DatasetResult
+    from reportgen.report.dataset_result import DatasetResult
 
 _MERGES_SHOWN = 10
 
@@ -24,7 +24,7 @@ _MERGES_SHOWN = 10
 def check(config_file: Path, as_of: date | None) -> None:
     """Validate the config and its data; write nothing."""
     from reportgen.config import load_config
-    from reportgen.pipeline.check import check_config
+    from reportgen.pipeline.build import check_config
 
     keep_numpy_lazy()
     with progress_bar() as progress:

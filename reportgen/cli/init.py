@@ -15,7 +15,7 @@ from reportgen.cli.options import PATH
 from reportgen.errors import ConfigError, DataError
 
 if TYPE_CHECKING:
-    from reportgen.datasets.starter import Question, Starter
+    from reportgen.starter import Question, Starter
 
 _MOST_SHOWN = 60
 _CLASSES_SHOWN = 10
@@ -61,9 +61,8 @@ def init(data: str, out: Path | None, **given: Any) -> None:
 
     On a terminal it asks for whatever the options leave open.
     """
-    from reportgen.datasets.starter import Choices, survey
-    from reportgen.datasets.starter.files import refuse_existing, write_starter
-    from reportgen.datasets.starter.trial import try_out
+    from reportgen.starter import Choices, survey
+    from reportgen.starter.draft import refuse_existing, try_out, write_starter
 
     choices = Choices(data, **{key: value for key, value in given.items() if value != ""})
     if len(scores := [key for key in ("probability", "confidence", "score") if getattr(choices, key)]) > 1:
@@ -98,7 +97,7 @@ def _stem(data: str) -> str:
 
 
 def _list_classes(starter: "Starter") -> None:
-    from reportgen.datasets.starter.files import describe_class
+    from reportgen.starter.draft import describe_class
 
     say(f"Found {len(starter.classes):,} classes:")
     for found in starter.classes[:_CLASSES_SHOWN]:
@@ -110,7 +109,7 @@ def _list_classes(starter: "Starter") -> None:
 
 
 def _tell_missing(starter: "Starter") -> None:
-    from reportgen.datasets.faults import cases_of
+    from reportgen.counting.faults import cases_of
 
     if starter.missing_values:
         say(f"Read as empty cells (missing_values): {', '.join(map(repr, starter.missing_values))}.")

@@ -12,8 +12,8 @@ import click
 
 from reportgen.cli.console import Exit, complain
 from reportgen.cli.startup import tune_interpreter
-from reportgen.datasets.scratch import remove_abandoned
 from reportgen.errors import ReportgenError
+from reportgen.sources.scratch import remove_abandoned
 
 # Each is the click command of that name in the module of that name.
 COMMANDS = ("init", "check", "build", "send", "verify", "render", "schema")

@@ -13,7 +13,7 @@ from reportgen.cli.progress import progress_bar
 from reportgen.cli.startup import keep_numpy_lazy
 
 if TYPE_CHECKING:
-    from reportgen.archive.remark import Remark
+    from reportgen.verify.observations import Observation
 
 _HEADINGS = {
     "holds": "Checked",
@@ -51,7 +51,7 @@ def verify(path: Path, config_file: Path | None, trust_roots: tuple[Path, ...], 
     """Check a PDF, a report.json, a run folder or a whole archive."""
     keep_numpy_lazy()
     from reportgen.config import load_config
-    from reportgen.pipeline.verify import verify_path
+    from reportgen.verify.verifier import verify_path
 
     config = load_config(config_file) if config_file else None
     with progress_bar() as progress:
@@ -68,7 +68,7 @@ def verify(path: Path, config_file: Path | None, trust_roots: tuple[Path, ...], 
     say("No difference found.")
 
 
-def _grouped(remarks: "list[Remark]") -> Iterator[str]:
+def _grouped(remarks: "list[Observation]") -> Iterator[str]:
     """What goes for many runs is said once, but every run that differs is named."""
     runs: dict[str, list[str]] = {}
     for remark in remarks:

@@ -4,20 +4,20 @@ from itertools import chain
 
 from msgspec.structs import asdict, replace
 
-from reportgen.compute.baselines import break_even, imbalance, strategies
-from reportgen.compute.challengers import challenge
-from reportgen.compute.clusters import describe_clusters
+from reportgen.compute.compare.challengers import challenge
+from reportgen.compute.compare.groups import Splitter, flag_shortfalls
+from reportgen.compute.compare.periods import Calendar, calendar, periods, trend
+from reportgen.compute.compare.slices import compare_groups
 from reportgen.compute.corrections import uneven_truth
-from reportgen.compute.costs import at_prevalence, costs_in_use, expected_costs
-from reportgen.compute.estimates import Sample
-from reportgen.compute.evaluate import evaluate_table
-from reportgen.compute.groups import Splitter, flag_shortfalls
-from reportgen.compute.periods import Calendar, calendar, periods, trend
-from reportgen.compute.scorer import Scorer
-from reportgen.compute.scores import ScoreSurvey
-from reportgen.compute.slices import compare_groups
+from reportgen.compute.counts.class_effects import describe_clusters
+from reportgen.compute.counts.costs import at_prevalence, costs_in_use, expected_costs
+from reportgen.compute.counts.evaluate import evaluate_table
+from reportgen.compute.counts.strategies import break_even, imbalance, strategies
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.score_metrics import ScoreMetrics
+from reportgen.compute.scores.survey import ScoreSurvey
 from reportgen.compute.tally import Settings, Tally
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import Evaluation, Rows
 from reportgen.report.source import Source
 
@@ -28,13 +28,13 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
     sample = Sample(tally.cells, len(settings.classes))
     whole = evaluate_table(sample.table, settings, all_classes=True)
     costs = costs_in_use(whole, settings) if settings.prevalence else expected_costs(tally.cells, settings)
-    scorer = measured = scores = None
+    score_metrics = measured = scores = None
     if tally.scores:
-        scorer = Scorer(tally.scores, tally.cells, settings)
-        survey = ScoreSurvey(tally.scores, scorer, sample)
+        score_metrics = ScoreMetrics(tally.scores, tally.cells, settings)
+        survey = ScoreSurvey(tally.scores, score_metrics, sample)
         paired = any(rival.scores for rival in tally.challengers.values())
-        measured = scorer.measure(sample, paired=paired, visit=survey.visit)
-        whole = scorer.added_to(whole, sample, measured)
+        measured = score_metrics.measure(sample, paired=paired, visit=survey.visit)
+        whole = score_metrics.added_to(whole, sample, measured)
         scores = survey.result(whole, measured, costs)
     result = DatasetResult(
         **asdict(replace(whole, rows=rows)),
@@ -55,7 +55,7 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
     )
     if not (tally.slices or dates):
         return result
-    return _with_parts(result, tally, dates, sample, scorer, settings)
+    return _with_parts(result, tally, dates, sample, score_metrics, settings)
 
 
 def _with_parts(
@@ -63,10 +63,10 @@ def _with_parts(
     tally: Tally,
     dates: Calendar | None,
     sample: Sample,
-    scorer: Scorer | None,
+    score_metrics: ScoreMetrics | None,
     settings: Settings,
 ) -> DatasetResult:
-    splitter = Splitter(sample, scorer, settings)
+    splitter = Splitter(sample, score_metrics, settings)
     by_slice = {
         name: splitter.split(each.codes, len(each.names), each.pooled, each.guests)
         for name, each in tally.slices.items()
@@ -84,7 +84,7 @@ def _with_parts(
         slices=slices,
         slice_summaries=summaries,
         periods=periods(dates, by_period) if dates else {},
-        trend=trend(dates, tally.cells, scorer, settings) if dates else None,
+        trend=trend(dates, tally.cells, score_metrics, settings) if dates else None,
     )
 
 

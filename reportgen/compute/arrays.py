@@ -1,11 +1,13 @@
-"""Grouping and adding up, on arrays of any size."""
+"""Grouping, adding up and sorting, on arrays of any size."""
 
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.compute.tally import Ints
+from reportgen.compute.tally import Floats, Ints
 
 
 def compact(keys: Ints) -> tuple[Ints, Ints]:
@@ -45,3 +47,28 @@ def run_starts(values: NDArray[Any]) -> Ints:
     begins = np.ones(len(values), dtype=bool)
     np.not_equal(values[1:], values[:-1], out=begins[1:])
     return begins.nonzero()[0]
+
+
+LARGE = 100_000  # entries a job; on fewer, threads mostly wait for each other
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def in_order(work: Callable[[Job], Result], jobs: Sequence[Job], size: float) -> Iterator[Result]:
+    """Like `map`, for jobs of about this size. Only two run at a time, which bounds their memory."""
+    if size < LARGE or len(jobs) < 2:
+        yield from map(work, jobs)
+        return
+    with ThreadPoolExecutor(2) as pool:
+        yield from pool.map(work, jobs)
+
+
+def sort(values: Floats) -> None:
+    """In place."""
+    if len(values) < 20 * LARGE:
+        values.sort()
+        return
+    middle = len(values) // 2
+    values.partition(middle)
+    list(in_order(lambda half: half.sort(), [values[:middle], values[middle:]], middle))

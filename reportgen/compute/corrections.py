@@ -6,12 +6,12 @@ from math import sqrt
 import numpy as np
 
 from reportgen.compute.arrays import sum_by
-from reportgen.compute.evaluate import cells_of, evaluate
-from reportgen.compute.intervals import widest
+from reportgen.compute.counts.evaluate import cells_of, evaluate
+from reportgen.compute.inference.intervals import widest
+from reportgen.compute.inference.tails import TAIL, Z, fisher_tails
 from reportgen.compute.reweighting import reweighted, with_cases
-from reportgen.compute.tails import TAIL, Z, fisher_tails
 from reportgen.compute.tally import Cells, Floats, Ints, Settings, Tally
-from reportgen.report.dataset import UnevenTruth
+from reportgen.report.dataset_result import UnevenTruth
 from reportgen.report.evaluation import Incomplete
 
 # Wilson's limit allows z² errors where none was seen, and one error of this weight gives the same limit.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.compute.score_rows import ScoreRows
+from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import Cells, Floats, Ints, Rival, ScoreColumn, Scored, Settings, Tally
 
 # Weights are whole numbers that add up to this, so that all sums of them stay exact.

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 from pydantic.json_schema import SkipJsonSchema
 
 from reportgen.config.address import Mailbox, parse_mailbox
-from reportgen.config.base import Section, Text
+from reportgen.config.keys import Keys, Text
 
 Security = Literal["starttls", "tls", "none"]
 
@@ -70,7 +70,7 @@ Command = Annotated[
 ]
 
 
-class Microsoft(Section):
+class Microsoft(Keys):
     """An application registered with Microsoft 365, which signs in with client credentials."""
 
     tenant: Annotated[str, _shaped(r"\w[\w.-]*", "should be the directory's ID or domain name")]
@@ -88,7 +88,7 @@ class Microsoft(Section):
         return self
 
 
-class Smtp(Section):
+class Smtp(Keys):
     host: Host
     port: int | None = Field(None, ge=1, le=65535, description="Default: 587, 465 or 25, by security.")
     security: Security | None = Field(None, description="Default: starttls, or tls on port 465.")
@@ -128,7 +128,7 @@ class Smtp(Section):
         return self
 
 
-class Email(Section):
+class Email(Keys):
     """Used only by `build --send` and `send`."""
 
     from_: AsciiAddress = Field(alias="from")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.model import Config
-from reportgen.config.problems import Problem, describe
+from reportgen.config.keys import Problem, describe_problems
+from reportgen.config.root import Config
 from reportgen.config.validation import validate
 from reportgen.config.yaml_tree import MAX_DEPTH, Tree, parse_yaml
 from reportgen.errors import ConfigError
@@ -33,7 +33,7 @@ def load_config(source: ConfigSource) -> Config:
     if config is None or problems or tree.problems:
         known = {problem.path for problem in tree.problems if problem.path == ("classes",)}
         problems = tree.problems + [problem for problem in problems if problem.path not in known]
-        raise ConfigError(describe(problems, origin, tree.lines))
+        raise ConfigError(describe_problems(problems, origin, tree.lines))
     config._file, config._sha256 = file, hashlib.sha256(content).hexdigest()
     return config
 

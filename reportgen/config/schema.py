@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reportgen.config.model import Config
+from reportgen.config.root import Config
 from reportgen.resources import languages, profiles
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import PureWindowsPath
 from typing import Any
 
-from reportgen.config.model import Config
+from reportgen.config.root import Config
 
 _ANALYSIS = {
     "classes",

@@ -6,9 +6,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.config.model import Config
-from reportgen.config.problems import NO_VALUE, KeyPath, Problem, nearest, suggest
-from reportgen.config.rules import broken_rules
+from reportgen.config.keys import NO_VALUE, KeyPath, Problem, nearest, suggest
+from reportgen.config.root import Config, broken_rules
 
 _ROUNDS = 8
 _WORDING = {

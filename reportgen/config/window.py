@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from reportgen.config.base import Section
+from reportgen.config.keys import Keys
 
 _RELATIVE = re.compile(r"previous (?:([1-9]\d{0,2}) )?(day|week|month|quarter|year)s?")
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -23,7 +23,7 @@ def _iso_day(value: Any) -> date:
 Day = Annotated[date, BeforeValidator(_iso_day)]
 
 
-class FixedWindow(Section):
+class FixedWindow(Keys):
     """Both days are included."""
 
     first: Day = Field(alias="from")

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from reportgen.config.problems import NO_VALUE, KeyPath, Problem
+from reportgen.config.keys import NO_VALUE, KeyPath, Problem
 from reportgen.errors import ConfigError
 
 MAX_DEPTH = 20

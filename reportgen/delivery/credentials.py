@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from reportgen.config.email import Email, Microsoft
-from reportgen.delivery.outcome import NotSent
+from reportgen.delivery.delivery_log import NotSent
 from reportgen.errors import ConfigError, missing_extra
 
 _LONGEST_SECRET = 16_000

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reportgen.config.email import Email
 from reportgen.delivery.credentials import Login, find_login
-from reportgen.delivery.outcome import NotSent, Outcome, Status
+from reportgen.delivery.delivery_log import NotSent, Outcome, Status
 from reportgen.errors import ConfigError
 
 Reply = tuple[int, bytes]
@@ -22,15 +22,15 @@ _MALFORMED = range(78, 95)  # what VERIFY_X509_STRICT checks
 
 
 @dataclass(frozen=True)
-class Server:
+class MailServer:
     email: Email
     trust: ssl.SSLContext | None  # None: plain text
     login: Login | None
 
 
-def find_server(email: Email, folder: Path) -> Server:
+def find_server(email: Email, folder: Path) -> MailServer:
     """Everything that can be checked without a connection. `folder` is what paths are relative to."""
-    return Server(email, _trust(email, folder), find_login(email, folder))
+    return MailServer(email, _trust(email, folder), find_login(email, folder))
 
 
 def _trust(email: Email, folder: Path) -> ssl.SSLContext | None:
@@ -96,7 +96,7 @@ class Session:
 
 
 @contextmanager
-def open_session(server: Server) -> Iterator[Session]:
+def open_session(server: MailServer) -> Iterator[Session]:
     settings = server.email.smtp
     secret = server.login.secret() if server.login else ""
     # The sender's domain as greeting: the default looks this machine's name up, slowly, and discloses it.
@@ -119,7 +119,7 @@ def open_session(server: Server) -> Iterator[Session]:
             smtp.quit()
 
 
-def _certificate_advice(code: int, server: Server) -> str:
+def _certificate_advice(code: int, server: MailServer) -> str:
     if code in _OUT_OF_DATE:
         return "check this machine's clock, or have the server's owner renew it"
     if code in _MALFORMED and server.trust and server.trust.verify_flags & ssl.VERIFY_X509_STRICT:
@@ -130,7 +130,7 @@ def _certificate_advice(code: int, server: Server) -> str:
     return "check email.smtp.host, or give a private authority's certificate as ca_file"
 
 
-def explain(error: OSError, server: Server) -> Outcome:
+def explain(error: OSError, server: MailServer) -> Outcome:
     """What a broken connection means for those who were still waiting."""
     settings = server.email.smtp
     place = "{}:{}".format(*settings.endpoint)

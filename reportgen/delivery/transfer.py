@@ -4,9 +4,9 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
+from reportgen.delivery.delivery_log import NotSent, Outcome, Outcomes
 from reportgen.delivery.message import Letter
-from reportgen.delivery.outcome import NotSent, Outcome, Outcomes
-from reportgen.delivery.session import Reply, Server, Session, explain, open_session
+from reportgen.delivery.session import MailServer, Reply, Session, explain, open_session
 
 _LONGEST_DETAIL = 400
 # Older servers say 552 for 452, so both are temporary: RFC 5321, 4.5.3.1.10.
@@ -14,7 +14,7 @@ _TOO_MANY_RECIPIENTS = (452, 552)
 _UNCONFIRMED = Outcome("unknown", "the server was given the message and did not confirm it")
 
 
-def deliver(server: Server, letter: Letter, addresses: Sequence[str]) -> Iterator[Outcomes]:
+def deliver(server: MailServer, letter: Letter, addresses: Sequence[str]) -> Iterator[Outcomes]:
     """A later outcome replaces an earlier one. An unknown is not retried, since it may have arrived."""
     settings = server.email.smtp
     latest: Outcomes = {}
@@ -30,7 +30,7 @@ def deliver(server: Server, letter: Letter, addresses: Sequence[str]) -> Iterato
             yield news
 
 
-def _attempt(server: Server, letter: Letter, addresses: list[str]) -> Iterator[Outcomes]:
+def _attempt(server: MailServer, letter: Letter, addresses: list[str]) -> Iterator[Outcomes]:
     told: set[str] = set()
     try:
         with open_session(server) as session:

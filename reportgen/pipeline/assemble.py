@@ -9,14 +9,15 @@ from msgspec.structs import replace
 
 from reportgen.compute.tally import Settings, Tally
 from reportgen.config import Config
-from reportgen.config.problems import suggest
+from reportgen.config.keys import suggest
 from reportgen.config.shareable import analysis_part
-from reportgen.datasets.read import Reading, read_dataset
+from reportgen.counting.count import CountedDataset, count_dataset
+from reportgen.counting.roles import plan_of
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import code_fingerprint
-from reportgen.pipeline.document import gather_document
+from reportgen.pipeline.gather import gather_document
 from reportgen.report import FORMAT, Report
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.judgements import RequirementResult
 from reportgen.version import VERSION
 
@@ -37,7 +38,7 @@ def assemble(
     judged: dict[int, RequirementResult] = {}
     for name in config.datasets:
         told = partial(progress, name) if progress else None
-        reading = read_dataset(config, name, as_of=as_of, frame=frames.get(name), progress=told)
+        reading = count_dataset(plan_of(config, name, as_of, frames.get(name)), told)
         datasets[name] = _analyse(config, reading, lead=next(iter(datasets.values()), None))
         judged |= _judge(config, name, datasets[name], reading.tally)
     report = Report(
@@ -67,22 +68,21 @@ def with_findings(report: Report) -> Report:
 
 
 def settings_of(config: Config) -> Settings:
-    classes = tuple(config.classes)
     return Settings(
-        classes=classes,
-        positive=None if config.positive is None else classes.index(config.positive),
+        classes=tuple(config.classes),
+        positive=config.index_of(config.positive),
         interval=config.interval,
         costs=(config.costs.fn, config.costs.fp) if config.costs else None,
         prevalence=config.prevalence,
-        favourable=None if config.favourable is None else classes.index(config.favourable),
+        favourable=config.index_of(config.favourable),
         min_group=config.min_group,
     )
 
 
-def _analyse(config: Config, reading: Reading, lead: DatasetResult | None) -> DatasetResult:
+def _analyse(config: Config, reading: CountedDataset, lead: DatasetResult | None) -> DatasetResult:
     # Imported here so that they can load in the background while the first dataset is scanned.
     from reportgen.compute.analysis import analyse
-    from reportgen.compute.shift import shift
+    from reportgen.compute.compare.shift import shift
 
     result = analyse(reading.tally, settings_of(config), reading.rows, reading.source)
     return replace(result, against_lead=shift(lead, result)) if lead else result

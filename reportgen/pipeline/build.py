@@ -1,4 +1,4 @@
-"""A config to a stored run."""
+"""A config to a stored run, or to a trial that writes nothing."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from reportgen.archive.files import refuse_unwritable, refuse_url, sha256
-from reportgen.archive.manifest import FILE_NAMES
+from reportgen.archive.durable import refuse_unwritable, refuse_url, sha256
+from reportgen.archive.manifest import FILE_NAMES, model_identity
 from reportgen.archive.out import refuse_out, write_out
 from reportgen.archive.store import INDEX, extending
-from reportgen.archive.summary import model_identity
 from reportgen.config import Config
-from reportgen.errors import MachineError
+from reportgen.errors import MachineError, ReportgenError
 from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.outputs import Printer
 from reportgen.pipeline.preload import loading_meanwhile
@@ -131,3 +130,27 @@ def _archive(
             f"{' and more' if damaged[3:] else ''}. Run `reportgen verify` on {folder}."
         )
     return Built(report, run, paths_by_format(run, files), warnings, _pdf_digests(files))
+
+
+def check_config(config: Config, as_of: date | None, progress: Progress | None) -> tuple[Report, list[str]]:
+    """The report, and what this machine lacks: a config is often checked where its secrets are not."""
+    from reportgen.pipeline.send import prepare_delivery
+
+    archive = archive_folder(config)
+    report = evaluate_config(config, as_of=as_of, progress=progress)
+    if report.document.templates:
+        from reportgen.render.html import render_html
+
+        render_html(report)
+    warnings = []
+    attempts: tuple[tuple[str, Callable[[], object]], ...] = (
+        ("Archiving", lambda: refuse_unwritable(archive)),
+        ("Signing", lambda: signer_of(config)),
+        ("Sending", lambda: prepare_delivery(config, dry_run=False) if config.email else None),
+    )
+    for task, attempt in attempts:
+        try:
+            attempt()
+        except ReportgenError as error:
+            warnings.append(f"{task} would fail here. {error}")
+    return report, warnings

@@ -2,14 +2,13 @@
 
 from collections.abc import Hashable
 
-from reportgen.archive.manifest import Manifest, describe_run
+from reportgen.archive.manifest import Manifest, describe_run, model_identity, summarise
 from reportgen.archive.run import Run
 from reportgen.archive.store import Archive, Entry
-from reportgen.archive.summary import model_identity, summarise
-from reportgen.compute.shift import shift
+from reportgen.compute.compare.shift import shift
 from reportgen.errors import DataError
 from reportgen.report import Report
-from reportgen.report.history import History
+from reportgen.report.earlier_runs import History
 
 TREND_RUNS = 24
 

@@ -4,16 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from reportgen.archive.files import locked, write_atomic
+from reportgen.archive.durable import locked, write_atomic
 from reportgen.archive.manifest import FILE_NAMES, REPORT
 from reportgen.archive.run import Run, open_run, read_stored
 from reportgen.config import Config, ConfigSource, load_config
 from reportgen.config.address import Mailbox
 from reportgen.config.email import Email
-from reportgen.config.email_part import load_email_part
+from reportgen.config.salvage import load_email_part
+from reportgen.delivery.delivery_log import RECORD_FILE, Mailing, Outcomes, describe_outcomes, parse_record
 from reportgen.delivery.message import Letter, new_message_id
-from reportgen.delivery.outcome import Outcomes, describe
-from reportgen.delivery.record import RECORD_FILE, Mailing, parse_record
 from reportgen.delivery.session import find_server
 from reportgen.delivery.transfer import deliver
 from reportgen.errors import ConfigError, DataError, ReportgenError
@@ -81,7 +80,7 @@ def _send(run: Run, config: Config, dry_run: bool, again: bool) -> Delivery:
         outcomes |= news
         mailing.note(news, now())
         write_atomic(path, record.to_json())
-    lines = describe(outcomes)
+    lines = describe_outcomes(outcomes)
     complete = all(outcome.status == "sent" for outcome in outcomes.values())
     if not complete:
         lines.append(f"To try those again: reportgen send {run.folder}")
@@ -172,4 +171,4 @@ def _notify(source: ConfigSource, cause: "Cause", dry_run: bool) -> list[str]:
     outcomes: Outcomes = {}
     for news in deliver(find_server(email, part.folder), letter, addresses):
         outcomes |= news
-    return [f"Failure notice: {line[0].lower()}{line[1:]}" for line in describe(outcomes)]
+    return [f"Failure notice: {line[0].lower()}{line[1:]}" for line in describe_outcomes(outcomes)]

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from reportgen.render.view import View
 from reportgen.render.words import sentences
-from reportgen.report.history import RunSummary
+from reportgen.report.earlier_runs import RunSummary
 from reportgen.report.parts import Shift, material_falls
 
 

@@ -19,7 +19,7 @@ from reportgen.render.drawing import (
 )
 from reportgen.render.view import View
 from reportgen.render.words import plain, sentences
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.scores import Curves, Histogram, ReliabilityBin
 
 

@@ -12,10 +12,10 @@ from reportgen.render.figures import Figure
 from reportgen.render.measures import spoken
 from reportgen.render.pictures import strip
 from reportgen.render.view import View
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import Evaluation
-from reportgen.report.metrics import MEASURES, Metric
 from reportgen.report.parts import Comparison, Group, Period, Shift
+from reportgen.report.record import MEASURES, Metric
 
 MOST_ROWS, ROWS_WHEN_MANY = 24, 16
 MOST_SELECTION_ROWS = 6

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.render.numbers import digits_apart
 from reportgen.render.words import Words, plain
-from reportgen.report.metrics import MEASURES, Measure, Metric
+from reportgen.report.record import MEASURES, Measure, Metric
 
 _RATIO = Measure(high=float("inf"), percent=False)
 

@@ -11,7 +11,7 @@ from reportgen.render.requirements import why_withheld
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.judgements import Finding, RequirementResult
-from reportgen.report.metrics import Metric
+from reportgen.report.record import Metric
 
 # Said of the lead dataset only: for the others, the side-by-side table shows the same at a glance.
 _ROUTINE = (

@@ -10,7 +10,7 @@ from reportgen.render.html import basic_context, with_fonts
 from reportgen.render.requirements import statuses_outcome
 from reportgen.render.view import View
 from reportgen.report import Report
-from reportgen.report.history import RunSummary
+from reportgen.report.earlier_runs import RunSummary
 
 
 def render_index(report: Report, runs: list[tuple[RunSummary, list[str], str | None]]) -> str:

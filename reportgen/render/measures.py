@@ -12,9 +12,9 @@ from reportgen.render.figures import Figure
 from reportgen.render.pictures import strip
 from reportgen.render.view import View
 from reportgen.render.words import plain
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ClassResult
-from reportgen.report.metrics import CLASS_MEASURES, MEASURES
+from reportgen.report.record import CLASS_MEASURES, MEASURES
 
 MOST_CLASS_ROWS, WORST_CLASS_ROWS = 40, 20
 MOST_MATRIX_CLASSES = 20

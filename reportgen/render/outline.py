@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from reportgen.render.view import View
 from reportgen.render.words import read_profile, user_text
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.document import ModelCard, Section
 
 MOST_DETAILED = 3

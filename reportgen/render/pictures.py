@@ -20,7 +20,7 @@ from reportgen.render.drawing import (
 )
 from reportgen.render.view import View
 from reportgen.render.words import plain
-from reportgen.report.metrics import Metric
+from reportgen.report.record import Metric
 
 MOST_MARKS = 150
 _PITCH, _PANEL_WIDTH = 12.4, 322

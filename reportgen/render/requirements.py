@@ -9,7 +9,7 @@ from reportgen.render.figures import Figure
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.judgements import RequirementResult
-from reportgen.report.metrics import Metric
+from reportgen.report.record import Metric
 
 
 class RequirementLine(NamedTuple):

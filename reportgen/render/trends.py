@@ -11,9 +11,9 @@ from reportgen.render.charts import Chart, percent_label
 from reportgen.render.drawing import INK, Plot, Scale, dots, scale_around, tint
 from reportgen.render.view import View
 from reportgen.render.words import plain
-from reportgen.report.dataset import DatasetResult
-from reportgen.report.history import History
-from reportgen.report.metrics import Metric
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.earlier_runs import History
+from reportgen.report.record import Metric
 
 MOST_DOTS = 40
 MOST_JOINED = 130  # a line through more points than this is a scribble

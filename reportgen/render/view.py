@@ -6,10 +6,10 @@ from reportgen.render.drawing import DEFAULT_ACCENT
 from reportgen.render.figures import Figure, Figures
 from reportgen.render.words import Words, read_profile, user_text
 from reportgen.report import Report
-from reportgen.report.dataset import DatasetResult
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.document import Document
 from reportgen.report.evaluation import Evaluation
-from reportgen.report.metrics import NEED_REFERENCE, Metric
+from reportgen.report.record import NEED_REFERENCE, Metric
 
 LONG_NAME = 20
 # What any constant answer scores, given two classes or more. Its correlation with anything is undefined.

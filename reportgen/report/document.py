@@ -48,7 +48,7 @@ class ModelCard(Record, frozen=True):
     fairness_methods: str | None = None
 
 
-class Signatory(Record, frozen=True):
+class SignOff(Record, frozen=True):
     role: str
     name: str | None = None
 
@@ -66,7 +66,7 @@ class Document(Record, frozen=True):
     commentary: str | None = None
     profile: str | None = None
     reference_standard: bool = True
-    signoff: list[Signatory] = []
+    signoff: list[SignOff] = []
     paper: Literal["A4", "Letter"] = "A4"
     accent: str | None = None
     confidentiality: str | None = None

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from reportgen.report.metrics import Metric
-from reportgen.report.record import Record
+from reportgen.report.record import Metric, Record
 
 Exclusion = Literal[
     "blank",  # every cell is empty

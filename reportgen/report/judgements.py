@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from reportgen.report.metrics import Metric, Reason
-from reportgen.report.record import Record
+from reportgen.report.record import Metric, Reason, Record
 
 Fact = str | int | float | list[str] | None
 Status = Literal["met", "not_met", "inconclusive"]

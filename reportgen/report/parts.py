@@ -5,8 +5,7 @@ from datetime import date
 from typing import Literal
 
 from reportgen.report.evaluation import Direction, Evaluation, Incomplete
-from reportgen.report.metrics import Metric
-from reportgen.report.record import Record
+from reportgen.report.record import Metric, Record
 
 PeriodUnit = Literal["day", "week", "month", "quarter", "year"]
 MATERIAL_CHANGE = 0.02

@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from reportgen.report.metrics import Metric
-from reportgen.report.record import Record
+from reportgen.report.record import Metric, Record
 
 Point = tuple[float, float]
 Basis = Literal["current", "f1", "balanced_accuracy", "cost"]

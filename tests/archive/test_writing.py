@@ -11,10 +11,10 @@ import pytest
 from support.runs import COMMAND, GOOD, invoke, snapshot, spawn, write_config
 
 import reportgen
-from reportgen.archive.files import locked
-from reportgen.archive.integrity import check_files
+from reportgen.archive.durable import locked
 from reportgen.archive.run import open_run
 from reportgen.archive.store import read_archive
+from reportgen.verify.integrity import check_files
 
 _CHANGES = {"os.mkdir", "os.rename", "os.remove", "os.rmdir"}
 
@@ -98,7 +98,7 @@ def test_builds_at_once_take_turns(tmp_path, options):
 
 
 def test_a_writer_that_never_finishes_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("reportgen.archive.files.LOCK_SECONDS", 0.2)
+    monkeypatch.setattr("reportgen.archive.durable.LOCK_SECONDS", 0.2)
     config = write_config(tmp_path)
     with locked(tmp_path / "output/audit"), pytest.raises(reportgen.MachineError, match="Another reportgen"):
         reportgen.build(config, formats=["json"])

@@ -11,11 +11,11 @@ from sklearn import metrics as reference
 from support.evidence import RECALL, built, checked, findings, frame_of, table
 from support.gallery import counted
 
-from reportgen.pipeline.verify_figures import check_figures
 from reportgen.render.mail import render_mail
 from reportgen.render.page_one import page_one
 from reportgen.render.view import View
 from reportgen.render.words import plain
+from reportgen.verify.against_counts import check_figures
 
 GOOD = table(490, 10, 10, 490)
 

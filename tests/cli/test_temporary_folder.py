@@ -13,9 +13,9 @@ from contextlib import closing
 
 import pytest
 
-from reportgen.datasets.engine import connect
-from reportgen.datasets.scratch import private_folder, remove_abandoned
 from reportgen.errors import MachineError
+from reportgen.sources.local_engine import connect
+from reportgen.sources.scratch import private_folder, remove_abandoned
 
 # The real command, held at the moment when it has made its working copy.
 HELD = """import sys

@@ -7,7 +7,7 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from reportgen.config import load_config
-from reportgen.config.model import Config
+from reportgen.config.root import Config
 from reportgen.config.schema import config_schema
 from reportgen.config.shareable import analysis_part
 from reportgen.config.window import fill_dates, window_days

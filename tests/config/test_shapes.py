@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from reportgen.config import load_config
-from reportgen.config.model import Config
+from reportgen.config.root import Config
 from reportgen.errors import ConfigError
 
 SHAPES = [

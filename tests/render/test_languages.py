@@ -11,7 +11,7 @@ from reportgen.render.html import render_html
 from reportgen.render.words import Words, catalogue, plain
 from reportgen.report.document import Section
 from reportgen.report.evaluation import Exclusion, Skill
-from reportgen.report.metrics import MEASURES, Reason
+from reportgen.report.record import MEASURES, Reason
 from reportgen.resources import languages, profiles
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reportgen.render.figures import Figures
 from reportgen.render.numbers import Numbers
 from reportgen.render.words import Words
-from reportgen.report.metrics import Metric
+from reportgen.report.record import Metric
 
 EN, FR = Numbers("en"), Numbers("fr")
 seeded = settings(derandomize=True, max_examples=300, deadline=None)

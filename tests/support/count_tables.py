@@ -3,9 +3,9 @@
 import msgspec
 import numpy as np
 
-from reportgen.compute.evaluate import evaluate
+from reportgen.compute.counts.evaluate import evaluate
 from reportgen.compute.tally import Cells, Settings
-from reportgen.report.metrics import Metric
+from reportgen.report.record import Metric
 
 
 def settings_of(classes, **options):

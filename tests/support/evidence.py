@@ -5,9 +5,9 @@ import json
 from msgspec.structs import replace
 from support.gallery import report_of
 
-from reportgen.pipeline.verify_figures import check_figures
 from reportgen.render.html import render_html
 from reportgen.render.mail import render_mail
+from reportgen.verify.against_counts import check_figures
 
 RECALL = {"metric": "recall", "min": 0.9}
 

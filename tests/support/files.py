@@ -7,10 +7,10 @@ import openpyxl
 import pytest
 
 from reportgen.config.dataset import ColumnRef, FileSource
-from reportgen.datasets.columns import find_column
-from reportgen.datasets.engine import connect
-from reportgen.datasets.files import open_files, open_frame
 from reportgen.errors import DataError
+from reportgen.sources.columns import find_column
+from reportgen.sources.files import open_files, open_frame
+from reportgen.sources.local_engine import connect
 
 
 def refs(wanted):

@@ -9,7 +9,7 @@ import sys
 import yaml
 from click.testing import CliRunner
 
-from reportgen.archive.files import sha256
+from reportgen.archive.durable import sha256
 from reportgen.cli import main
 
 COMMAND = [sys.executable, "-m", "reportgen"]

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from reportgen.config import load_config
-from reportgen.datasets.read import read_dataset
+from reportgen.counting.count import count_dataset
+from reportgen.counting.roles import plan_of
 from reportgen.errors import ReportgenError
 
 AS_OF = date(2026, 4, 15)
@@ -26,7 +27,7 @@ def configure(classes=("a", "b"), **dataset):
 
 
 def read(frame=None, **keys):
-    return read_dataset(configure(**keys), "d", as_of=AS_OF, frame=frame)
+    return count_dataset(plan_of(configure(**keys), "d", AS_OF, frame))
 
 
 def read_csv(folder, text, other=None, key="id", **keys):

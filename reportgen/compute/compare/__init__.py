@@ -1,0 +1,1 @@
+"""Groups, periods, challengers and other datasets, side by side."""

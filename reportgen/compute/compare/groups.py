@@ -1,0 +1,137 @@
+"""Parts of a dataset, each evaluated on its own and tested against all the other cases."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from msgspec.structs import asdict
+
+from reportgen.compute.arrays import in_order
+from reportgen.compute.counts.count_table import CountTable, tabulate
+from reportgen.compute.inference.intervals import Rate, proportion
+from reportgen.compute.inference.tails import TAIL, fisher_tails, holm
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.score_metrics import ScoreMetrics, evaluate_sample
+from reportgen.compute.tally import Flags, Ints, Settings
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.parts import Pooled, Shortfall
+from reportgen.report.record import Metric
+
+# Too small to judge, in cases or, if cases are clustered, in clusters.
+MIN_OF_CLASS = 10
+MIN_OF_GROUP = 30
+# A shortfall matters from the wide gap on, and from the narrow one on if errors are twice as frequent.
+WIDE_GAP = 0.05
+NARROW_GAP = 0.005
+_LARGE_PART = 0.2  # without a part this large, the rest may be clustered otherwise than the whole
+
+
+def p_below(rate: Rate, other: Rate) -> float:
+    """Fisher's one-sided test that the first rate is the lower one, on effective counts."""
+    counts = (count / each.effect for each in (rate, other) for count in (each.hits, each.total - each.hits))
+    return fisher_tails(*map(round, counts))[1]
+
+
+@dataclass
+class EvaluatedPart:
+    """A group or a period, until all of them have been tested."""
+
+    evaluation: Evaluation
+    rates: dict[str, Rate]
+    rest: dict[str, Rate]
+    units: list[float]  # by class
+    all_units: float
+    selected: Rate | None
+    selection_rate: Metric | None
+    worse: list[Shortfall] = field(default_factory=list)
+    pooled: Pooled | None = None
+    alone: "EvaluatedPart | None" = None  # its own cases, if it also holds those of small groups
+
+    def group_fields(self) -> dict[str, Any]:
+        small = min(self.units) < MIN_OF_CLASS if len(self.units) == 2 else self.all_units < MIN_OF_GROUP
+        return asdict(self.evaluation) | {
+            "worse": self.worse,
+            "too_small": small and not self.worse,
+            "selection_rate": self.selection_rate,
+            "pooled": self.pooled,
+        }
+
+
+class Splitter:
+    def __init__(self, whole: Sample, score_metrics: ScoreMetrics | None, settings: Settings) -> None:
+        self._cells, self._score_metrics, self._settings = whole.cells, score_metrics, settings
+        self._whole = self._rates(whole.table)
+
+    def split(
+        self, codes: Ints, size: int, pooled: dict[int, Pooled], guests: Flags | None
+    ) -> list[EvaluatedPart]:
+        """One part for each code below `size`, whether or not a cell has it. No code is above `size`."""
+        order = codes.astype(np.min_scalar_type(size)).argsort(kind="stable")  # small integers sort by radix
+        ends = np.bincount(codes, minlength=size).cumsum()
+        parts = list(in_order(self._part, np.split(order, ends)[:size], len(codes) / max(size, 1)))
+        for code, others in pooled.items():
+            parts[code].pooled = others
+            if guests is not None and len(own := np.flatnonzero((codes == code) & ~guests)):
+                parts[code].alone = self._part(own)
+        return parts
+
+    def _rates(self, table: CountTable) -> dict[str, Rate]:
+        right = table.actual == table.predicted
+        if self._settings.positive is None:
+            return {"accuracy": table.rate(right)}
+        positive = table.actual == self._settings.positive
+        return {"recall": table.rate(right, positive), "specificity": table.rate(right, ~positive)}
+
+    def _rest(self, index: Ints, own: dict[str, Rate]) -> dict[str, Rate]:
+        large = any(own[name].total > _LARGE_PART * whole.total for name, whole in self._whole.items())
+        if large and self._cells.cluster is not None:
+            count = self._cells.count.copy()
+            count[index] = 0
+            return self._rates(tabulate(replace(self._cells, count=count), len(self._settings.classes)))
+        return {
+            name: Rate(whole.hits - own[name].hits, whole.total - own[name].total, whole.effect)
+            for name, whole in self._whole.items()
+        }
+
+    def _part(self, index: Ints) -> EvaluatedPart:
+        settings = self._settings
+        sample = Sample(self._cells, len(settings.classes), index)
+        table = sample.table
+        evaluation = evaluate_sample(sample, self._score_metrics, settings)
+        selected = selection_rate = None
+        if (answer := settings.positive if settings.favourable is None else settings.favourable) is not None:
+            selected = table.rate(table.predicted == answer)
+            selection_rate = proportion(selected, settings)
+        rates = self._rates(table)
+        rest = self._rest(index, rates)
+        return EvaluatedPart(
+            evaluation, rates, rest, sample.units.tolist(), sample.all_units, selected, selection_rate
+        )
+
+
+def flag_shortfalls(parts: list[EvaluatedPart]) -> None:
+    """Holm's correction over every test of a dataset, so that chance flags at most one report in twenty."""
+    tests = [(p, part, name) for part in parts for name, p in _p_values(part).items()]
+    adjusted = holm([p for p, _, _ in tests])
+    for at in sorted(range(len(tests)), key=lambda at: tests[at][0]):
+        _, part, name = tests[at]
+        rest = part.rest[name].value
+        if adjusted[at] <= TAIL and _falls_short(part, name):
+            part.worse.append(Shortfall(name, rest, 2 * adjusted[at]))  # two-sided, as at 5%
+        elif (alone := part.alone) and _p_values(alone).get(name, 1) * len(tests) <= TAIL:
+            # Taking in small groups clears no flag. Its own p-value would give their counts away.
+            part.worse += [Shortfall(name, rest, 2 * TAIL)] if _falls_short(alone, name) else []
+
+
+def _falls_short(part: EvaluatedPart, name: str) -> bool:
+    own, rest = part.rates[name].value, part.rest[name].value
+    gap = round(rest - own, 12)
+    return gap >= WIDE_GAP or gap >= max(NARROW_GAP, round(1 - rest, 12))
+
+
+def _p_values(part: EvaluatedPart) -> dict[str, float]:
+    return {
+        name: p_below(rate, part.rest[name])
+        for name, rate in part.rates.items()
+        if rate.total and part.rest[name].total
+    }

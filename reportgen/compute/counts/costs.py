@@ -1,0 +1,112 @@
+"""What the model's errors cost, and what its answers would be worth at another prevalence."""
+
+from math import inf, sqrt
+
+import numpy as np
+
+from reportgen.compute.counts.count_table import CountTable, tabulate
+from reportgen.compute.inference.intervals import Triple, add, clamped, proportions, scaled, with_limits
+from reportgen.compute.tally import Cells, Settings
+from reportgen.report.dataset_result import AtPrevalence, ExpectedCosts
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.record import Metric
+
+
+def _per_case(table: CountTable, settings: Settings, amounts: dict[tuple[int, int], float]) -> Triple:
+    """The mean amount, where each of two kinds of case (actual, predicted) has one and the others none."""
+    kinds = [(table.actual == actual) & (table.predicted == predicted) for actual, predicted in amounts]
+    weights = list(amounts.values())
+    relative = np.divide(weights, np.abs(weights).max())
+    effect = table.mean_effect(relative[0] * kinds[0] + relative[1] * kinds[1])
+    cases, counts = table.cases, [int(table.count[kind].sum()) for kind in kinds]
+    first, second = proportions(counts, [cases] * 2, effect, settings, ["no_cases"] * 2)
+    # A case of one kind is not of the other, so the two shares vary against each other.
+    overlap = sqrt(counts[0] * counts[1] / max(1, (cases - counts[0]) * (cases - counts[1])))
+    correlation = overlap if min(weights) < 0 else -overlap
+    return add(scaled(with_limits(first), weights[0]), scaled(with_limits(second), weights[1]), correlation)
+
+
+def expected_costs(cells: Cells, settings: Settings) -> ExpectedCosts | None:
+    if settings.costs is None or settings.positive is None or not cells.count.any():
+        return None
+    (miss, alarm), yes, no = settings.costs, settings.positive, 1 - settings.positive
+    table = tabulate(cells, 2)
+    model = _per_case(table, settings, {(yes, no): miss, (no, yes): alarm})
+    over_negative = _per_case(table, settings, {(yes, yes): miss, (no, yes): -alarm})
+    over_positive = _per_case(table, settings, {(no, no): alarm, (yes, no): -miss})
+    # The cheaper constant answer is picked from these data, so a saving must hold against both.
+    value, low, high = map(min, over_negative, over_positive)
+    return ExpectedCosts(
+        fn=miss,
+        fp=alarm,
+        model=clamped(*model, 0, max(miss, alarm)),
+        always_negative=miss * (int(table.support[yes]) / table.cases),
+        always_positive=alarm * (int(table.support[no]) / table.cases),
+        saving=clamped(value, low, high, -max(miss, alarm), max(miss, alarm)),
+    )
+
+
+def costs_in_use(evaluation: Evaluation, settings: Settings) -> ExpectedCosts | None:
+    """At the declared prevalence: costs on a sample enriched in positives would favour too many alarms."""
+    recall, specificity = (evaluation.metrics[name] for name in ("recall", "specificity"))
+    if settings.costs is None or settings.prevalence is None or None in (recall.value, specificity.value):
+        return None
+    miss, alarm = settings.costs
+    all_missed, all_alarms = miss * settings.prevalence, alarm * (1 - settings.prevalence)
+    found, cleared = with_limits(recall), with_limits(specificity)
+    missed, alarms = _complement(found), _complement(cleared)
+    over_negative = add(scaled(found, all_missed), scaled(alarms, -all_alarms))
+    over_positive = add(scaled(cleared, all_alarms), scaled(missed, -all_missed))
+    value, low, high = map(min, over_negative, over_positive)
+    return ExpectedCosts(
+        fn=miss,
+        fp=alarm,
+        model=clamped(*add(scaled(missed, all_missed), scaled(alarms, all_alarms)), 0, max(miss, alarm)),
+        always_negative=all_missed,
+        always_positive=all_alarms,
+        saving=clamped(value, low, high, -max(miss, alarm), max(miss, alarm)),
+        prevalence=settings.prevalence,
+    )
+
+
+def error_weights(settings: Settings, positives: float, negatives: float) -> tuple[float, float] | None:
+    """What one miss and one false alarm among these cases stand for, at the declared prevalence if any."""
+    if settings.costs is None or settings.prevalence is None:
+        return settings.costs
+    if not positives or not negatives:
+        return None
+    (miss, alarm), cases = settings.costs, positives + negatives
+    return miss * settings.prevalence * cases / positives, alarm * (
+        1 - settings.prevalence
+    ) * cases / negatives
+
+
+def _complement(figures: Triple) -> Triple:
+    return 1 - figures[0], 1 - figures[2], 1 - figures[1]
+
+
+def _likelihood(stated: Metric) -> Triple | None:
+    """A likelihood ratio's figures, infinite where no negative case gets that answer."""
+    if stated.value is not None:
+        return with_limits(stated)
+    return None if stated.low is None else (inf, stated.low, inf)
+
+
+def at_prevalence(evaluation: Evaluation, settings: Settings) -> AtPrevalence | None:
+    """Bayes' rule on the likelihood ratios. Their log interval is the logit interval of these figures."""
+    if settings.prevalence is None or settings.positive is None:
+        return None
+    metrics, prior = evaluation.metrics, settings.prevalence / (1 - settings.prevalence)
+    precision = false_alarms = Metric(None, reason=metrics["lr_pos"].reason)
+    npv = Metric(None, reason=metrics["lr_neg"].reason)
+    if flagged := _likelihood(metrics["lr_pos"]):
+        value, high, low = (1 / (prior * lr) if prior * lr else inf for lr in flagged)
+        precision = Metric(1 / (1 + value), 1 / (1 + high), 1 / (1 + low))
+        if value == inf:
+            false_alarms = Metric(None, reason="no_detections")
+        else:
+            false_alarms = Metric(value, low, high) if high < inf else Metric(value)
+    if cleared := _likelihood(metrics["lr_neg"]):
+        value, high, low = (1 / (1 + prior * lr) for lr in cleared)
+        npv = Metric(value, low, high)
+    return AtPrevalence(settings.prevalence, precision, npv, false_alarms)

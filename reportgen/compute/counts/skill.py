@@ -1,0 +1,104 @@
+"""Does the model tell the classes apart at all? Tests of balanced accuracy with both margins fixed."""
+
+from math import exp, log1p, sqrt
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.compute.counts.count_table import CountTable
+from reportgen.compute.inference.tails import TAIL, fisher_tails, normal_tails, seeded
+from reportgen.compute.tally import Floats, Ints
+from reportgen.report.evaluation import Direction, Verdict
+
+_SMOOTH = 0.1  # the normal curve fits when single cases are this small against the spread
+_DECISIVE = 1e-4  # less than shuffling could resolve
+_MAX_SHUFFLED = 2**31 - 1
+
+
+class Tails(NamedTuple):
+    above: float
+    below: float
+    test: Literal["fisher", "permutation", "moments", "clusters"]
+
+
+def _shuffled_recall_sums(support: Ints, answers: Ints, draws: int) -> Floats:
+    """The sum of recalls after shuffling the answers, in three draws a class whatever the number of cases."""
+    random = seeded()
+
+    def taken(marked: Ints | int, among: Ints | int, sample: Ints) -> Ints:
+        others = np.maximum(np.subtract(among, marked), sample == 0)
+        return random.hypergeometric(marked, others, np.maximum(sample, 1)) * (sample > 0)
+
+    truths_left = answers_left = int(support.sum())
+    # Cases whose truth and answer both belong to classes still to come: a random subset of each.
+    open_cases = np.full(draws, truths_left)
+    sums = np.zeros(draws)
+    for size, given in zip(support.tolist(), answers.tolist(), strict=True):
+        if size and given:
+            truths, answered = taken(size, truths_left, open_cases), taken(given, answers_left, open_cases)
+            hits = taken(truths, open_cases, answered)
+            sums += hits / size
+            open_cases -= truths + answered - hits
+            truths_left, answers_left = truths_left - size, answers_left - given
+    return sums
+
+
+def _permutation(support: Ints, answers: Ints, observed: float) -> Tails:
+    for draws in (999, 19_999) if np.count_nonzero(support) <= 100 else (199, 1_999):
+        sums = _shuffled_recall_sums(support, answers, draws)
+        extreme = (sums >= observed - 1e-11, sums <= observed + 1e-11)
+        above, below = ((1 + int(side.sum())) / (1 + draws) for side in extreme)
+        if not TAIL / 3 < min(above, below) < TAIL * 2:  # only a close call needs the longer run
+            break
+    return Tails(above, below, "permutation")
+
+
+def _many_classes(support: Ints, answers: Ints, observed: float) -> Tails:
+    cases = int(support.sum())
+    live = (support > 0) & (answers > 0)
+    size, share = support[live], answers[live] / cases
+    variances = share * ((cases - answers[live]) / cases) * (cases - size) / size / max(cases - 1, 1)
+    variance = float(variances.sum() + (share * (share.sum() - share)).sum() / max(cases - 1, 1))
+    if variance <= 0:
+        return Tails(1.0, 1.0, "moments")
+    excess, spread = observed - float(share.sum()), sqrt(variance)
+    if (variances / size).sum() < _SMOOTH * spread**3:
+        return Tails(*normal_tails(excess, spread, 0.5 / int(size.max())), "moments")
+    # Small classes make the sum lumpy. Bennett's bound allows for that, and spares clear cases the shuffling.
+    step = 1 / int(size.min())
+    jumps = abs(excess) * step / variance
+    bound = min(1.0, exp(-variance / step**2 * ((1 + jumps) * log1p(jumps) - jumps)))
+    if bound < _DECISIVE or cases > _MAX_SHUFFLED:
+        return Tails(bound, 1.0, "moments") if excess > 0 else Tails(1.0, bound, "moments")
+    return _permutation(support, answers, observed)
+
+
+def _tails(table: CountTable, effects: Floats | None = None) -> Tails:
+    """With `effects`, each class's cases shrink to their effective number and keep their rates."""
+    support, answers, hits, present = table.support, table.answers, table.hits, table.present
+    recalls = table.hits / np.maximum(support, 1)
+    if effects is not None:
+        support = np.maximum(np.rint(support / effects), support > 0).astype(np.int64)
+        hits = np.minimum(np.rint(recalls * support).astype(np.int64), support)
+        shrunk = table.count * (support / np.maximum(table.support, 1))[table.actual]
+        running = np.bincount(table.predicted, shrunk, len(support)).cumsum()
+        answers = np.diff(np.rint(running / running[-1] * support.sum()).astype(np.int64), prepend=0)
+    if len(table.seen) > 2:
+        return _many_classes(support, answers, float(recalls.sum()))
+    (tp, tn), (fn, fp) = hits[present].tolist(), (support - hits)[present].tolist()
+    return Tails(*fisher_tails(tp, fp, fn, tn), "fisher")
+
+
+def verdict(table: CountTable, accuracy: Direction, effects: Floats | None) -> Verdict:
+    """`effects` are the design effects of the recalls, if the cases are clustered."""
+    if len(table.present) < 2:
+        return Verdict("not_assessable", accuracy, None)
+    if np.count_nonzero(table.answers) == 1:
+        return Verdict("constant", accuracy, 1.0)
+    tails = _tails(table)
+    if effects is not None:
+        clustered = _tails(table, effects)
+        tails = Tails(max(tails.above, clustered.above), max(tails.below, clustered.below), "clusters")
+    if tails.above <= TAIL:
+        return Verdict("shown", accuracy, tails.above, tails.test)
+    return Verdict("inverted" if tails.below <= TAIL else "not_shown", accuracy, tails.above, tails.test)

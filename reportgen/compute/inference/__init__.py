@@ -1,0 +1,1 @@
+"""Tails, intervals and design effects."""

@@ -1,0 +1,141 @@
+"""The design effect: how many clustered cases are worth one independent case.
+
+It is the variance between whole clusters over the variance that independent cases would have, which is what
+resampling whole clusters estimates. Dividing counts by it gives the effective counts.
+
+A weighted case is a cluster of so many copies of itself, so the same effect turns mass into evidence.
+"""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reportgen.compute.arrays import as_indices, sum_by
+from reportgen.compute.inference.tails import TAIL, Z
+from reportgen.compute.tally import Flags, Floats, Ints
+
+ROUNDING = 1e-9  # relative differences below this decide nothing
+
+
+def inflated_effect(
+    measured: ArrayLike, worst: ArrayLike, clusters: ArrayLike, witnesses: ArrayLike
+) -> Floats:
+    """Allow for how little a measured design effect may rest on. The result is never below 1.
+
+    `worst` is the effect if each cluster's cases were copies of one another, `clusters` their number
+    discounted for unequal sizes, and `witnesses` the number of clusters in which the rarer outcome was seen.
+    """
+    from scipy.special import stdtrit
+
+    freedom = np.maximum(np.subtract(clusters, 1), 1e-9)
+    student = (stdtrit(np.maximum(freedom, 0.5), 1 - TAIL) / Z) ** 2
+    unbiased = np.maximum(np.multiply(measured, 1 + 1 / freedom), 1)
+    ceiling = np.maximum(np.maximum(worst, measured), 1)
+    # No errors say nothing of how errors cluster, and a few say little: the worst case counts as one witness.
+    doubt = 1 / np.add(witnesses, 1)
+    effect: Floats = np.minimum(unbiased ** (1 - doubt) * ceiling**doubt * student, ceiling)
+    return effect
+
+
+def rate_effects(sums: Floats) -> Floats:
+    """For proportions, from the sums over clusters of `rate_terms`."""
+    cases, events, events_squared, product, cases_squared, cases_fourth, with_event, with_other = sums
+    cases = np.maximum(cases, 1)
+    rate = events / cases
+    between = events_squared - 2 * rate * product + rate**2 * cases_squared
+    independent = events * (1 - rate)
+    measured = np.divide(between, independent, out=np.ones_like(rate), where=independent > 0)
+    worst = np.maximum(cases_squared / cases, 1)
+    clusters = cases_squared**2 / np.maximum(cases_fourth, 1)
+    return inflated_effect(measured, worst, clusters, np.minimum(with_event, with_other))
+
+
+def rate_terms(events: Floats, cases: Floats, copies: Floats) -> Iterator[Floats]:
+    """One at a time, since each is as long as there are clusters."""
+    all_events, all_cases = events * copies, cases * copies
+    yield from (all_cases, all_events)
+    yield all_events * events
+    yield all_events * cases
+    yield (squared := all_cases * cases)
+    yield squared * cases**2
+    yield copies * (events > 0)
+    yield copies * (cases > events)
+
+
+class SamplingDesign:
+    """How the cases in the cells of a table fall into clusters.
+
+    Clusters with the same counts are kept once, with their number of copies. With few classes, a million
+    clusters so come down to a few thousand.
+    """
+
+    def __init__(self, cell: Ints, count: Ints, cluster: Ints, copies: Ints, cells: int) -> None:
+        """The first three have one entry a count, of this cell in this cluster; `copies` one a cluster."""
+        from scipy.sparse import coo_array
+
+        self.cell, self.count, self.cluster = cell, count.astype(float), cluster
+        self.sizes, self.copies = sum_by(cluster, count, len(copies)).astype(float), copies.astype(float)
+        self._matrix = coo_array((self.count, (cluster, cell)), (len(copies), cells))
+
+    @classmethod
+    def of_weights(cls, cell: Ints, mass: Ints, unit: Ints, cells: int) -> Self:
+        return cls(cell, unit, np.arange(len(cell)), mass // unit, cells)
+
+    @classmethod
+    def of_clusters(cls, cell: Ints, count: Ints, cluster: Ints, cells: int) -> Self:
+        cluster, clusters = as_indices(cluster)
+        sizes = sum_by(cluster, count, clusters)
+        # A small cluster's counts are the digits of one number. The others are kept as they are.
+        base = int(2 ** (62 / cells))
+        small, kept = (sizes > 0) & (sizes < base), sizes >= base
+        digits, copies = np.empty((0, cells), np.int64), np.empty(0, np.intp)
+        if small.any():
+            places = base ** np.arange(cells)
+            numbers = sum_by(cluster, count * places[cell], clusters)[small]
+            numbers, copies = np.unique(numbers, return_counts=True)
+            digits = numbers[:, None] // places % base
+        entries = kept[cluster].nonzero()[0]
+        pattern, place = digits.nonzero()
+        return cls(
+            np.append(place, cell[entries]),
+            np.append(digits[pattern, place], count[entries]),
+            np.append(pattern, (kept.cumsum() + len(digits) - 1)[cluster[entries]]),
+            np.append(copies, np.ones(np.count_nonzero(kept), np.int64)),
+            cells,
+        )
+
+    @property
+    def clusters(self) -> int:
+        return int(self.copies.sum())
+
+    def _by_cluster(self, values: Floats | Flags) -> Floats:
+        return np.atleast_1d(self._matrix @ values.astype(float))
+
+    def _total(self, by_cluster: Floats | Flags) -> float:
+        return float((by_cluster * self.copies).sum())
+
+    def rate_effect(self, chosen: Flags, among: Flags) -> float:
+        terms = rate_terms(self._by_cluster(chosen), self._by_cluster(among), self.copies)
+        return float(rate_effects(np.array([[term.sum()] for term in terms]))[0])
+
+    def mean_effect(self, values: Floats, count: Ints) -> float:
+        """`count` is that of the table."""
+        centred = values - (values * count).sum() / count.sum()
+        independent = (centred**2 * count).sum()
+        if independent <= 1e-24 * (values**2 * count).sum():  # every case has the same value
+            return self._total(self.sizes**2) / self._total(self.sizes)
+        # Each cluster's share of the variance, at its worst.
+        potential = self.sizes * self._by_cluster(centred**2)
+        worst = self._total(potential)
+        noise = ROUNDING * np.abs(centred).max()  # a case at the mean is a witness for neither side
+        effect = inflated_effect(
+            measured=self._total(self._by_cluster(centred) ** 2) / independent,
+            worst=worst / independent,
+            clusters=worst**2 / self._total(potential**2),
+            witnesses=min(
+                self._total(self._by_cluster(side) > 0) for side in (centred > noise, centred < -noise)
+            ),
+        )
+        return float(effect)

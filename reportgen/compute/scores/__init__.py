@@ -1,0 +1,1 @@
+"""What scores and probabilities add."""

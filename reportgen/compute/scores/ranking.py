@@ -1,0 +1,124 @@
+"""One class against the rest, in order of score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.compute.arrays import run_starts, sort
+from reportgen.compute.scores.score_rows import BLOCK, ScoreRows
+from reportgen.compute.tally import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Side:
+    """The scores of the positives, or of the negatives, rising."""
+
+    values: Floats
+    before: Ints | None  # the cases before each position, and after the last; None if a row is one case
+
+    @classmethod
+    def of(cls, own: ScoreRows) -> "Side":
+        """From a copy of the rows, which it uses up."""
+        if own.weights is None:
+            sort(own.values)
+            return cls(own.values, None)
+        order = own.values.argsort()
+        order = order[own.weights[order] > 0]
+        return cls(own.values[order], np.concatenate([[0], np.cumsum(own.weights[order])]))
+
+    @property
+    def cases(self) -> int:
+        return len(self.values) if self.before is None else int(self.before[-1])
+
+    def cases_before(self, positions: Ints) -> Ints:
+        return positions if self.before is None else self.before[positions]
+
+    def cases_up_to(self, scores: Floats) -> tuple[Ints, Ints]:
+        """For rising scores: the cases below each, and the cases at or below it."""
+        first = self.values.searchsorted(scores[0])
+        near = self.values[first : self.values.searchsorted(scores[-1], "right")]
+        below = near.searchsorted(scores)
+        through = below.copy()
+        if len(near):
+            tied = near.take(below, mode="clip") == scores
+            through[tied] = near.searchsorted(scores[tied], "right")
+        return self.cases_before(below + first), self.cases_before(through + first)
+
+    def score_of(self, case: int) -> float:
+        """Cases are numbered from 0, from the lowest score up."""
+        return float(
+            self.values[case if self.before is None else self.before.searchsorted(case, "right") - 1]
+        )
+
+    def total(self, start: int, stop: int) -> float:
+        """The sum of the scores between two positions."""
+        values = self.values[start:stop]
+        if self.before is not None:
+            values = values * np.diff(self.before[start : stop + 1])
+        return float(values.sum())
+
+
+class Steps(NamedTuple):
+    """Some of the distinct scores of the positives, rising. Only there does recall change.
+
+    Counts are floats, which are exact as far as counts may go and whose products cannot overflow.
+    """
+
+    score: Floats
+    positives: Floats  # at the score
+    tied: Floats  # negatives at the score
+    between: Floats  # negatives between the previous step and this one
+    tp: Floats  # at or above the score
+    fp: Floats
+
+    def take(self, index: NDArray[Any]) -> "Steps":
+        return Steps(*(array[index] for array in self))
+
+    @staticmethod
+    def joined(parts: list["Steps"]) -> "Steps":
+        return Steps(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@dataclass(frozen=True)
+class Ranking:
+    positives: Side
+    negatives: Side
+    unmixed: Floats | None  # if the scores are binned, those that stand for themselves alone
+
+    @classmethod
+    def of(cls, positives: ScoreRows, negatives: ScoreRows) -> "Ranking":
+        return cls(Side.of(positives), Side.of(negatives), positives.unmixed if positives.binned else None)
+
+    @property
+    def has_both(self) -> bool:
+        return bool(self.positives.cases and self.negatives.cases)
+
+    def steps(self) -> Iterator[Steps]:
+        """All steps, a block at a time. The very last, scored NaN, lies above every case."""
+        values = self.positives.values
+        start, passed = 0, 0.0
+        while start < len(values):
+            stop = int(values.searchsorted(values[min(start + BLOCK, len(values)) - 1], "right"))
+            firsts = start + run_starts(values[start:stop])
+            score = values[firsts]
+            if stop == len(values):
+                score, firsts = np.concatenate((score, [np.nan])), np.concatenate((firsts, [stop]))
+            missed = self.positives.cases_before(np.concatenate((firsts, [stop]))).astype(np.float64)
+            below, through = np.array(self.negatives.cases_up_to(score), np.float64)
+            yield Steps(
+                score,
+                positives=missed[1:] - missed[:-1],
+                tied=through - below,
+                between=below - np.concatenate(([passed], through[:-1])),
+                tp=self.positives.cases - missed[:-1],
+                fp=self.negatives.cases - below,
+            )
+            start, passed = stop, through[-1]
+
+    def highest_below(self, score: float) -> float:
+        """The next score down, of either side; minus infinity if there is none."""
+        lower = (side.values[: side.values.searchsorted(score)] for side in (self.positives, self.negatives))
+        return max((float(values[-1]) for values in lower if len(values)), default=-np.inf)

@@ -1,0 +1,172 @@
+"""The metrics that one model's scores give, on a dataset or on any part of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import fsum, sqrt
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.compute.arrays import in_order
+from reportgen.compute.counts.evaluate import evaluate_table
+from reportgen.compute.scores.discrimination import AUC, discriminate
+from reportgen.compute.scores.estimates import Estimate, Sample, unseen_share
+from reportgen.compute.scores.losses import Losses
+from reportgen.compute.scores.ranking import Ranking
+from reportgen.compute.scores.score_rows import ScoreRows
+from reportgen.compute.tally import Cells, Floats, Scored, Settings
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.record import Metric, Reason
+
+MIN_UNITS = 10  # cases (or clusters) on each side of a ranking; with fewer, its intervals do not cover
+_RANK_MEASURES = ("auc", "average_precision")
+
+Visit = Callable[[int, Ranking], None]
+
+
+@dataclass(frozen=True)
+class Measured:
+    metrics: dict[str, Metric]
+    by_class: dict[int, list[Estimate]]  # of the classes that occur beside others
+    auc: Estimate | None
+    has_intervals: bool
+    auc_influence: Floats | None  # row by row, if it was needed
+
+
+class ScoreMetrics:
+    def __init__(self, scored: Scored, cells: Cells, settings: Settings) -> None:
+        self.settings = settings
+        self.columns = {key: ScoreRows.of(column) for key, column in sorted(scored.columns.items())}
+        self.binned = any(column.binned for column in self.columns.values())
+        self.losses = Losses(self.columns, cells.actual) if scored.kind == "probability" else None
+
+    def measure(self, sample: Sample, *, paired: bool = False, visit: Visit | None = None) -> Measured:
+        """`visit` sees each class's ranking, which is too large to keep, in any order and from any thread."""
+        # Classes share their rows, and so do two models: their errors add up row by row.
+        joint = not self.binned and (paired or len(self.columns) > 1)
+        keys = [key for key in self.columns if visit or 0 < sample.support[key] < sample.cases]
+        size = int(next(iter(self.columns.values())).sizes[sample.index].sum()) if len(keys) > 1 else 0
+        by_class: dict[int, list[Estimate]] = {}
+        together = None
+        results = in_order(lambda key: self._one_class(key, sample, joint, visit), keys, size)
+        for key, found in zip(keys, results, strict=True):
+            if found:
+                by_class[key], influence, rows = found
+                if influence is not None:
+                    together = influence if together is None else np.add(together, influence, out=together)
+
+        losses = self.losses.metrics(sample) if self.losses else {}
+        if not by_class:
+            undefined = Metric(None, reason=_why_undefined(sample, self.settings.positive))
+            return Measured(dict.fromkeys(_RANK_MEASURES, undefined) | losses, {}, None, False, None)
+        means = [_mean(estimates) for estimates in zip(*by_class.values(), strict=True)]
+        if together is not None and len(by_class) > 1:
+            together /= len(by_class)
+            means = _with_variances(means, together, rows, sample)
+        sides = {key: min(sample.units[key], sample.units.sum() - sample.units[key]) for key in by_class}
+        # A class weighs on the error of the average by one over its size, hence the harmonic mean.
+        has_intervals = len(sides) / fsum(1 / units for units in sides.values()) > MIN_UNITS - 1e-9
+        means = _trusted(means, has_intervals)
+        return Measured(
+            {name: mean.bounded() for name, mean in zip(_RANK_MEASURES, means, strict=True)} | losses,
+            {key: _trusted(by_class[key], units >= MIN_UNITS) for key, units in sides.items()},
+            means[AUC],
+            has_intervals,
+            together[AUC] if paired and together is not None else None,
+        )
+
+    def _one_class(
+        self, key: int, sample: Sample, joint: bool, visit: Visit | None
+    ) -> tuple[list[Estimate], Floats | None, ScoreRows] | None:
+        """Its estimates and, if `joint`, the influences on them with their rows. None if a side is empty."""
+        rows, positive = self.columns[key], sample.cells.actual == key
+        clustered = sample.table.design is not None
+        if joint or clustered:
+            rows = rows if sample.is_whole else rows.take(sample.index)
+            ranking = Ranking.of(rows.where(positive), rows.where(~positive))
+        else:
+            ranking = Ranking.of(rows.take(sample.index[positive]), rows.take(sample.index[~positive]))
+        if visit:
+            visit(key, ranking)
+        if not ranking.has_both:
+            return None
+        found = discriminate(ranking, keep_influences=joint or clustered)
+        del ranking
+        estimates = _with_reach_at_ends(found.estimates, sample, key)
+        if not (joint or clustered):
+            return estimates, None, rows
+        influence = found.by_row(rows, positive, auc_only=not clustered and len(self.columns) == 1)
+        if clustered:
+            estimates = _with_variances(estimates, influence, rows, sample)
+        return estimates, influence if joint else None, rows
+
+    def added_to(self, evaluation: Evaluation, sample: Sample, measured: Measured) -> Evaluation:
+        """The evaluation of the same sample, with the metrics of the scores."""
+        per_class = dict(evaluation.per_class)
+        for key in self.columns:
+            name = self.settings.classes[key]
+            if key in measured.by_class:
+                auc, average = (estimate.bounded() for estimate in measured.by_class[key])
+            else:
+                auc = average = Metric(None, reason=_why_undefined(sample, key))
+            if name in per_class:
+                per_class[name] = replace(per_class[name], auc=auc, average_precision=average)
+        if self.settings.positive is not None:  # the other class, ranked the other way, has the same AUC
+            name = self.settings.classes[1 - self.settings.positive]
+            per_class[name] = replace(per_class[name], auc=measured.metrics["auc"])
+        return replace(evaluation, metrics=evaluation.metrics | measured.metrics, per_class=per_class)
+
+
+def evaluate_sample(sample: Sample, score_metrics: ScoreMetrics | None, settings: Settings) -> Evaluation:
+    evaluation = evaluate_table(sample.table, settings)
+    return (
+        score_metrics.added_to(evaluation, sample, score_metrics.measure(sample))
+        if score_metrics
+        else evaluation
+    )
+
+
+def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:
+    if sample.cells.cluster is None and rows.weights is None:
+        return float(np.einsum("i,i", influence, influence))
+    return sample.variance(*rows.cell_sums(lambda block, _: influence[block], squares=True))
+
+
+def _with_reach_at_ends(estimates: list[Estimate], sample: Sample, key: int) -> list[Estimate]:
+    """Limits for a perfect ranking. Pairs of a positive and a negative that share no case are independent."""
+    positives = sample.units[key]
+    negatives = min(sample.units.sum() - positives, sample.all_units)
+    pairs = min(positives, negatives, sample.all_units // 2)
+    # Average precision: the least recall and precision that the separating threshold could have.
+    share = sample.support[key] / sample.cases
+    precision = share / (share + (1 - share) * unseen_share(negatives))
+    reaches = unseen_share(pairs), float(1 - (1 - unseen_share(positives)) * precision)
+    return [each._replace(reach_at_end=reach) for each, reach in zip(estimates, reaches, strict=True)]
+
+
+def _with_variances(
+    estimates: list[Estimate], influences: Floats, rows: ScoreRows, sample: Sample
+) -> list[Estimate]:
+    return [
+        estimate._replace(variance=row_variance(line, rows, sample))
+        for estimate, line in zip(estimates, influences, strict=True)
+    ]
+
+
+def _mean(estimates: tuple[Estimate, ...]) -> Estimate:
+    """With the largest variance that the mean can have, whatever the classes have in common."""
+    figures = ((each.value, sqrt(each.variance), *each.slack, each.reach_at_end) for each in estimates)
+    value, error, below, above, reach = (fsum(line) / len(estimates) for line in zip(*figures, strict=True))
+    return Estimate(value, error**2, (below, above), reach)
+
+
+def _trusted(estimates: list[Estimate], enough: bool) -> list[Estimate]:
+    return estimates if enough else [estimate._replace(variance=0) for estimate in estimates]
+
+
+def _why_undefined(sample: Sample, key: int | None) -> Reason:
+    if not sample.cases:
+        return "no_cases"
+    if key is None:
+        return "one_class"
+    return "no_other_class" if sample.support[key] else "class_absent"

@@ -1,0 +1,97 @@
+"""What a dataset's scores add to its report: curves, calibration and other thresholds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reportgen.compute.scores.calibration import Reliability, calibration, odds_in_use, reliability
+from reportgen.compute.scores.curves import histogram, precision_recall, roc, visible
+from reportgen.compute.scores.discrimination import AUC
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.ranking import Ranking, Steps
+from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
+from reportgen.compute.scores.thresholds import best_steps, chosen_thresholds, clearly_better, threshold_row
+from reportgen.compute.tally import Scored
+from reportgen.report.dataset_result import ExpectedCosts
+from reportgen.report.evaluation import Evaluation
+from reportgen.report.scores import Curves, Histogram, Scores, Threshold
+
+MAX_CURVES = 12
+
+
+@dataclass
+class ScoreSurvey:
+    """Keeps the little that is drawn of each class's ranking as it goes by."""
+
+    scored: Scored
+    score_metrics: ScoreMetrics
+    sample: Sample
+    _histograms: dict[int, Histogram] = field(default_factory=dict)
+    _outlines: dict[int, Steps] = field(default_factory=dict)
+    _reliabilities: dict[int, Reliability] = field(default_factory=dict)
+    _chosen: list[Threshold] = field(default_factory=list)
+
+    def visit(self, key: int, ranking: Ranking) -> None:
+        settings = self.score_metrics.settings
+        self._histograms[key] = histogram(ranking)
+        if self.score_metrics.losses and self.sample.cases:
+            self._reliabilities[key] = reliability(ranking, self.score_metrics.columns[key], self.sample, key)
+        if not ranking.has_both:
+            return
+        kept = []
+        for steps in ranking.steps():
+            keep = visible(steps, ranking)
+            keep[list(best_steps(steps, ranking, settings).values())] = True
+            kept.append(steps.take(keep))
+        self._outlines[key] = Steps.joined(kept)
+        if settings.positive is not None:
+            self._chosen = chosen_thresholds(self._outlines[key], ranking, settings)
+
+    def result(self, evaluation: Evaluation, measured: Measured, costs: ExpectedCosts | None) -> Scores:
+        settings, losses, positive = (
+            self.score_metrics.settings,
+            self.score_metrics.losses,
+            self.score_metrics.settings.positive,
+        )
+        aucs = {key: estimates[AUC].value for key, estimates in measured.by_class.items()}
+        shown = sorted(self._histograms, key=lambda key: (aucs.get(key, np.inf), key))[:MAX_CURVES]
+        calibrated = None
+        if losses and self.sample.cases:
+            columns = self.score_metrics.columns
+            calibrated = calibration(self._reliabilities, columns, self.sample, losses.clipped, settings)
+        rows, better, disagreements = [], None, 0
+        if positive is not None and self.sample.cases:
+            disagreements = self._disagreements(positive)
+            counts = self.sample.table.binary(positive)
+            declared = None if disagreements else self.scored.threshold
+            rows = [threshold_row("current", declared, counts, settings), *self._chosen]
+            better = clearly_better(rows, evaluation.metrics, costs) if self._chosen else None
+        slacks = [estimates[AUC].slack[0] for estimates in measured.by_class.values()]
+        return Scores(
+            kind=self.scored.kind,
+            curves={settings.classes[key]: self._curves(key) for key in sorted(shown)},
+            thresholds=rows,
+            calibration=calibrated,
+            poor_threshold=better is not None,
+            better_threshold=better,
+            disagreements=disagreements,
+            auc_error_bound=max(slacks, default=0.0) if self.score_metrics.binned else None,
+        )
+
+    def _curves(self, key: int) -> Curves:
+        positives, settings = int(self.sample.support[key]), self.score_metrics.settings
+        outline, stated = self._outlines.get(key), self._reliabilities.get(key)
+        return Curves(
+            roc=roc(outline, positives, int(self.sample.cases) - positives) if outline else [],
+            precision_recall=precision_recall(outline, positives) if outline else [],
+            histogram=self._histograms[key],
+            reliability=stated.bins(settings, odds_in_use(self.sample, settings) or 1) if stated else [],
+        )
+
+    def _disagreements(self, positive: int) -> int:
+        threshold, column = self.scored.threshold, self.score_metrics.columns[positive]
+        if threshold is None:
+            return 0
+        flagged = self.sample.cells.predicted == positive
+        differs = column.cell_sums(lambda rows, cells: (column.values[rows] >= threshold) != flagged[cells])
+        return int(differs.sum())

@@ -1,0 +1,136 @@
+"""The whole config, and what must hold between its keys."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PrivateAttr
+
+from reportgen.config.dataset import Dataset, dataset_problems
+from reportgen.config.email import Email
+from reportgen.config.keys import Keys, Problem, Text, suggest
+from reportgen.config.looks import Layout, Model, Signatory, Signature
+from reportgen.config.requirement import Requirement, requirement_problems
+from reportgen.resources import languages, profiles
+
+MAX_CLASSES = 5_000
+
+
+class Costs(Keys):
+    fn: float = Field(gt=0, description="Of a miss.")
+    fp: float = Field(gt=0, description="Of a false alarm.")
+
+
+def _with_spellings(classes: Any) -> Any:
+    if isinstance(classes, dict):
+        return {
+            name: [] if others is None else others if isinstance(others, list | tuple) else [others]
+            for name, others in classes.items()
+        }
+    if not isinstance(classes, list | tuple) or not all(isinstance(name, str) for name in classes):
+        raise ValueError("must be a list of names, a mapping of name: [other spellings], or a file")
+    named = dict.fromkeys(classes, ())
+    if len(named) < len(classes):
+        raise ValueError(f"names {Counter(classes).most_common(1)[0][0]!r} twice")
+    return named
+
+
+class Config(Keys):
+    title: Text | None = None
+    language: Text = "en"
+    output: Text = Field("output", description="Where run folders go, relative to the config.")
+    model: Model = Field(default_factory=Model)
+    commentary: Text | None = Field(None, description="Markdown.")
+
+    classes: Annotated[
+        dict[Text, tuple[Text, ...]],
+        BeforeValidator(_with_spellings, str | list[str] | dict[str, str | list[str] | None]),
+    ] = Field(description="A list; or name: [other spellings]; or a file with one name a line.")
+    positive: Text | None = Field(None, description="The class to be found. Required with two classes.")
+    favourable: Text | None = Field(None, description="The answer that a person wants. Gives impact ratios.")
+    min_group: int = Field(10, ge=1, description="Groups and periods with fewer cases are not shown.")
+    interval: Literal["wilson", "exact"] = "wilson"
+    datasets: dict[Text, Dataset] = Field(min_length=1, description="The first one leads the report.")
+
+    costs: Costs | None = None
+    prevalence: float | None = Field(None, gt=0, lt=1, description="Where the model will be used.")
+    requirements: tuple[Requirement, ...] = ()
+    profile: Text | None = None
+    reference_standard: bool = Field(True, description="false: the truth column is only another method.")
+    signoff: tuple[Signatory, ...] = ()
+    signature: Signature | None = None
+    document: Layout = Field(default_factory=Layout)
+    email: Email | None = None
+
+    # Set by the loader. A config given as a mapping has no file.
+    _file: Path | None = PrivateAttr(None)
+    _sha256: str = PrivateAttr("")
+
+    @property
+    def file(self) -> Path | None:
+        return self._file
+
+    @property
+    def sha256(self) -> str:
+        return self._sha256
+
+    @property
+    def name(self) -> str:
+        return self._file.stem if self._file else "report"
+
+    @property
+    def folder(self) -> Path:
+        """What the config's paths are relative to."""
+        return self._file.parent if self._file else Path.cwd()
+
+    def index_of(self, class_: str | None) -> int | None:
+        return None if class_ is None else list(self.classes).index(class_)
+
+    def resolve(self, path: str) -> Path:
+        return self.folder / Path(path).expanduser()
+
+
+def broken_rules(config: Config) -> Iterator[Problem]:
+    if not 2 <= len(config.classes) <= MAX_CLASSES:
+        count = len(config.classes)
+        yield Problem(("classes",), f"has {count:,}; a report takes from 2 to {MAX_CLASSES:,} classes.")
+        return
+    yield from _classes(config)
+    for key, value, known in (
+        ("language", config.language, languages()),
+        ("profile", config.profile, profiles()),
+    ):
+        if value is not None and value not in known:
+            yield Problem((key,), f"{value!r} is unknown. {suggest(value, known)}")
+    if config.favourable is not None and config.favourable not in config.classes:
+        hint = suggest(config.favourable, config.classes)
+        yield Problem(("favourable",), f"{config.favourable!r} is not one of the classes. {hint}")
+    if config.prevalence and not config.reference_standard:
+        yield Problem(("prevalence",), "gives predictive values, which need a reference standard.")
+    for name, dataset in config.datasets.items():
+        yield from dataset_problems(dataset, ("datasets", name), config.classes)
+    for index, requirement in enumerate(config.requirements):
+        yield from requirement_problems(
+            requirement, ("requirements", index), config.datasets, config.classes, config.reference_standard
+        )
+
+
+def _classes(config: Config) -> Iterator[Problem]:
+    owners = {name: name for name in config.classes}
+    for name, spellings in config.classes.items():
+        for spelling in spellings:
+            if owners.setdefault(spelling, name) != name:
+                yield Problem(("classes", name), f"{spelling!r} already stands for {owners[spelling]!r}.")
+    if len(config.classes) > 2:
+        for key in ("positive", "costs", "prevalence"):
+            if getattr(config, key) is not None:
+                yield Problem((key,), f"needs exactly two classes; there are {len(config.classes)}.")
+        if not config.reference_standard:
+            yield Problem(("reference_standard",), "false needs exactly two classes.")
+    elif config.positive is None:
+        first, second = config.classes
+        yield Problem(("positive",), f"is required: is the model meant to find {first!r} or {second!r}?")
+    elif config.positive not in config.classes:
+        hint = suggest(config.positive, config.classes)
+        yield Problem(("positive",), f"{config.positive!r} is not one of the classes. {hint}")

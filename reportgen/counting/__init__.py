@@ -1,0 +1,1 @@
+"""A table to a tally and its row account."""

@@ -1,0 +1,59 @@
+"""Rows that are empty from end to end, told from those that only lack their labels."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.counting.query import Query, State
+from reportgen.counting.raw_counts import Coded, Mask, RawCounts
+from reportgen.counting.raw_values import is_empty
+from reportgen.sources.where_tree import draws_at_random
+
+BLANK = "blank"  # the key that marks entries of such rows, if there are any
+
+
+def set_blanks_apart(
+    query: Query, raw: RawCounts, run: Callable[[str], Iterable[Sequence[Any]]]
+) -> RawCounts:
+    """The columns that the config does not use are read only if some row is empty in all that it uses."""
+    suspects = _empty_where_used(query, raw).nonzero()[0].tolist()
+    if not suspects:
+        return raw
+    # A random `where` answers anew in this second scan, so its blank rows can only be counted all together.
+    told_apart = [] if draws_at_random(query.roles.dataset.where) else list(query.keys)
+    keys = {at: raw.keys[key] for at, key in enumerate(told_apart) if key != "cluster_id"}
+    found: Counter[tuple[str | None, ...]] = Counter()
+    for row in run(query.tally(rows=query.roles.table.blank_rows)):
+        found[tuple(row[at] for at in keys)] += row[-1]
+    blank = np.zeros_like(raw.rows)
+    for entry in suspects:
+        values = tuple(coded.values[coded.codes[entry]] for coded in keys.values())
+        blank[entry] = min(found[values], raw.rows[entry])
+        found[values] -= int(blank[entry])
+    return _split(raw, blank) if blank.any() else raw
+
+
+def _empty_where_used(query: Query, raw: RawCounts) -> Mask:
+    roles, keys = query.roles, raw.keys
+    empty: Mask = keys["actual"].map(is_empty, bool)
+    if not empty.any():
+        return empty
+    for key in {*roles.labels, *roles.slices.values(), "day_key", "weight"} & set(keys):
+        empty &= keys[key].map(is_empty, bool)
+    for model in roles.models:
+        if model.scores:
+            empty &= keys[model.state_key].integers() == State.EMPTY
+    if "kept" in keys:
+        empty &= keys["kept"].integers() != 0
+    return empty if raw.clusters is None else empty & (raw.clusters < 0)
+
+
+def _split(raw: RawCounts, blank: np.ndarray) -> RawCounts:
+    """The two parts of an entry stay side by side, as scores are held entry after entry."""
+    parts = np.column_stack([raw.rows - blank, blank])
+    origins, marks = parts.nonzero()
+    keys = {key: Coded(coded.values, coded.codes[origins]) for key, coded in raw.keys.items()}
+    clusters = None if raw.clusters is None else raw.clusters[origins]
+    return RawCounts(keys | {BLANK: Coded(["0", "1"], marks)}, parts[origins, marks], clusters)

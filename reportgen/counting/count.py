@@ -1,0 +1,88 @@
+"""A dataset, counted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.compute.compare.pooling import pool_small
+from reportgen.compute.tally import Cells, Tally
+from reportgen.config.shareable import shareable_sql
+from reportgen.counting.digest import tally_sha256
+from reportgen.counting.roles import Plan
+from reportgen.errors import ConfigError
+from reportgen.report.evaluation import Rows
+from reportgen.report.source import Source
+
+
+@dataclass(frozen=True)
+class CountedDataset:
+    tally: Tally
+    rows: Rows
+    source: Source
+
+
+def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = None) -> CountedDataset:
+    """`progress` is told a share, or None if that is unknown."""
+    origin, dataset = plan.origin, plan.origin.dataset
+    if dataset.counts is not None:
+        if origin.frame is not None:
+            raise ConfigError(f"{origin.key} gives counts, so it has no columns to read from a frame.")
+        return _given_counts(plan, dataset.counts)
+    # Counts alone need no engine, which is slow to load.
+    from reportgen.counting.account import Account
+    from reportgen.counting.cells import CellIndex
+    from reportgen.counting.incomplete import uncovered
+    from reportgen.counting.local import LocalTallier, Tallier
+    from reportgen.counting.model_scores import usable_scores
+    from reportgen.sources.opening import LocalSource, open_source
+
+    if progress:
+        progress(None)
+    with open_source(origin, progress) as opened:
+        tallier: Tallier
+        if isinstance(opened, LocalSource):
+            tallier = LocalTallier(opened, plan)
+        else:
+            from reportgen.counting.remote import RemoteTallier
+
+            tallier = RemoteTallier(opened, plan)
+        roles, raw = tallier.query.roles, tallier.count()
+        files = roles.table.finish()  # first, as a truncated file explains any fault in its last row
+        account = Account(tallier.query, raw, origin.window)
+        cell_index = CellIndex(account)
+        scores = tallier.scores(account, cell_index) if tallier.query.scores else {}
+        tally = cell_index.tally(usable_scores(scores, account, cell_index))
+    tally = pool_small(tally, plan.min_group)
+    source = Source(
+        tallier.kind,
+        tally_sha256(tally, roles.classes),
+        files,
+        columns=roles.named() | ({"key": ", ".join(map(str, dataset.join.key))} if dataset.join else {}),
+        merges=account.merges(),
+        where=shareable_sql(dataset.where),
+        window=origin.window,
+        dates=cell_index.dates,
+        uncovered=uncovered(account),
+        timezone=dataset.timezone if dataset.date else None,
+        engine=tallier.engine,
+        query=shareable_sql(tallier.statement),
+        row_security=tallier.row_security,
+        rounded_probabilities=account.rounded_probabilities,
+    )
+    return CountedDataset(tally, account.rows, source)
+
+
+def _given_counts(plan: Plan, counts: dict[str, int | dict[str, int]]) -> CountedDataset:
+    index = {name: at for at, name in enumerate(plan.classes)}
+    yes = plan.positive or 0
+    named = {"tp": (yes, yes), "fp": (1 - yes, yes), "fn": (yes, 1 - yes), "tn": (1 - yes, 1 - yes)}
+    cells = []
+    for key, row in counts.items():
+        if isinstance(row, dict):
+            cells += [(index[key], index[answer], cases) for answer, cases in row.items()]
+        else:
+            cells.append((*named[key], row))
+    actual, predicted, count = np.array(sorted(cell for cell in cells if cell[2]), dtype=np.int64).T.copy()
+    tally, total = Tally(Cells(actual, predicted, count)), int(count.sum())
+    return CountedDataset(tally, Rows(total, total, {}), Source("counts", tally_sha256(tally, list(index))))

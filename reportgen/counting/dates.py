@@ -1,0 +1,156 @@
+"""Dates as people write them. The order of day and month is taken from the whole column, never guessed."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+from reportgen.counting.spelling import fold, tidy
+
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+_ORDERS = ("dmy", "mdy", "ymd")
+_MONTHS = (
+    "january janvier",
+    "february fevrier",
+    "march mars",
+    "april avril",
+    "may mai",
+    "june juin",
+    "july juillet",
+    "august aout",
+    "september septembre",
+    "october octobre",
+    "november novembre",
+    "december decembre",
+)
+_ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_IN_FIGURES = re.compile(r" *[0-9]{1,2}[/.-][0-9]{1,2}[/.-][0-9]{2}")
+_YEAR_RARELY_FIRST = re.compile(r"[^0-9]*[0-9]{2}[^0-9:-]+[0-9]{2}[^0-9:-]+[0-9]{2}(?![0-9:])")
+_FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]+di|dimanche|st|nd|rd|th|er|of|at|a|t")
+_CLOCK = re.compile(
+    r"(?<![0-9])(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?P<half>[ap]m)? ?"
+    r"(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>[0-9]{2}):?(?P<minutes>[0-9]{2})?)?"
+)
+_CLOCK_FORMAT = re.compile(r"[ T:,]+%[HI]:%M(:%S([.,]%f)?)? ?(%p)?$")
+
+
+class AmbiguousDatesError(ValueError):
+    """Holds a value that reads in two ways, and its day in each of those orders."""
+
+
+def read_days(values: Collection[str], date_format: str | None, zone: ZoneInfo) -> dict[str, date | None]:
+    """Each value's day in the time zone, or None if it is no date."""
+    if date_format:
+        return {value: _formatted(tidy(value), date_format, zone) for value in values}
+    readings = {value: _readings(value, zone) for value in values}
+    misfits = {order: sum(order not in days for days in readings.values()) for order in _ORDERS}
+    # Between slashes or points, a year of two digits rarely comes first: that is suspected, never assumed.
+    unusual = any(_YEAR_RARELY_FIRST.match(value) for value in values)
+    orders = _ORDERS[:2] if unusual else _ORDERS
+    best, *rivals = (order for order in orders if misfits[order] == min(map(misfits.__getitem__, orders)))
+    if unusual and not misfits["ymd"] and not misfits[best]:
+        # Less a day, which a leap year may add.
+        rivals += ["ymd"] * (_days_spanned(readings, "ymd") < _days_spanned(readings, best) - 1)
+    if not misfits[best]:
+        for value, days in sorted(readings.items()):
+            if any(days[order] != days[best] for order in rivals):
+                raise AmbiguousDatesError(value, {order: days[order] for order in (best, *rivals)})
+    return {value: days.get(best) for value, days in readings.items()}
+
+
+def _days_spanned(readings: Mapping[str, Mapping[str, date]], order: str) -> int:
+    days = [own[order] for own in readings.values()]
+    return (max(days) - min(days)).days
+
+
+def half_converted(days: Mapping[str, date | None]) -> str | None:
+    """A value that shows the mark of a spreadsheet set for the other order of day and month.
+
+    It turns 05/03 into a date, wrongly, and leaves 15/03 as text.
+    """
+    typed = {value: day for value, day in days.items() if day and _ISO_DAY.fullmatch(value)}
+    left = [day for value, day in days.items() if day and _IN_FIGURES.match(value)]
+    if left and all(day.day > 12 for day in left) and all(day.day <= 12 for day in typed.values()):
+        return min((value for value, day in typed.items() if day.day != day.month), default=None)
+    return None
+
+
+def _formatted(value: str, date_format: str, zone: ZoneInfo) -> date | None:
+    """The engine has cut off a plain time of day, and writes typed dates year first."""
+    for pattern in (date_format, _CLOCK_FORMAT.sub("", date_format), "%Y-%m-%d"):
+        with suppress(ValueError, OverflowError, re.error):
+            moment = datetime.strptime(value, pattern)
+            if "%Z" in pattern and not moment.tzinfo and re.search("UTC|GMT", value, re.IGNORECASE):
+                moment = moment.replace(tzinfo=UTC)
+            return (moment.astimezone(zone) if moment.tzinfo else moment).date()
+    return None
+
+
+def _readings(value: str, zone: ZoneInfo) -> dict[str, date]:
+    """What the value is in each order of day, month and year that it fits."""
+    if _ISO_DAY.fullmatch(value):  # most are, and this is much quicker
+        with suppress(ValueError):
+            return dict.fromkeys(_ORDERS, date.fromisoformat(value))
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(value)))
+    clock = _CLOCK.search(plain)
+    if clock:
+        plain = f"{plain[: clock.start()]} {plain[clock.end() :]}"
+    words = [word for word in re.findall(r"[0-9]+|[^\W0-9_]+", plain) if not _FILLER.fullmatch(word)]
+    found = {}
+    for order in _ORDERS:
+        with suppress(ValueError, OverflowError):
+            found[order] = _in_zone(_day(words, order), clock, zone)
+    return found
+
+
+def _day(words: list[str], order: str) -> date:
+    match [len(word) if word.isdecimal() else "name" for word in words]:
+        case [5]:
+            return _SPREADSHEET_EPOCH + timedelta(int(words[0]))
+        case [8] if words[0].startswith(("19", "20")):
+            year, month, day = words[0][:4], words[0][4:6], words[0][6:]
+        case [4, 1 | 2 | "name", 1 | 2]:
+            year, month, day = words
+        case [4, 1 | 2 | "name"]:
+            year, month, day = *words, "1"
+        case [1 | 2 | "name", 4]:
+            month, year, day = *words, "1"
+        case [1 | 2, "name", 2 | 4]:
+            day, month, year = words
+        case ["name", 1 | 2, 2 | 4]:
+            month, day, year = words
+        case [1 | 2, 1 | 2, 2 | 4] if order != "ymd":
+            day, month, year = (words[order.index(part)] for part in "dmy")
+        case [2, 2, 2]:
+            year, month, day = words
+        case _:
+            raise ValueError(words)
+    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900  # as strptime's %y
+    return date(century + int(year), _month(month), int(day))
+
+
+def _month(word: str) -> int:
+    if word.isdecimal():
+        return int(word)
+    (number,) = (
+        number
+        for number, names in enumerate(_MONTHS, 1)
+        if len(word) >= 3 and any(name.startswith(word) for name in names.split())
+    )
+    return number
+
+
+def _in_zone(day: date, clock: re.Match[str] | None, zone: ZoneInfo) -> date:
+    """A time with no offset is already local."""
+    if not clock or not (clock["utc"] or clock["sign"]):
+        return day
+    hour = int(clock["hour"]) % 12 + 12 * (clock["half"] == "pm") if clock["half"] else int(clock["hour"])
+    offset = timedelta(hours=int(clock["hours"] or 0), minutes=int(clock["minutes"] or 0))
+    stated = timezone(-offset if clock["sign"] == "-" else offset)
+    return (
+        datetime(day.year, day.month, day.day, hour, int(clock["minute"]), tzinfo=stated)
+        .astimezone(zone)
+        .date()
+    )

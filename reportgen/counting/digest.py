@@ -1,0 +1,64 @@
+"""A hash of what was counted, the same whatever the order of the rows, the file format or the engine."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reportgen.compute.tally import ScoreColumn, Tally
+from reportgen.counting.raw_counts import combinations, sums
+from reportgen.counting.spelling import group_identity
+
+_SUMS = ("count", "scores")
+
+
+def tally_sha256(tally: Tally, classes: Sequence[str]) -> str:
+    digest = hashlib.sha256()
+    parts = list(_parts(tally, classes))
+    timeline, slices = tally.timeline, tally.slices.values()
+    if any(grouping.pooled for grouping in slices) or (timeline and timeline.counted_in is not None):
+        parts = _merged(parts)
+    for heading, numbers in parts:
+        digest.update(json.dumps([heading, len(numbers)]).encode())
+        digest.update(numbers.astype("<i8").tobytes())
+    return digest.hexdigest()
+
+
+def _merged(parts: list[tuple[object, np.ndarray]]) -> list[tuple[object, np.ndarray]]:
+    """Cells that pooling made alike become one. Else a small group could be found by trying hashes."""
+    examples, cells = combinations([numbers for heading, numbers in parts if heading not in _SUMS])
+    return [
+        (heading, sums(cells, numbers, len(examples)) if heading in _SUMS else numbers[examples])
+        for heading, numbers in parts
+    ]
+
+
+def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.ndarray]]:
+    cells = tally.cells
+    yield ("actual", list(classes)), cells.actual
+    yield "predicted", cells.predicted
+    yield "count", cells.count
+    if cells.cluster is not None:
+        yield "cluster", cells.cluster
+    for grouping in tally.slices.values():
+        names = [
+            [group_identity(part) for part in grouping.crossed.get(name, [name])] for name in grouping.names
+        ]
+        yield ("slice", names), grouping.codes
+    if timeline := tally.timeline:
+        days = timeline.starts if timeline.counted_in is None else timeline.counted_in
+        yield timeline.unit, np.where(np.isnat(days), -(2**31), days.view(np.int64))
+    for name, rival in tally.challengers.items():
+        yield ("challenger", name), rival.predicted
+    for scored in (tally.scores, *(rival.scores for rival in tally.challengers.values())):
+        for column in scored.columns.values() if scored else ():
+            if not column.binned:
+                yield "scores", _checksums(column)
+
+
+def _checksums(column: ScoreColumn) -> np.ndarray:
+    """Each cell's scores, as integers, added up with wrap-around: the same however they are aggregated."""
+    bits = column.values.view(np.int64)
+    weighted = bits if column.weights is None else bits * column.weights
+    return np.add.reduceat(weighted, np.cumsum(column.sizes) - column.sizes)

@@ -1,0 +1,70 @@
+"""Exact scores, cell after cell, in an order that does not depend on that of the rows.
+
+Sums of floats do depend on it, and the same data must give the same bytes of report.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.compute.tally import Floats, Ints, ScoreColumn
+from reportgen.counting.raw_counts import sums
+
+_LONG_ENTRY = 200  # from this mean size, copying entry by entry beats an index of every row
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def exact_scores(
+    pieces: dict[str, list[Floats]], rows: Ints, cells: Ints, each: Ints
+) -> dict[str, ScoreColumn]:
+    """Uses up `pieces`, each column's scores entry after entry, which may fill much of the memory.
+
+    For each entry: its `rows`, its cell or -1, and the cases that `each` of its rows stands for.
+    """
+    chosen = cells >= 0
+    sizes = sums(cells[chosen], rows[chosen], cells.max() + 1)
+    weighted = bool((each[chosen] != 1).any())
+    if len(pieces) == 1 and not weighted and rows.sum() > _LONG_ENTRY * len(rows):
+        name, own = pieces.popitem()
+        return {name: ScoreColumn(sizes, _sorted_in_cells(own, rows, cells, sizes))}
+
+    columns = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+    weights = np.repeat(each, rows) if weighted else None
+    contents = [*columns.values(), *([] if weights is None else [weights])]
+    order = _row_order(np.where(chosen, cells, len(sizes)), rows, contents)[: sizes.sum()]
+    del contents
+    weights = None if weights is None else weights[order]
+    return {name: ScoreColumn(sizes, columns.pop(name)[order], weights) for name in list(columns)}
+
+
+def _sorted_in_cells(pieces: list[Floats], rows: Ints, cells: Ints, sizes: Ints) -> Floats:
+    values = np.empty(sizes.sum())
+    starts = (np.cumsum(sizes) - sizes).tolist()
+    ends = starts.copy()
+    piece = np.empty(0)
+    for cell, size in zip(cells.tolist(), rows.tolist(), strict=True):
+        while not len(piece):
+            piece = pieces.pop(0)
+        if cell >= 0:
+            values[ends[cell] : ends[cell] + size] = piece[:size]
+            ends[cell] += size
+        piece = piece[size:]
+    for start, end in zip(starts, ends, strict=True):
+        values[start:end].sort()
+    return values
+
+
+def _row_order(cells: Ints, rows: Ints, contents: Iterable[NDArray[Any]]) -> Ints:
+    """By cell, then by a hash of the row, so that one sort keeps any number of columns in step."""
+    key = np.zeros(rows.sum(), dtype=np.uint64)
+    for column in contents:
+        key ^= column.view(np.uint64)
+        key *= _ODD
+        key ^= key >> np.uint64(29)
+    key *= _ODD
+    bits = int(cells.max()).bit_length() or 1
+    key >>= np.uint64(bits)
+    key |= np.repeat(cells.astype(np.uint64) << np.uint64(64 - bits), rows)
+    return key.argsort()

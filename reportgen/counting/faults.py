@@ -1,0 +1,159 @@
+"""Values that stop the run, and where in the data they first are."""
+
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+
+from reportgen.compute.tally import Ints
+from reportgen.config.root import MAX_CLASSES
+from reportgen.counting.query import NOT_A_NUMBER, Query, State, total
+from reportgen.counting.raw_counts import Mask, RawCounts
+from reportgen.counting.raw_values import is_empty
+from reportgen.counting.roles import Predictor
+from reportgen.counting.spelling import meaning
+from reportgen.errors import DataError
+from reportgen.sources.columns import title
+from reportgen.sources.sql import literal, paired_off, text
+from reportgen.sources.table import Place
+from reportgen.sources.where_tree import draws_at_random
+
+_MOST_VALUES = 5_000  # in a condition
+
+
+def cases_of(number: int) -> str:
+    return f"{number:,} case{'' if number == 1 else 's'}"
+
+
+def shown(value: str | None) -> str:
+    value = value or ""
+    return repr(value if len(value) <= 60 else value[:60] + "…")
+
+
+class Locator:
+    def __init__(self, query: Query, raw: RawCounts) -> None:
+        self._query, self._raw = query, raw
+
+    def error(self, faulty: Mask, message: str, *, also: str = "TRUE") -> DataError:
+        return DataError(f"{self.first(faulty, also=also).where}: {message}")
+
+    def first(self, faulty: Mask, value: str = "NULL", *, also: str = "TRUE") -> Place:
+        """The first row of some entries that `also` meets a condition, and the SQL `value` there."""
+        table = self._query.roles.table
+        return table.locate(f"{self.condition(faulty)} AND {also}", value) or Place(table.name, None)
+
+    def condition(self, chosen: Mask) -> str:
+        """SQL over the table for the rows whose every key has a value that some chosen entry has."""
+        query, terms = self._query, ["TRUE"]
+        computed = {model.predicted_key for model in query.roles.models if not model.answers.predicted}
+        if draws_at_random(query.roles.dataset.where):
+            computed.add("kept")  # asked again, it would pick other rows
+        for key, coded in self._raw.keys.items():
+            values = coded.among(chosen)
+            if (
+                key in query.keys
+                and key not in (*computed, "cluster_id")
+                and len(values) < len(coded.values)
+                and len(values) <= _MOST_VALUES
+            ):
+                terms.append(one_of(text(query.inline(query.keys[key])), values))
+        return paired_off(terms, "({} AND {})")
+
+
+def one_of(sql: str, values: Collection[str | None]) -> str:
+    listed = [literal(value.replace("\0", "")) for value in values if value is not None]
+    terms = [f"{sql} IN ({', '.join(listed)})"] if listed else []
+    if None in values:
+        terms.append(f"{sql} IS NULL")
+    return f"({' OR '.join(terms) or 'FALSE'})"
+
+
+def refuse_bad_numbers(query: Query, raw: RawCounts, chosen: Mask, cases: Ints, locator: Locator) -> None:
+    roles = query.roles
+
+    def holding(key: str, code: int) -> Mask:
+        found: Mask = chosen & raw.keys[key].map(lambda value: value == str(code), bool)
+        return found
+
+    for model in (model for model in roles.models if model.scores):
+        if (faulty := holding(model.state_key, State.OUT_OF_RANGE)).any():
+            truthless = all(map(is_empty, raw.keys["actual"].among(faulty)))
+            raise _out_of_range(query, model, faulty, cases, locator, truthless=truthless)
+        if (faulty := holding(model.state_key, State.WRONG_SUM)).any():
+            values = [value.sql for value in query.model_numbers[model.number]]
+            place = locator.first(faulty, query.inline(total(values)))
+            raise DataError(
+                f"{place.where}: the probabilities add up to {float(place.value or 'nan'):.4g}, not 1 "
+                f"({cases_of(int(cases[faulty].sum()))} in all). Is each column the probability of its class?"
+            )
+    for ref, key in roles.slices.items():
+        if ref.edges and (faulty := holding(key, NOT_A_NUMBER)).any():
+            place = locator.first(faulty, roles[ref].sql)
+            raise DataError(
+                f"{place.where}: {shown(place.value)} in {title(roles[ref])!r} is not a number, "
+                f"so edges cannot place it ({cases_of(int(cases[faulty].sum()))} in all). "
+                "If it means no value, list it under missing_values."
+            )
+    for key, column in query.commas.items():
+        if (faulty := holding(key, 1)).any() and not holding(key, 0).any():
+            place = locator.first(faulty, column.sql)
+            raise DataError(
+                f"{place.where}: the comma of {shown(place.value)} in {title(column)!r} could mark "
+                "decimals or thousands, and no other value settles it. "
+                "Save the column with a decimal point and no separator."
+            )
+        if (faulty := holding(key, 2)).any() and holding(key, 0).any():
+            place = locator.first(faulty, column.sql)
+            raise DataError(
+                f"{place.where}: {title(column)!r} has decimal commas, so the point of {shown(place.value)} "
+                "may part thousands. Save the column with no separator of thousands."
+            )
+
+
+def _out_of_range(
+    query: Query, model: Predictor, faulty: Mask, cases: Ints, locator: Locator, *, truthless: bool
+) -> DataError:
+    columns = list(model.scores.values())
+    culprits = " ".join(
+        f"WHEN {query.inline(value.is_faulty)} THEN '{at} ' || {text(column.sql)}"
+        for at, (column, value) in enumerate(zip(columns, query.model_numbers[model.number], strict=True))
+    )
+    place = locator.first(faulty, f"CASE {culprits} END")
+    at, _, value = (place.value or "0").partition(" ")
+    kind = "a probability from 0 to 1" if model.is_probability else "a number"
+    if "%" in value:
+        advice = " Save the column as a plain number, without the % format."
+    elif not isinstance(meaning(value), Decimal):
+        advice = " If it means no answer, list it under missing_values."
+    elif truthless:
+        advice = " If its row is a total, remove it."
+    else:
+        advice = " For a number on another scale, write score." if model.answers.probability else ""
+    return DataError(
+        f"{place.where}: {shown(value)} in {title(columns[int(at)])!r} is not {kind} "
+        f"({cases_of(int(cases[faulty].sum()))} in all).{advice}"
+    )
+
+
+MAX_GROUPS = 2_000  # of one slice
+MAX_SPELLINGS = 4 * MAX_CLASSES  # of a label or slice column; past it, values are not even looked at
+SLICE_ADVICE = (
+    "Slice on a column with fewer values, or cut a numeric one, as in {column: age, edges: [40, 65]}."
+)
+
+
+def watched_keys(query: Query) -> list[str]:
+    return [*query.roles.labels, *(key for ref, key in query.roles.slices.items() if not ref.edges)]
+
+
+def too_many_values(query: Query, key: str, examples: Sequence[str | None]) -> DataError:
+    roles = query.roles
+    ref = roles.labels.get(key) or next(ref for ref, own in roles.slices.items() if own == key)
+    shown = ", ".join(repr(value[:40]) for value in [value for value in examples[:4] if value][:3])
+    advice = (
+        "It holds ids or scores, not classes: is it the right column?"
+        if key in roles.labels
+        else SLICE_ADVICE
+    )
+    return DataError(
+        f"{roles.table.name}: {title(roles[ref])!r} has more than {MAX_SPELLINGS:,} different values, "
+        f"such as {shown}. {advice}"
+    )

@@ -1,0 +1,142 @@
+"""What counting asks of an engine, and counting with the DuckDB in this process."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from typing import Literal
+
+import duckdb
+import numpy as np
+
+from reportgen.compute.tally import Floats
+from reportgen.counting.account import Account
+from reportgen.counting.blanks import set_blanks_apart
+from reportgen.counting.cells import CellIndex, ScoreColumns
+from reportgen.counting.exact_scores import exact_scores
+from reportgen.counting.faults import MAX_SPELLINGS, too_many_values, watched_keys
+from reportgen.counting.model_scores import of_models
+from reportgen.counting.query import Query
+from reportgen.counting.raw_counts import Coded, RawCounts
+from reportgen.counting.roles import Plan, Roles
+from reportgen.sources.join import Joined
+from reportgen.sources.opening import LocalSource
+
+
+class Tallier(ABC):
+    """An opened source, with the query that counts it."""
+
+    kind: Literal["files", "frame", "database", "spark"]
+    engine: str  # name and version
+    query: Query
+    statement: str | None = None  # what a database ran
+    row_security: bool = False  # a policy of the database may have hidden rows
+
+    @abstractmethod
+    def count(self) -> RawCounts: ...
+
+    @abstractmethod
+    def scores(self, account: Account, cell_index: CellIndex) -> ScoreColumns:
+        """For a query that has any."""
+
+
+_PEEK = 2 * MAX_SPELLINGS  # rows
+_SCORES_A_BATCH = 25_000_000  # while it gathers a score, the engine needs four times the score's size
+
+
+class LocalTallier(Tallier):
+    def __init__(self, source: LocalSource, plan: Plan) -> None:
+        connection, self.kind, table, where = source
+        self._connection, self.engine, roles = connection, f"DuckDB {duckdb.__version__}", Roles(plan, table)
+        floats = [column.sql for column in roles.used if column.kind == "float"]
+        types = connection.sql(f"SELECT {', '.join(floats)} FROM {table.relation}").types if floats else []
+        singles = {sql for sql, type_ in zip(floats, types, strict=True) if type_.id == "float"}
+        lacking = None
+        if isinstance(table, Joined):
+            lacking = table.lacking
+            # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
+            where = where and f"coalesce({where}, nullif({lacking} IS NOT NULL, FALSE))"
+        self.query = Query(roles, where, lacking, singles)
+        self.statement = self.query.tally() if self.kind == "database" else None
+
+    def count(self) -> RawCounts:
+        if not isinstance(self.query.roles.table, Joined):
+            self._refuse_ids()
+        self._scores = self._fill_tally()
+        keys = [key for key in self.query.keys if key != "cluster_id"]
+        values = {key: self._dictionary(key) for key in keys}
+        codes = [f"coalesce(enum_code(CAST({key} AS {key}_values))::INTEGER + 1, 0) AS {key}" for key in keys]
+        columns = self._connection.execute(f"SELECT n, {', '.join(codes)} FROM tally").fetchnumpy()
+        raw = RawCounts(
+            {key: Coded(values[key], np.asarray(columns[key])) for key in keys},
+            np.asarray(columns["n"]),
+            self._clusters(len(columns["n"])) if "cluster_id" in self.query.keys else None,
+        )
+        return set_blanks_apart(self.query, raw, lambda sql: self._connection.execute(sql).fetchall())
+
+    def scores(self, account: Account, cell_index: CellIndex) -> ScoreColumns:
+        columns = exact_scores(self._scores, account.raw.rows, cell_index.cell_of_entry, account.weights)
+        return of_models(columns, account, cell_index)
+
+    def _refuse_ids(self) -> None:
+        """From the first rows, before a column of ids can fill the memory with entries."""
+        keys = watched_keys(self.query)
+        first = f"(SELECT {', '.join(keys)} FROM {self.query.cases()} LIMIT {_PEEK})"
+        distinct = ", ".join(f"count(DISTINCT {key})" for key in keys)
+        counts = self._connection.execute(f"SELECT {distinct} FROM {first}").fetchall()[0]
+        for key, count in zip(keys, counts, strict=True):
+            if count > MAX_SPELLINGS:
+                examples = self._connection.execute(
+                    f"SELECT CAST({key} AS TEXT) FROM {first} LIMIT 4"
+                ).fetchall()
+                raise too_many_values(self.query, key, [value for (value,) in examples])
+
+    def _fill_tally(self) -> dict[str, list[Floats]]:
+        """Store the entries as the table `tally`. Gives their scores, entry after entry, a piece a batch."""
+        run, inputs = self._connection.execute, self.query.score_inputs
+        if not inputs:
+            run(f"CREATE TEMP TABLE tally AS {self.query.tally()}")
+            return {}
+        # Adding zero turns -0.0, which would sort at random among the zeros, into 0.0.
+        lists = [f"list(coalesce({name} + 0e0, 0)) AS {name}" for name in inputs]
+        pieces = defaultdict(list)
+        batches = self._batches()
+        for batch in range(batches):
+            only = f"hash({', '.join(inputs[:8])}) % {batches} = {batch}" if batches > 1 else ""
+            run(f"CREATE TEMP TABLE batch AS {self.query.tally(also=lists, only=only)}")
+            store = "INSERT INTO tally" if batch else "CREATE TEMP TABLE tally AS"
+            run(f"{store} SELECT n, {', '.join(self.query.keys)} FROM batch")
+            for name in inputs:
+                pieces[name].append(
+                    np.asarray(run(f"SELECT unnest({name}) AS v FROM batch").fetchnumpy()["v"])
+                )
+            run("DROP TABLE batch")
+        return pieces
+
+    def _batches(self) -> int:
+        """Text is parsed once, whatever its size. Typed columns are quick to scan again."""
+        roles = self.query.roles
+        if any(column.kind == "text" for model in roles.models for column in model.scores.values()):
+            return 1
+        rows: int = self._connection.execute(f"SELECT count(*) FROM {roles.table.relation}").fetchall()[0][0]
+        return rows * len(self.query.score_inputs) // _SCORES_A_BATCH + 1
+
+    def _dictionary(self, key: str) -> list[str | None]:
+        """Number a key's values inside the engine: millions of entries would be slow to fetch as text."""
+        run = self._connection.execute
+        distinct = f"SELECT DISTINCT {key} FROM tally WHERE {key} IS NOT NULL ORDER BY 1"
+        watched = key in watched_keys(self.query)
+        values = [
+            value for (value,) in run(f"{distinct}{f' LIMIT {MAX_SPELLINGS + 1}' * watched}").fetchall()
+        ]
+        if watched and len(values) > MAX_SPELLINGS:
+            raise too_many_values(self.query, key, values)
+        run(f"CREATE TEMP TYPE {key}_values AS ENUM ({distinct})")
+        return [None, *values]
+
+    def _clusters(self, raw: int) -> np.ndarray:
+        ranked = self._connection.execute(
+            "SELECT rowid AS entry, dense_rank() OVER (ORDER BY cluster_id) AS place FROM tally "
+            "WHERE cluster_id IS NOT NULL"
+        ).fetchnumpy()
+        clusters = np.full(raw, -1)
+        clusters[ranked["entry"]] = ranked["place"]
+        return clusters

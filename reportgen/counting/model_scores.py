@@ -1,0 +1,112 @@
+"""The scores that were read, as each model meant them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.compute.tally import Floats, Ints, ScoreColumn
+from reportgen.counting.account import Account
+from reportgen.counting.cells import CellIndex, ScoreColumns
+from reportgen.counting.faults import one_of
+from reportgen.counting.raw_counts import Mask
+from reportgen.counting.roles import Predictor
+from reportgen.errors import DataError
+from reportgen.sources.columns import title
+from reportgen.sources.sql import double, text
+
+_INFINITE = 1e290  # a score this large counts as infinite, yet an engine can add many of them up
+_DECIMALS = 1e15  # 1 - 0.9 is a little under 0.1, and would miss a threshold or a band that starts there
+_MOST_UNEXPLAINED = 0.05  # of all answers, by the best cut of a probability
+
+
+class ConfidenceError(DataError):
+    """A column given as `probability` is the probability of whichever class was predicted."""
+
+
+def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: CellIndex) -> ScoreColumns:
+    """Exact scores, by input of the query, as those of each model's classes."""
+    rounded = account.rounded_probabilities
+    found = {}
+    for (number, class_), name in account.query.scores.items():
+        model, column = account.roles.models[number], columns[name]
+        values = column.values.clip(0, 1) if model.is_probability and rounded else column.values
+        if model.answers.confidence:
+            rest = np.floor((1 - values) * _DECIMALS + 0.5) / _DECIMALS
+            values = np.where(_answered_positive(column, model, account, cell_index), values, rest)
+        found[number, class_] = replace(column, values=values)
+    return found
+
+
+def score_sql(account: Account, model: Predictor, class_: int) -> str:
+    """What `of_models` gives, as SQL over the query's cases, for an engine that bins the scores."""
+    score, key = account.query.scores[model.number, class_], model.predicted_key
+    low, high = map(double, (0, 1) if model.is_probability else (-_INFINITE, _INFINITE))
+    score = f"(CASE WHEN {score} < {low} THEN {low} WHEN {score} > {high} THEN {high} ELSE {score} END)"
+    if not model.answers.confidence:
+        return score
+    spellings = account.raw.keys[key].among(account.evaluated & (account.classes[key] == class_))
+    rest = f"floor((1 - {score}) * {double(_DECIMALS)} + {double(0.5)}) / {double(_DECIMALS)}"
+    return f"CASE WHEN {one_of(text(key), spellings)} THEN {score} ELSE {rest} END"
+
+
+def usable_scores(columns: ScoreColumns, account: Account, cell_index: CellIndex) -> ScoreColumns:
+    """Finite, and with no confidence taken for a probability."""
+    usable = dict(columns)
+    for (number, class_), column in columns.items():
+        model = account.roles.models[number]
+        if not model.is_probability:
+            usable[number, class_] = _finite(column, model.answers.threshold)
+        elif model.answers.probability and model.answers.threshold is None and column.values.min() >= 0.5:
+            positive = _answered_positive(column, model, account, cell_index)
+            if _no_cut_explains(column, positive):
+                raise _taken_for_confidence(model, account)
+    return usable
+
+
+def _answered_positive(
+    column: ScoreColumn, model: Predictor, account: Account, cell_index: CellIndex
+) -> Mask:
+    """For each of the column's values."""
+    cells, chosen = np.zeros(len(column.sizes), dtype=bool), account.evaluated
+    answers = account.classes[model.predicted_key][chosen]
+    cells[cell_index.cell_of_entry[chosen]] = answers == account.roles.positive
+    return cells.repeat(column.sizes)
+
+
+def _no_cut_explains(column: ScoreColumn, positive: Mask) -> bool:
+    cases: Ints = np.ones(len(positive), dtype=np.int64) if column.weights is None else column.weights
+    positives, negatives = int(cases[positive].sum()), int(cases[~positive].sum())
+    ranks = np.unique(column.values, return_inverse=True)[1]
+    # Below every value, a cut misses the negatives. Moving up, it mends those and misses positives.
+    misses = negatives + np.bincount(ranks, np.where(positive, cases, -cases)).cumsum().min(initial=0)
+    # Where one answer is rare, a cut beyond every value would reproduce nearly all of them.
+    return bool(misses > min(_MOST_UNEXPLAINED * (positives + negatives), positives / 2, negatives / 2))
+
+
+def _taken_for_confidence(model: Predictor, account: Account) -> ConfidenceError:
+    roles = account.roles
+    (column,) = model.scores.values()
+    owner = f"datasets.{roles.name}" + (f".challengers.{model.name}" if model.name else "")
+    positive = roles.classes[roles.positive or 0]
+    return ConfidenceError(
+        f"{owner}.probability: {title(column)!r} is never below 0.5, and no threshold on it gives the "
+        f"predictions, so it looks like the probability of the predicted class, not of "
+        f"{positive!r}. Write confidence in place of probability; or, if it is that of "
+        f"{positive!r}, add the model's threshold."
+    )
+
+
+def _finite(column: ScoreColumn, threshold: float | None) -> ScoreColumn:
+    """An infinite score goes just beyond the others and the threshold: it ranks alike, and can be drawn."""
+    if max(column.values.max(), -column.values.min()) < _INFINITE:
+        return column
+    others = np.append(
+        column.values[np.abs(column.values) < _INFINITE], [] if threshold is None else threshold
+    )
+    low, high = (others.min(), others.max()) if len(others) else (0.0, 0.0)
+    step = max((high - low) / 20, abs(low) / 1e6, abs(high) / 1e6) or 1.0
+
+    def moved(values: Floats) -> Floats:
+        return np.clip(values, low - step, high + step)
+
+    return replace(column, values=moved(column.values), unmixed=moved(column.unmixed))

@@ -1,0 +1,140 @@
+"""Raw values read as classes, days and counts. A value that is none of these stops the run."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from reportgen.compute.tally import Ints
+from reportgen.config.dataset import MAX_CASES
+from reportgen.counting.dates import AmbiguousDatesError, half_converted, read_days
+from reportgen.counting.faults import Locator, cases_of, shown
+from reportgen.counting.raw_counts import Coded, Mask
+from reportgen.counting.roles import Roles
+from reportgen.counting.spelling import Labels, meaning, tidy
+from reportgen.errors import DataError
+from reportgen.sources.columns import title
+from reportgen.sources.sql import ABSENT
+
+EMPTY, UNKNOWN = -1, -2  # in place of a class, a count or a day
+_MOST_OTHERS = 5
+_GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+def is_empty(value: str | None) -> bool:
+    return value is None or not tidy(value)
+
+
+def read_classes(coded: Coded, labels: Labels) -> Ints:
+    def reading(value: str | None) -> int:
+        found = labels.candidates(value or "")
+        return found[0] if len(found) == 1 else EMPTY if labels.is_missing(value) else UNKNOWN
+
+    return coded.map(reading)
+
+
+def unknown_label(
+    column: str, coded: Coded, labels: Labels, unknown: Mask, cases: Ints, locator: Locator
+) -> DataError:
+    counts = {value or "": count for value, count in coded.cases(unknown, cases).items()}
+    value, *others = sorted(counts, key=lambda value: (-counts[value], value))
+    if fitting := labels.candidates(value):
+        verdict = f"could be {' or '.join(repr(labels.names[at]) for at in fitting[:_MOST_OTHERS])}."
+    elif nearest := labels.nearest(value):
+        verdict = f"is not a class. The nearest is {nearest!r}."
+    else:
+        verdict = f"is not a class. The classes are {_some([repr(name) for name in labels.names])}."
+    rest = _some([f"{shown(other)} ({counts[other]:,})" for other in others])
+    return locator.error(
+        unknown & coded.map(lambda own: own == value, bool),
+        f"{shown(value)} in {column!r} ({cases_of(counts[value])}) {verdict} "
+        + (f"Also unknown: {rest}. " if others else "")
+        + "Declare it under classes, as a class or as a spelling of one. "
+        + "If it means no answer, list it under missing_values.",
+    )
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - _MOST_OTHERS
+    return ", ".join(items[:_MOST_OTHERS]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def read_count(value: str | None) -> int:
+    if value is None or is_empty(value):
+        return EMPTY
+    number = meaning(value)
+    # 1.000 is a thousand or one, by country.
+    if not isinstance(number, Decimal) or _GROUPED_DIGITS.fullmatch(tidy(value)):
+        return UNKNOWN
+    return int(number) if 0 <= number <= MAX_CASES and number == int(number) else UNKNOWN
+
+
+def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Ints, locator: Locator) -> Ints:
+    """The ordinal of each chosen entry's day, or EMPTY.
+
+    Groups `aside` are left out whatever their day. They get one if it can be read, and never stop the run.
+    """
+    dataset = roles.dataset
+    assert dataset.date is not None
+    column = roles[dataset.date]
+    absent = {meaning(word) for word in (*ABSENT, *dataset.missing_values)}
+
+    def days_of(raw: Mask) -> dict[str, date | None]:
+        written = [value for value in coded.among(raw) if value and meaning(value) not in absent]
+        return read_days(written, dataset.date_format, ZoneInfo(dataset.timezone))
+
+    try:
+        days = days_of(chosen)
+    except AmbiguousDatesError as error:
+        value, readings = error.args
+        mark = next((character for character in value.strip() if not character.isdigit()), "/")
+        year = "%Y" if re.search("[0-9]{4}", value) else "%y"
+        formats = (
+            repr(mark.join(year if part == "y" else f"%{part}" for part in order)) for order in readings
+        )
+        raise locator.error(
+            chosen & coded.map(lambda own: own == value, bool),
+            f"{shown(value)} in {title(column)!r} could be "
+            f"{' or '.join(map(str, dict.fromkeys(readings.values())))}, and no other date settles it. "
+            f"Add date_format: {' or '.join(formats)}.",
+        ) from None
+
+    if swapped := half_converted(days):
+        raise locator.error(
+            chosen & coded.map(lambda own: own == swapped, bool),
+            f"{title(column)!r} mixes real dates, such as {swapped}, with text, and only days after the "
+            "12th are text. A spreadsheet has probably swapped day and month in the others. "
+            "Import the column again.",
+        )
+
+    if aside.any():
+        with suppress(AmbiguousDatesError):
+            days = {value: day for value, day in days_of(chosen | aside).items() if day} | days
+
+    def ordinal(value: str | None) -> int:
+        if value is None or value not in days:
+            return EMPTY
+        day = days[value]
+        return day.toordinal() if day else UNKNOWN
+
+    ordinals: Ints = np.where(chosen | aside, coded.map(ordinal), EMPTY)
+    if (unreadable := ordinals == UNKNOWN).any():
+        place = locator.first(unreadable, column.sql)
+        advice = (
+            f"does not fit date_format {dataset.date_format!r}."
+            if dataset.date_format
+            else "is not a date, or is not written like the others. "
+            "If it is one, add date_format, as in '%d/%m/%Y'."
+        )
+        raise DataError(
+            f"{place.where}: {shown(place.value or coded.among(unreadable)[0])} in {title(column)!r} "
+            f"{advice} In all, the date of {cases_of(int(cases[unreadable].sum()))} cannot be read."
+        )
+    return ordinals
+
+
+def first_and_last(ordinals: Ints) -> tuple[date, date]:
+    return date.fromordinal(int(ordinals.min())), date.fromordinal(int(ordinals.max()))

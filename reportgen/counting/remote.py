@@ -1,0 +1,80 @@
+"""Counting on another engine: one query for the counts, then what the scores need."""
+
+from array import array
+
+import numpy as np
+
+from reportgen.compute.tally import ScoreColumn
+from reportgen.counting.account import Account
+from reportgen.counting.binned_scores import binned_column
+from reportgen.counting.blanks import set_blanks_apart
+from reportgen.counting.cells import CellIndex, ScoreColumns
+from reportgen.counting.exact_scores import exact_scores
+from reportgen.counting.faults import MAX_SPELLINGS, too_many_values, watched_keys
+from reportgen.counting.local import Tallier
+from reportgen.counting.model_scores import of_models
+from reportgen.counting.query import Query
+from reportgen.counting.raw_counts import Coded, RawCounts
+from reportgen.counting.roles import Plan, Roles
+from reportgen.counting.second_scan import Evaluated
+from reportgen.sources.engines.remote_table import RemoteTable
+from reportgen.sources.engines.server import Server
+from reportgen.sources.where_tree import draws_at_random
+
+MAX_EXACT = 500_000  # scores: evaluated rows times columns. More are binned.
+
+
+class RemoteTallier(Tallier):
+    def __init__(self, server: Server, plan: Plan) -> None:
+        self.kind, self.engine, self._in_process = server.kind, server.engine, server.in_process
+        self._table = table = RemoteTable(server)
+        self.query = Query(Roles(plan, table), table.where, None, table.singles)
+        # Rows drawn at random cannot be looked at again, so their scores come back with the counts.
+        drawn = draws_at_random(server.where) or draws_at_random(server.source)
+        self._drawn = {name: array("d") for name in self.query.score_inputs if drawn}
+        self._tally = ", ".join([self.query.tally(also=list(self._drawn)), *self._drawn])
+        self.statement = table.translate(self._tally)
+        self.row_security = server.hides_rows(self.statement)
+
+    def count(self) -> RawCounts:
+        keys = list(self.query.keys)
+        limits = [MAX_SPELLINGS if key in watched_keys(self.query) else np.inf for key in keys]
+        seen: list[dict[str | None, int]] = [{} for _ in keys]
+        codes, rows = [array("i") for _ in keys], array("q")
+        for row in self._table.run(self._tally):
+            rows.append(row[len(keys)])
+            for column, score in zip(self._drawn.values(), row[len(keys) + 1 :], strict=True):
+                column.append(score or 0.0)
+            for key, value, known, own, limit in zip(keys, row, seen, codes, limits, strict=False):
+                own.append(known.setdefault(value, len(known)))
+                if len(known) > limit:
+                    raise too_many_values(self.query, key, list(known))
+        coded = {
+            key: Coded(list(known), np.asarray(own))
+            for key, known, own in zip(keys, seen, codes, strict=True)
+        }
+        clusters = None
+        if ids := coded.get("cluster_id"):
+            places = {id_: place for place, id_ in enumerate(sorted(filter(None, ids.values)))}
+            clusters = ids.map(lambda id_: places.get(id_ or "", -1))
+        return set_blanks_apart(self.query, RawCounts(coded, np.asarray(rows), clusters), self._table.run)
+
+    def scores(self, account: Account, cell_index: CellIndex) -> ScoreColumns:
+        if self._drawn:
+            pieces = {name: [np.asarray(column)] for name, column in self._drawn.items()}
+            entries = np.ones_like(account.raw.rows)
+            cases = account.weights * account.raw.rows
+            columns = exact_scores(pieces, entries, cell_index.cell_of_entry, cases)
+            return {key: columns[name] for key, name in self.query.scores.items()}
+        evaluated = Evaluated(self._table, self.query, account, cell_index)
+        size = account.raw.rows[account.evaluated].sum() * len(self.query.score_inputs)
+        if size <= MAX_EXACT or self._in_process:
+            return of_models(evaluated.exact_scores(), account, cell_index)
+        models = self.query.roles.models
+        binned = {key: binned_column(evaluated, models[key[0]], key[1]) for key in self.query.scores}
+        if len(binned) == 1:
+            ((key, column),) = binned.items()
+            # Where every bin holds one value, as with rounded scores, nothing was lost.
+            if np.isin(column.values, column.unmixed).all():
+                return {key: ScoreColumn(column.sizes, column.values, column.weights)}
+        return binned

@@ -1,1 +1,0 @@
-"""Files, frames and databases to tallies, row accounts and hashes."""

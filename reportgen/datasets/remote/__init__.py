@@ -1,1 +1,0 @@
-"""Counting where the data lives. Each engine's libraries are imported only when it is used."""

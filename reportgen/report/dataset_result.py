@@ -1,0 +1,115 @@
+"""Everything known about one dataset."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from reportgen.report.evaluation import Evaluation, Incomplete
+from reportgen.report.parts import Challenger, Group, Period, Shift, SliceSummary, Trend
+from reportgen.report.record import Metric, Record
+from reportgen.report.scores import Scores
+from reportgen.report.source import Source
+
+
+class Imbalance(Record, frozen=True):
+    """`shares` has every class; the other figures cover the classes that occur in the truth."""
+
+    shares: dict[str, float]
+    commonest: str
+    rarest: str
+    ratio: float
+    entropy: float | None  # normalised: 1 is balanced
+    accuracy_without_rarest: float
+
+
+class Strategy(Record, frozen=True):
+    """A rule that never looks at the data, and its expected metrics (None where undefined).
+
+    Always accuracy and balanced_accuracy; with two classes recall, precision, specificity, npv and f1.
+    """
+
+    kind: Literal["constant", "prevalence", "uniform"]
+    metrics: dict[str, float | None]
+    class_: str | None = None
+
+
+class BreakEven(Record, frozen=True):
+    """The model costs less than both constant answers when low < miss / false alarm < high."""
+
+    low: float
+    high: float | None  # None: no miss, so no upper limit
+
+
+class ExpectedCosts(Record, frozen=True):
+    """Expected cost per case. `saving` is the cheaper constant answer minus the model."""
+
+    fn: float
+    fp: float
+    model: Metric
+    always_negative: float
+    always_positive: float
+    saving: Metric
+    prevalence: float | None = None  # if the costs are at a declared one, and not at the dataset's own
+
+
+class AtPrevalence(Record, frozen=True):
+    """The same recall and specificity where the positive class has another share."""
+
+    prevalence: float
+    precision: Metric
+    npv: Metric
+    false_alarms_per_detection: Metric
+
+
+MOST_UNPLACED = 0.1  # of the cases
+
+
+class Clusters(Record, frozen=True):
+    count: int
+    design_effect: float  # of accuracy: this many rows are worth one independent row
+
+
+class UnevenTruth(Record, frozen=True):
+    """Whether a case has a truth depends on the model's answer."""
+
+    never_checked: list[str]  # the answers that no case with a truth has
+    # If there are none: the main measures, with the checked cases weighted up within each answer.
+    corrected: dict[str, Metric]
+
+
+class DatasetResult(Evaluation, frozen=True):
+    source: Source
+    imbalance: Imbalance
+    # The majority answer first, then the other constant answers, then the two kinds of guessing.
+    baselines: list[Strategy]
+    break_even: BreakEven | None = None
+    # Set when cases were left out for want of a prediction.
+    accuracy_if_missing_wrong: float | None = None
+    incomplete: Incomplete | None = None
+    uneven_truth: UnevenTruth | None = None
+    clusters: Clusters | None = None
+    costs: ExpectedCosts | None = None
+    at_prevalence: AtPrevalence | None = None
+    scores: Scores | None = None
+    slices: dict[str, dict[str, Group]] = {}
+    slice_summaries: dict[str, SliceSummary] = {}
+    periods: dict[str, Period] = {}
+    trend: Trend | None = None
+    challengers: dict[str, Challenger] = {}
+    # This dataset minus the one that leads the report.
+    against_lead: Shift | None = None
+
+    @property
+    def splits(self) -> list[Mapping[str, Group]]:
+        """The groups of each slice, and the periods."""
+        return [*self.slices.values(), self.periods]
+
+    @property
+    def unplaced(self) -> int:
+        """The cases that lack a filter's cell, a cluster or all labels."""
+        excluded = self.rows.excluded or {}
+        unlabelled = self.incomplete.unlabelled if self.incomplete else 0
+        return excluded.get("filter_undecided", 0) + excluded.get("missing_cluster", 0) + unlabelled
+
+    @property
+    def much_is_unplaced(self) -> bool:
+        return self.unplaced > MOST_UNPLACED * self.rows.wanted

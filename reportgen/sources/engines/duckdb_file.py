@@ -1,0 +1,58 @@
+"""A DuckDB file. The local engine reads it in place, so nothing is translated and scores stay exact."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from reportgen.config.dataset import Dataset
+from reportgen.errors import DataError, ReportgenError
+from reportgen.report.source import InputFile
+from reportgen.sources.columns import name_columns
+from reportgen.sources.engines.server import source_name, source_sql, table_parts
+from reportgen.sources.files.typed import describe
+from reportgen.sources.sql import identifier, literal, text
+from reportgen.sources.table import Place, Table
+from reportgen.sources.where_tree import confined, write
+
+
+class StoredTable(Table):
+    def __init__(self, connection: DuckDBPyConnection, file: Path, dataset: Dataset) -> None:
+        self._connection, self._file = connection, file
+        self.name, self.relation = source_name(dataset), source_sql(dataset, identifier)
+
+    def attach(self) -> None:
+        """While the file is attached, no process can write to it."""
+        self._connection.execute(
+            f"ATTACH {literal(str(self._file))} AS stored (TYPE duckdb, READ_ONLY); USE stored"
+        )
+        if len(duckdb.extract_statements(f"FROM {self.relation}")) > 1:
+            raise DataError("query must be a single SELECT.")
+        fields = describe(self._connection, self.relation)
+        columns = name_columns([field.name for field in fields], [field.kind for field in fields])
+        # A declared collation could merge two classes or groups.
+        self.columns = tuple(
+            replace(column, sql=f'({field.sql} COLLATE "binary")' if field.kind == "text" else field.sql)
+            for column, field in zip(columns, fields, strict=True)
+        )
+
+    def condition(self, dataset: Dataset, key: str) -> str | None:
+        if not dataset.where:
+            return None
+        where = write(self._connection, confined(self._connection, dataset.where, key, table_parts(dataset)))
+        # Bound as a filter, which may hold a window, but no unnest to multiply the rows.
+        self._connection.sql(f"FROM {self.relation} AS source QUALIFY count(*) OVER () > 0 AND {where}")
+        return where
+
+    def locate(self, condition: str, value: str) -> Place | None:
+        query = f"SELECT {text(value)} FROM {self.relation} AS source WHERE {condition} LIMIT 1"
+        found = self._connection.execute(query).fetchone()
+        return Place(self.name, found[0]) if found else None
+
+    def explain(self, error: Exception) -> ReportgenError | None:
+        cause = str(error).partition("\n")[0].replace(str(self._file), self._file.name)
+        return DataError(f"DuckDB cannot count {self.name} in {self._file.name}: {cause[:300]}")
+
+    def finish(self) -> list[InputFile]:
+        return []

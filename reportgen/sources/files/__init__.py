@@ -1,0 +1,44 @@
+"""Files and frames as tables that never lose, invent or shift a row."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from reportgen.config.dataset import ColumnRef, FileSource
+from reportgen.config.shareable import shareable_path
+from reportgen.errors import DataError
+from reportgen.sources.files.file_parts import PartsTable, Request
+from reportgen.sources.files.formats import open_parts
+from reportgen.sources.files.frames import frame_part
+from reportgen.sources.files.hashes import Fingerprints
+from reportgen.sources.files.paths import find_files
+from reportgen.sources.table import Table
+
+
+def open_files(
+    connection: DuckDBPyConnection,
+    source: FileSource,
+    path: str,
+    folder: Path,
+    wanted: Sequence[ColumnRef],
+    *,
+    partial: bool = False,
+) -> Table:
+    """`path` has its dates filled in. `partial`: one side of a join, so only some of `wanted` are here."""
+    request = Request(connection, source, wanted, partial)
+    files = find_files(path, folder)
+    fingerprints = Fingerprints(files)
+    try:
+        parts = open_parts(files, request)
+    except DataError:
+        fingerprints.refuse_changes()  # a file that is still being written looks truncated
+        raise
+    return PartsTable(request, shareable_path(path), parts, fingerprints)
+
+
+def open_frame(
+    connection: DuckDBPyConnection, frame: object, name: str, wanted: Sequence[ColumnRef]
+) -> Table:
+    request = Request(connection, FileSource(), wanted, partial=False)
+    return PartsTable(request, name, [frame_part(request, frame, name)])

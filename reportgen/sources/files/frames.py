@@ -1,0 +1,137 @@
+"""Tables that are already in memory. Neither pandas, Polars nor pyarrow is imported here."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from reportgen.errors import DataError
+from reportgen.sources.columns import fold_name
+from reportgen.sources.files.file_parts import FilePart, Request
+from reportgen.sources.files.typed import describe
+from reportgen.sources.files.values import Array, as_array
+
+_serial = count(1)
+
+
+class MemoryPart(FilePart):
+    def __init__(self, request: Request, name: str, names: Sequence[str], rows: object) -> None:
+        """`rows` is anything that the engine scans; its own column names are not used."""
+        self.name = name
+        self.variant = self._view = f"frame_{next(_serial)}"
+        # Objects are read as text. A type chosen from a sample of them would fail on the others.
+        request.connection.execute("SET pandas_analyze_sample = 0")
+        request.connection.register(self._view, rows)
+        fields = describe(request.connection, self._view)
+        self.fields = tuple(field._replace(name=name) for name, field in zip(names, fields, strict=True))
+
+    def scan(self, parts: Sequence[FilePart]) -> str:
+        return self._view
+
+
+def numbered(columns: Iterable[Any]) -> dict[str, Any]:
+    return {f"c{index}": column for index, column in enumerate(columns)}
+
+
+def frame_part(request: Request, frame: Any, name: str) -> FilePart:
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if polars and isinstance(frame, polars.LazyFrame):
+        frame = frame.collect()
+    if pandas and isinstance(frame, pandas.DataFrame):
+        names, columns = _pandas_columns(frame, request)
+        rows: object = pandas.DataFrame(numbered(columns), copy=False)
+    elif isinstance(frame, Mapping):
+        names, rows = list(map(str, frame)), numbered(_equal_arrays(frame, name))
+    elif hasattr(frame, "__arrow_c_stream__") and (names := _arrow_names(frame)):
+        # A reader yields its rows only once, and a table is scanned more often than that.
+        rows = _ArrowStream(frame.read_all() if hasattr(frame, "read_all") else frame)
+    else:
+        raise DataError(
+            f"{name} is a {type(frame).__name__}. Pass a pandas, Polars or Arrow table, or a dict of columns."
+        )
+    if not names:
+        raise DataError(f"{name} has no columns.")
+    try:
+        return MemoryPart(request, name, names, rows)
+    except duckdb.Error as error:
+        raise DataError(f"{name} has a column that cannot be read: {str(error).splitlines()[0]}") from None
+
+
+class _ArrowStream:
+    """Hides which library made the frame, so that the engine does not go through pyarrow."""
+
+    def __init__(self, frame: Any) -> None:
+        self.__arrow_c_stream__ = frame.__arrow_c_stream__
+
+
+def _arrow_names(frame: Any) -> list[str]:
+    names = getattr(getattr(frame, "schema", None), "names", None) or getattr(frame, "columns", [])
+    return list(names() if callable(names) else names)
+
+
+def _pandas_columns(frame: Any, request: Request) -> tuple[list[str], list[Any]]:
+    labels = [
+        " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame.columns
+    ]
+    series = [column for _, column in frame.items()]
+    for level, label in enumerate(frame.index.names):
+        if label is not None and str(label) not in labels:
+            labels.append(str(label))
+            series.append(frame.index.get_level_values(level).to_series())
+    positions = {ref.position for ref in request.wanted}
+    return labels, [
+        _pandas_column(column, position in positions or fold_name(label) in request.names)
+        for position, (label, column) in enumerate(zip(labels, series, strict=True), 1)
+    ]
+
+
+def _pandas_column(series: Any, wanted: bool) -> Any:
+    dtype = str(series.dtype)
+    typed = series.dtype.kind in "biufMU" and dtype != "float16" and not dtype.startswith("Sparse")
+    if typed or dtype in ("str", "string") or (dtype == "object" and not wanted):
+        return series.reset_index(drop=True)
+    try:
+        codes, distinct = series.factorize()
+    except (TypeError, NotImplementedError):  # lists, and other values with no hash
+        values = as_array(series.tolist())
+    else:
+        values = as_array(distinct.tolist() + ([None] if (codes < 0).any() else []))[codes]
+    return type(series)(values, dtype=values.dtype)
+
+
+def _equal_arrays(frame: Mapping[Any, Any], name: str) -> list[Array]:
+    arrays = {key: _array(values, f"Column {str(key)!r} of {name}") for key, values in frame.items()}
+    if len({len(array) for array in arrays.values()}) > 1:
+        lengths = ", ".join(f"{str(key)!r} has {len(array):,}" for key, array in arrays.items())
+        raise DataError(f"The columns of {name} differ in length: {lengths}.")
+    indexes = [values.index for values in frame.values() if hasattr(getattr(values, "index", None), "equals")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise DataError(
+            f"The series of {name} have different indexes, so their rows may not belong together. "
+            "Pass a DataFrame to pair them by index, or arrays to pair them by position."
+        )
+    return list(arrays.values())
+
+
+def _array(values: Any, what: str) -> Array:
+    if isinstance(values, str | bytes | Mapping | set | frozenset) or not isinstance(values, Iterable):
+        raise DataError(f"{what} is a {type(values).__name__}, not a list or an array.")
+    if np.ma.isMaskedArray(values) or not hasattr(values, "__array__"):
+        return as_array(list(values))
+    array = np.asarray(values)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise DataError(f"{what} has the shape {array.shape}. Give each column its own name.")
+    if getattr(getattr(values, "dtype", None), "time_zone", None):  # Polars; its array has lost the zone
+        return as_array(list(values))
+    if array.dtype.kind in "biu":
+        return array.astype(array.dtype.newbyteorder("="), copy=False)
+    if array.dtype.kind == "f":
+        return array.astype(np.float32 if array.itemsize <= 4 else np.float64, copy=False)
+    if array.dtype.kind == "M":
+        return array.astype("datetime64[us]")
+    return as_array(array.tolist())

@@ -1,0 +1,194 @@
+"""How a delimited file is written, found from the line that holds the wanted names."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from reportgen.errors import DataError
+from reportgen.sources.columns import fold_name
+from reportgen.sources.files.file_parts import Request
+from reportgen.sources.files.header import (
+    MAX_TITLE_ROWS,
+    SAMPLE_ROWS,
+    Row,
+    filled,
+    likely_header,
+    names_are_values,
+    names_held,
+    refuse_data_above,
+    refuse_data_as_header,
+)
+from reportgen.sources.files.text import MAX_LINE_BYTES, TextFile
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+_SEPARATORS = "\t;,|"
+_RARE_SEPARATORS = " :^~\x01"  # also found in titles, so tried last
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SAMPLE_CHARACTERS = 2 * MAX_LINE_BYTES
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    escape: str = '"'  # what precedes a quote inside quotes; "" if quotes are ordinary characters
+
+    def reader(self, lines: Iterable[str], *, strict: bool = False) -> "Reader":
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.escape else csv.QUOTE_NONE,
+            escapechar="\\" if self.escape == "\\" else None,
+            skipinitialspace=self.separator != " ",
+            strict=strict,
+        )
+
+    def rows(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
+        """As many as can be read."""
+        try:
+            yield from self.reader(lines, strict=strict)
+        except csv.Error:
+            return
+
+
+@dataclass(frozen=True)
+class TextLayout:
+    dialect: Dialect
+    names: tuple[str, ...]
+    top: tuple[str, ...]  # the lines down to the end of the header
+    header: str  # as written
+    sample: str  # the first lines below it
+    header_may_recur: bool  # a row that equals it is a header again, not data
+    trailing_separator: bool  # on the rows, though not on the header
+
+
+def find_layout(text: TextFile, request: Request) -> TextLayout:
+    lines = _first_lines(text)
+    start, dialect = _find_header(lines, request.names)
+    reader = dialect.reader(lines[start:])
+    try:
+        names = next(reader)
+    except csv.Error:
+        raise text.too_long(start + 1) from None
+    end = start + reader.line_num
+    below = lines[end : end + SAMPLE_ROWS]
+    dialect = _find_quoting(dialect, below, len(names))
+    body = [row for row in dialect.rows(below) if filled(row)]
+    where, header = f"{text.name}, line {start + 1}", "".join(lines[start:end]).removesuffix("\n")
+    refuse_data_as_header(where, names, body, request.wanted)
+    refuse_data_above(where, _line_by_line(dialect, lines[:start]), names, body, request.names)
+    header_may_recur = not names_are_values(names, body)
+    body = [row for row in body if row != names]
+    # A row has one field more if it starts with its name or ends in a separator. If both fit, it is refused.
+    one_more = bool(body) and all(len(row) == len(names) + 1 for row in body[: max(1, len(body) - 1)])
+    row_names = one_more and _has_row_names(names, body, (header, below[0]), dialect, request)
+    empty_end = one_more and not any(row[-1] for row in body)
+    trailing_separator = empty_end and not row_names
+    if row_names and not empty_end:
+        names = ["", *names]
+    return TextLayout(
+        dialect,
+        tuple(names),
+        tuple(lines[:end]),
+        header,
+        "".join(below),
+        header_may_recur,
+        trailing_separator,
+    )
+
+
+def _first_lines(text: TextFile) -> list[str]:
+    lines, size = [], 0
+    with closing(text.lines()) as stream:
+        for line in islice(stream, MAX_TITLE_ROWS + SAMPLE_ROWS):
+            lines.append(line)
+            if (size := size + len(line)) > _SAMPLE_CHARACTERS:
+                break
+    if not any(line.strip() for line in lines):
+        raise DataError(f"{text.name} is empty.")
+    if "\0" in lines[0]:
+        raise text.not_text(1)
+    return lines
+
+
+def _find_header(lines: Sequence[str], names: frozenset[str]) -> tuple[int, Dialect]:
+    """The first line that holds the most of the names."""
+    declared = _DECLARED.fullmatch(lines[0])
+    first = 1 if declared and len(lines) > 1 else 0
+    choices = [declared[1]] if declared and declared[1] != '"' else [_SEPARATORS, _RARE_SEPARATORS]
+    for separators in choices:
+        most, best = 0, None
+        for index in range(first, min(len(lines), MAX_TITLE_ROWS + 1) if names else 0):
+            for dialect in (Dialect(separator) for separator in separators if separator in lines[index]):
+                row = next(dialect.rows(islice(lines, index, None)), [])
+                # A title with a stray quote would swallow the header below it.
+                if (held := names_held(row, names)) > most and _is_closed(dialect, lines, index, row):
+                    most, best = held, (index, dialect)
+                if best and most == len(names):
+                    return best
+        if best:
+            return best
+    dialect = max(map(Dialect, "".join(choices)), key=lambda dialect: _evenness(dialect, lines[first:]))
+    return first + likely_header(_line_by_line(dialect, lines[first:])), dialect
+
+
+def _line_by_line(dialect: Dialect, lines: Sequence[str]) -> list[list[str]]:
+    return [next(dialect.rows([line]), []) for line in lines]
+
+
+def _is_closed(dialect: Dialect, lines: Sequence[str], index: int, row: Row) -> bool:
+    on_one_line = not any("\n" in cell for cell in row)
+    return on_one_line or next(dialect.rows(islice(lines, index, None), strict=True), None) is not None
+
+
+def _evenness(dialect: Dialect, lines: Sequence[str]) -> tuple[bool, bool, int]:
+    """How well a separator splits the lines into rows of one width."""
+    widths = Counter(len(row) for row in dialect.rows(lines) if filled(row))
+    width, rows = widths.most_common(1)[0] if widths else (0, 0)
+    splits = width > 1
+    return splits, splits and dialect.separator in _SEPARATORS, rows if splits else 0
+
+
+def _find_quoting(dialect: Dialect, lines: Sequence[str], width: int) -> Dialect:
+    """R and MySQL put a backslash before a quote, and tab-separated exports often do not quote at all."""
+    text = "".join(lines)
+    if '"' not in text or _parses(dialect, lines):
+        return dialect
+    escaping, bare = replace(dialect, escape="\\"), replace(dialect, escape="")
+    if '\\"' in text and _parses(escaping, lines):
+        return escaping
+    if dialect.separator in "\t|" and all(len(row) == width for row in bare.rows(lines) if filled(row)):
+        return bare
+    return dialect
+
+
+def _parses(dialect: Dialect, lines: Sequence[str]) -> bool:
+    for ending in ([], ['"']):  # the sample may stop inside quotes
+        with suppress(csv.Error):
+            list(dialect.reader([*lines, *ending], strict=True))
+            return True
+    return False
+
+
+def _has_row_names(
+    names: Row, body: Sequence[Row], lines: Sequence[str], dialect: Dialect, request: Request
+) -> bool:
+    """R's write.table leaves its first column unnamed. If it is the last that is, every column shifts."""
+    if len({row[0] for row in body}) < len(body):
+        return False
+    if all(line.startswith('"') for line in lines):
+        return dialect.separator != "," or all(row[0].isdecimal() for row in body)
+    # Unquoted, they are told from an id column by the first name, that of a column whose values recur.
+    first_is_wanted = not request.partial and fold_name(names[0]) in request.names
+    return (
+        dialect.separator != ","
+        and first_is_wanted
+        and all(row[0].isdecimal() and row[0] != "0" for row in body)
+    )

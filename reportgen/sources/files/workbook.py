@@ -1,0 +1,130 @@
+"""A sheet of an Excel or OpenDocument workbook."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
+
+from reportgen.config.keys import suggest
+from reportgen.errors import DataError
+from reportgen.sources.columns import fold_name
+from reportgen.sources.files.file_parts import Request
+from reportgen.sources.files.frames import MemoryPart, numbered
+from reportgen.sources.files.header import (
+    MAX_TITLE_ROWS,
+    SAMPLE_ROWS,
+    filled,
+    likely_header,
+    names_are_values,
+    names_held,
+    refuse_data_above,
+    refuse_data_as_header,
+)
+from reportgen.sources.files.paths import DataFile
+from reportgen.sources.files.values import as_array, as_text
+
+Cells = list[list[Any]]
+
+
+class _Candidate(NamedTuple):
+    sheet: CalamineSheet
+    top: list[list[str]]
+    header: int  # its index in top
+    held: int  # how many of the wanted names it holds
+
+
+class SheetPart(MemoryPart):
+    def __init__(self, file: DataFile, request: Request) -> None:
+        sheet, top, header, _ = _choose(_candidates(file, request), file.name, request)
+        self._where, self._header_row = f"{file.name}, sheet {sheet.name!r}", header + 1
+        names, sample = top[header], top[header + 1 :]
+        refuse_data_as_header(self.place(0), names, sample, request.wanted)
+        refuse_data_above(self.place(0), top[:header], names, sample, request.names)
+        rows: Cells = sheet.to_python(skip_empty_area=False)
+        _fill_merged(rows, sheet, header)
+        body, blank = rows[header + 1 :], [""] * len(names)
+        if not names_are_values(names, sample):
+            body = [blank if row == rows[header] else row for row in body]
+        notes = _first_note(body)
+        body[notes:] = [blank] * (len(body) - notes)
+        columns = (as_array([_whole(row[index]) for row in body]) for index in range(len(names)))
+        super().__init__(request, file.name, names, numbered(columns))
+
+    def place(self, row: int) -> str:
+        return f"{self._where}, row {self._header_row + row}"
+
+
+def _candidates(file: DataFile, request: Request) -> list[_Candidate]:
+    try:
+        with file.reading(), file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            if wanted := request.source.sheet:
+                named = [title for title in titles if fold_name(title) == fold_name(wanted)]
+                if not named:
+                    raise DataError(f"sheet: {file.name} has no sheet {wanted!r}. {suggest(wanted, titles)}")
+                titles = [wanted] if wanted in named else named
+            # Only the deprecated default loads merged cells where the format has them and goes on where not.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                sheets = [book.get_sheet_by_name(title) for title in titles]
+    except PasswordError:
+        raise DataError(f"{file.name} is protected by a password. Save a copy without it.") from None
+    except CalamineError:
+        raise DataError(
+            f"{file.name} is not a whole workbook: it is truncated, too large, or just a zip file."
+        ) from None
+    return [_find_header(sheet, request) for sheet in sheets if sheet.start]
+
+
+def _find_header(sheet: CalamineSheet, request: Request) -> _Candidate:
+    rows = sheet.to_python(skip_empty_area=False, nrows=MAX_TITLE_ROWS + SAMPLE_ROWS)
+    top = [list(map(as_text, row)) for row in rows]
+    held = [names_held(row, request.names) for row in top[: MAX_TITLE_ROWS + 1]]
+    most = max(held)
+    return _Candidate(sheet, top, held.index(most) if most else likely_header(top), most)
+
+
+def _choose(candidates: Sequence[_Candidate], name: str, request: Request) -> _Candidate:
+    candidates = [candidate for candidate in candidates if any(map(filled, candidate.top))]
+    if not candidates:
+        raise DataError(f"{name} is empty.")
+    most = max(candidate.held for candidate in candidates)
+    enough = min(most, 2) if request.partial else most  # of a join: its key and one more
+    fitting = [candidate for candidate in candidates if candidate.held >= enough]
+    if len(fitting) > 1:
+        titles = ", ".join(repr(candidate.sheet.name) for candidate in fitting)
+        raise DataError(f"{name} has several sheets that could be meant: {titles}. Name one with `sheet`.")
+    return fitting[0]
+
+
+def _fill_merged(rows: Cells, sheet: CalamineSheet, header: int) -> None:
+    """A cell that is merged down a column speaks for each of those rows."""
+    try:
+        ranges = sheet.merged_cell_ranges or []
+    except CalamineError:  # they cannot be read from OpenDocument
+        return
+    for (top, left), (bottom, _) in ranges:
+        if top > header and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+
+
+def _first_note(body: Cells) -> int:
+    """Notes stand apart below the table: each a phrase, alone in its row and found nowhere in the table."""
+    start = len(body)
+    while start and _is_phrase_or_blank(body[start - 1]):
+        start -= 1
+    gap = next((index for index in range(start, len(body)) if not any(body[index])), len(body))
+    notes = {fold_name(cell) for row in body[gap:] for cell in row if cell}
+    texts = {cell for row in body[:gap] for cell in row if isinstance(cell, str)} if notes else set()
+    return len(body) if notes & set(map(fold_name, texts)) else gap
+
+
+def _is_phrase_or_blank(row: list[Any]) -> bool:
+    cells = [cell for cell in row if cell != ""]
+    return not cells or (len(cells) == 1 and isinstance(cells[0], str) and " " in cells[0])
+
+
+def _whole(cell: Any) -> Any:
+    """A workbook stores the year 2024 as 2024.0."""
+    return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell

@@ -1,0 +1,217 @@
+"""Two files as one table, matched on a key and never by position. Rows with no partner stay in it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from duckdb import DuckDBPyConnection
+
+from reportgen.config.dataset import ColumnRef, KeyRef
+from reportgen.errors import DataError, ReportgenError
+from reportgen.report.source import InputFile
+from reportgen.sources.columns import find_column, matching_columns, title
+from reportgen.sources.sql import identifier, identity, literal, text
+from reportgen.sources.table import Column, Place, Table, all_empty
+
+_MOST_NAMED = 5
+_BOTH = 2  # the side of a key column
+
+
+def in_second_file(refs: Sequence[ColumnRef], first: Table) -> list[ColumnRef]:
+    """Positions run on from the first file through the second, but for those of the key."""
+    width = len(first.columns)
+    return [
+        ref if ref.position is None or isinstance(ref, KeyRef) else ColumnRef(position=ref.position - width)
+        for ref in refs
+        if ref.position is None or isinstance(ref, KeyRef) or ref.position > width
+    ]
+
+
+class Joined(Table):
+    lacking = '" lacking"'  # SQL: the side, 0 or 1, on which a row has no partner; else NULL
+
+    def __init__(
+        self, connection: DuckDBPyConnection, sides: tuple[Table, Table], key: Sequence[KeyRef], at: str
+    ) -> None:
+        """`at` is the config key of the join. Call `load` before the relation is used."""
+        self._connection, self._sides, self._at = connection, sides, at
+        self.name = " joined to ".join(side.name for side in sides)
+        self._keys = [[find_column(side, ref, f"{at}.key") for ref in key] for side in sides]
+        self.key_name = ", ".join(map(title, self._keys[0]))
+        self._origins: dict[Column, tuple[int, Column]] = {}
+        for number, side in enumerate(sides):
+            for own in side.columns:
+                position = own.position + number * len(sides[0].columns)
+                column = replace(own, sql=identifier(f" column {position}"), position=position)
+                if own not in self._keys[number]:
+                    self._origins[column] = number, own
+                elif number == 0:
+                    partner = self._keys[1][self._keys[0].index(own)]
+                    self._origins[column if partner.kind == own.kind else replace(column, kind="text")] = (
+                        _BOTH,
+                        own,
+                    )
+        self._key_columns = [column for column in self._origins if self.side(column) == _BOTH]
+        for column in self._key_columns:  # the second file's key keeps its position, and is the same column
+            origin = self._origins[column]
+            partner = self._keys[1][self._keys[0].index(origin[1])]
+            self._origins[replace(column, name="", position=partner.position + len(sides[0].columns))] = (
+                origin
+            )
+        self.columns = tuple(sorted(self._origins, key=lambda column: column.position))
+        self.key_text = f"concat_ws(', ', {', '.join(column.sql for column in self._key_columns)})"
+        self._repeating: int | None = None
+
+    def side(self, column: Column) -> int:
+        return self._origins[column][0]
+
+    def file_of(self, column: Column) -> str:
+        return self._sides[self.side(column)].name
+
+    def refuse_shared(self, key: str, ref: ColumnRef) -> None:
+        found = matching_columns(self.columns, ref)
+        if len({self.side(column) for column in found}) > 1:
+            first, last = found[0], found[-1]
+            raise DataError(
+                f"{key}: both {self.file_of(first)} and {self.file_of(last)} have a column "
+                f"{ref.column!r}. Write {{position: {first.position}}} for the first or "
+                f"{{position: {last.position}}} for the second."
+            )
+
+    def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
+        """Read each file once. If `where` or a window leaves rows out, a key may repeat among those."""
+        self._loaded = [column for column in self.columns if column in needed and self.side(column) != _BOTH]
+        for number, side in enumerate(self._sides):
+            self._connection.execute(
+                f"CREATE TEMP TABLE side_{number} AS SELECT {self._cells(number)} FROM {side.relation}"
+            )
+        # As with labels, case and leading zeros count only where they tell two keys of a file apart.
+        self._loose = True
+        loosely = [self._repeats(number) for number in (0, 1)]
+        if any(loosely):
+            self._loose = False
+            strictly = [self._repeats(number) for number in (0, 1)]
+            self._loose = strictly == loosely
+            for number in (number for number in (0, 1) if strictly[number]):
+                if not narrowed or self._repeating is not None:
+                    self._refuse_repeats(number, f"side_{number}")
+                self._repeating = number
+        self.relation = self._joined("side_0", "side_1")
+
+    @property
+    def is_blank(self) -> str:
+        return all_empty([*self._key_columns, *self._loaded])
+
+    @property
+    def blank_rows(self) -> str:
+        """Each is judged in its own file: with no key, it has no partner."""
+        sides = (
+            f"(SELECT {self._cells(number)}, 0 AS rowid FROM {side.blank_rows}) AS side_{number}"
+            for number, side in enumerate(self._sides)
+        )
+        return f"{self._joined(*sides)} AS source"
+
+    def _cells(self, number: int) -> str:
+        cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
+        cells += [f"{self._origins[c][1].sql} AS {c.sql}" for c in self._loaded if self.side(c) == number]
+        return ", ".join(cells)
+
+    def _joined(self, first: str, second: str) -> str:
+        selected = [column.sql for column in self._loaded]
+        for column in self._key_columns:
+            at = self._keys[0].index(self._origins[column][1])
+            both = [f"side_{number}.key_{at}" for number in (0, 1)]
+            selected.append(
+                f"coalesce({', '.join(map(text, both) if column.kind == 'text' else both)}) AS {column.sql}"
+            )
+        selected += [
+            f"CASE WHEN side_0.rowid IS NULL THEN 0 WHEN side_1.rowid IS NULL THEN 1 END AS {self.lacking}",
+            'side_0.rowid AS " row 0", side_1.rowid AS " row 1"',
+        ]
+        equal = " AND ".join(f"{a} = {b}" for a, b in zip(self._matching(0), self._matching(1), strict=True))
+        return f"(SELECT {', '.join(selected)} FROM {first} FULL JOIN {second} ON {equal})"
+
+    def refuse_duplicates(self, relevant: str) -> None:
+        """Among the rows that meet a SQL condition."""
+        if (number := self._repeating) is not None:
+            chosen = f'SELECT " row {number}" FROM {self.relation} WHERE {relevant}'
+            rows = f"(SELECT * FROM side_{number} WHERE rowid IN ({chosen})) AS side_{number}"
+            self._refuse_repeats(number, rows)
+
+    def locate(self, condition: str, value: str) -> Place | None:
+        first = self._connection.execute(
+            f'SELECT {text(value)}, " row 0", " row 1" FROM {self.relation} WHERE {condition} '
+            "ORDER BY 2, 3 LIMIT 1"
+        ).fetchone()
+        if first is None:
+            return None
+        found, *rows = first
+        places = [self._place(number, row) for number, row in enumerate(rows) if row is not None]
+        return Place(" with ".join(places), found)
+
+    def explain(self, error: Exception) -> ReportgenError | None:
+        return self._sides[0].explain(error) or self._sides[1].explain(error)
+
+    def finish(self) -> list[InputFile]:
+        return [file for side in self._sides for file in side.finish()]
+
+    def _place(self, number: int, row: int) -> str:
+        keys = self._keys[number]
+        stored = ", ".join(text(f"key_{at}") for at in range(len(keys)))
+        values = self._connection.execute(
+            f"SELECT {stored} FROM side_{number} WHERE rowid = {row}"
+        ).fetchall()[0]
+        same = " AND ".join(
+            f"{key.sql} IS NULL" if value is None else f"{text(key.sql)} = {literal(value)}"
+            for key, value in zip(keys, values, strict=True)
+        )
+        place = self._sides[number].locate(same, "NULL")
+        return place.where if place else self._sides[number].name
+
+    def _matching(self, number: int) -> list[str]:
+        """SQL for each part of one side's key, equal where two keys are the same."""
+        parts = []
+        for at, pair in enumerate(zip(*self._keys, strict=True)):
+            cell, kinds = f"side_{number}.key_{at}", {column.kind for column in pair}
+            if "text" in kinds or len(kinds) > 1:
+                raw = text(cell)
+                cell = identity(raw)
+                if "timestamp" in kinds:  # a workbook's dates are midnights
+                    cell = f"regexp_replace(replace({cell}, 'T', ' '), ' 00:00:00$', '')"
+                if self._loose:
+                    unpadded = rf"regexp_replace({cell}, '^0+([0-9]+)$', '\1')"
+                    cell = (
+                        f"lower(CASE WHEN {raw} LIKE '0%' OR {raw} LIKE ' %' THEN {unpadded} ELSE {cell} END)"
+                    )
+            parts.append(cell)
+        return parts
+
+    def _repeats(self, number: int) -> int:
+        """How many keys may repeat another. Sorting their hashes is much quicker than grouping them."""
+        parts = self._matching(number)
+        filled = " AND ".join(f"part_{at} IS NOT NULL" for at in range(len(parts)))
+        named = ", ".join(f"{part} AS part_{at}" for at, part in enumerate(parts))
+        hashed = f"hash({', '.join(f'part_{at}' for at in range(len(parts)))})"
+        hashes = self._connection.execute(
+            f"SELECT {hashed} AS h FROM (SELECT {named} FROM side_{number}) WHERE {filled}"
+        ).fetchnumpy()["h"]
+        hashes.sort()
+        return int((hashes[1:] == hashes[:-1]).sum())
+
+    def _refuse_repeats(self, number: int, rows: str) -> None:
+        parts = self._matching(number)
+        written = (identity(text(f"side_{number}.key_{at}")) for at in range(len(parts)))
+        shown = f"concat_ws(', ', {', '.join(written)})"
+        filled = " AND ".join(f"{part} IS NOT NULL" for part in parts)
+        repeated = self._connection.execute(
+            f"SELECT min({shown}) AS key, count(*) AS times, count(*) OVER () FROM {rows} "
+            f"WHERE {filled} GROUP BY {', '.join(parts)} HAVING times > 1 "
+            f"ORDER BY times DESC, key LIMIT {_MOST_NAMED}"
+        ).fetchall()
+        if repeated:
+            named = ", ".join(f"{key[:60]!r} ({times:,} rows)" for key, times, _ in repeated)
+            more = repeated[0][2] - len(repeated)
+            raise DataError(
+                f"{self._sides[number].name} has duplicate values of the key {self.key_name}: {named}"
+                f"{f' and {more:,} more' if more else ''}. "
+                f"Remove the repeats, or add a column to {self._at}.key."
+            )

@@ -1,0 +1,152 @@
+"""SQL, in DuckDB's dialect, that reads one cell as a number, a day or an id.
+
+Patterns hold no backslash, which each engine escapes in its own way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reportgen.sources.table import Column
+
+UNREADABLE = 1.5e308  # in place of text that is no number
+ROUND_OFF = 1e-5  # how far outside 0 to 1 arithmetic in 32 bits may leave a probability
+# How R, pandas, spreadsheets and database exports write a number or a date that is not there.
+ABSENT = (
+    *("", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "None", "NaN", "nan", "NaT"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
+)
+
+THOUSANDS = "^ *[+-]?[1-9][0-9]{0,2},[0-9]{3} *$"
+_ISO_CLOCK = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?"
+_CLOCK = "[ T:,]+[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)? ?([AaPp][Mm])? *$"
+_UNIX_TIME = "^1[0-9]{9}([0-9]{3})*([.][0-9]+)?$"  # 2001 to 2033, in seconds or finer
+
+
+def double(value: float) -> str:
+    """With an exponent, or engines read it as a decimal and may round it."""
+    text = repr(float(value))
+    return text if "e" in text else f"{text}e0"
+
+
+def text(sql: str) -> str:
+    return f"CAST({sql} AS TEXT)"
+
+
+def empty_text(sql: str) -> str:
+    return f"coalesce(length(trim(trim({text(sql)}, ' \t\r\n'))), 0) = 0"
+
+
+def number(column: Column, absent: Sequence[str] = ()) -> str:
+    """NULL where the cell is empty, or is one of the words for that."""
+    if column.kind in ("integer", "float"):
+        return f"CAST({column.sql} AS DOUBLE)"
+    if column.kind == "boolean":
+        return f"CAST(CAST({column.sql} AS INTEGER) AS DOUBLE)"
+    cell = column.sql if column.kind == "text" else text(column.sql)
+    words = [f"'{word}'" for word in dict.fromkeys(map(str.lower, ABSENT))]
+    words += [f"lower({literal(word.strip())})" for word in absent]
+    return (
+        f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST(replace({cell}, ',', '.') AS DOUBLE), "
+        f"CASE WHEN lower(trim({cell})) NOT IN ({', '.join(words)}) THEN {double(UNREADABLE)} END)"
+    )
+
+
+@dataclass(frozen=True)
+class Number:
+    """SQL for a `number`, and for what it can be: sound, faulty, or else missing.
+
+    NaN is missing. It cannot be spelt alike on all engines, but all put it above every number, whatever
+    its sign, so it fails every test of being below one.
+    """
+
+    sql: str
+    is_probability: bool
+    markers: Sequence[float]  # that stand for a missing value
+
+    @property
+    def is_sound(self) -> str:
+        if self.is_probability:
+            return f"abs({self.sql} - {double(0.5)}) <= {double(0.5 + ROUND_OFF)}"
+        return f"(-abs({self.sql}) <= 0 AND {self._none_of([UNREADABLE, *self.markers])})"
+
+    @property
+    def is_faulty(self) -> str:
+        if not self.is_probability:
+            return f"{self.sql} = {double(UNREADABLE)}"
+        outside = f"-abs({self.sql} - {double(0.5)}) < {double(-0.5 - ROUND_OFF)}"
+        return f"({outside} AND {self._none_of(self.markers)})" if self.markers else outside
+
+    def _none_of(self, values: Sequence[float]) -> str:
+        return f"{self.sql} NOT IN ({', '.join(map(double, values))})"
+
+
+def comma_use(column: Column) -> str:
+    """1 where a comma could part thousands, 0 where it can only be a decimal comma; 2 where a point could."""
+    could = f"CASE WHEN regexp_matches({column.sql}, '{THOUSANDS}') THEN 1 ELSE 0 END"
+    point = f"CASE WHEN regexp_matches({column.sql}, '{THOUSANDS.replace('},[', '}[.][')}') THEN 2 END"
+    return f"CASE WHEN {column.sql} LIKE '%,%' THEN {could} WHEN {column.sql} LIKE '%.___' THEN {point} END"
+
+
+def day(column: Column, date_format: str | None) -> str:
+    """The cell without its time of day, so that few distinct values are left to parse.
+
+    A moment with an offset becomes its day in the session's time zone.
+    """
+    if column.kind == "date":
+        return column.sql
+    if column.kind in ("timestamp", "timestamptz"):
+        return f"CAST({column.sql} AS DATE)"
+    cell = column.sql if column.kind == "text" else text(column.sql)
+    if column.kind == "float":
+        whole = text(f"CAST(floor({column.sql}) AS BIGINT)")
+        cell = f"CASE WHEN abs({column.sql}) < 9e18 THEN {whole} ELSE {cell} END"
+    plain = f"regexp_replace({cell}, '{_CLOCK}', '')"
+    if date_format and not date_format.startswith("%Y-%m-%d"):
+        return plain
+
+    def local_day(moment: str) -> str:
+        return text(f"CAST({moment} AS DATE)")
+
+    with_offset = local_day(f"TRY_CAST({cell} AS TIMESTAMPTZ)")
+    since_1970 = local_day(f"to_timestamp(CAST(substring({cell}, 1, 10) AS BIGINT))")
+    return (
+        f"CASE WHEN {cell} LIKE '____-__-__' THEN {cell} "
+        f"WHEN {cell} LIKE '____-__-_____:__:__' THEN substring({cell}, 1, 10) "
+        f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}(Z| UTC|[+-][0-9]{{2}}(:?[0-9]{{2}})?)$') "
+        f"THEN coalesce({with_offset}, {cell}) "
+        f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}$') THEN substring({cell}, 1, 10) "
+        f"WHEN regexp_matches({cell}, '^[0-9]{{5}}([.,][0-9]+)?$') THEN substring({cell}, 1, 5) "
+        f"WHEN regexp_matches({cell}, '{_UNIX_TIME}') THEN {since_1970} "
+        f"WHEN regexp_matches({cell}, '^[0-9]{{8}}T?[0-9]{{6}}$') THEN substring({cell}, 1, 8) "
+        f"ELSE {plain} END"
+    )
+
+
+def identity(cell: str) -> str:
+    """An id, from text: without padding, or the .0 that a float column adds. NULL where it is empty."""
+    whole = f"substring(trim({cell}), 1, length(trim({cell})) - 2)"
+    return (
+        f"CASE WHEN {cell} = '' OR {cell} LIKE ' %' OR {cell} LIKE '% ' OR {cell} LIKE '%.0' THEN "
+        f"CASE WHEN regexp_matches({cell}, '^ *-?[0-9]+[.]0 *$') THEN {whole} "
+        f"ELSE nullif(trim({cell}), '') END ELSE {cell} END"
+    )
+
+
+def paired_off(terms: Sequence[str], pattern: str) -> str:
+    """Terms combined two at a time, so that a thousand nest ten deep and not a thousand."""
+    if len(terms) == 1:
+        return terms[0]
+    half = len(terms) // 2
+    return pattern.format(paired_off(terms[:half], pattern), paired_off(terms[half:], pattern))
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,70 @@
+"""Rows that SQL can be run on: what every source of data is opened as."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.errors import ReportgenError
+from reportgen.report.source import InputFile
+from reportgen.sources.sql import empty_text, paired_off
+
+Kind = Literal["text", "integer", "float", "boolean", "date", "timestamp", "timestamptz"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # as the source spells it; "" if it has no name
+    sql: str  # the quoted identifier in the table's relation
+    kind: Kind
+    position: int  # from 1
+
+
+def all_empty(columns: Iterable[Column]) -> str:
+    terms = [
+        empty_text(column.sql) if column.kind == "text" else f"{column.sql} IS NULL" for column in columns
+    ]
+    return paired_off(terms, "({} AND {})")
+
+
+@dataclass(frozen=True)
+class Place:
+    """The first row that meets a condition."""
+
+    where: str  # such as "data/march.csv, line 7"
+    value: str | None
+
+
+class Table(ABC):
+    """An opened source. Text cells are raw: not trimmed, and empty is either NULL or ''."""
+
+    name: str  # for messages
+    # A parenthesised query or a table name, in DuckDB's dialect, whose columns are `columns`. A column whose
+    # name is unique goes by that name, trimmed, so that the user's `where` can refer to it.
+    relation: str
+    columns: tuple[Column, ...]
+
+    @property
+    def is_blank(self) -> str:
+        """SQL that holds for a row of the relation whose every cell is empty."""
+        return all_empty(self.columns)
+
+    @property
+    def blank_rows(self) -> str:
+        """What follows FROM to give only the rows that hold nothing at all. It reads every column."""
+        return f"{self.relation} AS source WHERE {self.is_blank}"
+
+    @abstractmethod
+    def locate(self, condition: str, value: str) -> Place | None:
+        """Find the first row where the SQL `condition` holds, and evaluate the SQL `value` there.
+
+        May scan again: for error messages only.
+        """
+
+    @abstractmethod
+    def explain(self, error: Exception) -> ReportgenError | None:
+        """What an engine error means in the user's terms (file, line, cause); None if not this table's."""
+
+    @abstractmethod
+    def finish(self) -> list[InputFile]:
+        """After the last scan: refuse input that was truncated or changed meanwhile; give its hashes."""

@@ -1,0 +1,163 @@
+"""The files that `init` writes. None of them ever replaces another."""
+
+import json
+import os
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from reportgen.config import load_config
+from reportgen.config.dataset import ColumnRef
+from reportgen.config.schema import config_schema
+from reportgen.counting.count import count_dataset
+from reportgen.counting.model_scores import ConfidenceError
+from reportgen.counting.roles import plan_of
+from reportgen.errors import ConfigError
+from reportgen.starter import Starter
+from reportgen.starter.classes import FoundClass
+
+SCHEMA_FILE = "reportgen.schema.json"
+_MOST_CLASSES_INLINE = 30
+_MOST_COLUMNS = 40
+
+
+def refuse_existing(file: Path) -> None:
+    if os.path.lexists(file):
+        raise ConfigError(f"{file} exists, and init never overwrites. Choose another name with --out.")
+
+
+def write_starter(starter: Starter, config: Path) -> list[Path]:
+    """The files that were written, the config first."""
+    many = len(starter.classes) > _MOST_CLASSES_INLINE
+    class_file = config.with_name(f"{config.stem}.classes.txt") if many else None
+    contents = {config: "\n".join(_lines(starter, config, class_file)) + "\n"}
+    if class_file:
+        contents[class_file] = "".join(f"{found.name}\n" for found in starter.classes)
+    for file in contents:
+        refuse_existing(file)
+    if not os.path.lexists(schema := config.with_name(SCHEMA_FILE)):
+        contents[schema] = json.dumps(config_schema(), indent=2) + "\n"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    for file, text in contents.items():
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    return list(contents)
+
+
+def draft(starter: Starter) -> dict[str, Any]:
+    """The config as a mapping, with paths from the working folder."""
+    config: dict[str, Any] = yaml.safe_load("\n".join(_lines(starter, Path("draft.yaml"), None)))
+    return config
+
+
+def _lines(starter: Starter, config: Path, class_file: Path | None) -> Iterator[str]:
+    choices = starter.choices
+    yield f"# yaml-language-server: $schema=./{SCHEMA_FILE}"
+    yield "# title: What page one is headed"
+    yield "# model: {name: ..., version: ..., owner: ...}"
+    yield ""
+    yield from _classes(starter, class_file)
+    if choices.positive is not None:
+        yield f"positive: {_quoted(choices.positive)}  # the class to be found"
+    yield ""
+    yield "datasets:"
+    yield "  evaluation:"
+    yield from (f"    {line}" for line in _dataset(starter, config.parent))
+    yield ""
+    yield "# requirements:"
+    yield f"#   - {{metric: {'recall' if len(starter.classes) == 2 else 'balanced_accuracy'}, min: 0.8}}"
+    yield "#   - {beats: baseline}"
+
+
+def _classes(starter: Starter, class_file: Path | None) -> Iterator[str]:
+    if class_file:
+        counts = [found.actual for found in starter.classes]
+        span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+        yield f"# {len(counts):,} classes, with {span} actual rows each."
+        yield f"classes: {_quoted(class_file.name)}"
+        return
+    yield "classes:"
+    width = max(len(_quoted(found.name)) for found in starter.classes)
+    for found in starter.classes:
+        yield f"  - {_quoted(found.name):{width}}  # {describe_class(found, 'predicted' in starter.roles)}"
+
+
+def describe_class(found: FoundClass, predicted: bool) -> str:
+    text = f"{found.actual:,} actual" + (f", {found.predicted:,} predicted" if predicted else "")
+    others = ", ".join(map(_quoted, list(found.spellings)[:3]))
+    return f"{text}; also written {others}" if others else text
+
+
+def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
+    choices = starter.choices
+    names = [_quoted(name[:40]) for name in dict.fromkeys(starter.columns) if name]
+    listed = ", ".join(names[:_MOST_COLUMNS]) + (", …" if names[_MOST_COLUMNS:] else "")
+    yield from textwrap.wrap(f"Columns: {listed}", 96, initial_indent="# ", subsequent_indent="#   ")
+    yield f"path: {_path(choices.data, folder)}"
+    encoding = [f"encoding: {_quoted(choices.encoding)}"] if choices.encoding else []
+    yield from encoding
+    if choices.sheet:
+        yield f"sheet: {_quoted(choices.sheet)}"
+    if choices.join and starter.key:
+        keys = [f"path: {_path(choices.join, folder)}", f"key: {_column(starter.key, {})}", *encoding]
+        yield f"join: {{{', '.join(keys)}}}"
+    for key, ref in starter.roles.items():
+        yield f"{key}: {_column(ref, starter.values.get(key, {}))}"
+    if choices.threshold is not None:
+        yield f"threshold: {choices.threshold!r}  # at or above it, the prediction is positive"
+    if len(starter.classes) > 2:
+        yield "# probabilities: {class: column, ...}  # adds AUC and calibration"
+    elif not choices.scored:
+        yield "# probability: column  # of the positive class; adds AUC and calibration"
+    yield "# slices: [column, column]  # results for each group"
+    if starter.missing_values:
+        yield f"missing_values: [{', '.join(map(_quoted, starter.missing_values))}]  # read as empty cells"
+    switch = "" if starter.left_out or starter.missing_values else "# "
+    yield f"{switch}missing: exclude  # leave out, and count, rows that lack a label or a score"
+
+
+def _column(ref: ColumnRef, values: dict[str, str]) -> str:
+    if ref.column and not values:
+        return _quoted(ref.column)
+    keys = [f"column: {_quoted(ref.column)}" if ref.column else f"position: {ref.position}"]
+    if values:
+        pairs = ", ".join(f"{_quoted(value)}: {_quoted(name)}" for value, name in values.items())
+        keys.append(f"values: {{{pairs}}}")
+    return f"{{{', '.join(keys)}}}"
+
+
+def _path(typed: str, folder: Path) -> str:
+    """From the config's folder, unless it was typed in full and lies elsewhere."""
+    path = Path(typed)
+    if not typed.startswith("~/"):
+        place = path.parent.resolve() / path.name
+        with suppress(ValueError):  # on another drive
+            if not path.is_absolute() or place.is_relative_to(folder.resolve()):
+                path = Path(os.path.relpath(place, folder.resolve()))
+    return _quoted(path.as_posix())
+
+
+def _quoted(text: str) -> str:
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).rstrip("\n")
+
+
+def try_out(starter: Starter) -> Starter:
+    """Raises what a build would; otherwise notes how many cases a build has to leave out."""
+    config = draft(starter)
+    ((name, dataset),) = config["datasets"].items()
+    dataset["missing"] = "exclude"
+    try:
+        rows = count_dataset(plan_of(load_config(config), name, date.min)).rows  # no window needs the day
+    except ConfidenceError:
+        choices = replace(starter.choices, probability=None, confidence=starter.choices.probability)
+        roles = {"confidence" if key == "probability" else key: ref for key, ref in starter.roles.items()}
+        return try_out(replace(starter, choices=choices, roles=roles))
+    excluded = rows.excluded or {}
+    return replace(starter, left_out=sum(cases for reason, cases in excluded.items() if reason != "blank"))

@@ -1,0 +1,1 @@
+"""Is this report what it claims?"""

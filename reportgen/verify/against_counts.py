@@ -1,0 +1,222 @@
+"""Do a report's figures follow from the counts that it holds?"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.checks.bounds import bounded
+from reportgen.checks.findings import find
+from reportgen.checks.requirements import NeedsRowsError, judge_requirement
+from reportgen.compute.compare.shift import shift
+from reportgen.compute.tally import Settings, Tally
+from reportgen.config import Config, load_config
+from reportgen.config.requirement import Requirement
+from reportgen.errors import ConfigError
+from reportgen.fingerprint import made_by_this_code
+from reportgen.pipeline.assemble import settings_of
+from reportgen.report import Report
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.evaluation import WANT_OF_LABELS
+from reportgen.report.judgements import RequirementResult
+from reportgen.report.parts import Group, hides_any
+from reportgen.report.record import MEASURES
+from reportgen.verify.observations import (
+    Difference,
+    Observation,
+    describe_differences,
+    differences,
+    differs,
+    holds,
+    unchecked,
+)
+from reportgen.verify.recompute import recompute, stored_tally, unequal_sums
+
+_FROM_SCORES = {name for name, measure in MEASURES.items() if measure.needs in ("scores", "probabilities")}
+_FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accuracy"}
+_SIMULATED = {"low", "high", "p_skill"}
+_SIMULATION_MARGIN = 0.02
+
+
+def check_figures(report: Report) -> Iterator[Observation]:
+    try:
+        found = beyond_releases(report, _differences(report))
+    except (ArithmeticError, LookupError, ValueError, TypeError, ConfigError):
+        yield differs("The counts, classes and config in the report do not fit together.")
+        return
+    yield from describe_differences(found, "when recomputed")
+    if found:
+        return
+    datasets = report.datasets.values()
+    parts = {
+        "the datasets": True,
+        "groups": any(dataset.slices for dataset in datasets),
+        "periods": any(dataset.periods for dataset in datasets),
+        "challengers": any(dataset.challengers for dataset in datasets),
+    }
+    named = " and ".join(", ".join(name for name, present in parts.items() if present).rsplit(", ", 1))
+    yield holds(f"Count-based figures and verdicts follow from the counts, for {named}.")
+    if report.requirements:
+        yield holds("Each requirement's status follows from its bound and the figures.")
+    if report.requirements and _is_first_release(report):
+        yield unchecked(
+            "That the requirements hold on the whole evidence: reportgen 0.1.0 did not allow for missing "
+            "cases or for the prevalence in use. Build the report again for that."
+        )
+    if report.history:
+        yield unchecked("The figures that are quoted from earlier runs, and the change since the last.")
+    if not _by_these_releases(report):
+        yield unchecked(
+            f"Simulated limits to better than ±{_SIMULATION_MARGIN}, the findings, and absent fields: "
+            "the report was made by other code, or with another NumPy."
+        )
+
+
+def needs_rows(report: Report) -> Iterator[Observation]:
+    """What only the data can confirm."""
+    datasets = report.datasets.values()
+    yield unchecked("That the counts are those of the data: give --config to read it again.")
+    if any(each.metrics.keys() & _FROM_SCORES for d in datasets for each in (d, *d.challengers.values())):
+        yield unchecked("AUC, calibration and all else that needs each case's score.")
+    if any(dataset.clusters for dataset in datasets):
+        yield unchecked("Intervals, tests and verdicts of clustered data, which need each cluster's counts.")
+    if any(dataset.challengers for dataset in datasets):
+        yield unchecked("Paired intervals of recall and specificity against a challenger.")
+    if any(result.corrected or result.prevalence for result in report.requirements):
+        yield unchecked(
+            "Requirements' corrected figures, where they rest on scores, clusters or a challenger."
+        )
+    if any(hides_any(split) for d in datasets for split in d.splits):
+        yield unchecked(
+            "The trend and the flags, as far as they rest on groups or periods too small to show."
+        )
+
+
+def beyond_releases(report: Report, found: Iterable[Difference]) -> list[Difference]:
+    """Another NumPy may draw other numbers from the same seed, and a later reportgen may add fields."""
+    if _by_these_releases(report):
+        return list(found)
+    older = not made_by_this_code(report.versions)
+
+    def explained(difference: Difference) -> bool:
+        key = difference.path[-1]
+        added = older and difference.stored is None and key != "value" and "confusion" not in difference.path
+        return added or (key in _SIMULATED and difference.within(_SIMULATION_MARGIN))
+
+    return [difference for difference in found if not explained(difference)]
+
+
+def _by_these_releases(report: Report) -> bool:
+    return made_by_this_code(report.versions) and report.versions.get("numpy") == np.__version__
+
+
+def _is_first_release(report: Report) -> bool:
+    return report.versions.get("reportgen", "").startswith("0.1.")
+
+
+def as_then(config: Config, report: Report) -> Config:
+    """0.1.0 showed every group, and took the positive answer for the favourable one."""
+    if not _is_first_release(report):
+        return config
+    return config.model_copy(update={"min_group": 1, "favourable": config.positive})
+
+
+def _differences(report: Report) -> Iterator[Difference]:
+    config = load_config(report.config)
+    if not _is_first_release(report):
+        for key in ("favourable", "min_group"):
+            yield from differences(getattr(report, key), getattr(config, key), key)
+    declared = list(config.classes), config.positive, config.interval, list(config.datasets)
+    yield from differences(
+        (report.classes, report.positive, report.interval, list(report.datasets)), declared, "classes"
+    )
+    if (report.classes, list(report.datasets)) != (list(config.classes), list(config.datasets)):
+        return
+    settings = settings_of(as_then(config, report))
+    yield from differences(len(report.requirements), len(config.requirements), "requirements", "(number)")
+    for name, dataset in report.datasets.items():
+        if unequal := list(unequal_sums(dataset, name)):
+            yield from unequal
+            continue
+        if not _is_first_release(report):
+            left_out = sum((dataset.rows.excluded or {}).get(reason, 0) for reason in WANT_OF_LABELS)
+            described = dataset.incomplete.cases if dataset.incomplete else 0
+            yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
+        tally = stored_tally(dataset, settings)
+        fresh = recompute(dataset, tally, settings)
+        if name != report.lead_name:
+            fresh = replace(fresh, against_lead=shift(report.lead, dataset))
+        clustered = bool(dataset.clusters and config.datasets[name].cluster)
+        for difference in differences(dataset, fresh, "datasets", name):
+            if _follows_from_counts(difference, clustered=clustered) and not _is_hidden(difference, dataset):
+                yield difference
+        for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
+            if (rule.dataset or report.lead_name) == name:
+                evidence = None if _is_first_release(report) else tally
+                due = _judged_again(rule, stored, name, dataset, evidence, settings)
+                yield from differences(stored, due, "requirements", str(at))
+    if made_by_this_code(report.versions):  # other code looks for other things
+        yield from differences(report.findings, find(report), "findings")
+
+
+def _judged_again(
+    rule: Requirement,
+    stored: RequirementResult,
+    name: str,
+    dataset: DatasetResult,
+    tally: Tally | None,
+    settings: Settings,
+) -> RequirementResult:
+    try:
+        due = judge_requirement(rule, name, dataset, tally, settings)
+    except NeedsRowsError:
+        return _as_far_as_stored(rule, stored)
+    if tally is None:  # that release also counted the cases to settle otherwise
+        return replace(due, cases_to_settle=stored.cases_to_settle)
+    # A group that took in small ones keeps its own failure, which the stored counts cannot show.
+    hosts = [label for label, group in dataset.slices.get(rule.each or "", {}).items() if group.pooled]
+    if stored.status == "not_met" and any(stored.groups.get(host) == "not_met" for host in hosts):
+        return _as_far_as_stored(rule, stored)
+    return due
+
+
+def _as_far_as_stored(rule: Requirement, stored: RequirementResult) -> RequirementResult:
+    """Its figures are taken as they are. It is still the config's, and not met unless they keep the bound."""
+    due = replace(stored, metric=rule.metric or "accuracy", min=rule.min, max=rule.max, beats=rule.beats)
+    figures = [stored.observed, *([stored.corrected.observed] if stored.corrected else [])]
+    bound = rule.model_copy(update={"min": 0.0}) if rule.beats else rule
+    holds = not stored.withheld and all(bounded(bound, each, 0).status == "met" for each in figures)
+    return due if holds or stored.status != "met" else replace(due, status="inconclusive")
+
+
+def _is_hidden(difference: Difference, dataset: DatasetResult) -> bool:
+    """It rests on the counts of groups or periods that are too small to be stored."""
+    field, *rest = difference.path[2:]
+    hides_periods = any(period.hidden for period in dataset.periods.values())
+    if field == "trend" or (field == "periods" and rest[1:2] in (["hidden"], ["pooled"])):
+        return hides_periods
+    part: Group | None = None
+    if field == "slices" and rest[1:]:
+        part = dataset.slices.get(rest.pop(0), {}).get(rest[0])
+    elif field == "periods" and rest:
+        part = dataset.periods.get(rest[0])
+    return bool(part and part.pooled and rest[1:2] in (["worse"], ["too_small"]))
+
+
+def _follows_from_counts(difference: Difference, *, clustered: bool) -> bool:
+    """Keys are told by their position, since a group or a class may be named `auc`."""
+    path = difference.path[2:]  # within the dataset
+    if path[0] in ("scores", "clusters"):
+        return False
+    if path[:3] == ("trend", "shift", "differences") and _FROM_SCORES.intersection(path[3:4]):
+        return False
+    depth = {"slices": 3, "periods": 2, "challengers": 2}.get(path[0], 0)
+    field, *rest = path[depth:] or ("",)
+    measure = {"metrics": rest[:1], "per_class": rest[1:2]}.get(field, [])
+    if _FROM_SCORES.intersection(measure):
+        return False
+    if not clustered or field in ("confusion", "against_lead"):
+        return True
+    flag = difference.stored is True or difference.fresh is True  # each is the outcome of a test
+    tested = field in ("verdict", "worse", "impact_ratio", "slice_summaries", "uneven_truth")
+    return not (flag or tested or path[-1] in _FROM_CLUSTERS or (field, *rest) == ("comparison", "accuracy"))

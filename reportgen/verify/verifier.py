@@ -1,0 +1,193 @@
+"""Check a PDF, a report.json, a run or an archive, and say what could not be checked."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from reportgen.archive.durable import sha256
+from reportgen.archive.manifest import FILE_NAMES, MANIFEST, Manifest
+from reportgen.archive.run import Run, find_run, open_run, read_stored
+from reportgen.archive.store import read_archive, run_names
+from reportgen.archive.stored_pdf import StoredPdf
+from reportgen.config import Config
+from reportgen.errors import DataError
+from reportgen.pipeline import PDF_FORMATS
+from reportgen.pipeline.build import Progress
+from reportgen.pipeline.stored import is_pdf
+from reportgen.render.pdf import PdfRenderer
+from reportgen.report import Report, parse_report
+from reportgen.verify.against_counts import check_figures, needs_rows
+from reportgen.verify.against_data import check_data
+from reportgen.verify.against_pages import check_attachments, check_html, check_pages, check_signers
+from reportgen.verify.integrity import check_chain, check_files, check_index, check_manifest
+from reportgen.verify.observations import Observation, differs, holds, unchecked
+
+
+def verify_path(
+    path: Path,
+    config: Config | None = None,
+    trust_roots: Sequence[Path] = (),
+    progress: Progress | None = None,
+    digest: str | None = None,
+) -> list[Observation]:
+    """`digest` is a SHA-256 that was kept elsewhere: that of the file, or of a file or manifest of a run."""
+    with ExitStack() as stack:
+        verifier = _Verifier(stack, config, trust_roots, progress, digest)
+        remarks = list(verifier.folder(path) if path.is_dir() else verifier.file(path))
+    if digest and not verifier.digest_found:
+        lacks = f"No file in {path} has" if path.is_dir() else f"{path.name} does not have"
+        remarks.append(differs(f"{lacks} the given SHA-256."))
+    found_nothing = not any(remark.outcome == "differs" for remark in remarks)
+    if verifier.unreadable_data and not verifier.read_data and found_nothing:
+        raise verifier.unreadable_data[-1]
+    return remarks
+
+
+@dataclass
+class _Verifier:
+    stack: ExitStack
+    config: Config | None
+    trust_roots: Sequence[Path]
+    progress: Progress | None
+    digest: str | None
+    digest_found: bool = False
+    read_data: bool = False
+    unreadable_data: list[DataError] = field(default_factory=list)
+
+    @cached_property
+    def renderer(self) -> PdfRenderer:
+        return self.stack.enter_context(PdfRenderer())
+
+    def file(self, path: Path) -> Iterator[Observation]:
+        content = read_stored(path)
+        yield from self._kept_digest(path.name, content)
+        if not is_pdf(content):
+            yield from self._report(parse_report(content, str(path)))
+            yield from self._no_pdf()
+            return
+        renderer = self.renderer  # started now, to load while the figures are recomputed
+        pdf = StoredPdf(content, path.name)
+        report = pdf.report()
+        sound = yield from self._report(report)
+        # The manifest beside it vouches for it as it does within the run.
+        run = find_run(path.parent)
+        manifest = run.manifest if run and path.name in run.manifest.outputs else None
+        if manifest and manifest.outputs[path.name] != sha256(content):
+            yield differs(f"{path.name} does not have the SHA-256 that the {MANIFEST} beside it records.")
+            manifest = None
+        yield from self._pdf(pdf, report, renderer if sound else None, manifest)
+
+    def folder(self, folder: Path) -> Iterator[Observation]:
+        if run_names(folder):
+            yield from self._archive(folder, "")
+        elif (folder / MANIFEST).exists() or any((folder / name).exists() for name in FILE_NAMES.values()):
+            yield from self._lone_run(folder)
+        elif archives := [path for path in sorted(folder.iterdir()) if _is_archive(path)]:
+            for archive in archives:
+                yield from self._archive(archive, f"{archive.name}/")
+        else:
+            raise DataError(f"{folder} holds no run and no archive of runs.")
+
+    def _lone_run(self, folder: Path) -> Iterator[Observation]:
+        try:
+            run = open_run(folder)
+        except DataError as error:
+            yield differs(str(error))
+            return
+        yield from self._run(run, pages=True)
+        if run.manifest.chain:
+            yield unchecked("The run's place in the chain: verify the archive, which is the folder above.")
+
+    def _archive(self, folder: Path, prefix: str) -> Iterator[Observation]:
+        archive = read_archive(folder)
+        for remark in (*check_chain(archive), *check_index(archive)):
+            yield remark._replace(run=f"{prefix}{remark.run or ''}")
+        for done, entry in enumerate(archive.entries):
+            if self.progress:
+                self.progress(folder.name, done / len(archive.entries))
+            # Rendering takes a second a run, and the chain pins the files of all but the newest.
+            for remark in self._run(Run(folder / entry.name, entry.manifest), entry is archive.entries[-1]):
+                yield remark._replace(run=prefix + entry.name)
+
+    def _run(self, run: Run, pages: bool) -> Iterator[Observation]:
+        yield from check_files(run)
+        files = {}
+        for kind, name in FILE_NAMES.items():
+            with suppress(DataError):  # check_files has named it
+                if (content := run.file(name)) is not None:
+                    files[kind] = content
+                    yield from self._kept_digest(name, content)
+        yield from self._kept_digest(MANIFEST, read_stored(run.folder / MANIFEST))
+        try:
+            report = parse_report(read_stored(run.folder / FILE_NAMES["json"]), FILE_NAMES["json"])
+            sound = yield from self._report(report)
+            if not sound or "json" not in files:
+                return
+            yield from check_manifest(run, report)
+            for kind in sorted(files.keys() & PDF_FORMATS):
+                pdf = StoredPdf(files[kind], FILE_NAMES[kind])
+                yield from self._pdf(pdf, report, self.renderer if pages else None, run.manifest)
+        except DataError as error:
+            yield differs(str(error))
+            return
+        if not any(FILE_NAMES[kind] in run.manifest.outputs for kind in PDF_FORMATS):
+            yield from self._no_pdf()
+        if pages and "html" in files:
+            yield from check_html(files["html"], FILE_NAMES["html"], report, run.manifest)
+        elif not pages and len(files) > 1:
+            yield unchecked("The pages against report.json: verify a run by itself for that.")
+
+    def _kept_digest(self, name: str, content: bytes) -> Iterator[Observation]:
+        if self.digest and sha256(content) == self.digest:
+            self.digest_found = True
+            yield holds(f"{name} has the given SHA-256.")
+
+    def _pdf(
+        self, pdf: StoredPdf, report: Report, renderer: PdfRenderer | None, manifest: Manifest | None
+    ) -> Iterator[Observation]:
+        yield from check_attachments(pdf, report)
+        signed = yield from check_signers(pdf, report, self.trust_roots)
+        for page in pdf.annotated_pages(signed=signed):
+            yield differs(f"Page {page} of {pdf.origin} has an annotation laid over it.")
+        witnesses = {
+            "the trusted signature": signed,
+            "the given SHA-256": sha256(pdf.content) == self.digest,
+            "the manifest's hash": manifest is not None,
+        }
+        if renderer:
+            witness = next((name for name, present in witnesses.items() if present), None)
+            yield from check_pages(pdf, report, renderer, witness, manifest)
+
+    def _no_pdf(self) -> Iterator[Observation]:
+        if self.trust_roots:
+            yield differs("Nothing is signed: only a PDF can be.")
+        else:
+            yield unchecked("Who made the report: only a signed PDF shows that.")
+
+    def _report(self, report: Report) -> Generator[Observation, None, bool]:
+        """Returns whether the report agrees with itself. One that does not may not even render."""
+        remarks = list(check_figures(report))
+        yield from remarks
+        if any(remark.outcome == "differs" for remark in remarks):
+            yield unchecked("The pages and the data, since the report disagrees with itself.")
+            return False
+        if self.config:
+            try:
+                yield from check_data(report, self.config)
+            except DataError as error:
+                self.unreadable_data.append(error)
+                yield unchecked(f"The data. {error}")
+            else:
+                self.read_data = True
+                return True
+        yield from needs_rows(report)
+        return True
+
+
+def _is_archive(path: Path) -> bool:
+    try:
+        return bool(run_names(path))
+    except OSError:
+        return False

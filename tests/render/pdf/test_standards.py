@@ -1,0 +1,77 @@
+"""veraPDF, the reference validator, on real reports. Set VERAPDF if it is not on the PATH."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.certificates import PASSPHRASE, make_identity
+from support.gallery import everything
+
+from reportgen.archive.signing import load_signer
+from reportgen.config import load_config
+from reportgen.pipeline.build import evaluate_config
+from reportgen.pipeline.outputs import Printer
+from reportgen.render.pdf import PdfRenderer
+from reportgen.render.pdf.pages import print_pages
+
+CONFIGS = sorted((Path(__file__).parents[3] / "configs").glob("*.yaml"))
+NAMES = [f"{config.stem}-{kind}" for config in CONFIGS for kind in ("report", "summary")]
+PROFILES = ("PDF/A-3a validation profile", "PDF/UA-1 validation profile")
+
+
+class Watched(PdfRenderer):
+    def render(self, *arguments, **keywords):
+        pdf = super().render(*arguments, **keywords)
+        self.warnings += pdf.warnings
+        return pdf
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The folder of PDFs, and WeasyPrint's warnings by config."""
+    folder, warnings = tmp_path_factory.mktemp("pdfs"), {}
+    with Watched() as renderer:
+        printer = Printer(frozenset({"pdf", "summary"}), renderer)
+        for config in CONFIGS:
+            renderer.warnings = warnings[config] = []
+            files = printer.files(evaluate_config(load_config(config)))
+            for name in ("report.pdf", "summary.pdf"):
+                (folder / f"{config.stem}-{name}").write_bytes(files[name])
+        renderer.warnings = []
+        odd = "a\U0010fffd"  # no font has it
+        report = everything(classes=("b", odd), title=odd, commentary=odd, document={"confidentiality": odd})
+        coded = print_pages(report, lambda html: renderer.render(html, created=report.created), summary=False)
+        (folder / "codes.pdf").write_bytes(coded.content)
+    signer = load_signer(make_identity(tmp_path_factory.mktemp("key")).pkcs12, PASSPHRASE, "Audit")
+    (folder / "signed.pdf").write_bytes(signer.sign((folder / "tumour-report.pdf").read_bytes()))
+    return folder, warnings
+
+
+@pytest.fixture(scope="module")
+def broken_rules(built):
+    """By file, then by profile. veraPDF checks each standard that a file claims."""
+    verapdf = shutil.which(os.environ.get("VERAPDF", "verapdf"))
+    if verapdf is None:
+        pytest.skip("veraPDF is not installed")
+    done = subprocess.run([verapdf, "--format", "json", *built[0].glob("*.pdf")], capture_output=True)
+    assert done.stdout, done.stderr
+    return {
+        Path(job["itemDetails"]["name"]).stem: {
+            result["profileName"]: [rule["description"] for rule in result["details"]["ruleSummaries"]]
+            for result in job["validationResult"]
+        }
+        for job in json.loads(done.stdout)["report"]["jobs"]
+    }
+
+
+@pytest.mark.parametrize("config", CONFIGS, ids=lambda config: config.stem)
+def test_weasyprint_has_no_complaint(built, config):
+    assert built[1][config] == []
+
+
+@pytest.mark.parametrize("name", [*NAMES, "signed", "codes"])
+def test_it_meets_both_standards(broken_rules, name):
+    assert broken_rules[name] == {profile: [] for profile in PROFILES}

@@ -46,6 +46,14 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (counts.class_absent, "note"),
 ]
 
+_FROM_WHOLE_TABLE = (
+    "class_mostly_missed",
+    "costs_more_than_constant",
+    "poor_threshold",
+    "small_gain",
+    "imbalanced",
+)
+
 
 def find(report: Report) -> list[Finding]:
     """From all else that the report holds."""
@@ -56,9 +64,19 @@ def find(report: Report) -> list[Finding]:
         else Subject(dataset, report.positive, report.lead_name, reference, None)
         for name, dataset in report.datasets.items()
     }
-    return [
+    findings = [
         Finding(check.__name__, name, severity(facts) if callable(severity) else severity, facts)
         for check, severity in CHECKS
         for name, subject in subjects.items()
         for facts in check(subject)
     ]
+    biased = {finding.dataset for finding in findings if finding.code == "truth_missing_unevenly"}
+    return [
+        finding for finding in findings if not (finding.dataset in biased and _rests_on_class_mix(finding))
+    ]
+
+
+def _rests_on_class_mix(finding: Finding) -> bool:
+    """Uneven checking distorts how the answers are shared out within each true class."""
+    at_prevalence = finding.facts.get("prevalence") is not None
+    return at_prevalence or finding.code in _FROM_WHOLE_TABLE

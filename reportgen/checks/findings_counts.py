@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
+from reportgen.report.evaluation import combined
 from reportgen.report.parts import MATERIAL_CHANGE
 
 IMBALANCED_RATIO = 3
@@ -14,8 +15,9 @@ SMALL_GAIN = 0.1  # of the baseline's errors
 def cases_left_out(subject: Subject) -> Iterator[Facts]:
     dataset = subject.dataset
     excluded = dataset.rows.excluded or {}
-    missing = dataset.rows.wanted - dataset.rows.evaluated
-    if not dataset.much_is_unplaced:  # a filter may well be meant to drop a few empty cells
+    incomplete = combined([dataset.incomplete])
+    missing = incomplete.cases
+    if not incomplete.much_is_unplaced(dataset.rows.evaluated):  # a filter may be meant to drop a few
         missing -= excluded.get("filter_undecided", 0)
     if missing:
         yield {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,10 @@ from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
 from reportgen.config.requirement import Requirement
-from reportgen.report.dataset_result import MOST_UNPLACED, DatasetResult
-from reportgen.report.evaluation import Evaluation, Incomplete, combined
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.evaluation import MOST_UNPLACED, Evaluation, Incomplete, combined
 from reportgen.report.judgements import Corrected, RequirementResult, Status, Withheld
-from reportgen.report.parts import Comparison
+from reportgen.report.parts import Comparison, Group
 from reportgen.report.record import MEASURES, Metric
 
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
@@ -58,7 +59,9 @@ def judge_requirement(
     deciding = min(groups, key=lambda group: _urgency(groups[group]), default=None)
     judged = evidence.whole() if deciding is None else groups[deciding]
     if tally:
-        judged = judged.without_pass(_lacking(dataset, requirement.each))
+        judged = judged.without_pass(_lacking(dataset, dataset))
+        if requirement.each and dataset.slice_summaries[requirement.each].unevaluated_groups:
+            judged = judged.without_pass("unevaluated_groups")
     outcome = judged.outcome
     observed, undecided = outcome.observed, outcome.status == "inconclusive" and not judged.withheld
     no_interval = undecided and observed.value is not None and observed.low is None
@@ -88,15 +91,19 @@ def _urgency(judged: _Judged) -> tuple[int, bool, float]:
     return _GRAVITY[judged.outcome.status], judged.withheld is None, judged.outcome.margin
 
 
-def _lacking(dataset: DatasetResult, each: str | None) -> Withheld | None:
+def _lacking(dataset: DatasetResult, part: DatasetResult | Group) -> Withheld | None:
     """What no correction can make up for."""
     if dataset.source.uncovered:
         return "window"
-    if dataset.much_is_unplaced:
+    if (incomplete := part.incomplete) is None:
+        return None
+    if incomplete.much_is_unplaced(part.rows.evaluated):
         return "unplaced"
-    if (dataset.rows.excluded or {}).get("missing_date", 0) > MOST_UNPLACED * (dataset.rows.read or 0):
-        return "undated"
-    return "unevaluated_groups" if each and dataset.slice_summaries[each].unevaluated_groups else None
+    # A case without a date is as likely as any other to lie outside the window.
+    inside = dataset.rows.evaluated + combined([dataset.incomplete]).cases
+    share_inside = inside / (inside + (dataset.rows.excluded or {}).get("outside_window", 0))
+    much = incomplete.undated * share_inside > MOST_UNPLACED * (part.rows.evaluated + incomplete.cases)
+    return "undated" if much else None
 
 
 @dataclass
@@ -129,21 +136,27 @@ class _Evidence:
         return self._judged(self.dataset, comparison, self.dataset.incomplete, None)
 
     def groups(self, name: str) -> dict[str, _Judged]:
-        grouping = self.tally.slices[name] if self.tally else None
-        ungrouped = self.dataset.slice_summaries[name].ungrouped
-        judged = {}
-        for code, (label, group) in enumerate(self.dataset.slices[name].items()):
-            members = _Members(grouping.codes, code) if grouping else None
+        groups, ungrouped = self.dataset.slices[name], self.dataset.slice_summaries[name].ungrouped
+        if self.tally is None:
+            return {label: _Judged(judge(self.requirement, group, None)) for label, group in groups.items()}
+        grouping, judged = self.tally.slices[name], {}
+        for code, (label, group) in enumerate(groups.items()):
             # A case whose group is unknown could be in any.
-            result = self._judged(group, None, combined([group.incomplete, ungrouped]), members)
-            if group.pooled:
-                result = result.without_pass("small_groups")
-            if grouping and grouping.guests is not None and group.pooled and not group.is_pool:
-                alone = _Members(np.where(grouping.guests, -1, grouping.codes), code)
-                if self._outcome(alone, Incomplete(), Correction()).status == "not_met":
-                    result = _Judged(result.outcome._replace(status="not_met"))
-            judged[label] = result
+            incomplete = combined([group.incomplete, ungrouped])
+            result = self._judged(group, None, incomplete, _Members(grouping.codes, code))
+            judged[label] = result.without_pass(
+                "small_groups" if group.pooled else _lacking(self.dataset, group)
+            )
+            if group.pooled and self._fails_alone(grouping.large):
+                judged[label] = _Judged(result.outcome._replace(status="not_met"))
         return judged
+
+    def _fails_alone(self, large: Ints | None) -> bool:
+        """A large group keeps its failure, whatever is pooled with it."""
+        return large is not None and any(
+            self._outcome(_Members(large, code), Incomplete(), Correction()).status == "not_met"
+            for code in np.unique(large[large >= 0]).tolist()
+        )
 
     def _judged(
         self,
@@ -183,10 +196,8 @@ class _Evidence:
             and (self.in_use or not within_answer)
             and (self.dataset.uneven_truth or checking.is_uneven())
         )
-        everyone = self.requirement.among is None
         correction = Correction(
-            unanswered=everyone,
-            partly_answered=everyone or not (self.scored or self.rival),
+            unanswered=self.requirement.among is None,
             unchecked=unchecked,
             scored=self.scored,
             class_=settings.positive if class_ is None else settings.classes.index(class_),
@@ -223,6 +234,8 @@ class _Evidence:
         tallies = completed(tally, incomplete, correction, self.settings).weighted(
             None if by_bayes else by_class
         )
+        if self.scored and not (correction.unchecked and MEASURES[self.metric].high < inf):
+            del tallies[1:]  # no threshold says what an error of a score is, and no loss bounds its size
         first, *others = outcomes = [self._judge(each, by_bayes=by_bayes) for each in tallies]
         status = first.status
         if self.requirement.basis == "interval" and any(other.status != status for other in others):

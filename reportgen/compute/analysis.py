@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
 from reportgen.compute.compare.challengers import challenge
@@ -68,13 +69,18 @@ def _with_parts(
 ) -> DatasetResult:
     splitter = Splitter(sample, score_metrics, settings)
     by_slice = {
-        name: splitter.split(each.codes, len(each.names), each.pooled, each.guests)
+        name: splitter.split(each.codes, len(each.names), each.pooled, each.large)
         for name, each in tally.slices.items()
     }
     by_period = []
     if dates:
         pooled = dates.pooled(tally.cells.count)
-        by_period = splitter.split(dates.counted_in, len(dates.spans), pooled, dates.guests)
+        by_period = splitter.split(
+            dates.counted_in,
+            len(dates.spans),
+            pooled,
+            np.where(np.isin(dates.codes, list(pooled)), dates.codes, -1),
+        )
     flag_shortfalls([*chain(*by_slice.values()), *by_period])
     slices, summaries = {}, {}
     for name, grouping in tally.slices.items():

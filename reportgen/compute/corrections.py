@@ -12,10 +12,11 @@ from reportgen.compute.inference.tails import TAIL, Z, fisher_tails
 from reportgen.compute.reweighting import reweighted, with_cases
 from reportgen.compute.tally import Cells, Floats, Ints, Settings, Tally
 from reportgen.report.dataset_result import UnevenTruth
-from reportgen.report.evaluation import Incomplete
+from reportgen.report.evaluation import Incomplete, added_up, cases_in
 
 # Wilson's limit allows z² errors where none was seen, and one error of this weight gives the same limit.
 _UNSEEN_ERROR = Z**2 / (1 + Z**2 / 2 + Z * sqrt(1 + Z**2 / 4))
+_HEAVY = 1.5  # times the lightest case
 _MAIN = ("recall", "specificity", "accuracy", "balanced_accuracy")
 
 
@@ -28,7 +29,10 @@ class Checking:
 
     @classmethod
     def of(cls, cells: Cells, incomplete: Incomplete, settings: Settings) -> "Checking":
-        size, others = len(settings.classes), cells_of(incomplete.partly_answered, settings)
+        size, others = (
+            len(settings.classes),
+            cells_of(added_up([incomplete.unscored, incomplete.unopposed]), settings),
+        )
         checked = sum_by(cells.predicted, cells.count, size) + sum_by(others.predicted, others.count, size)
         return cls(checked, np.array([incomplete.unchecked.get(name, 0) for name in settings.classes]))
 
@@ -51,17 +55,19 @@ class Checking:
 
 @dataclass(frozen=True)
 class Correction:
-    """What to allow for. With `scored`, a case that lacks a score is unanswered even if it has an answer."""
+    """What to allow for, besides the cases that the model did answer, which are always put back."""
 
     unanswered: bool = False  # put them back as errors
-    partly_answered: bool = False  # put them back
     unchecked: bool = False  # weight the checked cases up within each answer (Begg and Greenes)
-    scored: bool = False
+    scored: bool = False  # the metric needs scores, which no case that is put back has
     class_: int | None = None  # the class in question, which the added errors go against
 
+    def answered(self, incomplete: Incomplete) -> dict[str, dict[str, int]]:
+        lacks_answer = self.scored and not self.unanswered
+        return added_up([incomplete.unopposed, {} if lacks_answer else incomplete.unscored])
+
     def added(self, incomplete: Incomplete) -> int:
-        unanswered = self.unanswered * sum(incomplete.unanswered.values())
-        return unanswered + self.partly_answered * incomplete.partly_answered_cases
+        return self.unanswered * cases_in(incomplete.unanswered) + cases_in(self.answered(incomplete))
 
 
 @dataclass(frozen=True)
@@ -88,9 +94,11 @@ class Completed:
         by_class = np.ones_like(self.by_answer) if by_class is None else by_class
         weights = self.weights * by_class[self.tally.cells.actual]
         tallies = [reweighted(self.tally, weights)]
-        if len((unseen := self._unseen_errors()).count):
-            heavy = by_class[unseen.actual] * self.by_answer[unseen.predicted] * _UNSEEN_ERROR
-            tallies.append(reweighted(with_cases(self.tally, unseen)[0], np.append(weights, heavy)))
+        unseen = self._unseen_errors()
+        heavy = by_class[unseen.actual] * self.by_answer[unseen.predicted]
+        if len(index := np.flatnonzero(heavy > _HEAVY * weights.min())):
+            doubting, _ = with_cases(self.tally, unseen.take(index))
+            tallies.append(reweighted(doubting, np.append(weights, heavy[index] * _UNSEEN_ERROR)))
         return tallies
 
     def _unseen_errors(self) -> Cells:
@@ -117,8 +125,8 @@ def completed(tally: Tally, incomplete: Incomplete, correction: Correction, sett
 
     given, weights = checking.checked, by_answer[tally.cells.predicted]
     additions = []
-    if correction.partly_answered and incomplete.partly_answered:
-        known = cells_of(incomplete.partly_answered, settings)
+    if answered := correction.answered(incomplete):
+        known = cells_of(answered, settings)
         answers = wrong(known.actual) if correction.scored else known.predicted
         additions.append((Cells(known.actual, answers, known.count), by_answer[known.predicted]))
     if correction.unanswered and incomplete.unanswered:

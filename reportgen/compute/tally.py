@@ -25,7 +25,6 @@ class Settings:
     costs: tuple[float, float] | None = None  # of a miss, of a false alarm
     prevalence: float | None = None
     favourable: int | None = None
-    min_group: int = 1
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Grouping:
     unevaluated: int = 0  # other groups, all of whose cases are incomplete
     pooled: dict[int, Pooled] = field(default_factory=dict)  # by group
     crossed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by name: its value in each column
-    guests: Flags | None = None  # the cells that are counted in another group than their own
+    large: Ints | None = None  # for a cell of a large group that is pooled, that group's number; else -1
 
 
 @dataclass(frozen=True)
@@ -90,6 +89,7 @@ class Timeline:
     last: date
     # If some periods are too small: the period that each cell is counted in, or NaT for none.
     counted_in: NDArray[np.datetime64] | None = None
+    halves_hide: bool = False  # the trend can take in the cells of no period, and gives none away
 
 
 @dataclass(frozen=True)

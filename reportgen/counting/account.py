@@ -15,14 +15,13 @@ from reportgen.counting.raw_values import (
     EMPTY,
     UNKNOWN,
     first_and_last,
-    is_empty,
     read_classes,
     read_count,
     read_dates,
     unknown_label,
 )
 from reportgen.counting.roles import Predictor
-from reportgen.counting.spelling import Labels
+from reportgen.counting.spelling import Labels, is_empty
 from reportgen.errors import DataError
 from reportgen.report.evaluation import Exclusion, Rows
 from reportgen.report.source import Merge

@@ -9,7 +9,7 @@ from reportgen.compute.tally import Cells, Ints, Rival, ScoreColumn, Scored, Tal
 from reportgen.config.dataset import slice_name
 from reportgen.counting.account import Account
 from reportgen.counting.group_names import cross, name_groups
-from reportgen.counting.incomplete import incomplete_by, lacks_labels
+from reportgen.counting.incomplete import incomplete_by, is_incomplete
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.raw_values import first_and_last
 from reportgen.counting.roles import Predictor
@@ -24,7 +24,7 @@ class CellIndex:
         self._roles = roles = account.roles
         chosen, clusters = account.evaluated, account.raw.clusters
         classes = {key: values[chosen] for key, values in account.classes.items()}
-        incomplete = lacks_labels(account)
+        incomplete = is_incomplete(account)
         self._incomplete = incomplete_by(account, incomplete, np.zeros(incomplete.sum(), np.int64)).get(0)
         named = {ref: name_groups(account, ref, incomplete) for ref in roles.slices}
         self.dates = None if account.days is None else first_and_last(account.days[chosen])

@@ -7,9 +7,8 @@ from reportgen.compute.tally import Ints
 from reportgen.config.root import MAX_CLASSES
 from reportgen.counting.query import NOT_A_NUMBER, Query, State, total
 from reportgen.counting.raw_counts import Mask, RawCounts
-from reportgen.counting.raw_values import is_empty
 from reportgen.counting.roles import Predictor
-from reportgen.counting.spelling import meaning
+from reportgen.counting.spelling import is_empty, meaning
 from reportgen.errors import DataError
 from reportgen.sources.columns import title
 from reportgen.sources.sql import literal, paired_off, text

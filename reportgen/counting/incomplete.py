@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from datetime import date
+from statistics import median_low
 
 import numpy as np
 
 from reportgen.compute.tally import Ints
 from reportgen.counting.account import Account
 from reportgen.counting.raw_counts import Mask, combinations, sums
-from reportgen.report.evaluation import WANT_OF_LABELS, Incomplete, combined
+from reportgen.report.evaluation import ON_PURPOSE, Exclusion, Incomplete, combined
 
 _SHORTEST_GAP = 5  # days
 
 
-def lacks_labels(account: Account) -> Mask:
+def is_incomplete(account: Account) -> Mask:
     chosen: Mask = np.zeros_like(account.evaluated)
-    for reason in WANT_OF_LABELS:
-        chosen |= account.left_out.get(reason, False)
+    for reason in account.left_out.keys() - ON_PURPOSE:
+        chosen |= account.left_out[reason]
     return chosen
 
 
@@ -24,20 +25,30 @@ def incomplete_by(account: Account, chosen: Mask, codes: Ints) -> dict[int, Inco
     """`codes` has the part of each chosen entry of the account."""
     if not chosen.any():
         return {}
-    names, model = account.roles.classes, account.roles.models[0]
-    actual, answer = (account.classes[key][chosen] for key in ("actual", model.predicted_key))
-    examples, numbers = combinations([codes, actual, answer])
+    names, reasons = account.roles.classes, list(account.left_out)
+    why = np.argmax([mask[chosen] for mask in account.left_out.values()], axis=0)
+    actual, answer = (
+        account.classes[key][chosen] for key in ("actual", account.roles.models[0].predicted_key)
+    )
+    examples, numbers = combinations([codes, why, actual, answer])
     found = defaultdict(list)
     for at, cases in zip(examples, sums(numbers, account.cases[chosen], len(examples)).tolist(), strict=True):
         truth, given = (None if each[at] < 0 else names[each[at]] for each in (actual, answer))
-        if truth is None:
-            part = Incomplete(unlabelled=cases) if given is None else Incomplete(unchecked={given: cases})
-        elif given is None:
-            part = Incomplete(unanswered={truth: cases})
-        else:
-            part = Incomplete(partly_answered={truth: {given: cases}})
-        found[int(codes[at])].append(part)
+        found[int(codes[at])].append(_described(reasons[why[at]], truth, given, cases))
     return {code: combined(parts) for code, parts in found.items()}
+
+
+def _described(reason: Exclusion, truth: str | None, answer: str | None, cases: int) -> Incomplete:
+    if reason in ("filter_undecided", "missing_cluster"):
+        return Incomplete(unplaced=cases)
+    if reason == "missing_date":
+        return Incomplete(undated=cases)
+    if truth is None:
+        return Incomplete(unlabelled=cases) if answer is None else Incomplete(unchecked={answer: cases})
+    if answer is None:
+        return Incomplete(unanswered={truth: cases})
+    table = {truth: {answer: cases}}
+    return Incomplete(unopposed=table) if reason == "missing_challenger" else Incomplete(unscored=table)
 
 
 def uncovered(account: Account) -> tuple[date, date] | None:
@@ -51,7 +62,8 @@ def uncovered(account: Account) -> tuple[date, date] | None:
     marks = np.concatenate([[first - 1], np.unique(account.days[account.evaluated]), [last + 1]])
     at = int(np.diff(marks).argmax())
     start, end = int(marks[at]) + 1, int(marks[at + 1]) - 1
-    days, usual = end - start + 1, np.median(np.diff(dated)) if len(dated) > 1 else 0
+    # The lower median, or one stray date could pass for the rhythm of a feed that has hardly begun.
+    days, usual = end - start + 1, median_low(np.diff(dated).tolist() or [0])
     if days >= _SHORTEST_GAP and days > max((last - first + 1) / 4, 2 * usual):
         return date.fromordinal(start), date.fromordinal(end)
     return None

@@ -14,7 +14,7 @@ from reportgen.counting.dates import AmbiguousDatesError, half_converted, read_d
 from reportgen.counting.faults import Locator, cases_of, shown
 from reportgen.counting.raw_counts import Coded, Mask
 from reportgen.counting.roles import Roles
-from reportgen.counting.spelling import Labels, meaning, tidy
+from reportgen.counting.spelling import Labels, is_empty, meaning, tidy
 from reportgen.errors import DataError
 from reportgen.sources.columns import title
 from reportgen.sources.sql import ABSENT
@@ -22,10 +22,6 @@ from reportgen.sources.sql import ABSENT
 EMPTY, UNKNOWN = -1, -2  # in place of a class, a count or a day
 _MOST_OTHERS = 5
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-
-
-def is_empty(value: str | None) -> bool:
-    return value is None or not tidy(value)
 
 
 def read_classes(coded: Coded, labels: Labels) -> Ints:

@@ -79,3 +79,7 @@ class Labels:
         folded = {fold(spelling): at for spelling, at in self.declared.items()}
         close = get_close_matches(fold(value)[:200], folded, n=1, cutoff=0.5)
         return self.names[folded[close[0]]] if close else None
+
+
+def is_empty(value: str | None) -> bool:
+    return value is None or not tidy(value)

@@ -75,7 +75,6 @@ def settings_of(config: Config) -> Settings:
         costs=(config.costs.fn, config.costs.fp) if config.costs else None,
         prevalence=config.prevalence,
         favourable=config.index_of(config.favourable),
-        min_group=config.min_group,
     )
 
 

@@ -71,7 +71,8 @@ def _withheld(view: View) -> dict[tuple[str, str], list[RequirementResult]]:
 
 def _withheld_remark(view: View, results: list[RequirementResult]) -> Remark:
     first, words = results[0], view.words
-    said = [why_withheld(view, first), words("requirements.withheld.leaves", n=len(results))]
+    said = [why_withheld(view, first), words("requirements.withheld.leaves", n=1)]
+    said += [words("requirements.withheld.others", n=len(results) - 1)] if results[1:] else []
     text = _in_dataset(view, sentences(said), first.dataset)
     return Remark(words("requirements.withheld.title"), text, "alert", explains_status=True)
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from reportgen.render.figures import Figure
 from reportgen.render.view import View
 from reportgen.render.words import sentences
+from reportgen.report.evaluation import combined
 from reportgen.report.judgements import RequirementResult
 from reportgen.report.record import Metric
 
@@ -59,10 +60,7 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     on_estimate = result.basis == "estimate"
     if on_estimate:
         declared.append(words("requirements.on_estimate"))
-    deciding = figure
-    if result.corrected and result.withheld == "corrected":
-        deciding = _figure(view, result, result.corrected.observed)
-    judged_on = deciding.value if on_estimate else deciding.interval or deciding.value
+    judged_on = figure.value if on_estimate else figure.interval or figure.value
     text = sentences(declared)
     spoken = words(
         "requirements.spoken",
@@ -97,15 +95,20 @@ def why_withheld(view: View, result: RequirementResult) -> Markup:
     if result.withheld == "corrected":
         return _corrected(view, result)
     dataset = view.report.datasets[result.dataset]
-    return view.words(
+    group = dataset.slices.get(result.each or "", {}).get(result.group or "")
+    in_group = group is not None and result.groups[result.group or ""] != "met"
+    part = group if group and in_group else dataset
+    incomplete = combined([part.incomplete])
+    said = view.words(
         f"requirements.withheld.{result.withheld}",
-        unplaced=dataset.unplaced,
-        wanted=dataset.rows.wanted,
-        undated=(dataset.rows.excluded or {}).get("missing_date"),
-        read=dataset.rows.read,
+        unplaced=incomplete.unplaced + incomplete.unlabelled,
+        undated=incomplete.undated,
+        wanted=part.rows.evaluated + incomplete.cases,
         slice=result.each,
         least=view.report.min_group,
     )
+    named = in_group and result.withheld in ("unplaced", "undated")
+    return sentences([said, view.words("requirements.deciding", group=result.group) if named else None])
 
 
 def _corrected(view: View, result: RequirementResult) -> Markup:

@@ -31,11 +31,12 @@ def conclusion(view: View) -> Conclusion:
         "p": lead.verdict.p_skill,
         "answer": max(lead.per_class, key=lambda name: lead.per_class[name].predicted),
         "positive": view.positive,
+        "unchecked": lead.uneven_truth and lead.uneven_truth.never_checked,
         "compared": words("verdict.compared.ahead" if accuracy > baseline else "verdict.compared.behind"),
     }
     kind = _kind(view, accuracy > baseline)
-    said: list[Markup | None] = [_what_it_found(view)]
-    if kind not in ("not_assessable", "constant"):
+    said: list[Markup | None] = [None if kind == "never_checked" else _what_it_found(view)]
+    if kind not in ("not_assessable", "constant", "never_checked"):
         outcome = "equal" if not lead.baseline.gain.value else "unequal"
         said.append(words(f"verdict.rule.{outcome}", **values))
     if words.has(f"verdict.closing.{kind}"):
@@ -46,7 +47,7 @@ def conclusion(view: View) -> Conclusion:
     if failed := statuses.count("not_met"):
         said.append(words("verdict.requirements", n=failed, of=len(statuses)))
     tone: Literal["good", "neutral", "warning"] = "warning"
-    if lead.verdict.skill == "shown" and not _misses_most(view):
+    if lead.verdict.skill == "shown" and not _misses_most(view) and kind != "never_checked":
         tone = "good" if kind == "beats" and not view.report.needs_attention else "neutral"
     # No short word is left alone on the headline's last line.
     headline = Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", words(f"verdict.headline.{kind}", **values)))
@@ -55,6 +56,8 @@ def conclusion(view: View) -> Conclusion:
 
 def _kind(view: View, ahead: bool) -> str:
     verdict = view.lead.verdict
+    if view.lead.uneven_truth and view.lead.uneven_truth.never_checked:
+        return "never_checked"
     if verdict.skill == "not_shown":
         return "no_better" if not ahead else "unproven" if verdict.accuracy == "higher" else "not_clearly"
     if verdict.skill != "shown":

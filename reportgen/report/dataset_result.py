@@ -60,9 +60,6 @@ class AtPrevalence(Record, frozen=True):
     false_alarms_per_detection: Metric
 
 
-MOST_UNPLACED = 0.1  # of the cases
-
-
 class Clusters(Record, frozen=True):
     count: int
     design_effect: float  # of accuracy: this many rows are worth one independent row
@@ -102,14 +99,3 @@ class DatasetResult(Evaluation, frozen=True):
     def splits(self) -> list[Mapping[str, Group]]:
         """The groups of each slice, and the periods."""
         return [*self.slices.values(), self.periods]
-
-    @property
-    def unplaced(self) -> int:
-        """The cases that lack a filter's cell, a cluster or all labels."""
-        excluded = self.rows.excluded or {}
-        unlabelled = self.incomplete.unlabelled if self.incomplete else 0
-        return excluded.get("filter_undecided", 0) + excluded.get("missing_cluster", 0) + unlabelled
-
-    @property
-    def much_is_unplaced(self) -> bool:
-        return self.unplaced > MOST_UNPLACED * self.rows.wanted

@@ -1,8 +1,10 @@
 """What one table of counts says. A dataset, a group, a period and a challenger each have this shape."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from msgspec.structs import asdict, astuple
 
 from reportgen.report.record import Metric, Record
 
@@ -19,13 +21,8 @@ Exclusion = Literal[
     "no_matching_truth",  # a join found no partner
     "no_matching_prediction",
 ]
-WANT_OF_LABELS: tuple[Exclusion, ...] = (
-    "missing_actual",
-    "missing_prediction",
-    "missing_challenger",
-    "no_matching_truth",
-    "no_matching_prediction",
-)
+ON_PURPOSE: tuple[Exclusion, ...] = ("blank", "filtered", "outside_window")
+MOST_UNPLACED = 0.1  # of the cases
 Skill = Literal["shown", "not_shown", "inverted", "constant", "not_assessable"]
 Direction = Literal["higher", "not_distinguishable", "lower"]
 
@@ -37,45 +34,42 @@ class Rows(Record, frozen=True):
     read: int | None = None
     excluded: dict[Exclusion, int] | None = None
 
-    @property
-    def wanted(self) -> int:
-        """All but the cases that were left out on purpose."""
-        excluded = (self.excluded or {}).items()
-        return self.evaluated + sum(
-            n for why, n in excluded if why not in ("blank", "filtered", "outside_window")
-        )
-
 
 class Incomplete(Record, frozen=True):
-    """What is known of the cases that were left out for want of a label or a score."""
+    """What is known of the cases that were left out, but not on purpose."""
 
     unanswered: dict[str, int] = {}  # by true class: the model gave no answer
     unchecked: dict[str, int] = {}  # by answer: there is no truth
-    # actual -> predicted -> count: both are there, but a score or a challenger's answer is not.
-    partly_answered: dict[str, dict[str, int]] = {}
+    # actual -> predicted -> count, of cases that lack only the model's score, or a challenger's answer.
+    unscored: dict[str, dict[str, int]] = {}
+    unopposed: dict[str, dict[str, int]] = {}
     unlabelled: int = 0  # neither truth nor answer
-
-    @property
-    def partly_answered_cases(self) -> int:
-        return sum(sum(row.values()) for row in self.partly_answered.values())
+    unplaced: int = 0  # no cluster, or no cell for the filter
+    undated: int = 0
 
     @property
     def cases(self) -> int:
-        lacking_one = sum(self.unanswered.values()) + sum(self.unchecked.values())
-        return lacking_one + self.partly_answered_cases + self.unlabelled
+        return sum(map(cases_in, astuple(self)))
+
+    def much_is_unplaced(self, evaluated: int) -> bool:
+        return self.unlabelled + self.unplaced > MOST_UNPLACED * (evaluated + self.cases)
+
+
+def cases_in(counts: int | Mapping[str, Any]) -> int:
+    return counts if isinstance(counts, int) else sum(map(cases_in, counts.values()))
 
 
 def combined(parts: Iterable[Incomplete | None]) -> Incomplete:
-    unanswered, unchecked, unlabelled = Counter[str](), Counter[str](), 0
-    partly: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for part in filter(None, parts):
-        unanswered.update(part.unanswered)
-        unchecked.update(part.unchecked)
-        unlabelled += part.unlabelled
-        for actual, row in part.partly_answered.items():
-            partly[actual].update(row)
-    rows = {actual: dict(row) for actual, row in partly.items()}
-    return Incomplete(dict(unanswered), dict(unchecked), rows, unlabelled)
+    return Incomplete(**added_up(asdict(part) for part in parts if part))
+
+
+def added_up(tables: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Counts under the same keys, however deep."""
+    terms = defaultdict(list)
+    for table in tables:
+        for key, counts in table.items():
+            terms[key].append(counts)
+    return {key: sum(each) if isinstance(each[0], int) else added_up(each) for key, each in terms.items()}
 
 
 class ClassResult(Record, frozen=True):

@@ -9,7 +9,7 @@ from reportgen.report.record import Metric, Record
 
 PeriodUnit = Literal["day", "week", "month", "quarter", "year"]
 MATERIAL_CHANGE = 0.02
-POOL = "(small groups)"  # the name of the groups that are too small to have their own
+POOL = "(pooled groups)"  # the name of the groups that cannot be shown under their own
 
 
 class Shortfall(Record, frozen=True):
@@ -85,20 +85,20 @@ class Shift(Record, frozen=True):
     differences: dict[str, Metric]
     from_class_mix: float | None = None
     from_model: float | None = None
+    # The changes in the model's own work that are beyond chance, allowing for their number.
+    # Reports of 0.1.0 lack it.
+    established: list[str] | None = None
 
 
 def material_changes(shift: Shift) -> dict[str, float]:
-    """Changes in the model's own work, which the class mix does not move, largest first.
-
-    With many rows any difference is beyond chance; one under two points is not worth a reader's time.
-    """
-    changes = {
-        name: change.value
-        for name in ("recall", "specificity", "balanced_accuracy", "auc")
-        if (change := shift.differences.get(name)) and change.excludes_zero
-        if change.value and abs(change.value) >= MATERIAL_CHANGE
-    }
-    return dict(sorted(changes.items(), key=lambda change: -abs(change[1])))
+    """Largest first. With many rows any change is beyond chance; a small one is not worth a reader's time."""
+    names = shift.established
+    if names is None:
+        tested = shift.differences.keys() & {"recall", "specificity", "balanced_accuracy", "auc"}
+        names = sorted(name for name in tested if shift.differences[name].excludes_zero)
+    changes = {name: shift.differences[name].value or 0 for name in names}
+    ranked = sorted(changes.items(), key=lambda change: -abs(change[1]))
+    return {name: change for name, change in ranked if abs(change) >= MATERIAL_CHANGE}
 
 
 def material_falls(shift: Shift) -> list[str]:

@@ -17,7 +17,7 @@ from reportgen.fingerprint import made_by_this_code
 from reportgen.pipeline.assemble import settings_of
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import WANT_OF_LABELS
+from reportgen.report.evaluation import ON_PURPOSE
 from reportgen.report.judgements import RequirementResult
 from reportgen.report.parts import Group, hides_any
 from reportgen.report.record import MEASURES
@@ -139,7 +139,7 @@ def _differences(report: Report) -> Iterator[Difference]:
             yield from unequal
             continue
         if not _is_first_release(report):
-            left_out = sum((dataset.rows.excluded or {}).get(reason, 0) for reason in WANT_OF_LABELS)
+            left_out = sum(n for why, n in (dataset.rows.excluded or {}).items() if why not in ON_PURPOSE)
             described = dataset.incomplete.cases if dataset.incomplete else 0
             yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
         tally = stored_tally(dataset, settings)
@@ -209,6 +209,8 @@ def _follows_from_counts(difference: Difference, *, clustered: bool) -> bool:
     if path[0] in ("scores", "clusters"):
         return False
     if path[:3] == ("trend", "shift", "differences") and _FROM_SCORES.intersection(path[3:4]):
+        return False
+    if path[:3] == ("trend", "shift", "established"):  # it allows for the tests of scores and of clusters too
         return False
     depth = {"slices": 3, "periods": 2, "challengers": 2}.get(path[0], 0)
     field, *rest = path[depth:] or ("",)

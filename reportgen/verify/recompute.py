@@ -11,7 +11,7 @@ from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.counts.paired import compare_answers
 from reportgen.compute.tally import Cells, Grouping, Ints, Settings, Tally, Timeline
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import Evaluation, combined
+from reportgen.report.evaluation import Evaluation, added_up, combined
 from reportgen.report.parts import Challenger, Group, SliceSummary
 from reportgen.verify.observations import Difference, differences
 
@@ -49,13 +49,7 @@ def _without_figures(dataset: DatasetResult) -> dict[str, Evaluation]:
 
 
 def _sum(parts: Iterable[Evaluation]) -> dict[str, dict[str, int]]:
-    total: dict[str, dict[str, int]] = {}
-    for part in parts:
-        for actual, answers in part.confusion.items():
-            row = total.setdefault(actual, {})
-            for predicted, count in answers.items():
-                row[predicted] = row.get(predicted, 0) + count
-    return total
+    return added_up(part.confusion for part in parts)
 
 
 def recompute(dataset: DatasetResult, tally: Tally, settings: Settings) -> DatasetResult:

@@ -51,6 +51,7 @@ verdict:
     inverted: "The model does worse than chance: check the label mapping."
     constant: The model answers {answer:q} for every case.
     not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
+    never_checked: No case answered {unchecked:qs} was checked, so the model cannot be assessed.
   subject:
     no_better: "{accuracy} accuracy is no better than the baseline"
     not_clearly: "{accuracy} accuracy is not clearly above the baseline"
@@ -65,6 +66,7 @@ verdict:
     inverted: worse than chance
     constant: one answer for every case
     not_assessable: cannot be assessed
+    never_checked: one answer never checked
   found: found **{tp} of the {n} {positive:q} cases**
   missed: missed **{fn} of the {n} {positive:q} cases**
   found_all: {one: "found **the only {positive:q} case**", other: "found **all {n} {positive:q} cases**"}
@@ -87,6 +89,7 @@ verdict:
     inverted: Swapped class codes or a reversed score would put a model below chance like this.
     constant: Its {accuracy} accuracy is only the share of that class, and says nothing about the model.
     not_assessable: Its {accuracy} accuracy cannot show whether it tells the classes apart; that takes cases of another class.
+    never_checked: The figures below cover only the {cases} cases that have a truth.
 
 break_even:
   between: On these cases the model costs less than either constant answer when a miss costs **{low:num} to {high:num} times** a false alarm.
@@ -242,7 +245,7 @@ findings:
     text: >-
       Whether a case has a truth depends on the model’s answer, which biases this report’s figures. Corrected,
       {metric:metric} is **{corrected:pct}** ({low:pct} to {high:pct}), not {value:pct}.
-    never_checked: No case answered {answers:qs} has a truth, so errors among those are unseen and the figures above are not the model’s.
+    never_checked: No case answered {answers:qs} has a truth, so any error among those goes unseen.
   fewer_cases: {title: Far fewer cases, text: "Cases evaluated: {cases}, against {before} in the last run. Check that the data is complete."}
   skill_not_shown: {title: No skill shown, text: "{skill}"}
   class_mostly_missed:
@@ -332,17 +335,18 @@ requirements:
   at_prevalence: at {prevalence} prevalence
   corrected:
     added:
-      one: the incomplete case put back (no answer counts as an error)
-      other: the {n} incomplete cases put back (no answer counts as an error)
+      one: the incomplete case put back (any gap counts against the model)
+      other: the {n} incomplete cases put back (any gap counts against the model)
     reweighted: checked cases standing for unchecked ones
     figure: With {how}, {metric:metric} is **{corrected}**, against {measured} on the evaluated cases.
     gain: With {how}, the gain in {metric:metric} is **{corrected}**, against {measured} on the evaluated cases.
   withheld:
     title: Evidence incomplete
     leaves: {one: This leaves one requirement inconclusive., other: "This leaves {n} requirements inconclusive."}
+    others: {one: The same goes for one other., other: "The same goes for {n} others."}
     never_checked: One of the model’s answers was never checked against the truth.
     unplaced: "{unplaced} of {wanted} cases lack all their labels, a cell that the filter needs, or a cluster."
-    undated: "{undated} of the {read} cases read have no date."
+    undated: "{undated} of {wanted} cases have no date."
     window: Part of the window has no cases.
     small_groups: By {slice}, some groups have under {least} cases, and are too small to be judged by themselves.
     unevaluated_groups: By {slice}, some groups have no case that could be evaluated.
@@ -492,7 +496,7 @@ groups:
   partial: partial
   no_cases: no cases
   not_shown: too few cases to show
-  pool: Small groups
+  pool: Pooled groups
   host: {one: "{name} and 1 other case", other: "{name} and {n} other cases"}
   pooled: So that no one can be singled out, groups of under {least} cases are counted with others.
   positives: "{n} pos."

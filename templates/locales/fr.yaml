@@ -50,6 +50,7 @@ verdict:
     inverted: "Le modèle fait pire que le hasard : vérifiez le codage des classes."
     constant: Le modèle répond {answer:q} dans tous les cas.
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
+    never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : le modèle ne peut pas être évalué."
   subject:
     no_better: "{accuracy} de justesse, pas mieux que le repère"
     not_clearly: "{accuracy} de justesse, pas nettement mieux que le repère"
@@ -64,6 +65,7 @@ verdict:
     inverted: pire que le hasard
     constant: une seule réponse pour tous les cas
     not_assessable: évaluation impossible
+    never_checked: une réponse jamais vérifiée
   found: a détecté **{tp} des {n} cas {positive:q}**
   missed: a manqué **{fn} des {n} cas {positive:q}**
   found_all: {one: "a détecté **l’unique cas {positive:q}**", other: "a détecté **les {n} cas {positive:q}**"}
@@ -86,6 +88,7 @@ verdict:
     inverted: Des codes de classe permutés ou un score inversé donneraient un tel résultat.
     constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
     not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
+    never_checked: Les chiffres ci-dessous ne portent que sur les {cases} cas vérifiés.
 
 break_even:
   between: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **de {low:num} à {high:num} fois** une fausse alerte.
@@ -238,9 +241,9 @@ findings:
   truth_missing_unevenly:
     title: Biais de vérification
     text: >-
-      La classe réelle est plus ou moins souvent connue selon la réponse du modèle, ce qui fausse les chiffres de ce rapport.
+      La part des cas vérifiés dépend de la réponse du modèle, ce qui fausse les chiffres de ce rapport.
       Après correction, {metric:metric} est de **{corrected:pct}** (de {low:pct} à {high:pct}) et non de {value:pct}.
-    never_checked: "La réponse {answers:qs} n’a jamais été vérifiée : ces erreurs-là échappent aux chiffres ci-dessus, qui ne sont donc pas ceux du modèle."
+    never_checked: "Aucune réponse {answers:qs} n’a été vérifiée : si certaines sont fausses, ce rapport ne le voit pas."
   fewer_cases: {title: Effectif en forte baisse, text: "Cas évalués : {cases}, contre {before} la fois précédente. Vérifiez que les données sont complètes."}
   skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
   class_mostly_missed:
@@ -328,17 +331,18 @@ requirements:
   at_prevalence: pour une prévalence de {prevalence}
   corrected:
     added:
-      one: en réintégrant le cas incomplet (l’absence de réponse valant erreur)
-      other: en réintégrant les {n} cas incomplets (l’absence de réponse valant erreur)
+      one: en réintégrant le cas incomplet (toute lacune jouant contre le modèle)
+      other: en réintégrant les {n} cas incomplets (toute lacune jouant contre le modèle)
     reweighted: en extrapolant des cas vérifiés aux autres
     figure: Pour {metric:metric}, on obtient **{corrected}** {how}, contre {measured} sur les cas évalués.
     gain: Pour {metric:metric}, le gain est de **{corrected}** {how}, contre {measured} sur les cas évalués.
   withheld:
     title: Preuves incomplètes
     leaves: {one: Une exigence reste donc en suspens., other: "{n} exigences restent donc en suspens."}
+    others: {one: Il en va de même d’une autre., other: "Il en va de même de {n} autres."}
     never_checked: Une des réponses du modèle n’a jamais été vérifiée.
     unplaced: Pour {unplaced} cas sur {wanted}, il manque toutes les étiquettes, une valeur à filtrer ou la grappe.
-    undated: La date manque pour {undated} cas sur {read}.
+    undated: La date manque pour {undated} cas sur {wanted}.
     window: Une partie de la fenêtre ne contient aucun cas.
     small_groups: Certaines modalités de {slice:q} comptent moins de {least} cas, trop peu pour être jugées à part.
     unevaluated_groups: Certaines modalités de {slice:q} n’ont aucun cas évaluable.
@@ -486,7 +490,7 @@ groups:
   partial: incomplète
   no_cases: aucun cas
   not_shown: effectif trop faible pour être publié
-  pool: Petits groupes
+  pool: Groupes réunis
   host: {one: "{name} et 1 autre cas", other: "{name} et {n} autres cas"}
   pooled: Pour que personne ne soit identifiable, les groupes de moins de {least} cas sont comptés avec d’autres.
   positives: "{n} pos."

@@ -156,6 +156,8 @@ def test_an_answer_that_was_never_checked_withholds_only_what_needs_it():
         ("met", None),
     ]
     assert "leaves one requirement inconclusive" in on_page_one(report)
+    assert "No case answered “0” was checked" in render_mail(report).text
+    assert "class_mostly_missed" not in findings(report)
 
 
 def test_a_random_sample_of_truths_passes():
@@ -204,6 +206,7 @@ def days(first, last, step=1):
         (days(1, 1), None),
         (days(15, 15), (16, 31)),
         (days(-30, 1), (2, 31)),
+        ([date(2026, 1, 2), *days(1, 2)], (3, 31)),
         ([date(2026, 1, 15), date(2026, 2, 15), date(2026, 3, 15)], None),
     ],
 )
@@ -300,3 +303,41 @@ def test_each_takes_a_slice_by_position():
         table(490, 10, 10, 490, "a"), RECALL | {"each": by_position}, "y p n g", slices=[by_position]
     )
     assert result.groups == {"a": "met"}
+
+
+@pytest.mark.parametrize("requirement", [{"metric": "auc", "min": 0.9}, {"beats": "old"}])
+def test_among_the_answered_are_those_that_another_model_skipped(requirement):
+    rows = [(1, 0.9, 100, 0, 1), (0, 0.1, 100, 0, 1), (1, 0.05, 150, 1, None), (0, 0.95, 150, 0, None)]
+    challengers = {"old": {"predicted": "q"}, "other": {"predicted": "r"}}
+    result = judged(rows, requirement | {"among": "answered"}, "y s n q r", challengers=challengers, **SCORED)
+    assert (result.status, result.withheld) == ("inconclusive", "corrected")
+
+
+@pytest.mark.parametrize(("key", "reason"), [("cluster", "unplaced"), ("date", "undated")])
+def test_a_group_that_loses_its_cases_is_not_met(key, reason):
+    rows = [cell for day in days(1, 50) for cell in table(20, 0, 0, 20, str(day), "a")]
+    rest = [cell for day in days(1, 50) for cell in table(1, 0, 0, 1, str(day), "b")]
+    keys = {"requirement": RECALL | {"each": "g"}, "columns": "y p n x g", "slices": ["g"], key: "x"}
+    assert judged([*rows, *rest], **keys).status == "met"
+    assert judged([*rows, *rest, (1, 0, 120, None, "b")], **keys).withheld == reason
+    assert judged([*rows, (1, 0, 120, None, "b")], **keys).withheld == "unevaluated_groups"
+
+
+def test_filtered_rows_do_not_thin_out_those_without_a_date():
+    rows = [*table(250, 0, 0, 250, "2026-03-01", "a"), (1, 0, 900, None, "a"), (0, 0, 9000, None, "b")]
+    assert judged(rows, columns="y p n t g", date="t", where="g = 'a'").withheld == "undated"
+
+
+def test_declaring_the_samples_own_prevalence_loses_no_pass():
+    rows = [(1, 0.9, 200), (1, 0.8, 20), (0, 0.1, 200), (0, 0.2, 20)]
+    assert (
+        judged(rows, {"metric": "log_loss", "max": 0.2}, "y s n", top={"prevalence": 0.5}, **SCORED).status
+        == "met"
+    )
+
+
+def test_findings_that_uneven_checking_distorts_are_left_out():
+    rows = [*table(400, 100, 20, 180), (None, 0, 4800)]
+    report = checked(frame_of("y p n", rows), top={"prevalence": 0.1})
+    assert report.lead.at_prevalence.precision.value < 0.5
+    assert list(findings(report)) == ["cases_left_out", "truth_missing_unevenly"]

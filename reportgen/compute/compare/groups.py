@@ -12,7 +12,7 @@ from reportgen.compute.inference.intervals import Rate, proportion
 from reportgen.compute.inference.tails import TAIL, fisher_tails, holm
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics, evaluate_sample
-from reportgen.compute.tally import Flags, Ints, Settings
+from reportgen.compute.tally import Ints, Settings
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.parts import Pooled, Shortfall
 from reportgen.report.record import Metric
@@ -45,7 +45,7 @@ class EvaluatedPart:
     selection_rate: Metric | None
     worse: list[Shortfall] = field(default_factory=list)
     pooled: Pooled | None = None
-    alone: "EvaluatedPart | None" = None  # its own cases, if it also holds those of small groups
+    members: "list[EvaluatedPart]" = field(default_factory=list)  # the large groups that are pooled in it
 
     def group_fields(self) -> dict[str, Any]:
         small = min(self.units) < MIN_OF_CLASS if len(self.units) == 2 else self.all_units < MIN_OF_GROUP
@@ -63,7 +63,7 @@ class Splitter:
         self._whole = self._rates(whole.table)
 
     def split(
-        self, codes: Ints, size: int, pooled: dict[int, Pooled], guests: Flags | None
+        self, codes: Ints, size: int, pooled: dict[int, Pooled], large: Ints | None
     ) -> list[EvaluatedPart]:
         """One part for each code below `size`, whether or not a cell has it. No code is above `size`."""
         order = codes.astype(np.min_scalar_type(size)).argsort(kind="stable")  # small integers sort by radix
@@ -71,8 +71,9 @@ class Splitter:
         parts = list(in_order(self._part, np.split(order, ends)[:size], len(codes) / max(size, 1)))
         for code, others in pooled.items():
             parts[code].pooled = others
-            if guests is not None and len(own := np.flatnonzero((codes == code) & ~guests)):
-                parts[code].alone = self._part(own)
+            if large is not None:
+                numbers = np.unique(large[large >= 0])
+                parts[code].members = [self._part(np.flatnonzero(large == number)) for number in numbers]
         return parts
 
     def _rates(self, table: CountTable) -> dict[str, Rate]:
@@ -118,9 +119,11 @@ def flag_shortfalls(parts: list[EvaluatedPart]) -> None:
         rest = part.rest[name].value
         if adjusted[at] <= TAIL and _falls_short(part, name):
             part.worse.append(Shortfall(name, rest, 2 * adjusted[at]))  # two-sided, as at 5%
-        elif (alone := part.alone) and _p_values(alone).get(name, 1) * len(tests) <= TAIL:
-            # Taking in small groups clears no flag. Its own p-value would give their counts away.
-            part.worse += [Shortfall(name, rest, 2 * TAIL)] if _falls_short(alone, name) else []
+        elif any(
+            _p_values(member).get(name, 1) * len(tests) <= TAIL and _falls_short(member, name)
+            for member in part.members
+        ):  # pooling clears no flag, but the member's own p-value would give the others' counts away
+            part.worse.append(Shortfall(name, rest, 2 * TAIL))
 
 
 def _falls_short(part: EvaluatedPart, name: str) -> bool:

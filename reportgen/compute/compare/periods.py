@@ -102,11 +102,13 @@ def periods(dates: Calendar, parts: list[EvaluatedPart]) -> dict[str, Period]:
 
 
 def trend(dates: Calendar, cells: Cells, score_metrics: ScoreMetrics | None, settings: Settings) -> Trend:
-    used, names = np.flatnonzero(np.bincount(dates.codes, cells.count)), list(dates.spans)
-    earlier, later = used[~is_later(len(used))], used[is_later(len(used))]
-    indices = [np.flatnonzero(dates.codes < later[0]), np.flatnonzero(dates.codes >= later[0])]
-    if min(cells.count[index].sum() for index in indices) < settings.min_group:
+    names = list(dates.spans)
+    codes = dates.codes if dates.timeline.halves_hide else dates.counted_in
+    used = np.flatnonzero(np.bincount(codes, cells.count)[: len(names)])
+    if len(used) < 2:
         return Trend(dates.timeline.unit)
+    earlier, later = used[~is_later(len(used))], used[is_later(len(used))]
+    indices = [np.flatnonzero((half[0] <= codes) & (codes <= half[-1])) for half in (earlier, later)]
     halves = in_order(
         lambda index: evaluate_sample(Sample(cells, len(settings.classes), index), score_metrics, settings),
         indices,

@@ -1,7 +1,7 @@
 """Groups and periods of a few cases are a few people. They are counted together, or with a larger one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,37 +11,63 @@ from reportgen.report.evaluation import Incomplete, combined
 from reportgen.report.parts import POOL, Pooled
 
 
+@dataclass
+class _Split:
+    """The groups of a slice, or the periods that have cases."""
+
+    codes: Ints  # by cell
+    sizes: Ints
+    small: Flags
+    hidden: Flags
+    cost: Callable[[Flags], Ints]  # of hiding each group with some small ones
+
+    @property
+    def shown(self) -> Ints:
+        """By cell, the total that it is shown in."""
+        return np.where(self.hidden, len(self.sizes), np.arange(len(self.sizes)))[self.codes]
+
+    def host(self) -> tuple[int | None, Flags]:
+        """A single large group among the hidden keeps its name. Gives it, and those that lose theirs."""
+        large = self.hidden & ~self.small
+        return (int(large.argmax()), self.small) if large.sum() == 1 else (None, self.hidden)
+
+
 def pool_small(tally: Tally, min_group: int) -> Tally:
-    """From the coarsest split to the finest, so that each allows for the totals that the others show."""
-    cases, timeline, slices = tally.cells.count, tally.timeline, dict(tally.slices)
+    cases, timeline = tally.cells.count, tally.timeline
     if cases.min() >= min_group:
         return tally
-    sizes: dict[str | None, int] = {name: len(grouping.names) for name, grouping in slices.items()}
+
+    def split(codes: Ints, days: Ints | None = None) -> _Split:
+        sizes = sum_by(codes, cases, codes.max() + 1)
+
+        def cost(small: Flags) -> Ints:
+            return sizes if days is None else np.abs(days[:, None] - days[small]).min(axis=1)
+
+        return _Split(codes, sizes, sizes < min_group, sizes < min_group, cost)
+
+    splits = [split(grouping.codes) for grouping in tally.slices.values()]
     if timeline:
-        days, period_codes = compact(timeline.starts.view(np.int64))
-        sizes[None] = len(days)
-    shown = [np.zeros_like(cases)]
-    for name in sorted(sizes, key=sizes.__getitem__):
-        if name is not None:
-            slices[name] = _pooled_slice(slices[name], cases, shown, min_group)
-            shown.append(slices[name].codes)
-        elif timeline:
-            timeline, codes = _pooled_periods(timeline, days, period_codes, cases, shown, min_group)
-            shown.append(codes)
+        days, codes = compact(timeline.starts.view(np.int64))
+        splits.append(split(codes, days))
+    # The finest first, where hiding loses least. Hiding more tells a reader less, so once round is enough.
+    for own in sorted((each for each in splits if each.small.any()), key=lambda each: -len(each.sizes)):
+        _hide_enough(own, [other.shown for other in splits if other is not own], min_group)
+    if timeline and splits[-1].small.any():
+        timeline = _pooled_periods(timeline, days, splits, min_group)
+    slices = {
+        name: _pooled_slice(grouping, own) if own.small.any() else grouping
+        for (name, grouping), own in zip(tally.slices.items(), splits, strict=False)
+    }
     return replace(tally, slices=slices, timeline=timeline)
 
 
-def _pooled_slice(grouping: Grouping, cases: Ints, shown: list[Ints], min_group: int) -> Grouping:
-    sizes = sum_by(grouping.codes, cases, len(grouping.names))
-    hidden = _to_hide(grouping.codes, sizes, shown, min_group, lambda _: sizes)
-    if not hidden.any():
-        return grouping
-    (host, moved), names = _host(hidden, sizes, min_group), list(grouping.names)
+def _pooled_slice(grouping: Grouping, split: _Split) -> Grouping:
+    (host, moved), names = split.host(), list(grouping.names)
     if host is None:
         host = len(names)
         names.append(next(name for stars in range(host + 1) if (name := POOL + "*" * stars) not in names))
-    kept = np.flatnonzero(np.append(~moved, host == len(sizes)))
-    numbers = kept.searchsorted(np.where(moved, host, np.arange(len(sizes))))
+    kept = np.flatnonzero(np.append(~moved, host == len(moved)))
+    numbers = kept.searchsorted(np.where(moved, host, np.arange(len(moved))))
     incomplete: dict[int, list[Incomplete]] = {}
     for code, own in grouping.incomplete.items():
         incomplete.setdefault(code if code < 0 else int(numbers[code]), []).append(own)
@@ -50,8 +76,8 @@ def _pooled_slice(grouping: Grouping, cases: Ints, shown: list[Ints], min_group:
         names=tuple(names[at] for at in kept.tolist()),
         codes=numbers[grouping.codes],
         incomplete={code: combined(parts) for code, parts in incomplete.items()},
-        pooled={int(kept.searchsorted(host)): Pooled(int(moved.sum()), int(sizes[moved].sum()))},
-        guests=moved[grouping.codes],
+        pooled={int(kept.searchsorted(host)): Pooled(int(moved.sum()), int(split.sizes[moved].sum()))},
+        large=np.where((split.hidden & ~split.small)[grouping.codes], grouping.codes, -1),
     )
 
 
@@ -60,75 +86,49 @@ def is_later(periods: int) -> Flags:
     return np.arange(periods) >= periods // 2
 
 
-def _pooled_periods(
-    timeline: Timeline, days: Ints, codes: Ints, cases: Ints, shown: list[Ints], min_group: int
-) -> tuple[Timeline, Ints]:
-    """The trend shows each half's total, so each half is pooled by itself."""
-    sizes, later = sum_by(codes, cases, len(days)), is_later(len(days))
-    if min(sizes[later].sum(), sizes[~later].sum()) < min_group:  # there is no trend
-        later[:] = False
-
-    def distance(small: Flags) -> Ints:
-        nearest: Ints = np.abs(days[:, None] - days[small]).min(axis=1)
-        return nearest
-
-    hidden = _to_hide(codes, sizes, [later[codes].astype(np.int64), *shown], min_group, distance)
-    if not hidden.any():
-        return timeline, codes
-    numbers = np.arange(len(days))
-    for half in (False, True):
-        host, moved = _host(hidden & (later == half), sizes, min_group)
-        numbers[moved] = len(days) + half if host is None else host
-    starts = np.append(days.astype(timeline.starts.dtype), [np.datetime64("NaT", "D")] * 2)
-    return replace(timeline, counted_in=starts[numbers[codes]]), numbers[codes]
+def _pooled_periods(timeline: Timeline, days: Ints, splits: list[_Split], min_group: int) -> Timeline:
+    *others, own = splits
+    host, moved = own.host()
+    starts = days.astype(timeline.starts.dtype)
+    counted_in = np.where(moved, np.datetime64("NaT", "D") if host is None else starts[host], starts)
+    halves = is_later(len(days))[own.codes].astype(np.int64)
+    totals = _totals(own, [halves, *(other.shown for other in others)])
+    halves_hide = host is None and _exposed(totals, own, own.small, min_group) is None
+    return replace(timeline, counted_in=counted_in[own.codes], halves_hide=halves_hide)
 
 
-def _host(hidden: Flags, sizes: Ints, min_group: int) -> tuple[int | None, Flags]:
-    """A single large group among the hidden keeps its name. Gives it, and those that lose theirs."""
-    large = hidden & (sizes >= min_group)
-    return (int(large.argmax()), hidden & ~large) if large.sum() == 1 else (None, hidden)
+def _totals(split: _Split, shown: list[Ints]) -> Flags:
+    """One line for each total that a reader can work out, with the groups that it covers. Smallest first."""
+    blocks = [_blocks(split.codes, other, len(split.sizes)) for other in (0 * split.codes, *shown)]
+    lines = np.unique(np.concatenate([np.unique(block)[:, None] == block for block in blocks]), axis=0)
+    return lines[np.argsort(lines.sum(axis=1), kind="stable")]
 
 
-def _to_hide(
-    codes: Ints, sizes: Ints, shown: Sequence[Ints], min_group: int, cost: Callable[[Flags], Ints]
-) -> Flags:
-    """The small groups, and as many others as keep the `shown` totals from giving one away.
+def _hide_enough(split: _Split, shown: list[Ints], min_group: int) -> None:
+    """As many large groups as keep the `shown` totals from giving a small one away."""
+    totals = _totals(split, shown)
+    # What the other totals give away by themselves, no hiding here can take back.
+    lost = _solvable(totals.astype(float)) if len(totals) > 2 else np.zeros_like(split.small)
+    totals = totals[totals @ split.sizes >= min_group]
+    while (exposed := _exposed(totals, split, split.small & ~lost, min_group)) is not None:
+        # The most use is a group that shares their totals, and whose other totals hide something already.
+        use = 2 * totals[(totals & exposed).any(axis=1)].sum(axis=0)
+        use += totals[(totals & split.hidden).any(axis=1)].sum(axis=0)
+        if not len(free := np.flatnonzero(~split.hidden & (use == use[~split.hidden].max(initial=0)))):
+            return
+        split.hidden[free[split.cost(exposed)[free].argmin()]] = True
 
-    `cost` says, for some small groups, how unwelcome it is to hide each of the others with them.
-    """
-    small: Flags = sizes < min_group
-    hidden = small.copy()
-    if not small.any():
-        return hidden
-    blocks = [_blocks(codes, other, len(sizes)) for other in shown]
-    # One line for each total that a reader can work out, with the groups that it covers.
-    totals = np.concatenate([np.unique(block[small])[:, None] == block for block in blocks])
-    totals = totals[np.argsort(totals.sum(axis=1), kind="stable")]
 
-    def hide_one(among: Flags, to_cover: Flags) -> bool:
-        if len(free := np.flatnonzero(among & ~hidden)):
-            hidden[free[cost(to_cover)[free].argmin()]] = True
-        return bool(len(free))
-
-    for total in totals:
-        if sizes[total & hidden].sum() < min_group:
-            hide_one(total, total & small)
+def _exposed(totals: Flags, split: _Split, at_stake: Flags, min_group: int) -> Flags | None:
+    """Some small groups whose own sum follows from the totals, if there are any."""
+    hidden = split.hidden
+    totals = totals[(totals & hidden).any(axis=1)] & hidden
+    if len(thin := np.flatnonzero(totals @ split.sizes < min_group)):
+        found: Flags = totals[thin[0]]
+        return found
     # Totals that cross, as a table's rows and columns do, can single out a group that none does alone.
-    while sum(block.any() for block in blocks) > 1:
-        known = np.concatenate([np.unique(block[hidden])[:, None] == block for block in blocks])
-        exposed = np.zeros_like(hidden)
-        exposed[hidden] = _solvable(known[:, hidden].astype(float))
-        lone = np.arange(len(sizes)) == (exposed & small).argmax()
-        if not (exposed & small).any() or not hide_one(_to_close(known, hidden, lone), lone):
-            break
-    return hidden
-
-
-def _to_close(totals: Flags, hidden: Flags, lone: Flags) -> Flags:
-    """The shown groups that are the most use in covering the `lone` one: all their totals hide others."""
-    overlaps = totals[totals[:, lone].any(axis=1)].sum(axis=0) + totals.sum(axis=0)
-    best: Flags = overlaps == overlaps[~hidden].max(initial=0)
-    return best
+    solved = np.flatnonzero(hidden)[_solvable(totals[:, hidden].astype(float)) & at_stake[hidden]]
+    return np.arange(len(hidden)) == solved[0] if len(solved) else None
 
 
 def _solvable(equations: Floats) -> Flags:

@@ -1,8 +1,12 @@
 """Short seeded runs of what benchmarks/false_flags.py measures at length."""
 
+import numpy as np
 import pytest
 from support.incomplete_studies import Audit
+from support.rows import analyse_rows
 from support.simulated import Study
+
+from reportgen.report.parts import material_falls
 
 CLUSTERED = Study(clusters=150, prevalence=0.3, size=10, correlation=0.6)
 
@@ -31,3 +35,13 @@ def test_complete_data_passes_as_often_on_the_whole_evidence():
 def test_checking_mostly_alarms_no_longer_passes():
     plain, whole, _ = Audit(5_000, cleared_checked=0.02).passes(20, least=0.9)
     assert plain >= 0.9 and whole <= 0.05
+
+
+def test_a_steady_model_is_rarely_said_to_decline():
+    random, study, declined = np.random.default_rng(0), Study(1_200, 0.3), 0
+    for _ in range(200):
+        actual, probability, _ = study.draw(random)
+        months = np.datetime64("2026-01") + random.integers(2, size=len(actual))
+        result = analyse_rows(actual, probability >= 0.5, score=probability, starts=months)
+        declined += bool(material_falls(result.trend.shift))
+    assert declined <= 7

@@ -31,11 +31,11 @@ def test_a_lone_small_group_joins_the_next_smallest():
 
 def test_small_groups_that_are_enough_together_are_pooled():
     report = by_place([*AYR, (1, 0, 6, "Yell"), (0, 0, 4, "Zetland")])
-    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "(small groups)": 10}
+    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "(pooled groups)": 10}
 
 
 def test_the_pool_does_not_take_the_name_of_a_real_group():
-    report = by_place([*table(9, 9, 9, 9, "(small groups)"), (1, 0, 6, "Yell"), (0, 0, 4, "Zetland")])
+    report = by_place([*table(9, 9, 9, 9, "(pooled groups)"), (1, 0, 6, "Yell"), (0, 0, 4, "Zetland")])
     assert list(sizes(report.lead.slices["g"]).values()) == [36, 10]
 
 
@@ -74,7 +74,7 @@ def test_a_nested_slice_does_not_give_one_away():
         for cell in cells
     ]
     report = checked(frame_of("y p n g r", rows), slices=["g", "r"])
-    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "Bute": 90, "(small groups)": 121}
+    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "Bute": 90, "(pooled groups)": 121}
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -126,7 +126,8 @@ def test_a_small_period_keeps_its_place_without_figures():
 
 
 def test_the_halves_of_the_trend_give_no_period_away():
-    assert list(sizes(by_month({1: 6, 2: 50, 3: 60, 4: 7}).lead.periods).values()) == [0, 56, 67, 0]
+    assert list(sizes(by_month({1: 6, 2: 50, 3: 60, 4: 7}).lead.periods).values()) == [0, 50, 60, 0]
+    assert by_month({1: 6, 2: 50, 3: 60, 4: 7}).lead.trend.earlier == ("2026-02", "2026-02")
     assert by_month({1: 50, 2: 3}).lead.trend.shift is None
 
 
@@ -134,3 +135,28 @@ def test_many_small_periods_still_show_a_trend():
     report = by_month(dict.fromkeys(range(1, 13), 6))
     assert Counter(sizes(report.lead.periods).values()) == {0: 12}
     assert report.lead.trend.shift.differences["accuracy"].value == 0
+
+
+def by_version(months, *requirements):
+    rows = [(*cell, f"2026-{month:02}-15") for month, cells in months.items() for cell in cells]
+    return checked(frame_of("y p n g t", rows), *requirements, slices=["g"], date="t", period="month").lead
+
+
+def test_the_periods_do_not_give_away_what_a_group_took_in():
+    old, new = table(10, 5, 5, 10, "v1"), table(40, 5, 5, 40, "v2")
+    lead = by_version({1: old, 2: old, 3: new, 4: [*new, (1, 0, 1, "v3")]})
+    assert sizes(lead.slices["g"]) == {"v1": 60, "v2": 181}
+
+
+def test_one_case_hides_no_other_period_and_the_trend_does_not_give_it_away():
+    old, new = table(40, 5, 5, 40, "v1"), table(40, 5, 5, 40, "v2")
+    lead = by_version({1: old, 2: old, 3: [(1, 0, 1, "v2")], 4: new, 5: table(5, 5, 40, 40, "v2"), 6: new})
+    assert list(sizes(lead.periods).values()) == [90, 90, 0, 91, 90, 90]
+    assert lead.periods["2026-05"].worse and lead.trend.earlier == ("2026-01", "2026-02")
+
+
+def test_a_pool_keeps_the_failure_of_a_large_member():
+    rows = [*table(99, 1, 1, 99, "a", "x"), *table(99, 1, 1, 99, "b", "y"), *table(40, 1, 10, 99, "a", "y")]
+    frame = frame_of("y p n g h", [*rows, (1, 1, 1, "b", "x")])
+    report = checked(frame, RECALL | {"min": 0.92, "each": "g × h"}, slices=["g", "h", ["g", "h"]])
+    assert report.requirements[0].groups == {"(pooled groups)": "not_met"}

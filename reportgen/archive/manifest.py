@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 import msgspec
 
 from reportgen.archive.durable import sha256
+from reportgen.metrics import TRACKED
 from reportgen.report import Report
 from reportgen.report.earlier_runs import RunSummary
 from reportgen.report.record import Record
 from reportgen.report.source import InputFile
 
-_TRACKED = ("accuracy", "balanced_accuracy", "recall", "precision", "specificity", "prevalence", "auc")
 # The keys of a dataset that decide which cases count, and what counts as their truth and prediction.
 _MEANING = (
     "actual",
@@ -41,7 +41,7 @@ def summarise(report: Report, run: str) -> RunSummary:
         baseline_accuracy=lead.baseline.accuracy,
         verdict=lead.verdict,
         requirements=[requirement.status for requirement in report.requirements],
-        metrics={name: lead.metrics[name] for name in _TRACKED if name in lead.metrics},
+        metrics={name: lead.metrics[name] for name in TRACKED if name in lead.metrics},
         window=lead.source.window,
         alerts=sum(finding.severity == "alert" for finding in report.findings) + report.worse_than_last_run,
     )

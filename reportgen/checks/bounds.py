@@ -9,7 +9,7 @@ from reportgen.config.requirement import Requirement
 from reportgen.report.evaluation import Direction, Evaluation, Skill
 from reportgen.report.judgements import Status
 from reportgen.report.parts import Comparison
-from reportgen.report.record import Metric
+from reportgen.report.record import Level, Metric
 
 _BY_DIRECTION: dict[Direction, Status] = {
     "higher": "met",
@@ -70,7 +70,7 @@ def _contested(requirement: Requirement, gain: Metric, tested: Status, needed: i
     return Ruling(tested, gain, gain.value, needed if tested == "inconclusive" else None)
 
 
-def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: str) -> Ruling:
+def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: str, level: Level) -> Ruling:
     verdict, cases = evaluation.verdict, evaluation.rows.evaluated
     if verdict.skill == "not_assessable":
         return Ruling("inconclusive", Metric(None, reason="one_class" if cases else "no_cases"))
@@ -81,33 +81,35 @@ def _against_baseline(requirement: Requirement, evaluation: Evaluation, name: st
             evaluation.baseline.gain,
             "inconclusive" if unproven else _BY_DIRECTION[verdict.accuracy],
         )
-        return _contested(requirement, gain, tested, cases_to_win(gain, cases, cases))
+        return _contested(requirement, gain, tested, cases_to_win(gain, cases, cases, level.z))
     # Every constant answer scores 1 / K, and the test of skill is the test of this gain.
     chance = 1 / sum(result.support > 0 for result in evaluation.per_class.values())
     value, low, high = (figure - chance for figure in with_limits(evaluation.metrics[name]))
     gain, tested = Metric(value, low, high), _BY_SKILL.get(verdict.skill, "inconclusive")
-    return _contested(requirement, gain, tested, cases_to_show_skill(gain, verdict.p_skill, cases))
+    return _contested(requirement, gain, tested, cases_to_show_skill(gain, verdict.p_skill, cases, level.z))
 
 
 def _against_challenger(
-    requirement: Requirement, evaluation: Evaluation, comparison: Comparison, name: str
+    requirement: Requirement, evaluation: Evaluation, comparison: Comparison, name: str, level: Level
 ) -> Ruling:
     gain = comparison.differences.get(name, Metric(None, reason="one_class"))
     if gain.value is None:
         return Ruling("inconclusive", gain)
     cases = evaluation.rows.evaluated
     if name != "auc":
-        needed = cases_to_win(gain, cases, evaluation.metrics[name].total or cases)
+        needed = cases_to_win(gain, cases, evaluation.metrics[name].total or cases, level.z)
     else:
         needed = None if gain.low is None else cases_to_clear(gain, [0], cases)
-    return _contested(requirement, gain, _BY_DIRECTION[comparison.direction(name)], needed)
+    return _contested(requirement, gain, _BY_DIRECTION[comparison.direction(name, level)], needed)
 
 
-def judge(requirement: Requirement, evaluation: Evaluation, comparison: Comparison | None) -> Ruling:
+def judge(
+    requirement: Requirement, evaluation: Evaluation, comparison: Comparison | None, level: Level
+) -> Ruling:
     """`comparison` is that with the challenger which the requirement names, if any."""
     name = requirement.metric or "accuracy"
     if comparison:
-        return _against_challenger(requirement, evaluation, comparison, name)
+        return _against_challenger(requirement, evaluation, comparison, name, level)
     if requirement.beats:
-        return _against_baseline(requirement, evaluation, name)
+        return _against_baseline(requirement, evaluation, name, level)
     return bounded(requirement, _measured(evaluation, name, requirement.class_), evaluation.rows.evaluated)

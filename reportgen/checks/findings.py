@@ -59,9 +59,9 @@ def find(report: Report) -> list[Finding]:
     """From all else that the report holds."""
     reference = report.document.reference_standard
     subjects = {
-        name: Subject(dataset, report.positive, None, reference, report.history)
+        name: Subject(dataset, report.positive, None, reference, report.history, report.level)
         if name == report.lead_name
-        else Subject(dataset, report.positive, report.lead_name, reference, None)
+        else Subject(dataset, report.positive, report.lead_name, reference, None, report.level)
         for name, dataset in report.datasets.items()
     }
     findings = [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
 from reportgen.compute.inference.intervals import with_limits
-from reportgen.compute.inference.tails import TAIL, Z, holm, normal_tails
+from reportgen.compute.inference.tails import holm, normal_tails
 from reportgen.report.parts import Comparison, Group, Shift, material_changes
 
 FOUR_FIFTHS = 0.8
@@ -113,25 +113,29 @@ def challenger_better(subject: Subject) -> Iterator[Facts]:
     comparisons = {name: rival.comparison for name, rival in subject.dataset.challengers.items()}
     tests = [(name, metric) for name, comparison in comparisons.items() for metric in comparison.differences]
     adjusted = dict(
-        zip(tests, holm([_p_value(comparisons[name], metric) for name, metric in tests]), strict=True)
+        zip(
+            tests,
+            holm([_p_value(comparisons[name], metric, subject.level.z) for name, metric in tests]),
+            strict=True,
+        )
     )
     for name, comparison in comparisons.items():
         directions = {
-            metric: comparison.direction(metric)
+            metric: comparison.direction(metric, subject.level)
             for metric in comparison.differences
-            if len(comparisons) == 1 or adjusted[name, metric] <= 2 * TAIL
+            if len(comparisons) == 1 or adjusted[name, metric] <= 2 * subject.level.tail
         }
         behind, ahead = ([m for m, own in directions.items() if own == side] for side in ("lower", "higher"))
         if behind:
             yield {"challenger": name, "better_on": behind, "worse_on": ahead}
 
 
-def _p_value(comparison: Comparison, metric: str) -> float:
+def _p_value(comparison: Comparison, metric: str, z: float) -> float:
     """Binned scores give AUC no test, so its interval stands in."""
     change, p = comparison.differences[metric], comparison.p(metric)
     if p is None and change.excludes_zero:
         value, low, high = with_limits(change)
-        return 2 * min(normal_tails(value, max(value - low, high - value) / Z))
+        return 2 * min(normal_tails(value, max(value - low, high - value) / z))
     return 1 if p is None else p
 
 

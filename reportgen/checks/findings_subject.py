@@ -5,7 +5,7 @@ from typing import NamedTuple
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.earlier_runs import History
 from reportgen.report.judgements import Fact
-from reportgen.report.record import Metric
+from reportgen.report.record import Level, Metric
 
 Facts = dict[str, Fact]
 
@@ -16,6 +16,7 @@ class Subject(NamedTuple):
     lead: str | None  # the name of the dataset that leads the report, if this is another
     reference: bool  # false when the truth column is only another method
     history: History | None  # of the lead dataset
+    level: Level
 
 
 def surely_below(metric: Metric | None, limit: float) -> bool:

@@ -18,11 +18,12 @@ from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
 from reportgen.config.requirement import Requirement
+from reportgen.metrics import METRICS
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import MOST_UNPLACED, Evaluation, Incomplete, combined
 from reportgen.report.judgements import Corrected, RequirementResult, Status, Withheld
 from reportgen.report.parts import Comparison, Group
-from reportgen.report.record import MEASURES, Metric
+from reportgen.report.record import Metric
 
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
 _PREDICTIVE = ("precision", "npv")
@@ -125,11 +126,11 @@ class _Evidence:
 
     @cached_property
     def scored(self) -> bool:
-        return MEASURES[self.metric].needs in ("scores", "probabilities")
+        return METRICS[self.metric].from_scores
 
     @cached_property
     def in_use(self) -> bool:
-        return bool(self.tally and self.settings.prevalence and MEASURES[self.metric].class_mix)
+        return bool(self.tally and self.settings.prevalence and METRICS[self.metric].class_mix)
 
     def whole(self) -> _Judged:
         comparison = self.dataset.challengers[self.rival].comparison if self.rival else None
@@ -138,7 +139,10 @@ class _Evidence:
     def groups(self, name: str) -> dict[str, _Judged]:
         groups, ungrouped = self.dataset.slices[name], self.dataset.slice_summaries[name].ungrouped
         if self.tally is None:
-            return {label: _Judged(judge(self.requirement, group, None)) for label, group in groups.items()}
+            return {
+                label: _Judged(judge(self.requirement, group, None, self.settings.level))
+                for label, group in groups.items()
+            }
         grouping, judged = self.tally.slices[name], {}
         for code, (label, group) in enumerate(groups.items()):
             # A case whose group is unknown could be in any.
@@ -168,7 +172,7 @@ class _Evidence:
         if self.in_use:
             outcome = self._outcome(members, Incomplete(), Correction())
         else:
-            outcome = judge(self.requirement, evaluation, comparison)
+            outcome = judge(self.requirement, evaluation, comparison, self.settings.level)
         if self.tally is None or incomplete is None:
             return _Judged(outcome)
         correction, never_checked = self._correction(evaluation, incomplete)
@@ -194,7 +198,7 @@ class _Evidence:
         unchecked = bool(
             incomplete.unchecked
             and (self.in_use or not within_answer)
-            and (self.dataset.uneven_truth or checking.is_uneven())
+            and (self.dataset.uneven_truth or checking.is_uneven(settings.level))
         )
         correction = Correction(
             unanswered=self.requirement.among is None,
@@ -234,7 +238,7 @@ class _Evidence:
         tallies = completed(tally, incomplete, correction, self.settings).weighted(
             None if by_bayes else by_class
         )
-        if self.scored and not (correction.unchecked and MEASURES[self.metric].high < inf):
+        if self.scored and not (correction.unchecked and METRICS[self.metric].high < inf):
             del tallies[1:]  # no threshold says what an error of a score is, and no loss bounds its size
         first, *others = outcomes = [self._judge(each, by_bayes=by_bayes) for each in tallies]
         status = first.status
@@ -252,8 +256,8 @@ class _Evidence:
 
     def _judge(self, tally: Tally, *, by_bayes: bool) -> Ruling:
         settings, requirement = self.settings, self.requirement
-        sample = Sample(tally.cells, len(settings.classes))
-        evaluation, measured = evaluate_table(sample.table, settings), None
+        sample = Sample(tally.cells, settings)
+        evaluation, measured = evaluate_table(sample.table), None
         if tally.scores:
             score_metrics = ScoreMetrics(tally.scores, tally.cells, settings)
             measured = score_metrics.measure(sample, paired=bool(self.rival))
@@ -264,4 +268,4 @@ class _Evidence:
                 requirement, use.precision if (self.metric == "precision") == of_positive else use.npv, 0
             )
         rivals = [challenge(rival, sample, measured, settings) for rival in tally.challengers.values()]
-        return judge(requirement, evaluation, rivals[0].comparison if rivals else None)
+        return judge(requirement, evaluation, rivals[0].comparison if rivals else None, settings.level)

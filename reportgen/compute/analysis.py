@@ -26,8 +26,8 @@ from reportgen.report.source import Source
 def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> DatasetResult:
     """The result of a dataset, short of its comparison with other datasets."""
     dates = calendar(tally.timeline) if tally.timeline else None  # first, because it may refuse
-    sample = Sample(tally.cells, len(settings.classes))
-    whole = evaluate_table(sample.table, settings, all_classes=True)
+    sample = Sample(tally.cells, settings)
+    whole = evaluate_table(sample.table, all_classes=True)
     costs = costs_in_use(whole, settings) if settings.prevalence else expected_costs(tally.cells, settings)
     score_metrics = measured = scores = None
     if tally.scores:
@@ -81,7 +81,7 @@ def _with_parts(
             pooled,
             np.where(np.isin(dates.codes, list(pooled)), dates.codes, -1),
         )
-    flag_shortfalls([*chain(*by_slice.values()), *by_period])
+    flag_shortfalls([*chain(*by_slice.values()), *by_period], settings.level.tail)
     slices, summaries = {}, {}
     for name, grouping in tally.slices.items():
         slices[name], summaries[name] = compare_groups(grouping, by_slice[name], result, settings)

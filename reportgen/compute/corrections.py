@@ -8,14 +8,13 @@ import numpy as np
 from reportgen.compute.arrays import sum_by
 from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.inference.intervals import widest
-from reportgen.compute.inference.tails import TAIL, Z, fisher_tails
+from reportgen.compute.inference.tails import fisher_tails
 from reportgen.compute.reweighting import reweighted, with_cases
 from reportgen.compute.tally import Cells, Floats, Ints, Settings, Tally
 from reportgen.report.dataset_result import UnevenTruth
 from reportgen.report.evaluation import Incomplete, added_up, cases_in
+from reportgen.report.record import Level
 
-# Wilson's limit allows z² errors where none was seen, and one error of this weight gives the same limit.
-_UNSEEN_ERROR = Z**2 / (1 + Z**2 / 2 + Z * sqrt(1 + Z**2 / 4))
 _HEAVY = 1.5  # times the lightest case
 _MAIN = ("recall", "specificity", "accuracy", "balanced_accuracy")
 
@@ -40,15 +39,15 @@ class Checking:
     def never_checked(self) -> list[int]:
         return np.flatnonzero((self.checked == 0) & (self.unchecked > 0)).tolist()
 
-    def is_uneven(self) -> bool:
-        """Fisher's test of each answer against the others, at 5% after Bonferroni's correction."""
+    def is_uneven(self, level: Level) -> bool:
+        """Fisher's test of each answer against the others, after Bonferroni's correction."""
         checked, unchecked = int(self.checked.sum()), int(self.unchecked.sum())
         given = [
             pair for pair in zip(self.checked.tolist(), self.unchecked.tolist(), strict=True) if sum(pair)
         ]
         tested = given if len(given) > 2 else given[:1]
         return any(
-            min(fisher_tails(has, lacks, checked - has, unchecked - lacks)) * len(tested) <= TAIL
+            min(fisher_tails(has, lacks, checked - has, unchecked - lacks)) * len(tested) <= level.tail
             for has, lacks in tested
         )
 
@@ -78,6 +77,7 @@ class Completed:
     weights: Floats  # by cell
     by_answer: Floats
     class_: int | None
+    z: float
 
     def masses(self) -> Floats:
         """By class."""
@@ -97,8 +97,10 @@ class Completed:
         unseen = self._unseen_errors()
         heavy = by_class[unseen.actual] * self.by_answer[unseen.predicted]
         if len(index := np.flatnonzero(heavy > _HEAVY * weights.min())):
+            # Wilson's limit allows z² errors where none was seen, and one of this weight gives the same.
+            share = self.z**2 / (1 + self.z**2 / 2 + self.z * sqrt(1 + self.z**2 / 4))
             doubting, _ = with_cases(self.tally, unseen.take(index))
-            tallies.append(reweighted(doubting, np.append(weights, heavy[index] * _UNSEEN_ERROR)))
+            tallies.append(reweighted(doubting, np.append(weights, heavy[index] * share)))
         return tallies
 
     def _unseen_errors(self) -> Cells:
@@ -136,14 +138,14 @@ def completed(tally: Tally, incomplete: Incomplete, correction: Correction, sett
     for cells, heavy in additions:
         tally, origins = with_cases(tally, cells)
         weights = np.append(weights, heavy[origins])
-    return Completed(tally, weights, by_answer, correction.class_)
+    return Completed(tally, weights, by_answer, correction.class_, settings.level.z)
 
 
 def uneven_truth(tally: Tally, settings: Settings) -> UnevenTruth | None:
     if tally.incomplete is None or not tally.incomplete.unchecked:
         return None
     checking = Checking.of(tally.cells, tally.incomplete, settings)
-    if not checking.is_uneven():
+    if not checking.is_uneven(settings.level):
         return None
     if checking.never_checked:
         return UnevenTruth([settings.classes[at] for at in checking.never_checked], {})

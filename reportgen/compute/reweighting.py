@@ -30,7 +30,7 @@ def reweighted(tally: Tally, weights: Floats) -> Tally:
         return replace(column, weights=each if column.weights is None else each * column.weights)
 
     return Tally(
-        replace(cells, count=cells.count * unit, unit=unit),
+        replace(cells, unit=unit),
         _mapped(tally.scores, heavier),
         challengers={
             name: Rival(rival.predicted, _mapped(rival.scores, heavier))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from reportgen.report.evaluation import Incomplete
 from reportgen.report.parts import PeriodUnit, Pooled
+from reportgen.report.record import Level
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -25,6 +26,7 @@ class Settings:
     costs: tuple[float, float] | None = None  # of a miss, of a false alarm
     prevalence: float | None = None
     favourable: int | None = None
+    level: Level = field(default_factory=Level)
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,11 @@ class Cells:
     predicted: Ints
     count: Ints
     cluster: Ints | None = None  # any integer id
-    # If the cases are weighted: the mass of one. `count` is then the cell's mass, a multiple of it.
-    unit: Ints | None = None
+    unit: Ints | None = None  # if the cases are weighted, the mass of one
+
+    @property
+    def mass(self) -> Ints:
+        return self.count if self.unit is None else self.count * self.unit
 
     def take(self, index: Ints) -> "Cells":
         cluster, unit = (None if each is None else each[index] for each in (self.cluster, self.unit))

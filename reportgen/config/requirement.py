@@ -7,16 +7,10 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from reportgen.config.dataset import SCORE_KEYS, Classes, ColumnRef, Dataset, slice_name
 from reportgen.config.keys import KeyPath, Keys, Problem, Text, suggest
-from reportgen.report.record import CLASS_MEASURES, MEASURES, NEED_REFERENCE
+from reportgen.metrics import CLASS_METRICS, METRICS
 
 # By spelling alone, the nearest name to "sensitivity" would be "specificity".
-_ALSO_CALLED = {
-    **dict.fromkeys(("sensitivity", "sensibilité", "sensibilite", "rappel", "tpr"), "recall"),
-    **dict.fromkeys(("ppv", "vpp", "précision"), "precision"),
-    **dict.fromkeys(("tnr", "spécificité"), "specificity"),
-    "vpn": "npv",
-    "justesse": "accuracy",
-}
+_ALSO_CALLED = {other: name for name, metric in METRICS.items() for other in metric.also_called}
 
 
 def _usual_name(metric: str) -> str:
@@ -59,7 +53,7 @@ def requirement_problems(
     slices = [slice_name(columns) for columns in dataset.slices] if dataset else []
     for key, value, known, kind in (
         ("dataset", name, list(datasets), "a dataset"),
-        ("metric", requirement.metric, list(MEASURES), "a metric"),
+        ("metric", requirement.metric, list(METRICS), "a metric"),
         ("class", requirement.class_, list(classes), "a class"),
         ("each", requirement.each, slices, f"a slice of {name!r}"),
         ("beats", requirement.beats, ["baseline", *(dataset.challengers if dataset else ())], "a rival"),
@@ -100,20 +94,20 @@ def _bound(
     if metric is None or (low is None and high is None):
         yield "", "needs a metric with min or max, or beats."
         return
-    measure = MEASURES[metric]
+    measure = METRICS[metric]
     for key, bound in (("min", low), ("max", high)):
         if bound is not None and not measure.low <= bound <= measure.high:
             hint = f" For {bound:g}%, write {bound / 100:g}." if measure.high == 1 < bound <= 100 else ""
             yield key, f"{bound:g} is outside {metric}'s range, {measure.low:g} to {measure.high:g}.{hint}"
     if low is not None and high is not None and low > high:
         yield "min", f"{low:g} is above max, {high:g}."
-    if requirement.class_ and metric not in CLASS_MEASURES:
-        yield "class", f"goes with one of: {', '.join(CLASS_MEASURES)}."
+    if requirement.class_ and metric not in CLASS_METRICS:
+        yield "class", f"goes with one of: {', '.join(CLASS_METRICS)}."
     elif measure.needs == "two_classes" and len(classes) > 2 and not requirement.class_:
         yield "metric", f"{metric!r} needs two classes. Add class, or bound an average such as recall_macro."
     elif measure.needs == "scores" and not dataset.has_scores:
         yield "metric", f"{metric!r} needs a score or probability column."
     elif measure.needs == "probabilities" and not dataset.has_probabilities:
         yield "metric", f"{metric!r} needs a probability column."
-    elif metric in NEED_REFERENCE and not reference_standard:
+    elif measure.needs_reference and not reference_standard:
         yield "metric", f"{metric!r} needs a reference standard."

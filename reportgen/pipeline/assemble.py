@@ -83,8 +83,9 @@ def _analyse(config: Config, reading: CountedDataset, lead: DatasetResult | None
     from reportgen.compute.analysis import analyse
     from reportgen.compute.compare.shift import shift
 
-    result = analyse(reading.tally, settings_of(config), reading.rows, reading.source)
-    return replace(result, against_lead=shift(lead, result)) if lead else result
+    settings = settings_of(config)
+    result = analyse(reading.tally, settings, reading.rows, reading.source)
+    return replace(result, against_lead=shift(lead, result, settings.level)) if lead else result
 
 
 def _judge(config: Config, name: str, dataset: DatasetResult, tally: Tally) -> dict[int, RequirementResult]:

@@ -35,8 +35,8 @@ def find_history(report: Report, archive: Archive, model: str | None) -> tuple[H
             first = _stored_report(archive, shown[0]) if shown[1:] else None
             history = History(
                 runs=[entry.manifest.summary for entry in shown],
-                since_first=shift(first.lead, report.lead) if first else None,
-                change=shift(before.lead, report.lead),
+                since_first=shift(first.lead, report.lead, report.level) if first else None,
+                change=shift(before.lead, report.lead, report.level),
                 same_data=now.window is None
                 and was.tally_sha256 == now.tally_sha256
                 and [file.sha256 for file in was.files] == [file.sha256 for file in now.files],

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from reportgen.metrics import METRICS
 from reportgen.render.drawing import Drawing, Scale, scale_around
 from reportgen.render.figures import Figure
 from reportgen.render.measures import spoken
@@ -15,7 +16,7 @@ from reportgen.render.view import View
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.parts import Comparison, Group, Period, Shift
-from reportgen.report.record import MEASURES, Metric
+from reportgen.report.record import Metric
 
 MOST_ROWS, ROWS_WHEN_MANY = 24, 16
 MOST_SELECTION_ROWS = 6
@@ -166,9 +167,11 @@ def change_rows(
             view.words(f"metrics.{name}.name"),
             [view.figures.number(name, side[name].value) if name in side else "" for side in sides],
             view.figures.difference(name, change),
-            paired.direction(name) != "not_distinguishable" if paired else change.excludes_zero,
+            paired.direction(name, view.report.level) != "not_distinguishable"
+            if paired
+            else change.excludes_zero,
         )
-        for name in MEASURES
+        for name in METRICS
         if (change := differences.get(name)) and view.shows(name)
     ]
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from reportgen.metrics import METRICS
+from reportgen.metrics.kinds import Definition
 from reportgen.render.numbers import digits_apart
 from reportgen.render.words import Words, plain
-from reportgen.report.record import MEASURES, Measure, Metric
+from reportgen.report.record import Metric
 
-_RATIO = Measure(high=float("inf"), percent=False)
+_RATIO = METRICS["lr_pos"]
 
 
 class Figure(NamedTuple):
@@ -107,11 +109,11 @@ class Figures:
         return plain(self.words("span", low=low, high=high))
 
     @staticmethod
-    def _measure(name: str) -> Measure:
-        return _RATIO if name == "ratio" else MEASURES.get(name, Measure())
+    def _measure(name: str) -> Definition:
+        return _RATIO if name == "ratio" else METRICS.get(name, METRICS["accuracy"])
 
     @staticmethod
-    def _digits(measure: Measure, value: float) -> int:
+    def _digits(measure: Definition, value: float) -> int:
         value = abs(value)
         if measure.percent:
             return 2 if 0 < value < 0.01 else 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from reportgen.metrics import CLASS_METRICS, METRICS
 from reportgen.render.drawing import WARNING, Drawing, tint
 from reportgen.render.figures import Figure
 from reportgen.render.pictures import strip
@@ -14,7 +15,6 @@ from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ClassResult
-from reportgen.report.record import CLASS_MEASURES, MEASURES
 
 MOST_CLASS_ROWS, WORST_CLASS_ROWS = 40, 20
 MOST_MATRIX_CLASSES = 20
@@ -56,7 +56,7 @@ def measure_rows(
             note = Markup()
         title = view.words(f"metrics.{name}.name")
         drawing = None
-        if plotted and (MEASURES[name].low, MEASURES[name].high) == (0, 1):
+        if plotted and (METRICS[name].low, METRICS[name].high) == (0, 1):
             drawing = strip(view, metric, view.baseline_of(dataset, name), spoken(title, figure))
         rows.append(MeasureRow(title, note, figure, drawing))
     return rows
@@ -70,13 +70,13 @@ def measures_needing(view: View, *needs: str) -> list[str]:
     """With two classes, averages over them say nothing new, so they stay in the JSON."""
     averages = ("_macro", "_weighted") if view.binary else ("recall_macro", "recall_weighted")
     return [
-        name for name, measure in MEASURES.items() if measure.needs in needs and not name.endswith(averages)
+        name for name, measure in METRICS.items() if measure.needs in needs and not name.endswith(averages)
     ]
 
 
 def class_measures(view: View) -> list[str]:
     scored = view.lead.scores is not None and not view.binary
-    return [name for name in CLASS_MEASURES[: 6 if scored else 5] if view.shows(name)]
+    return [name for name in CLASS_METRICS[: 6 if scored else 5] if view.shows(name)]
 
 
 def weakest_classes(view: View, most: int) -> list[tuple[str, ClassResult]]:

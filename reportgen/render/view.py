@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from reportgen.metrics import METRICS
 from reportgen.render.drawing import DEFAULT_ACCENT
 from reportgen.render.figures import Figure, Figures
 from reportgen.render.words import Words, read_profile, user_text
@@ -9,7 +10,7 @@ from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.document import Document
 from reportgen.report.evaluation import Evaluation
-from reportgen.report.record import NEED_REFERENCE, Metric
+from reportgen.report.record import Metric
 
 LONG_NAME = 20
 # What any constant answer scores, given two classes or more. Its correlation with anything is undefined.
@@ -53,7 +54,7 @@ class View:
         return self.words.styled(name, "q")
 
     def shows(self, metric: str) -> bool:
-        return self.document.reference_standard or metric not in NEED_REFERENCE
+        return self.document.reference_standard or not METRICS[metric].needs_reference
 
     def cells(self, evaluation: Evaluation) -> dict[str, int]:
         """tp, fn, fp and tn."""

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal
 
 from reportgen.report.evaluation import Direction, Evaluation, Incomplete
-from reportgen.report.record import Metric, Record
+from reportgen.report.record import Level, Metric, Record
 
 PeriodUnit = Literal["day", "week", "month", "quarter", "year"]
 MATERIAL_CHANGE = 0.02
@@ -136,12 +136,12 @@ class Comparison(Record, frozen=True):
             "auc": self.p_auc,
         }[metric]
 
-    def direction(self, metric: str) -> Direction:
+    def direction(self, metric: str, level: Level) -> Direction:
         """By the test where there is one: on a few disagreements, an interval is too bold."""
         if metric == "accuracy":
             return self.accuracy
         change, p = self.differences[metric], self.p(metric)
-        if not (change.excludes_zero if p is None else p <= 0.05):
+        if not (change.excludes_zero if p is None else p <= 2 * level.tail):
             return "not_distinguishable"
         return "higher" if (change.value or 0) > 0 else "lower"
 

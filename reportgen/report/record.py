@@ -1,6 +1,6 @@
 """The base of everything in report.json, and a measured figure."""
 
-from math import inf
+from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -26,7 +26,7 @@ Reason = Literal[
 
 
 class Metric(Record, frozen=True):
-    """An estimate with its 95% interval, or `value=None` with the reason. An infinite ratio keeps `low`."""
+    """An estimate with its interval, or `value=None` with the reason. An infinite ratio keeps `low`."""
 
     value: float | None
     low: float | None = None
@@ -42,47 +42,20 @@ class Metric(Record, frozen=True):
         return (self.low or 0) > 0 or (self.high or 0) < 0
 
 
-class Measure(NamedTuple):
-    """What a metric's name means: its range, how it is printed and what it takes to compute."""
+class Level(NamedTuple):
+    """The confidence of intervals, which are two-sided."""
 
-    low: float = 0
-    high: float = 1
-    percent: bool = True
-    better: Literal["higher", "lower", "neither"] = "higher"
-    needs: Literal["counts", "two_classes", "scores", "probabilities"] = "counts"
-    class_mix: bool = True  # it moves with the shares of the classes
+    confidence: float = 0.95
 
+    @property
+    def tail(self) -> float:
+        """On each side of an interval, and in each direction of a verdict."""
+        return round((1 - self.confidence) / 2, 12)
 
-MEASURES: dict[str, Measure] = {
-    "accuracy": Measure(),
-    "recall": Measure(needs="two_classes", class_mix=False),
-    "precision": Measure(needs="two_classes"),
-    "specificity": Measure(needs="two_classes", class_mix=False),
-    "npv": Measure(needs="two_classes"),
-    "balanced_accuracy": Measure(class_mix=False),
-    "f1": Measure(percent=False, needs="two_classes"),
-    "mcc": Measure(low=-1, percent=False),
-    "kappa": Measure(low=-1, percent=False),
-    "lr_pos": Measure(high=inf, percent=False, needs="two_classes", class_mix=False),
-    "lr_neg": Measure(high=inf, percent=False, better="lower", needs="two_classes", class_mix=False),
-    "prevalence": Measure(better="neither", needs="two_classes", class_mix=False),
-    "precision_macro": Measure(),
-    "recall_macro": Measure(class_mix=False),
-    "f1_macro": Measure(percent=False),
-    "precision_weighted": Measure(),
-    "recall_weighted": Measure(),
-    "f1_weighted": Measure(percent=False),
-    "auc": Measure(percent=False, needs="scores", class_mix=False),
-    "average_precision": Measure(percent=False, needs="scores"),
-    "brier": Measure(high=2, percent=False, better="lower", needs="probabilities"),
-    "log_loss": Measure(high=inf, percent=False, better="lower", needs="probabilities"),
-}
+    @property
+    def z(self) -> float:
+        return self.z_of(1)
 
-# The measures that each class has against the rest.
-CLASS_MEASURES = ("recall", "precision", "specificity", "npv", "f1", "auc", "average_precision")
-
-# Left out of the pages when the truth column is only another method (`reference_standard: false`).
-NEED_REFERENCE = frozenset(
-    {"precision", "npv", "lr_pos", "lr_neg", "f1", "average_precision"}
-    | {f"{name}_{average}" for name in ("precision", "f1") for average in ("macro", "weighted")}
-)
+    def z_of(self, tests: int) -> float:
+        """After Bonferroni's correction."""
+        return NormalDist().inv_cdf(1 - self.tail / tests)

@@ -11,7 +11,7 @@ from reportgen.report.document import Document
 from reportgen.report.earlier_runs import History
 from reportgen.report.judgements import Finding, RequirementResult
 from reportgen.report.parts import material_falls
-from reportgen.report.record import Record
+from reportgen.report.record import Level, Record
 
 FORMAT = 1
 
@@ -34,6 +34,10 @@ class Report(Record, frozen=True):
     history: History | None = None
     favourable: str | None = None
     min_group: int = 1
+
+    @property
+    def level(self) -> Level:
+        return Level()
 
     @property
     def lead_name(self) -> str:

@@ -14,13 +14,13 @@ from reportgen.config import Config, load_config
 from reportgen.config.requirement import Requirement
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import made_by_this_code
+from reportgen.metrics import METRICS
 from reportgen.pipeline.assemble import settings_of
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ON_PURPOSE
 from reportgen.report.judgements import RequirementResult
 from reportgen.report.parts import Group, hides_any
-from reportgen.report.record import MEASURES
 from reportgen.verify.observations import (
     Difference,
     Observation,
@@ -32,7 +32,7 @@ from reportgen.verify.observations import (
 )
 from reportgen.verify.recompute import recompute, stored_tally, unequal_sums
 
-_FROM_SCORES = {name for name, measure in MEASURES.items() if measure.needs in ("scores", "probabilities")}
+_FROM_SCORES = {name for name, measure in METRICS.items() if measure.from_scores}
 _FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accuracy"}
 _SIMULATED = {"low", "high", "p_skill"}
 _SIMULATION_MARGIN = 0.02
@@ -145,7 +145,7 @@ def _differences(report: Report) -> Iterator[Difference]:
         tally = stored_tally(dataset, settings)
         fresh = recompute(dataset, tally, settings)
         if name != report.lead_name:
-            fresh = replace(fresh, against_lead=shift(report.lead, dataset))
+            fresh = replace(fresh, against_lead=shift(report.lead, dataset, settings.level))
         clustered = bool(dataset.clusters and config.datasets[name].cluster)
         for difference in differences(dataset, fresh, "datasets", name):
             if _follows_from_counts(difference, clustered=clustered) and not _is_hidden(difference, dataset):

@@ -131,7 +131,7 @@ def _challenger(stored: Challenger, model: Evaluation, settings: Settings) -> Ch
     if (counts < 0).any():
         raise ValueError("no two models differ like this")
     cells = Cells(np.zeros(3, np.int64), np.array([0, 1, 0]), counts)
-    paired = compare_answers(cells, np.array([1, 0, 0]), Settings(settings.classes))
+    paired = compare_answers(cells, np.array([1, 0, 0]), Settings(settings.classes, level=settings.level))
     comparison = replace(
         stored.comparison,
         p_accuracy=paired.p_accuracy,

@@ -7,11 +7,12 @@ import pytest
 from support.gallery import GALLERY, counted
 
 from reportgen.checks.findings import CHECKS
+from reportgen.metrics import METRICS
 from reportgen.render.html import render_html
 from reportgen.render.words import Words, catalogue, plain
 from reportgen.report.document import Section
 from reportgen.report.evaluation import Exclusion, Skill
-from reportgen.report.record import MEASURES, Reason
+from reportgen.report.record import Reason
 from reportgen.resources import languages, profiles
 
 
@@ -37,7 +38,7 @@ def test_a_language_has_the_keys_of_english_and_asks_for_no_other_values(languag
 @pytest.mark.parametrize("language", languages())
 def test_every_code_has_words(language):
     keys = [f"findings.{check.__name__}.{part}" for check, _ in CHECKS for part in ("title", "text")]
-    keys += [f"metrics.{name}.{part}" for name in MEASURES for part in ("name", "inline")]
+    keys += [f"metrics.{name}.{part}" for name in METRICS for part in ("name", "inline")]
     keys += [f"reasons.{reason}" for reason in get_args(Reason)]
     keys += [f"data.excluded.{reason}" for reason in get_args(Exclusion)]
     keys += [f"sections.{name}" for name in get_args(Section)]

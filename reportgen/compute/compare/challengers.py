@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from reportgen.compute.counts.evaluate import evaluate
 from reportgen.compute.counts.paired import compare_answers
 from reportgen.compute.inference.intervals import clamped, difference
-from reportgen.compute.inference.tails import Z, normal_tails
+from reportgen.compute.inference.tails import normal_tails
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics, row_variance
 from reportgen.compute.tally import Rival, Settings
@@ -36,15 +36,15 @@ def _auc_gain(
     """DeLong's paired test."""
     if ours.auc is None or theirs.auc is None:
         return difference(ours.metrics["auc"], theirs.metrics["auc"]), None
-    gain = ours.auc.value - theirs.auc.value
+    gain, z = ours.auc.value - theirs.auc.value, sample.level.z
     if not ours.has_intervals:
         return Metric(gain), None
     if ours.auc_influence is None or theirs.auc_influence is None:
         # Bins have lost the pairing of the rows. This interval holds whatever the pairing was.
-        reach = sum(Z * sqrt(auc.variance) + auc.slack[0] for auc in (ours.auc, theirs.auc))
+        reach = sum(z * sqrt(auc.variance) + auc.slack[0] for auc in (ours.auc, theirs.auc))
         return clamped(gain, gain - reach, gain + reach, -1), None
     rows = next(iter(score_metrics.columns.values()))
     error = sqrt(row_variance(ours.auc_influence - theirs.auc_influence, rows, sample))
     if not error:
         return Metric(gain), None if gain else 1.0
-    return clamped(gain, gain - Z * error, gain + Z * error, -1), 2 * min(normal_tails(gain, error))
+    return clamped(gain, gain - z * error, gain + z * error, -1), 2 * min(normal_tails(gain, error))

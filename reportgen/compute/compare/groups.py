@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from reportgen.compute.arrays import in_order
 from reportgen.compute.counts.count_table import CountTable, tabulate
 from reportgen.compute.inference.intervals import Rate, proportion
-from reportgen.compute.inference.tails import TAIL, fisher_tails, holm
+from reportgen.compute.inference.tails import fisher_tails, holm
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics, evaluate_sample
 from reportgen.compute.tally import Ints, Settings
@@ -88,7 +88,7 @@ class Splitter:
         if large and self._cells.cluster is not None:
             count = self._cells.count.copy()
             count[index] = 0
-            return self._rates(tabulate(replace(self._cells, count=count), len(self._settings.classes)))
+            return self._rates(tabulate(replace(self._cells, count=count), self._settings))
         return {
             name: Rate(whole.hits - own[name].hits, whole.total - own[name].total, whole.effect)
             for name, whole in self._whole.items()
@@ -96,9 +96,9 @@ class Splitter:
 
     def _part(self, index: Ints) -> EvaluatedPart:
         settings = self._settings
-        sample = Sample(self._cells, len(settings.classes), index)
+        sample = Sample(self._cells, settings, index)
         table = sample.table
-        evaluation = evaluate_sample(sample, self._score_metrics, settings)
+        evaluation = evaluate_sample(sample, self._score_metrics)
         selected = selection_rate = None
         if (answer := settings.positive if settings.favourable is None else settings.favourable) is not None:
             selected = table.rate(table.predicted == answer)
@@ -110,20 +110,20 @@ class Splitter:
         )
 
 
-def flag_shortfalls(parts: list[EvaluatedPart]) -> None:
+def flag_shortfalls(parts: list[EvaluatedPart], tail: float) -> None:
     """Holm's correction over every test of a dataset, so that chance flags at most one report in twenty."""
     tests = [(p, part, name) for part in parts for name, p in _p_values(part).items()]
     adjusted = holm([p for p, _, _ in tests])
     for at in sorted(range(len(tests)), key=lambda at: tests[at][0]):
         _, part, name = tests[at]
         rest = part.rest[name].value
-        if adjusted[at] <= TAIL and _falls_short(part, name):
+        if adjusted[at] <= tail and _falls_short(part, name):
             part.worse.append(Shortfall(name, rest, 2 * adjusted[at]))  # two-sided, as at 5%
         elif any(
-            _p_values(member).get(name, 1) * len(tests) <= TAIL and _falls_short(member, name)
+            _p_values(member).get(name, 1) * len(tests) <= tail and _falls_short(member, name)
             for member in part.members
         ):  # pooling clears no flag, but the member's own p-value would give the others' counts away
-            part.worse.append(Shortfall(name, rest, 2 * TAIL))
+            part.worse.append(Shortfall(name, rest, 2 * tail))
 
 
 def _falls_short(part: EvaluatedPart, name: str) -> bool:

@@ -110,11 +110,12 @@ def trend(dates: Calendar, cells: Cells, score_metrics: ScoreMetrics | None, set
     earlier, later = used[~is_later(len(used))], used[is_later(len(used))]
     indices = [np.flatnonzero((half[0] <= codes) & (codes <= half[-1])) for half in (earlier, later)]
     halves = in_order(
-        lambda index: evaluate_sample(Sample(cells, len(settings.classes), index), score_metrics, settings),
+        lambda index: evaluate_sample(Sample(cells, settings, index), score_metrics),
         indices,
         len(dates.codes) / 2,
     )
-    change = shift(*halves)
+    before, after = halves
+    change = shift(before, after, settings.level)
     return Trend(
         dates.timeline.unit,
         earlier=(names[earlier[0]], names[earlier[-1]]),

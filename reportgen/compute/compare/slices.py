@@ -5,7 +5,7 @@ from typing import Literal
 
 from reportgen.compute.compare.groups import MIN_OF_CLASS, MIN_OF_GROUP, EvaluatedPart, p_below
 from reportgen.compute.inference.intervals import Rate, difference, proportion, ratio, with_limits
-from reportgen.compute.inference.tails import TAIL, binomial_tails
+from reportgen.compute.inference.tails import binomial_tails
 from reportgen.compute.tally import Grouping, Settings
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.parts import Gap, Group, SliceSummary
@@ -29,7 +29,9 @@ def compare_groups(
         name: Group(
             **part.group_fields(),
             impact_ratio=_impact_ratio(part.selection_rate, top),
-            selected_less=reference is not None and name in selected and _is_below(selected, name, reference),
+            selected_less=reference is not None
+            and name in selected
+            and _is_below(selected, name, reference, settings),
             crossed=grouping.crossed.get(name, ()),
             incomplete=grouping.incomplete.get(code),
         )
@@ -38,7 +40,7 @@ def compare_groups(
     gaps = {name: _widest_gap(by_group, settings) for name, by_group in rates.items() if len(by_group) > 1}
     return groups, SliceSummary(
         list(grouping.columns),
-        _is_simpson(in_order, whole),
+        _is_simpson(in_order, whole, settings),
         reference,
         gaps,
         grouping.incomplete.get(-1),
@@ -73,15 +75,17 @@ def _impact_ratio(own: Metric | None, top: Metric | None) -> Metric | None:
 def _widest_gap(rates: dict[str, Rate], settings: Settings) -> Gap:
     highest, *_, lowest = sorted(rates, key=lambda name: -rates[name].value)
     ends = (proportion(rates[name], settings) for name in (highest, lowest))
-    return Gap(highest, lowest, difference(*ends), _is_below(rates, lowest, highest))
+    return Gap(highest, lowest, difference(*ends), _is_below(rates, lowest, highest, settings))
 
 
-def _is_below(rates: dict[str, Rate], lower: str, higher: str) -> bool:
+def _is_below(rates: dict[str, Rate], lower: str, higher: str, settings: Settings) -> bool:
     """The pair was picked from the data, so the test allows for every pair that might have been."""
-    return lower != higher and p_below(rates[lower], rates[higher]) * comb(len(rates), 2) <= TAIL
+    return (
+        lower != higher and p_below(rates[lower], rates[higher]) * comb(len(rates), 2) <= settings.level.tail
+    )
 
 
-def _is_simpson(parts: list[EvaluatedPart], whole: Evaluation) -> bool:
+def _is_simpson(parts: list[EvaluatedPart], whole: Evaluation, settings: Settings) -> bool:
     """The model beats the baseline in no group, and knowing only the group explains its overall gain.
 
     The second condition tells the paradox from groups that are merely too small to show a gain.
@@ -98,7 +102,7 @@ def _is_simpson(parts: list[EvaluatedPart], whole: Evaluation) -> bool:
         # In a small group another class may lead by luck; count only leads that are established.
         if own > common:
             effect = cases / part.all_units
-            if binomial_tails(own / effect, common / effect)[0] * len(parts) <= TAIL:
+            if binomial_tails(own / effect, common / effect)[0] * len(parts) <= settings.level.tail:
                 by_group_alone += own - common
     return by_group_alone >= EXPLAINED * (
         whole.baseline.only_model_right - whole.baseline.only_baseline_right

@@ -1,5 +1,7 @@
 """What clustering does to each class's rates."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from reportgen.compute.arrays import compact, run_starts
@@ -7,6 +9,7 @@ from reportgen.compute.counts.count_table import CountTable
 from reportgen.compute.counts.influence import influence
 from reportgen.compute.inference.design_effects import rate_effects, rate_terms
 from reportgen.compute.tally import Floats
+from reportgen.metrics.kinds import ClassShare, Counts
 from reportgen.report.dataset_result import Clusters
 
 
@@ -16,11 +19,11 @@ def describe_clusters(table: CountTable) -> Clusters | None:
     return Clusters(table.design.clusters, table.rate(table.actual == table.predicted).effect)
 
 
-def class_effects(table: CountTable) -> Floats:
-    """The design effects of recall, precision, specificity, NPV and F1 (rows) for each class (columns)."""
+def class_effects(table: CountTable, shares: list[ClassShare]) -> Floats:
+    """The design effect of each share (rows) for each class (columns)."""
     design, classes = table.design, len(table.support)
     if design is None:
-        return np.ones((5, classes))
+        return np.ones((len(shares), classes))
     # Only the pairs of class and cluster that occur: there may be 5,000 of one and a million of the other.
     clusters = len(design.sizes)
     keys = np.array([table.actual, table.predicted]) * clusters
@@ -35,23 +38,27 @@ def class_effects(table: CountTable) -> Floats:
     pair_class, cluster = np.divmod(pairs, clusters)
     size, copies, starts = design.sizes[cluster], design.copies[cluster], run_starts(pair_class)
 
-    def by_class(errors: Floats, cases: Floats) -> Floats:
-        sums = [np.add.reduceat(term, starts) for term in rate_terms(errors, cases, copies)]
+    def terms(share: ClassShare, cells: list[Floats], copies: Floats) -> Iterator[Floats]:
+        hits, total = share.parts(Counts._make([*cells, True]))
+        return rate_terms(total - hits, total, copies)
+
+    def by_class(share: ClassShare, cells: list[Floats]) -> Floats:
+        sums = [np.add.reduceat(term, starts) for term in terms(share, cells, copies)]
         padded = np.zeros((len(sums), classes))
         padded[:, pair_class[starts]] = sums
         return padded
 
-    # A cluster that has nothing to do with a class is all true negatives for it.
-    everyone = [[term.sum()] for term in rate_terms(0 * design.sizes, design.sizes, design.copies)]
-    untouched = everyone - by_class(0 * size, size)
-    sums = (
-        by_class(fn, tp + fn),
-        by_class(fp, tp + fp),
-        by_class(fp, size - tp - fn) + untouched,
-        by_class(fn, size - tp - fp) + untouched,
-        by_class(fn + fp, tp + fn + fp),
-    )
-    return rate_effects(np.stack(sums, axis=1))
+    def over_clusters(share: ClassShare) -> Floats:
+        sums = by_class(share, [tp, fn, fp, size - tp - fn - fp])
+        if share.parts(Counts._make([0, 0, 0, 1, True]))[1]:
+            # A cluster that has nothing to do with a class is all true negatives for it.
+            everyone = [
+                [term.sum()] for term in terms(share, [0 * design.sizes] * 3 + [design.sizes], design.copies)
+            ]
+            sums += everyone - by_class(share, [0 * size] * 3 + [size])
+        return sums
+
+    return rate_effects(np.stack([over_clusters(share) for share in shares], axis=1), design.level)
 
 
 def joint_recall_effects(table: CountTable, effects: Floats) -> Floats:
@@ -60,7 +67,7 @@ def joint_recall_effects(table: CountTable, effects: Floats) -> Floats:
         return effects
     recalls = table.hits[table.present] / table.support[table.present]
     steps = influence(table, "recall_macro", recalls.mean()).of(table.actual, table.predicted)
-    variances = np.bincount(table.actual, steps**2 * table.count, len(effects))
+    variances = np.bincount(table.actual, steps**2 * table.mass, len(effects))
     apart = (variances * effects).sum()
     together = variances.sum() * table.mean_effect(steps)
     return effects * (together / apart) if together > apart > 0 else effects

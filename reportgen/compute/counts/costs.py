@@ -18,7 +18,7 @@ def _per_case(table: CountTable, settings: Settings, amounts: dict[tuple[int, in
     weights = list(amounts.values())
     relative = np.divide(weights, np.abs(weights).max())
     effect = table.mean_effect(relative[0] * kinds[0] + relative[1] * kinds[1])
-    cases, counts = table.cases, [int(table.count[kind].sum()) for kind in kinds]
+    cases, counts = table.total, [int(table.mass[kind].sum()) for kind in kinds]
     first, second = proportions(counts, [cases] * 2, effect, settings, ["no_cases"] * 2)
     # A case of one kind is not of the other, so the two shares vary against each other.
     overlap = sqrt(counts[0] * counts[1] / max(1, (cases - counts[0]) * (cases - counts[1])))
@@ -30,7 +30,7 @@ def expected_costs(cells: Cells, settings: Settings) -> ExpectedCosts | None:
     if settings.costs is None or settings.positive is None or not cells.count.any():
         return None
     (miss, alarm), yes, no = settings.costs, settings.positive, 1 - settings.positive
-    table = tabulate(cells, 2)
+    table = tabulate(cells, settings)
     model = _per_case(table, settings, {(yes, no): miss, (no, yes): alarm})
     over_negative = _per_case(table, settings, {(yes, yes): miss, (no, yes): -alarm})
     over_positive = _per_case(table, settings, {(no, no): alarm, (yes, no): -miss})
@@ -40,8 +40,8 @@ def expected_costs(cells: Cells, settings: Settings) -> ExpectedCosts | None:
         fn=miss,
         fp=alarm,
         model=clamped(*model, 0, max(miss, alarm)),
-        always_negative=miss * (int(table.support[yes]) / table.cases),
-        always_positive=alarm * (int(table.support[no]) / table.cases),
+        always_negative=miss * (int(table.support[yes]) / table.total),
+        always_positive=alarm * (int(table.support[no]) / table.total),
         saving=clamped(value, low, high, -max(miss, alarm), max(miss, alarm)),
     )
 

@@ -5,8 +5,8 @@ import numpy as np
 from reportgen.compute.arrays import run_starts
 from reportgen.compute.counts.count_table import CountTable
 from reportgen.compute.counts.paired import paired_gain
-from reportgen.compute.inference.tails import TAIL, binomial_tails, normal_quantile
-from reportgen.compute.tally import Floats, Ints, Settings
+from reportgen.compute.inference.tails import binomial_tails
+from reportgen.compute.tally import Floats, Ints
 from reportgen.report.evaluation import Baseline
 from reportgen.report.record import Metric
 
@@ -28,12 +28,13 @@ def _contenders(table: CountTable, ranked: Ints) -> int:
         return 1
     effect = table.mean_effect((table.actual == ranked[0]).astype(float) - (table.actual == ranked[1]))
     sizes = table.support[ranked] / effect
-    z = normal_quantile(1 - TAIL / (len(ranked) - 1))
+    z = table.settings.level.z_of(len(ranked) - 1)
     return int(np.count_nonzero(sizes[0] - sizes <= z * np.sqrt(sizes[0] + sizes)))
 
 
-def majority_baseline(table: CountTable, settings: Settings) -> Baseline:
-    if not table.cases:
+def majority_baseline(table: CountTable) -> Baseline:
+    settings = table.settings
+    if not table.total:
         return Baseline(None, None, None, None, None, Metric(None, reason="no_cases"), 0, 0)
     # Commonest first. A tie goes to the negative class, or else to the one declared first.
     present = table.present
@@ -46,15 +47,20 @@ def majority_baseline(table: CountTable, settings: Settings) -> Baseline:
     better, worse = zip(
         *(binomial_tails(*counts) for counts in _hardest(wins / effects, losses / effects)), strict=True
     )
-    accuracy = int(table.support[ranked[0]]) / table.cases
+    accuracy = int(table.support[ranked[0]]) / table.total
     return Baseline(
         class_=settings.classes[ranked[0]],
         accuracy=accuracy,
         p_better=max(better),
         p_worse=min(1.0, min(worse) * len(ranked)),
-        p_binomial=binomial_tails(table.correct, table.cases - table.correct, accuracy)[0],
+        p_binomial=binomial_tails(table.correct, table.total - table.correct, accuracy)[0],
         gain=paired_gain(
-            int(wins[0]), int(losses[0]), table.cases, float(effects[0]), _contenders(table, ranked)
+            int(wins[0]),
+            int(losses[0]),
+            table.total,
+            float(effects[0]),
+            settings.level,
+            _contenders(table, ranked),
         ),
         only_model_right=int(wins[0]),
         only_baseline_right=int(losses[0]),

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.inference.intervals import clamped
-from reportgen.compute.inference.tails import TAIL, Z, binomial_tails, normal_quantile
+from reportgen.compute.inference.tails import binomial_tails
 from reportgen.compute.tally import Cells, Flags, Ints, Settings
 from reportgen.report.evaluation import Direction
 from reportgen.report.parts import Comparison
-from reportgen.report.record import Metric, Reason
+from reportgen.report.record import Level, Metric, Reason
 
 
 def _tango_low(wins: float, losses: float, cases: float, z: float) -> float:
@@ -31,18 +31,20 @@ def _tango_low(wins: float, losses: float, cases: float, z: float) -> float:
     return low
 
 
-def paired_gain(wins: int, losses: int, cases: int, effect: float, candidates: int = 1) -> Metric:
+def paired_gain(
+    wins: int, losses: int, cases: int, effect: float, level: Level, candidates: int = 1
+) -> Metric:
     """(wins - losses) / cases with Tango's interval, on effective counts.
 
     A rival picked as the best of several `candidates` may owe that to luck: the upper limit allows for it.
     """
     won, lost, total = wins / effect, losses / effect, cases / effect
-    high = -_tango_low(lost, won, total, normal_quantile(1 - TAIL / candidates))
-    return clamped((wins - losses) / cases, _tango_low(won, lost, total, Z), high, -1)
+    high = -_tango_low(lost, won, total, level.z_of(candidates))
+    return clamped((wins - losses) / cases, _tango_low(won, lost, total, level.z), high, -1)
 
 
-def direction(p_better: float, p_worse: float) -> Direction:
-    return "higher" if p_better <= TAIL else "lower" if p_worse <= TAIL else "not_distinguishable"
+def direction(p_better: float, p_worse: float, level: Level) -> Direction:
+    return "higher" if p_better <= level.tail else "lower" if p_worse <= level.tail else "not_distinguishable"
 
 
 class _Contest(NamedTuple):
@@ -53,32 +55,37 @@ class _Contest(NamedTuple):
     direction: Direction
 
 
-def _contest(cells: Cells, rival_predicted: Ints, among: Flags, reason: Reason) -> _Contest:
+def _contest(
+    cells: Cells, rival_predicted: Ints, among: Flags, reason: Reason, settings: Settings
+) -> _Contest:
     # A table of who is right: the model in place of the truth, the rival in place of the answer.
     ours, theirs = (
         (answers == cells.actual).astype(np.int64) for answers in (cells.predicted, rival_predicted)
     )
-    table = tabulate(Cells(ours, theirs, cells.count * among, cells.cluster, cells.unit), 2)
-    if not table.cases:
+    table = tabulate(
+        Cells(ours, theirs, cells.count * among, cells.cluster, cells.unit),
+        Settings(("wrong", "right"), level=settings.level),
+    )
+    if not table.total:
         return _Contest(0, 0, Metric(None, reason=reason), None, "not_distinguishable")
-    _, losses, wins, _ = table.binary(1)
+    wins, losses = map(int, table.counts(1)[1:3])
     effect = table.mean_effect((table.actual - table.predicted).astype(float))
     tails = binomial_tails(wins / effect, losses / effect)
-    gain = paired_gain(wins, losses, table.cases, effect)
-    return _Contest(wins, losses, gain, min(1.0, 2 * min(tails)), direction(*tails))
+    gain = paired_gain(wins, losses, table.total, effect, settings.level)
+    return _Contest(wins, losses, gain, min(1.0, 2 * min(tails)), direction(*tails, settings.level))
 
 
 def compare_answers(cells: Cells, rival_predicted: Ints, settings: Settings) -> Comparison:
     """The model minus a challenger, with McNemar's exact test on who is right."""
-    overall = _contest(cells, rival_predicted, cells.count > 0, "no_cases")
+    overall = _contest(cells, rival_predicted, cells.count > 0, "no_cases", settings)
     comparison = Comparison(
         overall.p, overall.direction, overall.wins, overall.losses, {"accuracy": overall.gain}
     )
     if settings.positive is None:
         return comparison
     positive = cells.actual == settings.positive
-    recall = _contest(cells, rival_predicted, positive, "class_absent")
-    specificity = _contest(cells, rival_predicted, ~positive, "no_other_class")
+    recall = _contest(cells, rival_predicted, positive, "class_absent", settings)
+    specificity = _contest(cells, rival_predicted, ~positive, "no_other_class", settings)
     return replace(
         comparison,
         differences=comparison.differences | {"recall": recall.gain, "specificity": specificity.gain},

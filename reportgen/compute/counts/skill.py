@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from reportgen.compute.counts.count_table import CountTable
-from reportgen.compute.inference.tails import TAIL, fisher_tails, normal_tails, seeded
+from reportgen.compute.inference.tails import fisher_tails, normal_tails, seeded
 from reportgen.compute.tally import Floats, Ints
 from reportgen.report.evaluation import Direction, Verdict
 
@@ -43,17 +43,17 @@ def _shuffled_recall_sums(support: Ints, answers: Ints, draws: int) -> Floats:
     return sums
 
 
-def _permutation(support: Ints, answers: Ints, observed: float) -> Tails:
+def _permutation(support: Ints, answers: Ints, observed: float, tail: float) -> Tails:
     for draws in (999, 19_999) if np.count_nonzero(support) <= 100 else (199, 1_999):
         sums = _shuffled_recall_sums(support, answers, draws)
         extreme = (sums >= observed - 1e-11, sums <= observed + 1e-11)
         above, below = ((1 + int(side.sum())) / (1 + draws) for side in extreme)
-        if not TAIL / 3 < min(above, below) < TAIL * 2:  # only a close call needs the longer run
+        if not tail / 3 < min(above, below) < tail * 2:  # only a close call needs the longer run
             break
     return Tails(above, below, "permutation")
 
 
-def _many_classes(support: Ints, answers: Ints, observed: float) -> Tails:
+def _many_classes(support: Ints, answers: Ints, observed: float, tail: float) -> Tails:
     cases = int(support.sum())
     live = (support > 0) & (answers > 0)
     size, share = support[live], answers[live] / cases
@@ -70,7 +70,7 @@ def _many_classes(support: Ints, answers: Ints, observed: float) -> Tails:
     bound = min(1.0, exp(-variance / step**2 * ((1 + jumps) * log1p(jumps) - jumps)))
     if bound < _DECISIVE or cases > _MAX_SHUFFLED:
         return Tails(bound, 1.0, "moments") if excess > 0 else Tails(1.0, bound, "moments")
-    return _permutation(support, answers, observed)
+    return _permutation(support, answers, observed, tail)
 
 
 def _tails(table: CountTable, effects: Floats | None = None) -> Tails:
@@ -80,11 +80,11 @@ def _tails(table: CountTable, effects: Floats | None = None) -> Tails:
     if effects is not None:
         support = np.maximum(np.rint(support / effects), support > 0).astype(np.int64)
         hits = np.minimum(np.rint(recalls * support).astype(np.int64), support)
-        shrunk = table.count * (support / np.maximum(table.support, 1))[table.actual]
+        shrunk = table.mass * (support / np.maximum(table.support, 1))[table.actual]
         running = np.bincount(table.predicted, shrunk, len(support)).cumsum()
         answers = np.diff(np.rint(running / running[-1] * support.sum()).astype(np.int64), prepend=0)
     if len(table.seen) > 2:
-        return _many_classes(support, answers, float(recalls.sum()))
+        return _many_classes(support, answers, float(recalls.sum()), table.settings.level.tail)
     (tp, tn), (fn, fp) = hits[present].tolist(), (support - hits)[present].tolist()
     return Tails(*fisher_tails(tp, fp, fn, tn), "fisher")
 
@@ -95,10 +95,10 @@ def verdict(table: CountTable, accuracy: Direction, effects: Floats | None) -> V
         return Verdict("not_assessable", accuracy, None)
     if np.count_nonzero(table.answers) == 1:
         return Verdict("constant", accuracy, 1.0)
-    tails = _tails(table)
+    tails, tail = _tails(table), table.settings.level.tail
     if effects is not None:
         clustered = _tails(table, effects)
         tails = Tails(max(tails.above, clustered.above), max(tails.below, clustered.below), "clusters")
-    if tails.above <= TAIL:
+    if tails.above <= tail:
         return Verdict("shown", accuracy, tails.above, tails.test)
-    return Verdict("inverted" if tails.below <= TAIL else "not_shown", accuracy, tails.above, tails.test)
+    return Verdict("inverted" if tails.below <= tail else "not_shown", accuracy, tails.above, tails.test)

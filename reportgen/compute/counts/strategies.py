@@ -1,9 +1,13 @@
 """How skewed the classes are, and what rules that never look at the data would score."""
 
+from functools import cache
 from math import fsum, log
-from typing import Literal
+
+import numpy as np
 
 from reportgen.compute.tally import Settings
+from reportgen.metrics import of_counts
+from reportgen.metrics.kinds import Counts, defined
 from reportgen.report.dataset_result import BreakEven, Imbalance, Strategy
 from reportgen.report.evaluation import Evaluation
 
@@ -33,41 +37,36 @@ def imbalance(evaluation: Evaluation, settings: Settings) -> Imbalance:
     )
 
 
-def _over(top: float, bottom: float) -> float | None:
-    return top / bottom if bottom else None
-
-
 def strategies(evaluation: Evaluation, settings: Settings) -> list[Strategy]:
     """For a table that is not empty. Each figure is that of the rule's expected table."""
-    cases, supports = evaluation.rows.evaluated, _supports(evaluation, settings)
-    present = sum(size > 0 for size in supports.values())
+    supports = _supports(evaluation, settings)
+    sizes = np.array([supports[name] for name in settings.classes], float)
+    compared = {
+        name: metric
+        for name, metric in of_counts(two_classes=settings.positive is not None).items()
+        if metric.baselines
+    }
 
-    def strategy(
-        kind: Literal["constant", "prevalence", "uniform"], odds: dict[str, int], answer: str | None = None
-    ) -> Strategy:
-        """The rule gives each answer in proportion to its `odds`."""
-        total = sum(odds.values())
-        metrics = {
-            "accuracy": _over(sum(supports[name] * n for name, n in odds.items()), total * cases),
-            "balanced_accuracy": _over(sum(n for name, n in odds.items() if supports[name]), total * present),
-        }
-        if settings.positive is not None:
-            positive = settings.classes[settings.positive]
-            positives, yes = supports[positive], odds.get(positive, 0)
-            tp, fp, fn, tn = (n * m for m in (yes, total - yes) for n in (positives, cases - positives))
-            metrics |= {
-                "recall": _over(tp, tp + fn),
-                "precision": _over(tp, tp + fp),
-                "specificity": _over(tn, tn + fp),
-                "npv": _over(tn, tn + fn),
-                "f1": _over(2 * tp, 2 * tp + fp + fn),
-            }
-        return Strategy(kind, metrics, answer)
+    @cache
+    def scored(answer: int | None, by_size: bool = False) -> dict[str, float | None]:
+        """The rule gives that one answer, or each in proportion to its class's size, or each alike."""
+        odds = (
+            sizes if by_size else np.ones_like(sizes) if answer is None else np.arange(len(sizes)) == answer
+        )
+        others, other_odds = sizes.sum() - sizes, odds.sum() - odds
+        counts = Counts(sizes * odds, sizes * other_odds, others * odds, others * other_odds, sizes > 0)
+        return {name: defined(metric.of(counts, settings.positive)) for name, metric in compared.items()}
 
+    # Of many classes, those of one size score alike.
+    index = {name: at for at, name in enumerate(settings.classes)}
+    alike = {size: index[name] for name, size in supports.items()} if settings.positive is None else {}
     return [
-        *(strategy("constant", {name: 1}, name) for name in supports),
-        strategy("prevalence", supports),
-        strategy("uniform", dict.fromkeys(supports, 1)),
+        *(
+            Strategy("constant", scored(alike.get(size, index[name])), name)
+            for name, size in supports.items()
+        ),
+        Strategy("prevalence", scored(None, by_size=True)),
+        Strategy("uniform", scored(None)),
     ]
 
 
@@ -81,4 +80,4 @@ def break_even(evaluation: Evaluation, settings: Settings) -> BreakEven | None:
         for predicted in (positive, negative)
         for actual in (positive, negative)
     )
-    return BreakEven(fp / tp, _over(tn, fn)) if tp * tn > fp * fn else None
+    return BreakEven(fp / tp, tn / fn if fn else None) if tp * tn > fp * fn else None

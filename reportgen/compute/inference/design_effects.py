@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.compute.arrays import as_indices, sum_by
-from reportgen.compute.inference.tails import TAIL, Z
-from reportgen.compute.tally import Flags, Floats, Ints
+from reportgen.compute.tally import Cells, Flags, Floats, Ints
+from reportgen.report.record import Level
 
 ROUNDING = 1e-9  # relative differences below this decide nothing
 
 
 def inflated_effect(
-    measured: ArrayLike, worst: ArrayLike, clusters: ArrayLike, witnesses: ArrayLike
+    measured: ArrayLike, worst: ArrayLike, clusters: ArrayLike, witnesses: ArrayLike, level: Level
 ) -> Floats:
     """Allow for how little a measured design effect may rest on. The result is never below 1.
 
@@ -30,7 +30,7 @@ def inflated_effect(
     from scipy.special import stdtrit
 
     freedom = np.maximum(np.subtract(clusters, 1), 1e-9)
-    student = (stdtrit(np.maximum(freedom, 0.5), 1 - TAIL) / Z) ** 2
+    student = (stdtrit(np.maximum(freedom, 0.5), 1 - level.tail) / level.z) ** 2
     unbiased = np.maximum(np.multiply(measured, 1 + 1 / freedom), 1)
     ceiling = np.maximum(np.maximum(worst, measured), 1)
     # No errors say nothing of how errors cluster, and a few say little: the worst case counts as one witness.
@@ -39,7 +39,7 @@ def inflated_effect(
     return effect
 
 
-def rate_effects(sums: Floats) -> Floats:
+def rate_effects(sums: Floats, level: Level) -> Floats:
     """For proportions, from the sums over clusters of `rate_terms`."""
     cases, events, events_squared, product, cases_squared, cases_fourth, with_event, with_other = sums
     cases = np.maximum(cases, 1)
@@ -49,7 +49,7 @@ def rate_effects(sums: Floats) -> Floats:
     measured = np.divide(between, independent, out=np.ones_like(rate), where=independent > 0)
     worst = np.maximum(cases_squared / cases, 1)
     clusters = cases_squared**2 / np.maximum(cases_fourth, 1)
-    return inflated_effect(measured, worst, clusters, np.minimum(with_event, with_other))
+    return inflated_effect(measured, worst, clusters, np.minimum(with_event, with_other), level)
 
 
 def rate_terms(events: Floats, cases: Floats, copies: Floats) -> Iterator[Floats]:
@@ -71,20 +71,23 @@ class SamplingDesign:
     clusters so come down to a few thousand.
     """
 
-    def __init__(self, cell: Ints, count: Ints, cluster: Ints, copies: Ints, cells: int) -> None:
+    def __init__(
+        self, cell: Ints, count: Ints, cluster: Ints, copies: Ints, cells: int, level: Level
+    ) -> None:
         """The first three have one entry a count, of this cell in this cluster; `copies` one a cluster."""
         from scipy.sparse import coo_array
 
-        self.cell, self.count, self.cluster = cell, count.astype(float), cluster
+        self.cell, self.count, self.cluster, self.level = cell, count.astype(float), cluster, level
         self.sizes, self.copies = sum_by(cluster, count, len(copies)).astype(float), copies.astype(float)
         self._matrix = coo_array((self.count, (cluster, cell)), (len(copies), cells))
 
     @classmethod
-    def of_weights(cls, cell: Ints, mass: Ints, unit: Ints, cells: int) -> Self:
-        return cls(cell, unit, np.arange(len(cell)), mass // unit, cells)
-
-    @classmethod
-    def of_clusters(cls, cell: Ints, count: Ints, cluster: Ints, cells: int) -> Self:
+    def of(cls, sample: Cells, cell: Ints, cells: int, level: Level) -> Self:
+        """`cell` has the table's cell of each of the sample's."""
+        count, cluster = sample.mass, sample.cluster
+        if cluster is None:
+            assert sample.unit is not None
+            return cls(cell, sample.unit, np.arange(len(cell)), sample.count, cells, level)
         cluster, clusters = as_indices(cluster)
         sizes = sum_by(cluster, count, clusters)
         # A small cluster's counts are the digits of one number. The others are kept as they are.
@@ -104,6 +107,7 @@ class SamplingDesign:
             np.append(pattern, (kept.cumsum() + len(digits) - 1)[cluster[entries]]),
             np.append(copies, np.ones(np.count_nonzero(kept), np.int64)),
             cells,
+            level,
         )
 
     @property
@@ -118,7 +122,7 @@ class SamplingDesign:
 
     def rate_effect(self, chosen: Flags, among: Flags) -> float:
         terms = rate_terms(self._by_cluster(chosen), self._by_cluster(among), self.copies)
-        return float(rate_effects(np.array([[term.sum()] for term in terms]))[0])
+        return float(rate_effects(np.array([[term.sum()] for term in terms]), self.level)[0])
 
     def mean_effect(self, values: Floats, count: Ints) -> float:
         """`count` is that of the table."""
@@ -137,5 +141,6 @@ class SamplingDesign:
             witnesses=min(
                 self._total(self._by_cluster(side) > 0) for side in (centred > noise, centred < -noise)
             ),
+            level=self.level,
         )
         return float(effect)

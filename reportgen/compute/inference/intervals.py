@@ -1,4 +1,4 @@
-"""95% intervals for proportions, and for sums, differences and ratios of them."""
+"""Intervals for proportions, and for sums, differences and ratios of them."""
 
 from collections.abc import Sequence
 from math import hypot, sqrt
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reportgen.compute.inference.tails import TAIL, Z, beta_quantile
+from reportgen.compute.inference.tails import beta_quantile
 from reportgen.compute.tally import Floats, Settings
 from reportgen.report.record import Metric, Reason
 
@@ -26,12 +26,12 @@ class Rate(NamedTuple):
 
 def limits(hits: Floats, totals: Floats, settings: Settings) -> tuple[Floats, Floats]:
     """Wilson or Clopper-Pearson limits. Totals are positive, and effective counts need not be whole."""
-    misses = totals - hits
+    misses, tail, z = totals - hits, settings.level.tail, settings.level.z
     if settings.interval == "exact":
-        return beta_quantile(hits, misses + 1, TAIL), beta_quantile(hits + 1, misses, 1 - TAIL)
-    outer = hits + Z**2 / 2 + Z * np.sqrt(hits * misses / totals + Z**2 / 4)
+        return beta_quantile(hits, misses + 1, tail), beta_quantile(hits + 1, misses, 1 - tail)
+    outer = hits + z**2 / 2 + z * np.sqrt(hits * misses / totals + z**2 / 4)
     # The lower root from the product of the two, where a subtraction would cancel.
-    return hits**2 / (totals * outer), np.where(misses > 0, outer / (totals + Z**2), 1)
+    return hits**2 / (totals * outer), np.where(misses > 0, outer / (totals + z**2), 1)
 
 
 def proportions(

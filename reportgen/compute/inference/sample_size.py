@@ -3,7 +3,7 @@
 from math import ceil, floor, inf, log10, sqrt
 
 from reportgen.compute.inference.intervals import with_limits
-from reportgen.compute.inference.tails import Z, normal_quantile
+from reportgen.compute.inference.tails import normal_quantile
 from reportgen.report.record import Metric
 
 _MAX_GROWTH = 1e6  # beyond this the estimate is, to all purposes, on the bound
@@ -34,16 +34,16 @@ def cases_to_clear(observed: Metric, bounds: list[float], cases: int) -> int | N
     return _rounded_up(cases, max(_growth(observed, bound) for bound in bounds))
 
 
-def cases_to_win(gain: Metric, cases: int, among: int) -> int | None:
+def cases_to_win(gain: Metric, cases: int, among: int, z: float) -> int | None:
     """The same for a gain in a share of `among` cases, where the exact test asks for about one more."""
     if not gain.value:
         return None
     lead = abs(gain.value) * among
-    growth = max(_growth(gain, 0), Z**2 / lead)  # the two disagree on no fewer cases than the lead
+    growth = max(_growth(gain, 0), z**2 / lead)  # the two disagree on no fewer cases than the lead
     return _rounded_up(cases, (sqrt(growth) + sqrt(growth + 4 / lead)) ** 2 / 4)
 
 
-def cases_to_show_skill(gain: Metric, p_skill: float | None, cases: int) -> int | None:
+def cases_to_show_skill(gain: Metric, p_skill: float | None, cases: int, z: float) -> int | None:
     """The same for a gain in balanced accuracy, whose test may be further from deciding than its interval."""
-    by_test = (Z / normal_quantile(p_skill)) ** 2 if p_skill and p_skill < 0.5 else 0
+    by_test = (z / normal_quantile(p_skill)) ** 2 if p_skill and p_skill < 0.5 else 0
     return _rounded_up(cases, max(_growth(gain, 0), by_test))

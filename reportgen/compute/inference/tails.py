@@ -13,8 +13,6 @@ from reportgen.compute.tally import Floats
 
 normal_quantile = NormalDist().inv_cdf
 
-TAIL = 0.025  # on each side of an interval, and in each direction of a verdict
-Z = normal_quantile(1 - TAIL)
 
 # Beyond these sizes the limiting distributions agree to the printed digits, and the exact ones break down.
 _NORMAL_COUNT = 1e9

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.inference.intervals import clamped, proportions, with_limits
-from reportgen.compute.inference.tails import TAIL, binomial_tails
+from reportgen.compute.inference.tails import binomial_tails
 from reportgen.compute.reweighting import prevalence_weights
 from reportgen.compute.scores.estimates import Estimate, Sample
 from reportgen.compute.scores.losses import Columns
@@ -94,13 +94,14 @@ def reliability(ranking: Ranking, column: ScoreRows, sample: Sample, key: int) -
     effects, overall = np.ones(len(starts)), 1.0
     if sample.table.design:
         overall = sample.table.rate(sample.table.actual == key).effect
-        effects = _bin_effects(_EDGES[np.array(starts[1:], np.int64) - 1], column, sample.cells, key)
+        effects = _bin_effects(_EDGES[np.array(starts[1:], np.int64) - 1], column, sample, key)
     cases, stated = np.add.reduceat([cases, stated], starts, axis=2)
     return Reliability(cases, stated, effects, overall)
 
 
-def _bin_effects(edges: Floats, column: ScoreRows, cells: Cells, key: int) -> Floats:
+def _bin_effects(edges: Floats, column: ScoreRows, sample: Sample, key: int) -> Floats:
     """The design effect on each bin's share of the class."""
+    cells = sample.cells
     assert cells.cluster is not None
     bins = np.zeros(len(column.values), np.int8)
     for edge in edges:  # quicker than a search among so few
@@ -110,7 +111,10 @@ def _bin_effects(edges: Floats, column: ScoreRows, cells: Cells, key: int) -> Fl
     for number in range(len(edges) + 1):
         rows = np.flatnonzero(bins == number)
         weights = np.ones_like(rows) if column.weights is None else column.weights[rows]
-        table = tabulate(Cells(truth[rows].astype(np.int64), np.zeros_like(rows), weights, cluster[rows]), 2)
+        table = tabulate(
+            Cells(truth[rows].astype(np.int64), np.zeros_like(rows), weights, cluster[rows]),
+            sample.table.settings,
+        )
         effects.append(table.rate(table.actual == 1).effect)
     return np.array(effects)
 
@@ -134,10 +138,10 @@ def calibration(
     ratio = in_use = None
     if positive is not None:
         ratio = _observed_over_expected(columns[positive], sample, positive, 1)
-    fault = _fault(named, 1, ratio)
+    fault = _fault(named, 1, ratio, settings.level.tail)
     if positive is not None and (odds := odds_in_use(sample, settings)):
         in_use = _observed_over_expected(columns[positive], sample, positive, odds)
-        right_in_sample, fault = fault is None, _fault(named, odds, in_use)
+        right_in_sample, fault = fault is None, _fault(named, odds, in_use, settings.level.tail)
         fault = fault and replace(fault, right_in_sample=right_in_sample)
     return Calibration(
         # With two classes the Brier score counts the positive one only.
@@ -159,21 +163,23 @@ def odds_in_use(sample: Sample, settings: Settings) -> float | None:
     return float(weights[settings.positive] / weights[1 - settings.positive])
 
 
-def _fault(classes: dict[str, Reliability], odds: float, ratio: Metric | None) -> Miscalibration | None:
+def _fault(
+    classes: dict[str, Reliability], odds: float, ratio: Metric | None, tail: float
+) -> Miscalibration | None:
     """The clearest one, the total before any band, after Bonferroni's correction for classes and bands."""
     totals = [(each.in_total().misfits(odds, rarer=False)[0], name) for name, each in classes.items()]
     misfit, name = min(totals)
     if ratio and ratio.low is not None and ratio.high is not None:  # the interval that the page shows decides
         is_off = ratio.high < TOLERATED[0] or ratio.low > TOLERATED[1]
     else:
-        is_off = misfit.p * len(totals) <= TAIL
+        is_off = misfit.p * len(totals) <= tail
     if is_off:
         return Miscalibration("total", name, misfit.predicted, misfit.observed)
     bands = [(misfit, name) for name, each in classes.items() for misfit in each.misfits(odds, rarer=True)]
     misfit, name = min(bands)
     return (
         Miscalibration("band", name, misfit.predicted, misfit.observed)
-        if misfit.p * len(bands) <= TAIL
+        if misfit.p * len(bands) <= tail
         else None
     )
 
@@ -189,7 +195,7 @@ def _observed_over_expected(column: ScoreRows, sample: Sample, positive: int, od
     value = observed / expected
     if sample.units.min() < MIN_EXPECTED:
         return Metric(value)
-    found = sample.cells.count * is_positive
+    found = sample.cells.mass * is_positive
     squared = np.maximum(found - 2 * value * stated * is_positive + value**2 * squares, 0)
     variance = sample.variance((found - value * stated) * weights, squared * weights**2)
-    return Estimate(value, variance / expected**2).positive()
+    return Estimate(value, variance / expected**2).positive(sample.level.z)

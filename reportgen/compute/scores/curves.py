@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.compute.arrays import run_starts
-from reportgen.compute.scores.ranking import Ranking, Side, Steps
+from reportgen.compute.scores.ranking import Ranking, Side
 from reportgen.compute.tally import Floats
+from reportgen.metrics.kinds import Steps
 from reportgen.report.scores import Histogram, Point
 
 MAX_POINTS = 100

@@ -10,9 +10,8 @@ from reportgen.compute.arrays import as_indices, compact
 from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.inference.design_effects import inflated_effect
 from reportgen.compute.inference.intervals import clamped
-from reportgen.compute.inference.tails import TAIL, Z
-from reportgen.compute.tally import Cells, Floats, Ints
-from reportgen.report.record import Metric
+from reportgen.compute.tally import Cells, Floats, Ints, Settings
+from reportgen.report.record import Level, Metric
 
 _MAX_REACH = 50  # on the logit or log scale; keeps limits finite
 
@@ -25,7 +24,7 @@ class Estimate(NamedTuple):
     # At either end of its range there is no variance: how much of the range the interval then takes.
     reach_at_end: float = 0
 
-    def bounded(self, ceiling: float = 1) -> Metric:
+    def bounded(self, z: float, ceiling: float = 1) -> Metric:
         """With an interval on the logit scale, for a figure from 0 to `ceiling`."""
         share = min(self.value / ceiling, 1.0)
         if self.reach_at_end and share in (0, 1):
@@ -33,34 +32,34 @@ class Estimate(NamedTuple):
             return clamped(self.value, self.value - reach, self.value + reach, 0, ceiling)
         if not (self.variance > 0 and 0 < share < 1):
             return Metric(share * ceiling)
-        reach = min(Z * sqrt(self.variance) / ceiling / (share * (1 - share)), _MAX_REACH)
+        reach = min(z * sqrt(self.variance) / ceiling / (share * (1 - share)), _MAX_REACH)
         low, high = (ceiling * share / (share + (1 - share) * exp(side)) for side in (reach, -reach))
         return clamped(self.value, low - self.slack[0], high + self.slack[1], 0, ceiling)
 
-    def positive(self) -> Metric:
+    def positive(self, z: float) -> Metric:
         """With an interval on the log scale."""
         if not (self.variance > 0 and self.value > 0):
             return Metric(self.value)
-        factor = exp(min(Z * sqrt(self.variance) / self.value, _MAX_REACH))
+        factor = exp(min(z * sqrt(self.variance) / self.value, _MAX_REACH))
         return clamped(
             self.value, self.value / factor - self.slack[0], self.value * factor + self.slack[1], 0, inf
         )
 
 
-def unseen_share(trials: float) -> float:
+def unseen_share(trials: float, level: Level) -> float:
     """Clopper-Pearson's upper limit for what did not happen once in so many independent trials."""
-    return 1 - float(TAIL ** (1 / trials)) if trials >= 1 else 1.0
+    return 1 - float(level.tail ** (1 / trials)) if trials >= 1 else 1.0
 
 
 class Sample:
     """Some cells of a tally, and how much independent evidence they hold."""
 
-    def __init__(self, cells: Cells, classes: int, index: Ints | None = None) -> None:
-        self.is_whole = index is None
+    def __init__(self, cells: Cells, settings: Settings, index: Ints | None = None) -> None:
+        self.is_whole, self.level, classes = index is None, settings.level, len(settings.classes)
         self.index = np.arange(len(cells.count)) if index is None else index
         self.cells = own = cells if index is None else cells.take(index)
-        self.table = table = tabulate(own, classes)
-        self.support, self.cases = table.support.astype(float), float(table.cases)
+        self.table = table = tabulate(own, settings)
+        self.support, self.cases = table.support.astype(float), float(table.total)
         # By class: its cases or, if cases are clustered, the clusters that hold any.
         self.units, self.all_units = self.support, self.cases
         if design := table.design:
@@ -73,8 +72,7 @@ class Sample:
         """Each cell's cluster, and each cluster's size."""
         assert self.cells.cluster is not None
         cluster, _ = as_indices(self.cells.cluster)
-        cases = self.cells.count if self.cells.unit is None else self.cells.count // self.cells.unit
-        return cluster, np.bincount(cluster, cases).astype(float)
+        return cluster, np.bincount(cluster, self.cells.count).astype(float)
 
     def variance(self, totals: Floats, squares: Floats) -> float:
         """From each cell's total influence and total squared influence. Clusters can only raise it."""
@@ -91,5 +89,6 @@ class Sample:
             worst=(sizes * shares).sum(),
             clusters=1 / np.square(shares).sum(),
             witnesses=min(np.count_nonzero(totals > 0), np.count_nonzero(totals < 0)),
+            level=self.level,
         )
         return independent * float(effect)

@@ -1,17 +1,21 @@
-"""The Brier score and log loss: means of what each case's probabilities lose against its truth."""
+"""Means of what each case's probabilities lose against its truth."""
 
 from dataclasses import replace
+from functools import partial
+from math import inf
 
 import numpy as np
 
 from reportgen.compute.scores.estimates import Estimate, Sample, unseen_share
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import Flags, Floats, Ints
+from reportgen.metrics import METRICS, formulas
+from reportgen.metrics.kinds import Loss
+from reportgen.metrics.of_scores import FLOOR
 from reportgen.report.record import Metric
 
-FLOOR = float(np.finfo(np.float64).eps)  # log loss takes no probability for less, as in scikit-learn
 MIN_MINORITY = 20  # a few large losses make up these means, and a smaller sample may hold none of them
-_BRIER, _LOG_LOSS = 0, 1
+_LOSSES = formulas(Loss)
 
 Columns = dict[int, ScoreRows]
 
@@ -29,59 +33,55 @@ class Losses:
         # Binned columns share no rows, so each is added up on its own.
         self._sums, self.clipped = self._add_up([{key: column} for key, column in columns.items()])
         if not self._two_classes:  # a row's squared errors add up to at most twice that of its true class
-            self._sums[_BRIER, 1] *= 4
+            self._sums[[loss.each_class for loss in _LOSSES.values()], 1] *= 4
         for kind in (True, False):
             moved = [{key: _at_extreme(column, (actual == key) == kind)} for key, column in columns.items()]
             self._extremes.append(self._add_up(moved)[0][:, 0])
 
     def _add_up(self, parts: list[Columns]) -> tuple[Floats, int]:
         """By loss, each cell's total and total of squares; and the number of cases clipped."""
-        sums, clipped = np.zeros((2, 2, len(self._actual))), 0
+        sums, clipped = np.zeros((len(_LOSSES), 2, len(self._actual))), 0
 
-        def squared_error(rows: slice, cells: Ints) -> Floats:
-            actual, total = self._actual[cells], np.zeros(rows.stop - rows.start)
-            for key, column in columns.items():
-                total += np.square(column.values[rows] - (actual == key))
-            return total
-
-        def surprise(rows: slice, cells: Ints) -> Floats:
+        def lost(loss: Loss, rows: slice, cells: Ints) -> Floats:
             nonlocal clipped
-            actual, of_truth = self._actual[cells], np.ones(rows.stop - rows.start)
-            for key, column in columns.items():
-                stated, is_truth = column.values[rows], actual == key
+            actual = self._actual[cells]
+            stated = ((column.values[rows], actual == key) for key, column in columns.items())
+            if loss.each_class:
+                return sum((loss.of(p - is_truth) for p, is_truth in stated), np.zeros(1))
+            of_truth = np.ones(rows.stop - rows.start)
+            for p, is_truth in stated:
                 if self._two_classes:
-                    of_truth = np.where(is_truth, stated, 1 - stated)
+                    of_truth = np.where(is_truth, p, 1 - p)
                 elif is_truth.any():
-                    np.copyto(of_truth, stated, where=is_truth)
+                    np.copyto(of_truth, p, where=is_truth)
             impossible = of_truth < FLOOR
             clipped += int(
-                np.count_nonzero(impossible)
-                if first.weights is None
-                else first.weights[rows][impossible].sum()
+                impossible.sum() if first.weights is None else first.weights[rows][impossible].sum()
             )
-            return -np.log(np.maximum(of_truth, FLOOR))
+            return loss.of(of_truth)
 
         for columns in parts:
             first = next(iter(columns.values()))
-            sums[_BRIER] += first.cell_sums(squared_error, squares=True)
-            sums[_LOG_LOSS] += first.cell_sums(surprise, squares=True)
+            sums += [first.cell_sums(partial(lost, loss), squares=True) for loss in _LOSSES.values()]
         return sums, clipped
 
     def metrics(self, sample: Sample) -> dict[str, Metric]:
         if not sample.cases:
-            return dict.fromkeys(("brier", "log_loss"), Metric(None, reason="no_cases"))
-        brier = self._mean(_BRIER, sample)._replace(reach_at_end=unseen_share(sample.all_units))
-        return {
-            "brier": brier.bounded(1 if self._two_classes else 2),
-            "log_loss": self._mean(_LOG_LOSS, sample).positive(),
-        }
+            return dict.fromkeys(_LOSSES, Metric(None, reason="no_cases"))
+        metrics, z = {}, sample.level.z
+        for at, (name, loss) in enumerate(_LOSSES.items()):
+            mean = self._mean(at, sample)._replace(reach_at_end=unseen_share(sample.all_units, sample.level))
+            # With two classes, only the positive one counts.
+            ceiling = METRICS[name].high / (2 if self._two_classes and loss.each_class else 1)
+            metrics[name] = mean.bounded(z, ceiling) if ceiling < inf else mean.positive(z)
+        return metrics
 
     def _mean(self, loss: int, sample: Sample) -> Estimate:
         totals, squares = (line if sample.is_whole else line[sample.index] for line in self._sums[loss])
         mean = float(totals.sum()) / sample.cases
         if min(sample.units.sum() - sample.units.max(), sample.all_units) < MIN_MINORITY:
             return Estimate(mean, 0)
-        excess = totals - mean * sample.cells.count
+        excess = totals - mean * sample.cells.mass
         influence = excess, np.maximum(squares - mean * (totals + excess), 0)
         variance = sample.variance(*influence) / (sample.cases * (sample.cases - 1))
         if not self._extremes:

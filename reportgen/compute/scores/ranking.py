@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen.compute.arrays import run_starts, sort
 from reportgen.compute.scores.score_rows import BLOCK, ScoreRows
 from reportgen.compute.tally import Floats, Ints
+from reportgen.metrics.kinds import Steps
 
 
 @dataclass(frozen=True)
@@ -59,27 +58,6 @@ class Side:
         if self.before is not None:
             values = values * np.diff(self.before[start : stop + 1])
         return float(values.sum())
-
-
-class Steps(NamedTuple):
-    """Some of the distinct scores of the positives, rising. Only there does recall change.
-
-    Counts are floats, which are exact as far as counts may go and whose products cannot overflow.
-    """
-
-    score: Floats
-    positives: Floats  # at the score
-    tied: Floats  # negatives at the score
-    between: Floats  # negatives between the previous step and this one
-    tp: Floats  # at or above the score
-    fp: Floats
-
-    def take(self, index: NDArray[Any]) -> "Steps":
-        return Steps(*(array[index] for array in self))
-
-    @staticmethod
-    def joined(parts: list["Steps"]) -> "Steps":
-        return Steps(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)

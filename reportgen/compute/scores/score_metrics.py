@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from reportgen.compute.arrays import in_order
 from reportgen.compute.counts.evaluate import evaluate_table
-from reportgen.compute.scores.discrimination import AUC, discriminate
+from reportgen.compute.scores.discrimination import AUC, RANKED, discriminate
 from reportgen.compute.scores.estimates import Estimate, Sample, unseen_share
 from reportgen.compute.scores.losses import Losses
 from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import Cells, Floats, Scored, Settings
+from reportgen.metrics import CLASS_METRICS
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.record import Metric, Reason
 
 MIN_UNITS = 10  # cases (or clusters) on each side of a ranking; with fewer, its intervals do not cover
-_RANK_MEASURES = ("auc", "average_precision")
 
 Visit = Callable[[int, Ranking], None]
 
@@ -58,7 +58,7 @@ class ScoreMetrics:
         losses = self.losses.metrics(sample) if self.losses else {}
         if not by_class:
             undefined = Metric(None, reason=_why_undefined(sample, self.settings.positive))
-            return Measured(dict.fromkeys(_RANK_MEASURES, undefined) | losses, {}, None, False, None)
+            return Measured(dict.fromkeys(RANKED, undefined) | losses, {}, None, False, None)
         means = [_mean(estimates) for estimates in zip(*by_class.values(), strict=True)]
         if together is not None and len(by_class) > 1:
             together /= len(by_class)
@@ -68,7 +68,7 @@ class ScoreMetrics:
         has_intervals = len(sides) / fsum(1 / units for units in sides.values()) > MIN_UNITS - 1e-9
         means = _trusted(means, has_intervals)
         return Measured(
-            {name: mean.bounded() for name, mean in zip(_RANK_MEASURES, means, strict=True)} | losses,
+            {name: mean.bounded(sample.level.z) for name, mean in zip(RANKED, means, strict=True)} | losses,
             {key: _trusted(by_class[key], units >= MIN_UNITS) for key, units in sides.items()},
             means[AUC],
             has_intervals,
@@ -105,20 +105,24 @@ class ScoreMetrics:
         per_class = dict(evaluation.per_class)
         for key in self.columns:
             name = self.settings.classes[key]
+            metrics = [Metric(None, reason=_why_undefined(sample, key))] * len(RANKED)
             if key in measured.by_class:
-                auc, average = (estimate.bounded() for estimate in measured.by_class[key])
-            else:
-                auc = average = Metric(None, reason=_why_undefined(sample, key))
+                metrics = [estimate.bounded(sample.level.z) for estimate in measured.by_class[key]]
             if name in per_class:
-                per_class[name] = replace(per_class[name], auc=auc, average_precision=average)
+                own = {
+                    metric: each
+                    for metric, each in zip(RANKED, metrics, strict=True)
+                    if metric in CLASS_METRICS
+                }
+                per_class[name] = replace(per_class[name], **own)
         if self.settings.positive is not None:  # the other class, ranked the other way, has the same AUC
             name = self.settings.classes[1 - self.settings.positive]
             per_class[name] = replace(per_class[name], auc=measured.metrics["auc"])
         return replace(evaluation, metrics=evaluation.metrics | measured.metrics, per_class=per_class)
 
 
-def evaluate_sample(sample: Sample, score_metrics: ScoreMetrics | None, settings: Settings) -> Evaluation:
-    evaluation = evaluate_table(sample.table, settings)
+def evaluate_sample(sample: Sample, score_metrics: ScoreMetrics | None) -> Evaluation:
+    evaluation = evaluate_table(sample.table)
     return (
         score_metrics.added_to(evaluation, sample, score_metrics.measure(sample))
         if score_metrics
@@ -137,11 +141,13 @@ def _with_reach_at_ends(estimates: list[Estimate], sample: Sample, key: int) -> 
     positives = sample.units[key]
     negatives = min(sample.units.sum() - positives, sample.all_units)
     pairs = min(positives, negatives, sample.all_units // 2)
-    # Average precision: the least recall and precision that the separating threshold could have.
-    share = sample.support[key] / sample.cases
-    precision = share / (share + (1 - share) * unseen_share(negatives))
-    reaches = unseen_share(pairs), float(1 - (1 - unseen_share(positives)) * precision)
-    return [each._replace(reach_at_end=reach) for each, reach in zip(estimates, reaches, strict=True)]
+    unseen = [unseen_share(trials, sample.level) for trials in (pairs, positives, negatives)]
+    share = float(sample.support[key] / sample.cases)
+    unseen[2] = 1 - share / (share + (1 - share) * unseen[2])  # of the alarms
+    return [
+        each._replace(reach_at_end=metric.unseen(*unseen))
+        for each, metric in zip(estimates, RANKED.values(), strict=True)
+    ]
 
 
 def _with_variances(

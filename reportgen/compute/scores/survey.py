@@ -8,10 +8,11 @@ from reportgen.compute.scores.calibration import Reliability, calibration, odds_
 from reportgen.compute.scores.curves import histogram, precision_recall, roc, visible
 from reportgen.compute.scores.discrimination import AUC
 from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.scores.ranking import Ranking, Steps
+from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
 from reportgen.compute.scores.thresholds import best_steps, chosen_thresholds, clearly_better, threshold_row
 from reportgen.compute.tally import Scored
+from reportgen.metrics.kinds import Steps
 from reportgen.report.dataset_result import ExpectedCosts
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.scores import Curves, Histogram, Scores, Threshold
@@ -62,9 +63,9 @@ class ScoreSurvey:
         rows, better, disagreements = [], None, 0
         if positive is not None and self.sample.cases:
             disagreements = self._disagreements(positive)
-            counts = self.sample.table.binary(positive)
+            tp, fn, fp, tn = map(int, self.sample.table.counts(positive)[:4])
             declared = None if disagreements else self.scored.threshold
-            rows = [threshold_row("current", declared, counts, settings), *self._chosen]
+            rows = [threshold_row("current", declared, (tp, fp, fn, tn), settings), *self._chosen]
             better = clearly_better(rows, evaluation.metrics, costs) if self._chosen else None
         slacks = [estimates[AUC].slack[0] for estimates in measured.by_class.values()]
         return Scores(

@@ -2,11 +2,15 @@
 
 from decimal import ROUND_FLOOR, Decimal
 
+import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.counts.costs import error_weights
-from reportgen.compute.scores.ranking import Ranking, Steps
+from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.tally import Floats, Settings
+from reportgen.metrics import formulas
+from reportgen.metrics.kinds import ClassShare, Counts, Steps, defined
+from reportgen.metrics.of_counts import OF_COUNTS
 from reportgen.report.dataset_result import ExpectedCosts
 from reportgen.report.record import Metric
 from reportgen.report.scores import Basis, Threshold
@@ -19,9 +23,11 @@ CLEAR_SAVING = 0.2  # of today's cost
 def best_steps(steps: Steps, ranking: Ranking, settings: Settings) -> dict[Basis, int]:
     """The best step by each aim; among equals the highest, which raises the fewest alarms."""
     positives, negatives = ranking.positives.cases, ranking.negatives.cases
+    counts = Counts._make([steps.tp, positives - steps.tp, steps.fp, negatives - steps.fp, True])
     merits: dict[Basis, Floats] = {
-        "f1": steps.tp / (steps.tp + steps.fp + positives),
-        "balanced_accuracy": steps.tp * negatives - steps.fp * positives,
+        "f1": formulas(ClassShare)["f1"].by_class(counts),
+        "balanced_accuracy": steps.tp * negatives
+        - steps.fp * positives,  # rises with it, and keeps its ties exact
     }
     if weights := error_weights(settings, positives, negatives):
         merits["cost"] = steps.tp * weights[0] - steps.fp * weights[1]
@@ -53,15 +59,10 @@ def threshold_row(
     basis: Basis, threshold: float | None, counts: tuple[int, int, int, int], settings: Settings
 ) -> Threshold:
     tp, fp, fn, tn = counts
-    fractions = {
-        "accuracy": (tp + tn, sum(counts)),
-        "recall": (tp, tp + fn),
-        "precision": (tp, tp + fp),
-        "specificity": (tn, tn + fp),
-        "f1": (2 * tp, 2 * tp + fp + fn),
-        "balanced_accuracy": (tp * (tn + fp) + tn * (tp + fn), 2 * (tp + fn) * (tn + fp)),
+    table = Counts._make([*np.array([[tn, tp], [fp, fn], [fn, fp], [tp, tn]], float), np.ones(2, bool)])
+    metrics = {
+        name: defined(metric.of(table, 1)) for name, metric in OF_COUNTS.items() if metric.at_thresholds
     }
-    metrics = {name: top / bottom if bottom else None for name, (top, bottom) in fractions.items()}
     weights = error_weights(settings, tp + fn, fp + tn)
     cost = (fn * weights[0] + fp * weights[1]) / sum(counts) if weights else None
     return Threshold(basis, threshold, tp, fp, fn, tn, metrics, cost)

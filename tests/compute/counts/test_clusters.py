@@ -37,10 +37,10 @@ def test_the_design_effect_agrees_with_statsmodels():
     cells = patients(2, 2_000)
     model = sm.OLS((cells.actual == cells.predicted) * 1.0, np.ones(len(cells.count)))
     robust = model.fit(cov_type="cluster", cov_kwds={"groups": cells.cluster})
-    described = describe_clusters(tabulate(cells, 2))
+    described = describe_clusters(tabulate(cells, settings_of(2)))
     assert described.count == 2_000
     assert described.design_effect == approx((robust.bse[0] / model.fit().bse[0]) ** 2, rel=0.01)
-    assert describe_clusters(tabulate(replace(cells, cluster=None), 2)) is None
+    assert describe_clusters(tabulate(replace(cells, cluster=None), settings_of(2))) is None
 
 
 @pytest.mark.parametrize("classes", [2, 3, 6])
@@ -68,7 +68,7 @@ def test_intervals_agree_with_resampling_whole_clusters(classes):
 
 def test_each_class_rate_is_the_clustered_proportion():
     cells, settings = patients(5, 40), settings_of(5)
-    table = tabulate(cells, 5)
+    table = tabulate(cells, settings_of(5))
     for index, result in enumerate(evaluate(cells, settings).per_class.values()):
         truth, answer = table.actual == index, table.predicted == index
         among = {"recall": truth, "precision": answer, "specificity": ~truth, "npv": ~answer}
@@ -139,7 +139,7 @@ def test_clustering_never_narrows_an_interval_or_strengthens_a_verdict(interval)
 def test_pooling_alike_clusters_keeps_every_count(classes):
     cells = patients(classes, 500)
     cells = replace(cells, count=np.where(cells.cluster % 50 == 0, 10**9, cells.cluster % 7))
-    table = tabulate(cells, classes)
+    table = tabulate(cells, settings_of(classes))
     design = table.design
     pooled, plain = np.zeros((len(design.sizes), classes, classes)), np.zeros((500, classes, classes))
     np.add.at(pooled, (design.cluster, table.actual[design.cell], table.predicted[design.cell]), design.count)

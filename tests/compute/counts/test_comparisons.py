@@ -10,7 +10,7 @@ from reportgen.compute.compare.shift import shift
 from reportgen.compute.counts.paired import compare_answers, paired_gain
 from reportgen.compute.inference.intervals import difference
 from reportgen.compute.tally import Cells
-from reportgen.report.record import Metric
+from reportgen.report.record import Level, Metric
 
 
 def test_tangos_limits_are_where_the_score_test_turns():
@@ -28,9 +28,9 @@ def test_tangos_limits_are_where_the_score_test_turns():
         return (wins - losses - cases * gain) / np.sqrt(cases * (2 * q + gain * (1 - gain)))
 
     for counts in ((1, 1, 100), (0, 0, 30), (12, 0, 50), (40, 246, 1_021), (3, 6, 9), (15, 2, 10_000)):
-        gain = paired_gain(*counts, 1)
+        gain = paired_gain(*counts, 1, Level())
         assert [score(*counts, limit) for limit in (gain.low, gain.high)] == approx([1.96, -1.96], abs=1e-3)
-    assert paired_gain(5, 0, 5, 1).high == 1
+    assert paired_gain(5, 0, 5, 1, Level()).high == 1
 
 
 def test_challengers_agree_with_statsmodels():
@@ -65,7 +65,11 @@ def test_a_challenger_with_the_same_answers_on_one_class():
 def test_shifts_are_newcombes_intervals_and_split_without_remainder():
     tables = [evaluated(matrix) for matrix in random_tables(60, classes=(2,))]
     for before, after in zip(tables[::2], tables[1::2], strict=False):
-        result, old, new = shift(before, after), before.metrics["accuracy"], after.metrics["accuracy"]
+        result, old, new = (
+            shift(before, after, Level()),
+            before.metrics["accuracy"],
+            after.metrics["accuracy"],
+        )
         limits = confint_proportions_2indep(new.count, new.total, old.count, old.total, method="newcomb")
         assert_sound(result)
         assert figures(result.differences["accuracy"]) == approx((new.value - old.value, *limits))
@@ -74,13 +78,13 @@ def test_shifts_are_newcombes_intervals_and_split_without_remainder():
 
 
 def test_rarer_positives_raise_accuracy_through_the_class_mix_alone():
-    result = shift(evaluated(binary(100, 80, 100, 720)), evaluated(binary(25, 95, 25, 855)))
+    result = shift(evaluated(binary(100, 80, 100, 720)), evaluated(binary(25, 95, 25, 855)), Level())
     assert (result.from_class_mix, result.from_model) == approx((0.06, 0))
     assert result.differences["prevalence"].value == approx(-0.15)
 
 
 def test_a_new_class_leaves_the_change_unsplit():
-    result = shift(evaluated(binary(0, 1, 0, 9)), evaluated(binary(3, 1, 1, 9)))
+    result = shift(evaluated(binary(0, 1, 0, 9)), evaluated(binary(3, 1, 1, 9)), Level())
     assert result.from_class_mix is None
     assert result.differences["recall"].reason == "class_absent"
 
@@ -88,8 +92,8 @@ def test_a_new_class_leaves_the_change_unsplit():
 def test_auc_is_compared_when_both_have_it():
     plain = evaluated(binary(5, 5, 5, 5))
     scored = replace(plain, metrics=plain.metrics | {"auc": Metric(0.8, 0.7, 0.9)})
-    assert "auc" not in shift(plain, scored).differences
-    assert shift(scored, scored).differences["auc"].high == approx(0.1 * 2**0.5)
+    assert "auc" not in shift(plain, scored, Level()).differences
+    assert shift(scored, scored, Level()).differences["auc"].high == approx(0.1 * 2**0.5)
 
 
 def test_a_difference_has_no_interval_if_a_term_has_none():

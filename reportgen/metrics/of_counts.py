@@ -1,0 +1,155 @@
+"""The metrics of a table of counts, in the order in which the pages list them."""
+
+from math import inf, nan
+from typing import Any
+
+import numpy as np
+
+from reportgen.metrics.kinds import (
+    NEVER,
+    Array,
+    Average,
+    ClassShare,
+    Counts,
+    Definition,
+    LikelihoodRatio,
+    Summary,
+)
+
+RECALL = ClassShare(lambda c: (c.tp, c.positives), "class_absent")
+_PRECISION = ClassShare(lambda c: (c.tp, c.tp + c.fp), "never_predicted")
+_F1 = ClassShare(
+    lambda c: (c.tp, c.tp + c.fp + c.fn), "class_absent", lambda hits, total: 2 * hits / (hits + total)
+)
+
+
+def _excess(c: Counts) -> Array:
+    """The agreement beyond chance, times the cases squared."""
+    return c.sum(c.tp * c.tn - c.fp * c.fn)
+
+
+def _mcc(c: Counts) -> Any:
+    return np.divide(
+        _excess(c), np.sqrt(c.sum(c.positives * c.negatives) * c.sum((c.tp + c.fp) * (c.fn + c.tn)))
+    )
+
+
+def _average(share: ClassShare, *, weighted: bool = False, percent: bool = True) -> Definition:
+    """With two classes these say nothing new, and those of recall are balanced accuracy and accuracy."""
+    return Definition(
+        Average(share, weighted),
+        percent=percent,
+        class_mix=weighted or share is not RECALL,
+        needs_reference=share is not RECALL,
+        baselines=False,
+        listed_from=NEVER if share is RECALL else 3,
+    )
+
+
+OF_COUNTS = {
+    "accuracy": Definition(
+        Summary(lambda c: c.sum(c.tp) / c.sum(c.positives), cells=np.equal),
+        tracked=True,
+        at_thresholds=True,
+        also_called=("justesse",),
+        written=("({tp} + {tn}) / ({tp} + {tn} + {fp} + {fn})", "{c} / {n}"),
+    ),
+    "recall": Definition(
+        RECALL,
+        class_mix=False,
+        tracked=True,
+        at_thresholds=True,
+        also_called=("sensitivity", "sensibilité", "sensibilite", "rappel", "tpr"),
+        written=("{tp} / ({tp} + {fn})", ""),
+    ),
+    "precision": Definition(
+        _PRECISION,
+        needs_reference=True,
+        tracked=True,
+        at_thresholds=True,
+        also_called=("ppv", "vpp", "précision"),
+        written=("{tp} / ({tp} + {fp})", ""),
+    ),
+    "specificity": Definition(
+        ClassShare(lambda c: (c.tn, c.negatives), "no_other_class"),
+        class_mix=False,
+        tracked=True,
+        at_thresholds=True,
+        also_called=("tnr", "spécificité"),
+        written=("{tn} / ({tn} + {fp})", ""),
+    ),
+    "npv": Definition(
+        ClassShare(lambda c: (c.tn, c.tn + c.fn), "always_predicted"),
+        needs_reference=True,
+        also_called=("vpn",),
+        written=("{tn} / ({tn} + {fn})", ""),
+    ),
+    "balanced_accuracy": Definition(
+        Average(RECALL),
+        class_mix=False,
+        tracked=True,
+        at_thresholds=True,
+        written=("({tp} / {P} + {tn} / {N}) / 2", "{R} / {K}"),
+    ),
+    "f1": Definition(
+        _F1,
+        percent=False,
+        needs_reference=True,
+        at_thresholds=True,
+        written=("2 × {tp} / (2 × {tp} + {fp} + {fn})", ""),
+    ),
+    "mcc": Definition(
+        Summary(_mcc),
+        low=-1,
+        percent=False,
+        baselines=False,
+        chance=nan,
+        written=(
+            "({tp} × {tn} − {fp} × {fn}) / √({P} × {N} × {P_} × {N_})",
+            "({c} × {n} − {S}) / √(({n}² − {Sp}) × ({n}² − {St}))",
+        ),
+    ),
+    "kappa": Definition(
+        Summary(lambda c: _excess(c) / c.sum(c.positives * (c.fn + c.tn))),
+        low=-1,
+        percent=False,
+        baselines=False,
+        chance=0,
+        written=(
+            "2 × ({tp} × {tn} − {fp} × {fn}) / ({P_} × {N} + {P} × {N_})",
+            "({c} × {n} − {S}) / ({n}² − {S})",
+        ),
+    ),
+    "lr_pos": Definition(
+        LikelihoodRatio(lambda c: (c.tp, c.fp), "no_false_alarms", "never_predicted"),
+        high=inf,
+        percent=False,
+        class_mix=False,
+        needs_reference=True,
+        baselines=False,
+        written=("({tp} / {P}) / ({fp} / {N})", ""),
+    ),
+    "lr_neg": Definition(
+        LikelihoodRatio(lambda c: (c.fn, c.tn), "no_true_negatives", "always_predicted"),
+        high=inf,
+        percent=False,
+        better="lower",
+        class_mix=False,
+        needs_reference=True,
+        baselines=False,
+        written=("({fn} / {P}) / ({tn} / {N})", ""),
+    ),
+    "prevalence": Definition(
+        ClassShare(lambda c: (c.positives, c.positives + c.negatives), "no_cases"),
+        better="neither",
+        class_mix=False,
+        baselines=False,
+        tracked=True,
+    ),
+    "precision_macro": _average(_PRECISION),
+    "recall_macro": _average(RECALL),
+    "f1_macro": _average(_F1, percent=False),
+    "precision_weighted": _average(_PRECISION, weighted=True),
+    "recall_weighted": _average(RECALL, weighted=True),
+    "f1_weighted": _average(_F1, weighted=True, percent=False),
+}

@@ -12,10 +12,11 @@ from msgspec.structs import asdict
 
 from reportgen.config import ConfigSource, load_config
 from reportgen.errors import ConfigError
-from reportgen.pipeline import DEFAULT_FORMATS
+from reportgen.formats import DEFAULT_FORMATS
 from reportgen.pipeline.build import Built, build_run, evaluate_config
-from reportgen.pipeline.outputs import printing, within_limits
+from reportgen.pipeline.outputs import printing, within_limits, writer
 from reportgen.pipeline.stored import open_report
+from reportgen.render.view import View
 from reportgen.report import Report
 
 
@@ -37,10 +38,11 @@ class Result(Report, frozen=True, dict=True):
         return "\n".join([*verdict_lines(self), *map(str, self.files.values())])
 
     def _repr_html_(self) -> str:
-        from reportgen.render.html import render_html
-
         with within_limits(self):  # it may have been loaded
-            title, page = escape(self.document.title or self.name), escape(render_html(self))
+            title, page = (
+                escape(self.document.title or self.name),
+                escape(writer("html")(View(self)).decode()),
+            )
         # A frame keeps the report's styles and the notebook's apart.
         return (
             f'<iframe title="{title}" srcdoc="{page}" '

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from reportgen.archive.durable import sha256
+from reportgen.formats import FORMATS
 from reportgen.metrics import TRACKED
 from reportgen.report import Report
 from reportgen.report.earlier_runs import RunSummary
@@ -68,7 +69,7 @@ def comparison_key(report: Report) -> str:
 
 
 MANIFEST = "manifest.json"
-FILE_NAMES = {"pdf": "report.pdf", "summary": "summary.pdf", "html": "report.html", "json": "report.json"}
+FILE_NAMES = {name: each.file for name, each in FORMATS.items()}
 REPORT = FILE_NAMES["json"]
 RUN_NAME = r"^\d{4}-\d\d-\d\dT\d{6}Z(-\d+)?$"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from reportgen.pipeline import DEFAULT_FORMATS
+from reportgen.formats import DEFAULT_FORMATS, format_list
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -27,7 +27,7 @@ format_option = click.option(
     multiple=True,
     callback=_formats,
     metavar="LIST",
-    help="Any of pdf, html, json and summary (a one-page PDF). Default: pdf,html,json.",
+    help=f"Any of {format_list(notes=True)}. Default: {','.join(DEFAULT_FORMATS)}.",
 )
 as_of_option = click.option(
     "--as-of",

@@ -75,7 +75,7 @@ def build_run(
         return _archive(report, config, archive_folder(config), printer, signer)
     files = printer.files(report, signer)
     write_out(out, report, files, printer.rendered_by(), config.sha256, config.file)
-    return Built(report, out, paths_by_format(out, files), pdf_digests=_pdf_digests(files))
+    return Built(report, out, paths_by_format(out, files), printer.warnings(), _pdf_digests(files))
 
 
 def archive_folder(config: Config) -> Path:
@@ -129,7 +129,7 @@ def _archive(
             f"Damaged earlier runs were left out of the history: {', '.join(damaged[:3])}"
             f"{' and more' if damaged[3:] else ''}. Run `reportgen verify` on {folder}."
         )
-    return Built(report, run, paths_by_format(run, files), warnings, _pdf_digests(files))
+    return Built(report, run, paths_by_format(run, files), warnings + printer.warnings(), _pdf_digests(files))
 
 
 def check_config(config: Config, as_of: date | None, progress: Progress | None) -> tuple[Report, list[str]]:
@@ -139,9 +139,7 @@ def check_config(config: Config, as_of: date | None, progress: Progress | None) 
     archive = archive_folder(config)
     report = evaluate_config(config, as_of=as_of, progress=progress)
     if report.document.templates:
-        from reportgen.render.html import render_html
-
-        render_html(report)
+        Printer(frozenset({"html"}), None).files(report)
     warnings = []
     attempts: tuple[tuple[str, Callable[[], object]], ...] = (
         ("Archiving", lambda: refuse_unwritable(archive)),

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reportgen.errors import ConfigError
-from reportgen.pipeline import DEFAULT_FORMATS, PDF_FORMATS
+from reportgen.formats import FORMATS, PDF_FORMATS, format_list
 
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
     from reportgen.render.pdf import PdfRenderer
     from reportgen.report import Report
 
-CONFIG_ATTACHMENT = "config.yaml"
 TYPESETTING_SECONDS = 30
 
 
@@ -25,23 +24,28 @@ class Printer:
 
     def files(self, report: "Report", signer: "Signer | None" = None) -> dict[str, bytes]:
         """report.json is always among them: every other file is made from it."""
-        from reportgen.archive.manifest import FILE_NAMES, REPORT
-
-        files = {REPORT: report.to_json()}
+        files = {FORMATS["json"].file: report.to_json()}
         if self.formats <= {"json"}:
             return files
-        from reportgen.render.html import render_html
+        from reportgen.render.view import View
 
-        def add_html() -> None:
-            if "html" in self.formats and FILE_NAMES["html"] not in files:
-                files[FILE_NAMES["html"]] = render_html(report).encode()
+        view = View(report)
 
-        for kind in sorted(self.formats.intersection(PDF_FORMATS)):
-            assert self.pdf
-            content = print_pdf(self.pdf, report, summary=kind == "summary", meanwhile=add_html)
-            files[FILE_NAMES[kind]] = signer.sign(content) if signer else content
-        add_html()
+        def write_untypeset() -> None:
+            for name, each in FORMATS.items():
+                if name in self.formats and not each.typeset and each.file not in files:
+                    files[each.file] = writer(name)(view)
+
+        for name in sorted(self.formats.intersection(PDF_FORMATS)):
+            pdf = writer(name)(view, self.pdf, summary=name == "summary", meanwhile=write_untypeset)
+            files[FORMATS[name].file] = signer.sign(pdf) if signer else pdf
+        write_untypeset()
         return files
+
+    def warnings(self) -> list[str]:
+        """Our own pages give none."""
+        said = dict.fromkeys(self.pdf.warnings if self.pdf else ())
+        return [f"The PDF leaves out part of your templates or logo. {warning}" for warning in said]
 
     def rendered_by(self) -> dict[str, str]:
         """What made the pages of `files`, for the manifest."""
@@ -68,8 +72,8 @@ class Printer:
 def printing(formats: Iterable[str]) -> Iterator[Printer]:
     """Enter it first: WeasyPrint then loads in its own process while the data is read."""
     chosen = frozenset(formats)
-    if unknown := sorted(chosen.difference(DEFAULT_FORMATS, PDF_FORMATS)):
-        raise ConfigError(f"{unknown[0]!r} is not a format; choose from pdf, html, json and summary.")
+    if unknown := sorted(chosen - FORMATS.keys()):
+        raise ConfigError(f"{unknown[0]!r} is not a format; choose from {format_list()}.")
     with ExitStack() as stack:
         renderer = None
         if chosen.intersection(PDF_FORMATS):
@@ -79,19 +83,9 @@ def printing(formats: Iterable[str]) -> Iterator[Printer]:
         yield Printer(chosen, renderer)
 
 
-def print_pdf(
-    renderer: "PdfRenderer",
-    report: "Report",
-    *,
-    summary: bool,
-    meanwhile: Callable[[], object] = lambda: None,
-) -> bytes:
-    from reportgen.archive.manifest import REPORT
-    from reportgen.render.pdf.pages import print_pages
-
-    attachments = {REPORT: report.to_json(), CONFIG_ATTACHMENT: config_attachment(report)}
-    typeset = partial(renderer.render, created=report.created, attachments=attachments, meanwhile=meanwhile)
-    return print_pages(report, typeset, summary=summary).content
+def writer(name: str) -> Callable[..., bytes]:
+    write: Callable[..., bytes] = import_module(f"reportgen.render.writers.{FORMATS[name].writer}").write
+    return write
 
 
 @contextmanager
@@ -103,9 +97,3 @@ def within_limits(report: "Report", renderer: "PdfRenderer | None" = None) -> It
     seconds = TYPESETTING_SECONDS * min(1 + len(report.to_json()) / 1_000_000, 5)
     with confining_templates(), renderer.limited(seconds) if renderer else nullcontext():
         yield
-
-
-def config_attachment(report: "Report") -> bytes:
-    import yaml
-
-    return yaml.safe_dump(report.config, sort_keys=False, allow_unicode=True).encode()

@@ -19,6 +19,11 @@ def loading_meanwhile(language: str) -> Iterator[None]:
 def _load(language: str) -> None:
     # A fault shows where the module is needed.
     with suppress(Exception):
-        for name in ("compute.analysis", "checks.findings", "checks.requirements", "render.html"):
+        for name in (
+            "compute.analysis",
+            "checks.findings",
+            "checks.requirements",
+            "render.writers.html_writer",
+        ):
             import_module(f"reportgen.{name}")
         import_module("reportgen.render.words").Words(language)

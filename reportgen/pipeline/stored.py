@@ -42,7 +42,7 @@ def render_again(path: Path, printer: Printer, language: str | None, out: Path |
     with within_limits(report, printer.pdf):
         files = printer.files(report)
     write_out(out, report, files, printer.rendered_by())
-    return Built(report, out, paths_by_format(out, files))
+    return Built(report, out, paths_by_format(out, files), printer.warnings())
 
 
 def _in_language(report: Report, language: str) -> Report:

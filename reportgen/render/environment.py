@@ -1,14 +1,18 @@
-"""Jinja, with every value treated as text unless the code has marked it up."""
+"""Jinja and Markdown, with every value treated as text unless the code has marked it up."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
+from markupsafe import Markup
 
 from reportgen.errors import ConfigError
-from reportgen.render.markdown import markdown
+from reportgen.render.blocks import Table, lines
+from reportgen.render.fonts import data_url, font_faces, type_scale
+from reportgen.render.svg import tint
+from reportgen.render.view import View
 from reportgen.render.words import plain, user_text
 from reportgen.resources import TEMPLATES
 from reportgen.version import VERSION
@@ -26,9 +30,7 @@ def _configured(kind: type[Environment], **options: Any) -> Environment:
     environment.filters |= {
         "markdown": markdown,
         "plain": plain,
-        "metric_name": lambda name, words: words(f"metrics.{name}.name"),
     }
-    environment.tests["shown"] = lambda name, view: view.shows(name)
     return environment
 
 
@@ -36,7 +38,44 @@ def _configured(kind: type[Environment], **options: Any) -> Environment:
 def packaged() -> Environment:
     # Compiling the templates takes longer than filling them, so Jinja keeps their bytecode.
     bytecode = FileSystemBytecodeCache(pattern=f"reportgen-{VERSION}-%s.cache")
-    return _configured(Environment, loader=FileSystemLoader(TEMPLATES), bytecode_cache=bytecode)
+    environment = _configured(Environment, loader=FileSystemLoader(TEMPLATES), bytecode_cache=bytecode)
+    environment.globals |= {
+        "lines": lines,
+        "classes": _classes,
+        "column_classes": _column_classes,
+        "data_url": data_url,
+        "tint": tint,
+    }
+    return environment
+
+
+def _classes(*names: object) -> Markup:
+    given = " ".join(str(name) for name in names if name)
+    return Markup(' class="%s"') % given if given else Markup()
+
+
+def _column_classes(table: Table) -> list[str]:
+    kinds = [lines(head)[0].kind for head in table.head]
+    return [
+        kind if kind == "plot" or at < table.words else f"n {kind}".strip() for at, kind in enumerate(kinds)
+    ]
+
+
+def filled(template: str, view: View, **context: Any) -> str:
+    own = {
+        "view": view,
+        "report": view.report,
+        "document": view.document,
+        "t": view.words,
+        "undrawable": view.undrawable,
+    }
+    return packaged().get_template(template).render(own | context)
+
+
+def filled_page(template: str, view: View, finish: Callable[[str], str] = str, **context: Any) -> str:
+    """Fonts come last because they are cut down to the page's own characters."""
+    page = finish(filled(template, view, type_scale=type_scale(view.document), **context))
+    return page.replace("/* fonts */", font_faces(view.document, page), 1)
 
 
 def fill_block(name: str, source: str, context: dict[str, Any]) -> str:
@@ -57,3 +96,22 @@ BLOCK_FILLER: ContextVar[Callable[[str, str, dict[str, Any]], str]] = ContextVar
 
 def render_users_block(name: str, source: str, context: dict[str, Any]) -> str:
     return BLOCK_FILLER.get()(name, source, context)
+
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    parser.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
+    parser.add_render_rule("heading_open", lambda *_: '<p class="subhead">')
+    parser.add_render_rule("heading_close", lambda *_: "</p>\n")
+    return parser
+
+
+def markdown(text: str) -> Markup:
+    return Markup(_parser().render(text))

@@ -10,8 +10,8 @@ from markupsafe import Markup
 from reportgen.report.document import Document
 
 FAMILY = "Report"
-# Page numbers, list markers and hyphens are made by the style sheet, so they are not in the text.
-_GENERATED = "0123456789.•◦-‐ "
+# Page numbers, list markers, hyphens and capitals are made by the style sheet, so they are not in the text.
+_GENERATED = "0123456789.•◦-‐ İ"
 _SAMPLE = "The model found 1,234 of the 5,678 cases"
 
 

@@ -4,10 +4,9 @@ from functools import cache, partial
 
 from markupsafe import Markup
 
-from reportgen.render.changes import days_named
-from reportgen.render.environment import packaged
-from reportgen.render.html import basic_context, with_fonts
-from reportgen.render.requirements import statuses_outcome
+from reportgen.render.environment import filled_page
+from reportgen.render.sections.remarks import days_named
+from reportgen.render.sections.requirements_section import statuses_outcome
 from reportgen.render.view import View
 from reportgen.report import Report
 from reportgen.report.earlier_runs import RunSummary
@@ -28,8 +27,7 @@ def render_index(report: Report, runs: list[tuple[RunSummary, list[str], str | N
         for run, files, model in reversed(runs)
     ]
     mixed = len({model or "" for _, _, model in runs}) > 1
-    context = basic_context(view) | {"runs": rows, "mixed": mixed, "screen": True}
-    return with_fonts(view, packaged().get_template("index.html").render(context))
+    return filled_page("index.html", view, runs=rows, mixed=mixed, screen=True)
 
 
 def _covers(view: View, run: RunSummary) -> str:

@@ -3,13 +3,12 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from reportgen.render.environment import packaged
-from reportgen.render.findings import remarks
-from reportgen.render.html import basic_context
-from reportgen.render.measures import measure_rows
-from reportgen.render.page_one import HEADLINE_MEASURES, subtitle
-from reportgen.render.requirements import requirement_lines, statuses_outcome
-from reportgen.render.verdict import Conclusion, conclusion
+from reportgen.render.environment import filled, packaged
+from reportgen.render.sections.conclusion import conclusion
+from reportgen.render.sections.metric_tables import metric_rows
+from reportgen.render.sections.page_one import HEADLINE_METRICS, subtitle
+from reportgen.render.sections.remarks import remarks
+from reportgen.render.sections.requirements_section import requirement_lines, statuses_outcome
 from reportgen.render.view import View
 from reportgen.render.words import Words, plain, user_text
 from reportgen.report import Report
@@ -26,43 +25,43 @@ class MailText(NamedTuple):
 
 def render_mail(report: Report) -> MailText:
     view = View(report)
-    verdict = conclusion(view)
+    verdict, brief = conclusion(view)
     every = remarks(view)
     pressing = sorted(
         (one for one in every if one.severity != "note"), key=lambda one: one.severity != "alert"
     )
     shown = pressing[:MOST_REMARKS]
-    subject = _subject(view, verdict)
-    context = basic_context(view) | {
+    subject = _subject(view, brief)
+    context: dict[str, object] = {
         "subject": subject,
         "subtitle": subtitle(view),
         "conclusion": verdict,
-        "measures": measure_rows(view, view.lead, HEADLINE_MEASURES, plotted=False),
+        "measures": metric_rows(view, view.lead, HEADLINE_METRICS, plotted=False),
         "requirements": requirement_lines(view),
         "alerts": [remark for remark in shown if remark.severity == "alert"],
         "remarks": [remark for remark in shown if remark.severity != "alert"],
         "more_remarks": len(every) - len(shown),
     }
-    text, html = (packaged().get_template(name).render(context) for name in ("mail.txt", "mail.html"))
+    text, html = (filled(name, view, **context) for name in ("mail.txt", "mail.html"))
     return MailText(subject, plain(text) + "\n", html)
 
 
-def _subject(view: View, verdict: Conclusion) -> str:
+def _subject(view: View, brief: str) -> str:
     """Bad news leads, because a phone shows only the start of a subject."""
     report, words = view.report, view.words
     requirements = statuses_outcome(view, [result.status for result in report.requirements])
-    news = [] if report.requirements_met else [requirements]
+    news: list[str] = [] if report.requirements_met else [requirements]
     if report.worse_than_last_run:
         news.append(words("mail.worse"))
     alert = next((one for one in remarks(view, with_history=False) if one.severity == "alert"), None)
     if view.lead.verdict.skill != "shown" or not (news or alert):
-        news.append(verdict.brief)
+        news.append(brief)
     elif alert:
-        news.append(alert.title[0].lower() + alert.title[1:] if news else alert.title)
+        news.append(words.recased(plain(alert.title), upper=False) if news else alert.title)
     if requirements and report.requirements_met:
         news.append(requirements)
     outcome = ", ".join(map(plain, news))
-    return f"{outcome[0].upper()}{outcome[1:]} · {plain(view.title)}"
+    return f"{words.recased(outcome, upper=True)} · {plain(view.title)}"
 
 
 def render_failure(title: str | None, language: str, cause: Cause, when: datetime) -> MailText:

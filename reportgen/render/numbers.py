@@ -5,8 +5,10 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
 from math import floor, log10
 
-from babel import Locale
+from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
+
+from reportgen.errors import ConfigError
 
 MOST_DIGITS = 15
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -33,10 +35,19 @@ def digits_apart(
 
 class Numbers:
     def __init__(self, language: str) -> None:
-        self.locale = Locale.parse(language)
+        try:
+            self.locale = Locale.parse(language.replace("-", "_"))
+        except (UnknownLocaleError, ValueError):
+            raise ConfigError(
+                f"{language!r} is no language code, such as de or pt-BR. Rename its file."
+            ) from None
         symbols = self.locale.number_symbols["latn"]
         self._symbols = str.maketrans({",": symbols["group"], ".": symbols["decimal"], "-": "−"})
-        self.percent_sign: str = self.locale.percent_formats[None].suffix[0]
+
+    def as_percent(self, number: str) -> str:
+        pattern = self.locale.percent_formats[None]
+        sign, digits = ("−", number[1:]) if number.startswith("−") else ("", number)
+        return f"{sign}{pattern.prefix[0]}{digits}{pattern.suffix[0]}"
 
     def fixed(self, value: float, digits: int, scale: int = 1, *, trim: bool = False) -> str:
         number = _rounded(value, digits, scale)
@@ -50,7 +61,7 @@ class Numbers:
 
     def percent(self, value: float, digits: int = 1, *, trim: bool = False) -> str:
         digits = digits_apart(value, (0, 1), digits, 100)
-        return self.fixed(value, digits, 100, trim=trim) + self.percent_sign
+        return self.as_percent(self.fixed(value, digits, 100, trim=trim))
 
     def decimal(self, value: float, digits: int = 3, *, trim: bool = False) -> str:
         return self.fixed(value, digits_apart(value, (-1, 0, 1), digits), trim=trim)

@@ -1,20 +1,29 @@
 """A report with its language: what every part of a page starts from."""
 
+import re
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from math import isnan
+from typing import get_args
+
 from markupsafe import Markup
 
+from reportgen.errors import DataError
 from reportgen.metrics import METRICS
-from reportgen.render.drawing import DEFAULT_ACCENT
-from reportgen.render.figures import Figure, Figures
+from reportgen.render.blocks import Block, Text
+from reportgen.render.metric_display import Displayed, MetricDisplay
+from reportgen.render.svg import DEFAULT_ACCENT
 from reportgen.render.words import Words, read_profile, user_text
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.document import Document
+from reportgen.report.document import Document, Section
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.record import Metric
 
 LONG_NAME = 20
-# What any constant answer scores, given two classes or more. Its correlation with anything is undefined.
-_CONSTANT = {"auc": 0.5, "kappa": 0.0, "mcc": None}
+MOST_DETAILED = 3
+APPENDICES = ("formulas", "methods", "glossary")
+ORDER = (*(name for name in get_args(Section) if name not in APPENDICES), "evidence", "signoff", *APPENDICES)
 
 
 def _vocabulary(document: Document) -> str | None:
@@ -25,12 +34,17 @@ def _vocabulary(document: Document) -> str | None:
 
 
 class View:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, undrawable: frozenset[str] = frozenset()) -> None:
+        """Characters in `undrawable` are shown as their codes."""
+        self.undrawable = undrawable
+        self._sections: dict[str, list[Block]] = {}
         self.report, self.document, self.lead = report, report.document, report.lead
         self.words = Words(self.document.language, _vocabulary(self.document))
         self.numbers = self.words.numbers
-        self.figures = Figures(self.words)
+        self.display = MetricDisplay(self.words)
         self.accent = self.document.accent or DEFAULT_ACCENT
+        if not re.fullmatch("#[0-9a-f]{6}", self.accent):
+            raise DataError(f"The report's accent, {self.accent[:20]!r}, is not a colour.")
         self.binary = report.positive is not None
         # Meaningful with two classes only.
         self.positive = report.positive or ""
@@ -46,6 +60,42 @@ class View:
     def title(self) -> Markup:
         untitled = self.words("untitled.classes", n=len(self.report.classes))
         return user_text(self.document.title or self.model_name or untitled)
+
+    def section(self, name: str) -> list[Block]:
+        """Empty if it has nothing to say, or the user has left it out."""
+        if name not in self._sections:
+            chosen = self.document.sections
+            wanted = chosen is None or name in chosen or name not in get_args(Section)
+            module = import_module(f"reportgen.render.sections.{name}_section")
+            self._sections[name] = list(module.blocks(self)) if wanted else []
+        return self._sections[name]
+
+    def heading(self, section: str) -> Markup:
+        """A title promises only what its section holds."""
+        if section == "costs" and not self.lead.costs:
+            section = "use"
+        elif section == "scores" and not self.binary:
+            section = "scores_alone"
+        return self.words("first.confusion" if section == "counts" else f"sections.{section}")
+
+    def detailed(self, holds: Callable[[DatasetResult], object]) -> list[tuple[str, DatasetResult]]:
+        """The first few datasets that have something."""
+        return [(name, dataset) for name, dataset in self.report.datasets.items() if holds(dataset)][
+            :MOST_DETAILED
+        ]
+
+    def dataset_line(self, name: str) -> list[Text]:
+        return (
+            [Text(self.words("findings.dataset", dataset=name), "dataset")]
+            if len(self.report.datasets) > 1
+            else []
+        )
+
+    def texts(self, prefix: str, keys: Iterable[str]) -> list[Markup]:
+        return [self.words(f"{prefix}.{key}") for key in keys]
+
+    def metric_names(self, names: Iterable[str]) -> list[Markup]:
+        return [self.words(f"metrics.{name}.name") for name in names]
 
     def short(self, name: str) -> Markup:
         """A class in a tight spot. Long names give way to "positive" and "negative"."""
@@ -74,14 +124,16 @@ class View:
         if name == "average_precision":
             present = sum(1 for share in dataset.imbalance.shares.values() if share)
             return dataset.imbalance.shares[self.positive] if self.binary else 1 / present
-        if name in _CONSTANT:
-            return None if dataset.imbalance.entropy is None else _CONSTANT[name]
+        if (chance := METRICS[name].chance) is not None:
+            return None if dataset.imbalance.entropy is None or isnan(chance) else chance
         return dataset.baselines[0].metrics.get(name)
 
-    def against_baseline(self, dataset: DatasetResult, name: str) -> Figure:
+    def against_baseline(self, dataset: DatasetResult, name: str) -> Displayed:
         baseline = self.baseline_of(dataset, name)
-        figure = self.figures.metric(name, dataset.metrics[name], baseline)
-        compared = baseline is not None or name in (*dataset.baselines[0].metrics, *_CONSTANT)
+        figure = self.display.metric(name, dataset.metrics[name], baseline)
+        compared = (
+            baseline is not None or name in dataset.baselines[0].metrics or METRICS[name].chance is not None
+        )
         return figure if compared else figure._replace(beside="")
 
     def why_undefined(self, metric: Metric) -> Markup:

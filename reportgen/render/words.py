@@ -38,7 +38,7 @@ def plain(markup: str) -> str:
     return html.unescape(re.sub("<[^>]*>", "", markup))
 
 
-def sentences(parts: Iterable[Markup | None]) -> Markup:
+def sentences(parts: Iterable[str | None]) -> Markup:
     return Markup(" ").join(part for part in parts if part)
 
 
@@ -97,10 +97,6 @@ class Words:
     def has(self, key: str) -> bool:
         return self._first(key, f"{key}.other") is not None
 
-    def keys_under(self, prefix: str) -> list[str]:
-        found = (key.removeprefix(prefix + ".") for key in self._texts if key.startswith(prefix + "."))
-        return list(dict.fromkeys(key.partition(".")[0] for key in found))
-
     def _first(self, *keys: str) -> str | None:
         candidates = (prefix + key for prefix in self._prefixes for key in keys)
         return next((self._texts[key] for key in candidates if key in self._texts), None)
@@ -139,6 +135,13 @@ class Words:
                 formats = {"p": numbers.p_value, "num": numbers.significant, "dec": numbers.decimal}
                 formats |= {"exact": numbers.exact}
                 return escape(self.day(value) if style == "day" else formats[style](value))
+
+    def recased(self, text: str, *, upper: bool) -> str:
+        """With its first letter in the other case. Turkish keeps a dot, or the lack of one."""
+        first = text[:1]
+        if self.numbers.locale.language in ("tr", "az"):
+            first = first.translate(str.maketrans("i", "İ") if upper else str.maketrans("İI", "iı"))
+        return (first.upper() if upper else first.lower()) + text[1:]
 
     def day(self, value: Any) -> str:
         return self.numbers.day(value, self._texts["first_of_month" if value.day == 1 else "date_format"])

@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from reportgen.report.record import Record
 
+# In the order of the pages. Each is the module <name>_section of render/sections.
 Section = Literal[
     "about",
     "data",
@@ -34,6 +35,10 @@ BLOCKS = (
     "signoff",
     *get_args(Section),
 )
+
+
+# Only the author can supply these: no analysis of predictions shows them.
+STATEMENTS = ("intended_use", "limitations", "imbalance_methods", "fairness_methods")
 
 
 class ModelCard(Record, frozen=True):

@@ -15,10 +15,12 @@ from reportgen.archive.signing import SignatureCheck, check_signatures
 from reportgen.archive.stored_pdf import StoredPdf
 from reportgen.errors import DataError, MachineError, ReportgenError
 from reportgen.fingerprint import page_makers
-from reportgen.pipeline.outputs import CONFIG_ATTACHMENT, config_attachment, print_pdf, within_limits
+from reportgen.formats import FORMATS
+from reportgen.pipeline.outputs import within_limits, writer
 from reportgen.render.fonts import FAMILY
-from reportgen.render.html import render_html
 from reportgen.render.pdf import PdfRenderer
+from reportgen.render.view import View
+from reportgen.render.writers.pdf_writer import CONFIG_ATTACHMENT, config_attachment
 from reportgen.report import Report
 from reportgen.verify.observations import Observation, differs, holds, unchecked, unproven
 
@@ -84,7 +86,7 @@ def _closest_rendering(pdf: StoredPdf, report: Report, renderer: PdfRenderer) ->
     # A summary can spill onto a second page, and a report without sections has one page too.
     for summary in (True, False) if pdf.pages <= 2 else (False,):
         lacking_before = renderer.jobs_lacking_glyphs
-        again = StoredPdf(print_pdf(renderer, report, summary=summary), pdf.origin)
+        again = StoredPdf(writer("pdf")(View(report), renderer, summary=summary), pdf.origin)
         lacked_glyphs = renderer.jobs_lacking_glyphs > lacking_before
         other_fonts = any(not name.startswith(FAMILY) for name in again.font_families())
         tried.append(_Rendering(again, _difference(pdf, again), other_fonts or lacked_glyphs))
@@ -104,20 +106,20 @@ def _difference(pdf: StoredPdf, again: StoredPdf) -> str | None:
         return "the file's structure"
 
 
-def check_html(html: bytes, name: str, report: Report, manifest: Manifest) -> Iterator[Observation]:
-    """`manifest` has the hash of `html`."""
-    witness = "the manifest's hash"
+def check_written(content: bytes, kind: str, report: Report, manifest: Manifest) -> Iterator[Observation]:
+    """`manifest` has the hash of `content`, a file in a format that needs no typesetter."""
+    name, witness = FORMATS[kind].file, "the manifest's hash"
     yield from _authors_own(report)
     if not _same_makers(manifest, page_makers()):
         yield from _not_rendered(name, witness, _OTHER_SOFTWARE)
         return
     try:
         with within_limits(report):
-            again = render_html(report)
+            again = writer(kind)(View(report))
     except ReportgenError as error:
         yield from _not_rendered(name, witness, f"they cannot be rendered here. {error}".rstrip("."))
         return
-    if html == again.encode():
+    if content == again:
         yield holds(f"{name} is, byte for byte, what {REPORT} renders to.")
     else:
         yield differs(f"{name} is not what {REPORT} renders to.")

@@ -13,14 +13,14 @@ from reportgen.archive.store import read_archive, run_names
 from reportgen.archive.stored_pdf import StoredPdf
 from reportgen.config import Config
 from reportgen.errors import DataError
-from reportgen.pipeline import PDF_FORMATS
+from reportgen.formats import PDF_FORMATS
 from reportgen.pipeline.build import Progress
 from reportgen.pipeline.stored import is_pdf
 from reportgen.render.pdf import PdfRenderer
 from reportgen.report import Report, parse_report
 from reportgen.verify.against_counts import check_figures, needs_rows
 from reportgen.verify.against_data import check_data
-from reportgen.verify.against_pages import check_attachments, check_html, check_pages, check_signers
+from reportgen.verify.against_pages import check_attachments, check_pages, check_signers, check_written
 from reportgen.verify.integrity import check_chain, check_files, check_index, check_manifest
 from reportgen.verify.observations import Observation, differs, holds, unchecked
 
@@ -134,9 +134,10 @@ class _Verifier:
             return
         if not any(FILE_NAMES[kind] in run.manifest.outputs for kind in PDF_FORMATS):
             yield from self._no_pdf()
-        if pages and "html" in files:
-            yield from check_html(files["html"], FILE_NAMES["html"], report, run.manifest)
-        elif not pages and len(files) > 1:
+        if pages:
+            for kind in sorted(files.keys() - {"json", *PDF_FORMATS}):
+                yield from check_written(files[kind], kind, report, run.manifest)
+        elif len(files) > 1:
             yield unchecked("The pages against report.json: verify a run by itself for that.")
 
     def _kept_digest(self, name: str, content: bytes) -> Iterator[Observation]:

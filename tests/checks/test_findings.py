@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from support.gallery import GALLERY, counted, everything, report_of
+from support.pages import render_html
 
 from reportgen.checks.findings import CHECKS
-from reportgen.render.html import render_html
 
 
 def found(report, dataset=None):

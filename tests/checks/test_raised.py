@@ -3,10 +3,10 @@
 import pytest
 from pytest import approx
 from support.evidence import checked, findings, frame_of, table
+from support.pages import render_html
 from support.runs import write_config
 
 import reportgen
-from reportgen.render.html import render_html
 from reportgen.render.mail import render_mail
 from reportgen.render.words import plain
 

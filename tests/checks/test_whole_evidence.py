@@ -12,7 +12,7 @@ from support.evidence import RECALL, built, checked, findings, frame_of, table
 from support.gallery import counted
 
 from reportgen.render.mail import render_mail
-from reportgen.render.page_one import page_one
+from reportgen.render.sections.page_one import page_one
 from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.verify.against_counts import check_figures

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 from support.gallery import GALLERY
+from support.pages import render_html
 
-from reportgen.render.html import render_html
 from reportgen.render.mail import render_mail
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 from support.gallery import counted, everything
+from support.pages import render_html, render_print
 
 from reportgen.errors import ConfigError
-from reportgen.render.html import render_html, render_print
 from reportgen.render.mail import render_mail
 from reportgen.render.pdf import PdfRenderer
 from reportgen.report import parse_report

@@ -4,8 +4,8 @@ import re
 
 import pytest
 from support.gallery import counted, everything, report_of
+from support.pages import render_html
 
-from reportgen.render.html import render_html
 from reportgen.render.words import plain
 from reportgen.report import parse_report
 

@@ -5,10 +5,10 @@ from typing import get_args
 
 import pytest
 from support.gallery import GALLERY, counted
+from support.pages import render_html
 
 from reportgen.checks.findings import CHECKS
 from reportgen.metrics import METRICS
-from reportgen.render.html import render_html
 from reportgen.render.words import Words, catalogue, plain
 from reportgen.report.document import Section
 from reportgen.report.evaluation import Exclusion, Skill

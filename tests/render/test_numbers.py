@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.render.figures import Figures
+from reportgen.render.metric_display import MetricDisplay
 from reportgen.render.numbers import Numbers
 from reportgen.render.words import Words
 from reportgen.report.record import Metric
@@ -56,7 +56,9 @@ def test_a_rate_is_never_rounded_to_all_or_nothing(total, few, from_top):
 @given(st.integers(10, 10**10), st.floats(0.1, 0.9), st.integers(1, 5))
 def test_a_higher_figure_never_looks_equal_to_its_baseline(total, share, lead):
     right = int(total * share)
-    figure = Figures(Words("en")).metric("accuracy", Metric(min(total, right + lead) / total), right / total)
+    figure = MetricDisplay(Words("en")).metric(
+        "accuracy", Metric(min(total, right + lead) / total), right / total
+    )
     assert read(figure.value) > read(figure.beside)
 
 
@@ -64,11 +66,11 @@ def test_a_higher_figure_never_looks_equal_to_its_baseline(total, share, lead):
 @given(st.floats(0.01, 0.99), st.floats(-7, -2.1))
 def test_a_printed_value_lies_in_its_printed_interval(value, exponent):
     half = 10**exponent
-    figure = Figures(Words("en")).metric("recall", Metric(value, value - half, value + half))
+    figure = MetricDisplay(Words("en")).metric("recall", Metric(value, value - half, value + half))
     low, high = map(read, figure.interval.split("–"))
     assert low <= read(figure.value) <= high
 
 
 def test_a_limit_just_short_of_a_requirement_does_not_look_met():
-    figure = Figures(Words("en")).metric("recall", Metric(0.85, 0.79996, 0.9), bounds=[0.8])
+    figure = MetricDisplay(Words("en")).metric("recall", Metric(0.85, 0.79996, 0.9), bounds=[0.8])
     assert figure.interval == "79.996–90.0"

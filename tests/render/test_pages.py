@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from pypdf import PdfReader
 from support.gallery import GALLERY
+from support.pages import render_print
 
-from reportgen.render.html import render_print
 from reportgen.render.pdf import PdfRenderer
 
 

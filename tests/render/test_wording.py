@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 from support.gallery import GALLERY, counted, everything, report_of
+from support.pages import render_html
 
-from reportgen.render.formulas import formulas
-from reportgen.render.html import render_html
 from reportgen.render.mail import render_failure, render_mail
+from reportgen.render.sections.formulas_section import formulas
 from reportgen.render.terminal import verdict_lines
 from reportgen.render.view import View
 from reportgen.report import parse_report

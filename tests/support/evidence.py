@@ -4,8 +4,8 @@ import json
 
 from msgspec.structs import replace
 from support.gallery import report_of
+from support.pages import render_html
 
-from reportgen.render.html import render_html
 from reportgen.render.mail import render_mail
 from reportgen.verify.against_counts import check_figures
 

@@ -7,11 +7,11 @@ import yaml
 from pyhanko.sign.signers import SimpleSigner
 from pypdf.annotations import FreeText
 from support.certificates import PASSPHRASE, make_identity
+from support.pages import render_print
 from support.runs import GOOD, LABELS, invoke, write_config
 
 import reportgen
 from reportgen.archive.signing import Signer, load_signer
-from reportgen.render.html import render_print
 from reportgen.render.pdf import PdfRenderer
 
 SHORT = {"sections": ["data"]}

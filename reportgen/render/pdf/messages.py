@@ -8,8 +8,11 @@ from reportgen.errors import MachineError
 
 class Job(NamedTuple):
     html: str
-    created: datetime
+    created: datetime | None  # None: only measure it
     attachments: dict[str, bytes]
+
+
+Boxes = dict[str, tuple[float, float]]  # by id: the top and bottom on its page, in millimetres
 
 
 class Pdf(NamedTuple):

@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from threading import Timer
 from types import MappingProxyType
-from typing import Self
+from typing import Any, Self
 
 from reportgen.errors import DataError, MachineError
-from reportgen.render.pdf.messages import Job, Pdf, UndrawableError
+from reportgen.render.pdf.messages import Boxes, Job, Pdf, UndrawableError
 from reportgen.render.subprocesses import limit_process, start_module
 
 _SECONDS_TO_LEAVE = 2
@@ -27,6 +27,7 @@ class PdfRenderer:
     def __init__(self) -> None:
         self.libraries: dict[str, str] = {}  # the versions of the system's, known from the first render on
         self.jobs_lacking_glyphs = 0
+        self.warnings: list[str] = []
 
     def __enter__(self) -> Self:
         self._log = tempfile.TemporaryFile()
@@ -47,16 +48,20 @@ class PdfRenderer:
             self._worker.wait()
 
     def render(
-        self,
-        html: str,
-        *,
-        created: datetime,
-        attachments: Mapping[str, bytes] = MappingProxyType({}),
-        meanwhile: Callable[[], object] = lambda: None,
+        self, html: str, *, created: datetime, attachments: Mapping[str, bytes] = MappingProxyType({})
     ) -> Pdf:
+        pdf: Pdf = self._ask(Job(html, created, dict(attachments)))
+        self.warnings += pdf.warnings
+        return pdf
+
+    def measure(self, html: str, meanwhile: Callable[[], object] = lambda: None) -> Boxes:
         """`meanwhile` is called while the worker is busy."""
+        boxes: Boxes = self._ask(Job(html, None, {}), meanwhile)
+        return boxes
+
+    def _ask(self, job: Job, meanwhile: Callable[[], object] = lambda: None) -> Any:
         with suppress(OSError):  # a dead worker shows below
-            pickle.dump(Job(html, created, dict(attachments)), self._jobs)
+            pickle.dump(job, self._jobs)
             self._jobs.flush()
         meanwhile()
         try:
@@ -66,7 +71,6 @@ class PdfRenderer:
         self.jobs_lacking_glyphs += isinstance(reply, UndrawableError)
         if isinstance(reply, Exception):
             raise reply
-        assert isinstance(reply, Pdf)
         return reply
 
     @contextmanager

@@ -1,12 +1,10 @@
 """PDF/A-3a and PDF/UA-1 in one file. WeasyPrint tags both alike but declares only one."""
 
 import zlib
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 from weasyprint import Attachment
-
-from reportgen.render.pdf.messages import Job
 
 # PDF/A admits the PDF/UA identifier only together with a schema that describes it.
 _ACCESSIBILITY_CLAIM = b"""
@@ -31,15 +29,15 @@ _ACCESSIBILITY_CLAIM = b"""
 VARIANT = "pdf/a-3a"
 
 
-def write_archival(document: Any, job: Job) -> bytes:
-    created = job.created.astimezone(UTC)
+def write_archival(document: Any, created: datetime, attachments: dict[str, bytes]) -> bytes:
+    created = created.astimezone(UTC)
     metadata = document.metadata
     metadata.created = metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
     metadata.attachments += [
         Attachment(
             string=data, name=name, description=name, created=created, modified=created, relationship="Data"
         )
-        for name, data in sorted(job.attachments.items())  # a PDF name tree is ordered
+        for name, data in sorted(attachments.items())  # a PDF name tree is ordered
     ]
     archival_rdf = metadata.generate_rdf_metadata
     end = b"</rdf:RDF>"

@@ -9,20 +9,27 @@ from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher
 
 from reportgen.errors import ConfigError
-from reportgen.render.pdf.messages import Job, Pdf, UndrawableError
+from reportgen.render.pdf.messages import Boxes, Job, Pdf, UndrawableError
 from reportgen.render.pdf.standards import VARIANT, write_archival
 
 _SHOWN = 5
+_MILLIMETRES = 25.4 / 96  # a pixel
 
 
-def typeset(job: Job) -> Pdf:
+def typeset(job: Job) -> Pdf | Boxes:
     faults = _Faults()
     logger = logging.getLogger("weasyprint")
     logger.addHandler(faults)
     try:
         html = HTML(string=job.html, url_fetcher=_EmbeddedOnly(faults))
         document = html.render(font_config=FontConfiguration(), pdf_variant=VARIANT)
-        content = write_archival(document, job)
+        if job.created is None:
+            return {
+                key: (box[1] * _MILLIMETRES, box[3] * _MILLIMETRES)
+                for page in document.pages[:2]
+                for key, box in page.anchors.items()
+            }
+        content = write_archival(document, job.created, job.attachments)
     finally:
         logger.removeHandler(faults)
     faults.raise_serious()

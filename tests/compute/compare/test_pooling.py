@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 from support.evidence import RECALL, built, checked, findings, frame_of, table
+from support.pages import render_html
 
-from reportgen.render.html import render_html
 from reportgen.render.mail import render_mail
 from reportgen.render.words import plain
 

@@ -5,11 +5,11 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 from support.gallery import REQUIREMENTS, counted, everything
+from support.pages import render_html
 
 from reportgen.errors import MachineError
-from reportgen.render.html import render_html
 from reportgen.render.pdf import PdfRenderer
-from reportgen.render.pdf.pages import print_pages
+from reportgen.render.writers.pdf_writer import print_pages
 
 ODD, CODE = "\U0010fffd", "[U+10FFFD]"
 

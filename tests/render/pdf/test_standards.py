@@ -15,7 +15,7 @@ from reportgen.config import load_config
 from reportgen.pipeline.build import evaluate_config
 from reportgen.pipeline.outputs import Printer
 from reportgen.render.pdf import PdfRenderer
-from reportgen.render.pdf.pages import print_pages
+from reportgen.render.writers.pdf_writer import print_pages
 
 CONFIGS = sorted((Path(__file__).parents[3] / "configs").glob("*.yaml"))
 NAMES = [f"{config.stem}-{kind}" for config in CONFIGS for kind in ("report", "summary")]

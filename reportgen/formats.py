@@ -1,0 +1,27 @@
+"""The formats that a report can be written in."""
+
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    file: str
+    # In render/writers: the module whose `write(view)` gives the file's bytes.
+    writer: str | None = None
+    default: bool = False
+    typeset: bool = False  # a PDF, for which `write` is also given the typesetter
+    note: str = ""  # for --help
+
+
+FORMATS = {
+    "pdf": Format("report.pdf", "pdf_writer", default=True, typeset=True),
+    "html": Format("report.html", "html_writer", default=True),
+    "json": Format("report.json", default=True),
+    "summary": Format("summary.pdf", "pdf_writer", typeset=True, note=" (a one-page PDF)"),
+}
+DEFAULT_FORMATS = tuple(name for name, each in FORMATS.items() if each.default)
+PDF_FORMATS = tuple(name for name, each in FORMATS.items() if each.typeset)
+
+
+def format_list(*, notes: bool = False) -> str:
+    *most, last = (name + each.note * notes for name, each in FORMATS.items())
+    return f"{', '.join(most)} and {last}"

@@ -1,0 +1,149 @@
+"""A metric as it is printed: value, interval and counts, with the same decimals."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reportgen.metrics import METRICS
+from reportgen.metrics.kinds import Definition
+from reportgen.render.blocks import Cell
+from reportgen.render.numbers import digits_apart
+from reportgen.render.words import Words, plain
+from reportgen.report.record import Metric
+
+_RATIO = METRICS["lr_pos"]
+
+
+class Displayed(NamedTuple):
+    value: str
+    interval: str = ""
+    cases: str = ""
+    beside: str = ""  # what it is compared with
+    metric: Metric | None = None
+
+    def cell(self, *, strong: bool = False) -> Cell:
+        return Cell(self.value, self.metric, strong=strong)
+
+    def stacked(self, *, strong: bool = False) -> Cell:
+        return Cell(self.value, self.metric, under=self.interval, strong=strong)
+
+    def inline(self) -> Cell:
+        return Cell(self.value, self.metric, aside=self.interval and f"({self.interval})")
+
+    def limits(self) -> Cell:
+        return Cell(self.interval, kind="muted")
+
+    @property
+    def with_interval(self) -> str:
+        return f"{self.value} ({self.interval})" if self.interval else self.value
+
+
+class MetricDisplay:
+    def __init__(self, words: Words) -> None:
+        self.words, self.numbers = words, words.numbers
+        self.undefined = plain(words("undefined"))
+
+    def cell(self, name: str, value: float | None) -> Cell:
+        return Cell(self.number(name, value), Metric(value))
+
+    def count(self, cases: int) -> Cell:
+        return Cell(self.numbers.integer(cases), Metric(cases))
+
+    def number(self, name: str, value: float | None, digits: int | None = None) -> str:
+        """`name` is a metric, "rate" for any other proportion, or "ratio"."""
+        if value is None:
+            return self.undefined
+        measure = self._measure(name)
+        digits = self._digits(measure, value) if digits is None else digits
+        return self.numbers.percent(value, digits) if measure.percent else self.numbers.decimal(value, digits)
+
+    def metric(
+        self, name: str, metric: Metric, beside: float | None = None, *, bounds: Iterable[float | None] = ()
+    ) -> Displayed:
+        """`beside` is printed with it, and `bounds` are judged against it: neither may look equal if not."""
+        cases = f"{self.numbers.integer(metric.count or 0)} / {self.numbers.integer(metric.total or 0)}"
+        cases = "" if metric.total is None else cases.replace(" ", "\u00a0")
+        if metric.value is None:
+            return Displayed(
+                self.undefined,
+                self._at_least(name, metric.low, bounds),
+                cases,
+                self.number(name, beside),
+                metric,
+            )
+        measure = self._measure(name)
+        scale = 100 if measure.percent else 1
+        ends = (0, 1) if measure.high == 1 else (0,)
+        bounds = tuple(bounds)
+        digits = digits_apart(
+            metric.value, (beside, *ends, *bounds), self._digits(measure, metric.value), scale
+        )
+        interval = ""
+        if metric.low is not None and metric.high is not None:
+            finer = digits_apart(metric.low, (metric.high,), digits, scale, most=digits + 4)
+            digits = min(finer, digits + 1)
+            # A rounder value must not seem to lie outside its own interval.
+            while (
+                digits < finer
+                and not metric.low <= round(metric.value * scale, digits) / scale <= metric.high
+            ):
+                digits += 1
+            low, high = (
+                self.numbers.fixed(
+                    limit, digits_apart(limit, (*ends, *bounds), finer, scale, finer + 4), scale
+                )
+                for limit in (metric.low, metric.high)
+            )
+            interval = self._span(low, high) if metric.low < 0 else f"{low}–{high}"
+        return Displayed(
+            self.number(name, metric.value, digits),
+            interval,
+            cases,
+            self.number(name, beside, digits),
+            metric,
+        )
+
+    def difference(self, name: str, change: Metric) -> Displayed:
+        """In points for a rate."""
+        if change.value is None:
+            return Displayed(self.undefined)
+        digits, scale = (1, 100) if self._measure(name).percent else (3, 1)
+        # Only a change that is beyond chance needs the decimals that keep it from reading as zero.
+        value = self.numbers.signed(change.value, digits, scale, firm=change.excludes_zero)
+        if change.excludes_zero:
+            digits = digits_apart(change.value, (0,), digits, scale, most=digits + 9)
+        if scale == 100:
+            value = plain(self.words("points_short", size=value))
+        if change.low is None or change.high is None:
+            return Displayed(value, metric=change)
+        low, high = (self.numbers.signed(limit, digits, scale) for limit in (change.low, change.high))
+        return Displayed(value, self._span(low, high), metric=change)
+
+    def bound(self, name: str, value: float) -> str:
+        return (
+            self.numbers.as_percent(self.numbers.exact(value, 100))
+            if self._measure(name).percent
+            else self.numbers.exact(value)
+        )
+
+    def _at_least(self, name: str, low: float | None, bounds: Iterable[float | None]) -> str:
+        """The interval of an infinite ratio."""
+        if low is None:
+            return ""
+        digits = digits_apart(low, bounds, self._digits(self._measure(name), low))
+        return f"≥\u00a0{self.number(name, low, digits)}"
+
+    def _span(self, low: str, high: str) -> str:
+        return plain(self.words("span", low=low, high=high))
+
+    @staticmethod
+    def _measure(name: str) -> Definition:
+        return _RATIO if name == "ratio" else METRICS.get(name, METRICS["accuracy"])
+
+    @staticmethod
+    def _digits(measure: Definition, value: float) -> int:
+        value = abs(value)
+        if measure.percent:
+            return 2 if 0 < value < 0.01 else 1
+        if measure.high <= 2 or value < 0.1:
+            return digits_apart(value * 0.2, (0,), 3, most=8)  # keep two figures of a small value
+        return 3 if measure.needs == "probabilities" else 2 if value < 10 else 1 if value < 100 else 0

@@ -1,0 +1,32 @@
+"""What the author says of the model."""
+
+from collections.abc import Iterator
+
+from reportgen.render.blocks import (
+    Block,
+    Cell,
+    Facts,
+    Heading,
+    Prose,
+)
+from reportgen.render.view import View
+from reportgen.report.document import STATEMENTS
+
+
+def blocks(view: View) -> Iterator[Block]:
+    card, commentary = view.document.model, view.document.commentary
+    given = {
+        key: value for key in ("name", "version", "id", "owner", *STATEMENTS) if (value := getattr(card, key))
+    }
+    if not (given.keys() - {"name", "version"} or card.description or commentary):
+        return
+    if card.description:
+        yield Prose(card.description)
+    if given:
+        rows = [
+            (view.words(f"about.{key}"), Cell(markdown=value) if key in STATEMENTS else value)
+            for key, value in given.items()
+        ]
+        yield Facts(rows, "facts prose")
+    if commentary:
+        yield from (Heading(view.words("about.commentary")), Prose(commentary))

@@ -1,0 +1,77 @@
+"""How skewed the classes are, what rules score without a model, and the tests behind the verdict."""
+
+from collections.abc import Iterator
+
+from markupsafe import Markup
+from msgspec.structs import asdict
+
+from reportgen.render.blocks import (
+    Block,
+    Cell,
+    Content,
+    Facts,
+    Heading,
+    Table,
+    Text,
+)
+from reportgen.render.sections.conclusion import worth_using
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.record import Metric
+
+_MOST_CONSTANT = 4
+
+
+def blocks(view: View) -> Iterator[Block]:
+    words, lead, imbalance = view.words, view.lead, view.lead.imbalance
+    yield from view.dataset_line(view.report.lead_name)
+    balance = "one_class" if imbalance.entropy is None else "balanced" if imbalance.ratio == 1 else "shares"
+    skew = words(
+        f"baselines.{balance}",
+        name=imbalance.commonest,
+        most=imbalance.shares[imbalance.commonest],
+        least=imbalance.shares[imbalance.rarest],
+        without=imbalance.accuracy_without_rarest,
+        **asdict(imbalance),
+    )
+    yield Text(skew, "lead-in")
+    compared = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision", "f1")
+    names = [name for name in compared if name in lead.baselines[0].metrics and view.shows(name)]
+    rows: list[list[Content]] = [
+        [words("picture.model"), *(view.against_baseline(lead, name).cell() for name in names)]
+    ]
+    *constant, by_share, at_random = lead.baselines
+    for rule in (*constant[:_MOST_CONSTANT], by_share, at_random):
+        scores = (
+            Cell(
+                view.display.metric(name, lead.metrics[name], rule.metrics[name]).beside,
+                Metric(rule.metrics[name]),
+            )
+            for name in names
+        )
+        rows.append([words(f"baselines.{rule.kind}", name=rule.class_), *scores])
+    yield Table([words("baselines.rule"), *view.metric_names(names)], rows, kind="whole model-first")
+    yield Heading(words("baselines.questions"))
+    yield Facts(
+        [(words(f"baselines.{key}_question"), answer) for key, answer in _answers(view).items() if answer],
+        "remarks whole",
+    )
+
+
+def _answers(view: View) -> dict[str, Markup | None]:
+    words, baseline, verdict = view.words, view.lead.baseline, view.lead.verdict
+    gain, bold = view.display.difference("accuracy", baseline.gain), Markup("<b>%s</b>")
+    paired = words(
+        "baselines.gain",
+        gain=gain.value,
+        interval=gain.interval,
+        model=baseline.only_model_right,
+        rule=baseline.only_baseline_right,
+        p=baseline.p_worse if (baseline.gain.value or 0) < 0 else baseline.p_better,
+    )
+    test = verdict.test and words(f"baselines.tests.{verdict.test}", p=verdict.p_skill)
+    return {
+        "accuracy": sentences([bold % words(f"accuracy.{verdict.accuracy}"), paired]),
+        "skill": sentences([bold % words(f"skill.{verdict.skill}.answer"), test]),
+        "cost": worth_using(view),
+    }

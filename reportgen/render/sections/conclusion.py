@@ -1,0 +1,103 @@
+"""The conclusion, as a headline and a few sentences with the user's own class names and counts."""
+
+import re
+from typing import Literal
+
+from markupsafe import Markup
+
+from reportgen.render.blocks import (
+    Callout,
+)
+from reportgen.render.numbers import digits_apart
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+
+
+def conclusion(view: View) -> tuple[Callout, Markup]:
+    """And the same in a few words, for a subject line."""
+    lead, words = view.lead, view.words
+    accuracy, baseline = lead.metrics["accuracy"].value or 0, lead.baseline.accuracy or 0
+    digits = digits_apart(accuracy, (baseline,), 1, 100)
+    values = {
+        "accuracy": view.numbers.percent(accuracy, digits, trim=True),
+        "baseline": view.numbers.percent(baseline, digits, trim=True),
+        "majority": lead.baseline.class_,
+        "majority_cases": lead.per_class[lead.imbalance.commonest].support,
+        "cases": lead.rows.evaluated,
+        "gain": lead.baseline.gain.value,
+        "p": lead.verdict.p_skill,
+        "answer": max(lead.per_class, key=lambda name: lead.per_class[name].predicted),
+        "positive": view.positive,
+        "unchecked": lead.uneven_truth and lead.uneven_truth.never_checked,
+        "compared": words("verdict.compared.ahead" if accuracy > baseline else "verdict.compared.behind"),
+    }
+    kind = _kind(view, accuracy > baseline)
+    said: list[Markup | None] = [None if kind == "never_checked" else _what_it_found(view)]
+    if kind not in ("not_assessable", "constant", "never_checked"):
+        outcome = "equal" if not lead.baseline.gain.value else "unequal"
+        said.append(words(f"verdict.rule.{outcome}", **values))
+    if words.has(f"verdict.closing.{kind}"):
+        said.append(words(f"verdict.closing.{kind}", **values))
+    if lead.verdict.accuracy != "higher":
+        said.append(worth_using(view))
+    statuses = [result.status for result in view.report.requirements]
+    if failed := statuses.count("not_met"):
+        said.append(words("verdict.requirements", n=failed, of=len(statuses)))
+    tone: Literal["good", "neutral", "warning"] = "warning"
+    if lead.verdict.skill == "shown" and not _misses_most(view) and kind != "never_checked":
+        tone = "good" if kind == "beats" and not view.report.needs_attention else "neutral"
+    # No short word is left alone on the headline's last line.
+    headline = Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", words(f"verdict.headline.{kind}", **values)))
+    return Callout(headline, sentences(said), tone), words(f"verdict.subject.{kind}", **values)
+
+
+def _kind(view: View, ahead: bool) -> str:
+    verdict = view.lead.verdict
+    if view.lead.uneven_truth and view.lead.uneven_truth.never_checked:
+        return "never_checked"
+    if verdict.skill == "not_shown":
+        return "no_better" if not ahead else "unproven" if verdict.accuracy == "higher" else "not_clearly"
+    if verdict.skill != "shown":
+        return verdict.skill
+    if verdict.accuracy == "higher":
+        return "beats_but_misses" if _misses_most(view) else "beats"
+    if verdict.accuracy == "not_distinguishable":
+        kind = "hidden"
+    else:
+        kind = "trades" if view.binary and view.lead.baseline.class_ == view.negative else "lower"
+    return f"{kind}_but_misses" if _misses_most(view) and kind != "lower" else kind
+
+
+def _misses_most(view: View) -> bool:
+    recall = view.lead.metrics["recall"].value if view.binary else None
+    return recall is not None and recall < 0.5
+
+
+def _what_it_found(view: View) -> Markup:
+    words, lead = view.words, view.lead
+    if not view.binary:
+        accuracy = lead.metrics["accuracy"]
+        present = sum(1 for result in lead.per_class.values() if result.support)
+        return words("verdict.right", right=accuracy.count, cases=accuracy.total, n=present)
+    cells = view.cells(lead)
+    positives, negatives = cells["tp"] + cells["fn"], cells["fp"] + cells["tn"]
+    values = {**cells, "positive": view.positive, "negative": view.negative}
+    alarms = words("verdict.alarms", n=cells["fp"], negatives=negatives, **values)
+    if not positives:
+        return words("verdict.no_positives", alarms=alarms, **values)
+    if not cells["tp"] or not cells["fn"]:
+        how = "found_all" if cells["tp"] else "missed_all"
+    else:
+        how = "missed" if _misses_most(view) else "found"
+    found = words(f"verdict.{how}", n=positives, **values)
+    # False alarms belong to the story only where the model does raise alarms to some purpose.
+    tells_alarms = negatives and (lead.verdict.skill in ("shown", "inverted") or cells["fp"] > cells["fn"])
+    return words("verdict.with_alarms" if tells_alarms else "verdict.alone", found=found, alarms=alarms)
+
+
+def worth_using(view: View) -> Markup | None:
+    span = view.lead.break_even if view.lead.verdict.skill == "shown" else None
+    if span is None or not view.document.reference_standard or (span.high is None and not span.low):
+        return None
+    form = "above" if span.high is None else "between" if span.low else "below"
+    return view.words(f"break_even.{form}", low=span.low, high=span.high)

@@ -1,0 +1,54 @@
+"""What errors cost, and what the answers are worth at the prevalence in use."""
+
+from collections.abc import Iterator
+
+from reportgen.render.blocks import (
+    Block,
+    Columns,
+    Content,
+    Table,
+    Text,
+)
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+
+
+def blocks(view: View) -> Iterator[Block]:
+    """Costs and prevalence are set once, so they go with one dataset."""
+    words, display = view.words, view.display
+    for name, dataset in view.detailed(lambda dataset: dataset.costs or dataset.at_prevalence)[:1]:
+        halves: list[list[Block]] = []
+        if costs := dataset.costs:
+            said = [
+                words("costs.declared", fn=costs.fn, fp=costs.fp),
+                words("costs.at_prevalence") if costs.prevalence else None,
+            ]
+            rows: list[list[Content]] = [
+                [words("picture.model"), display.metric("ratio", costs.model).inline()],
+                [
+                    words("baselines.constant", name=view.negative),
+                    display.cell("ratio", costs.always_negative),
+                ],
+                [
+                    words("baselines.constant", name=view.positive),
+                    display.cell("ratio", costs.always_positive),
+                ],
+                [words("costs.saving"), display.metric("ratio", costs.saving).inline()],
+            ]
+            halves.append(
+                [Text(sentences(said)), Table([words("baselines.rule"), words("costs.per_case")], rows)]
+            )
+        if use := dataset.at_prevalence:
+            prevalence, here = display.bound("rate", use.prevalence), dataset.imbalance.shares[view.positive]
+            rows = [
+                [words("metrics.precision.name"), display.metric("precision", use.precision).inline()],
+                [words("metrics.npv.name"), display.metric("npv", use.npv).inline()],
+                [
+                    words("costs.false_alarms"),
+                    display.metric("ratio", use.false_alarms_per_detection).inline(),
+                ],
+            ]
+            intro = words("costs.in_use", name=view.positive, prevalence=prevalence, here=here)
+            halves.append([Text(intro), Table([words("columns.measure"), words("costs.expected")], rows)])
+        yield from view.dataset_line(name)
+        yield Columns(halves)

@@ -1,0 +1,44 @@
+"""This run against the last, and the trend over the runs."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from reportgen.render.blocks import (
+    Block,
+    Box,
+    Chart,
+    Heading,
+    Text,
+    in_pairs,
+)
+from reportgen.render.sections.remarks import is_month, run_named
+from reportgen.render.sections.side_by_side import changes_table, class_mix_sentence
+from reportgen.render.sections.time_charts import Moment, charts_over_time
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.earlier_runs import History
+
+
+def blocks(view: View) -> Iterator[Block]:
+    words, history = view.words, view.report.history
+    if history is None:
+        return
+    last = history.runs[-1]
+    intro = words("history.intro", run=run_named(view, last), folder=last.run, n=last.evaluated)
+    yield Text(sentences([intro, class_mix_sentence(view, history.change)]))
+    sides = (words("history.this_run"), view.lead.metrics), (words("history.last_run"), last.metrics)
+    yield changes_table(view, history.change.differences, *sides)
+    if history.runs[1:]:
+        yield Box([Heading(words("history.trend")), *in_pairs(_over_runs(view, history))])
+
+
+def _over_runs(view: View, history: History) -> list[Chart]:
+    lead = view.lead
+    runs = [(run.window, run.as_of, run.metrics, run.baseline_accuracy) for run in history.runs]
+    runs.append((lead.source.window, view.report.as_of, lead.metrics, lead.baseline.accuracy))
+    moments = [Moment(_label(window, day), metrics, rule) for window, day, metrics, rule in runs]
+    return charts_over_time(view, moments)
+
+
+def _label(window: tuple[date, date] | None, day: date) -> str:
+    return f"{window[0]:%Y-%m}" if window and is_month(window) else str(window[1] if window else day)

@@ -1,0 +1,196 @@
+"""Tables of metrics, of classes and of confusions."""
+
+from collections.abc import Iterable, Sequence
+from heapq import nsmallest
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.metrics import CLASS_METRICS, METRICS
+from reportgen.render.blocks import (
+    Cell,
+    Content,
+    Matrix,
+    Table,
+)
+from reportgen.render.metric_display import Displayed
+from reportgen.render.svg import WARNING, Drawing, strip, tint
+from reportgen.render.view import View
+from reportgen.render.words import plain
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.evaluation import ClassResult
+from reportgen.report.record import Metric
+
+MOST_MATRIX_CLASSES = 20
+SMALL_MATRIX = 5  # classes
+CROWDED_CASES = 10**7  # counts this long leave no room for a note beside the name
+
+
+class MetricRow(NamedTuple):
+    name: Markup
+    note: Markup
+    figure: Displayed
+    strip: Drawing | None
+
+
+def metric_rows(
+    view: View, dataset: DatasetResult, names: Iterable[str], plotted: bool = True
+) -> list[MetricRow]:
+    sides = {"positive": view.short(view.positive), "negative": view.short(view.negative)}
+    rows = []
+    for name in names:
+        if name not in dataset.metrics or not view.shows(name):
+            continue
+        metric, figure = dataset.metrics[name], view.against_baseline(dataset, name)
+        key = f"metrics.{name}.note"
+        note = view.why_undefined(metric) or (view.words(key, **sides) if view.words.has(key) else Markup())
+        if metric.value is not None and dataset.rows.evaluated >= CROWDED_CASES:
+            note = Markup()
+        title = view.words(f"metrics.{name}.name")
+        drawing = None
+        if plotted and (METRICS[name].low, METRICS[name].high) == (0, 1):
+            drawing = strip(view.accent, metric, view.baseline_of(dataset, name), spoken(title, figure))
+        rows.append(MetricRow(title, note, figure, drawing))
+    return rows
+
+
+def spoken(name: Markup, figure: Displayed) -> str:
+    return f"{plain(name)} {figure.with_interval}"
+
+
+def listed_metrics(view: View, *, from_scores: bool) -> list[str]:
+    classes = len(view.report.classes)
+    return [
+        name
+        for name, metric in METRICS.items()
+        if metric.from_scores == from_scores and classes >= metric.listed_from
+    ]
+
+
+def plotted_table(view: View, rows: Sequence[MetricRow], head: str = "measure", kind: str = "") -> Table:
+    """Each metric beside its counts, its interval and the baseline."""
+    words, counted = view.words, any(row.figure.cases for row in rows)
+    return Table(
+        [
+            words(f"columns.{head}"),
+            *[Cell(words("columns.cases"), kind="optional")] * counted,
+            *view.texts("columns", ("model", "interval", "baseline")),
+            Cell(words("columns.plot"), kind="plot"),
+        ],
+        [
+            [
+                Cell(name, aside=note, strong=True),
+                *[Cell(figure.cases, kind="muted")] * counted,
+                figure.cell(strong=True),
+                figure.limits(),
+                figure.beside,
+                Cell(drawing=drawing),
+            ]
+            for name, note, figure, drawing in rows
+        ],
+        kind=f"measures {kind}",
+    )
+
+
+def class_metrics(view: View) -> list[str]:
+    scored = view.lead.scores is not None and not view.binary
+    return [
+        name
+        for name in CLASS_METRICS
+        if view.shows(name) and (not METRICS[name].from_scores or (scored and METRICS[name].tracked))
+    ]
+
+
+def weakest_classes(view: View, most: int) -> list[tuple[str, ClassResult]]:
+    present = [(name, result) for name, result in view.lead.per_class.items() if result.support]
+    return nsmallest(most, present, key=lambda entry: (entry[1].recall.value, -entry[1].support))
+
+
+def confusions(view: View, most: int) -> Table:
+    """The commonest."""
+    errors = (
+        (count, actual, answer)
+        for actual, row in view.lead.confusion.items()
+        for answer, count in row.items()
+        if answer != actual
+    )
+    rows: list[list[Content]] = []
+    for count, actual, answer in nsmallest(most, errors, key=lambda error: -error[0]):
+        share = count / view.lead.per_class[actual].support
+        rows.append(
+            [
+                actual,
+                answer,
+                view.display.count(count),
+                Cell(view.numbers.percent(share), Metric(share), kind="muted"),
+            ]
+        )
+    head = [
+        *view.texts("matrix", ("actual_axis", "predicted_axis")),
+        *view.texts("columns", ("cases", "of_class")),
+    ]
+    return Table(head, rows, 2, "whole", "confusions")
+
+
+def _shaded(view: View, count: int, total: int, *, right: bool) -> Cell:
+    """Deeper with the cell's share of its row, and light enough for black figures."""
+    share = count / (total or 1)
+    return view.display.count(count)._replace(
+        fill=tint(view.accent, 0.08 + 0.3 * share) if right else tint(WARNING, 0.07 + 0.33 * share)
+    )
+
+
+def class_matrix(view: View, most_letters: int = 100) -> Matrix | None:
+    """None where the counts would not fit across `most_letters`."""
+    classes, lead = view.report.classes, view.lead
+    if len(classes) > MOST_MATRIX_CLASSES:
+        return None
+    room = most_letters / len(classes)
+    lettered = any(len(name.encode()) > room - 2 for name in classes)
+    heads, rows = list(ascii_uppercase[: len(classes)]) if lettered else classes, []
+    for head, actual in zip(heads, classes, strict=True):
+        cells = []
+        for answer in classes:
+            count, right = lead.confusion.get(actual, {}).get(answer, 0), answer == actual
+            cell = (
+                _shaded(view, count, lead.per_class[actual].support, right=right)
+                if count
+                else view.display.count(0)
+            )
+            cells.append(cell._replace(kind="right" if right else "" if count else "muted"))
+        rows.append(
+            (
+                Cell(
+                    Markup("%s\u00a0·\u00a0%s") % (head, view.words.styled(actual, ""))
+                    if lettered
+                    else actual
+                ),
+                cells,
+            )
+        )
+    if max(len(cell.text) for _, cells in rows for cell in cells) >= room:
+        return None
+    axes = view.words("matrix.actual_axis"), view.words("matrix.predicted_axis")
+    return Matrix(list(map(Cell, heads)), rows, axes, "dense" if len(classes) > 10 else "")
+
+
+def small_matrix(view: View) -> Matrix | None:
+    """One that fits in half of page one."""
+    classes, words = view.report.classes, view.words
+    if not view.binary:
+        return (
+            class_matrix(view, 42) if len(classes) <= SMALL_MATRIX and max(map(len, classes)) <= 14 else None
+        )
+    counts, names, rows = view.cells(view.lead), [view.short(view.positive), view.short(view.negative)], []
+    for name, kinds in zip(names, (("tp", "fn"), ("fp", "tn")), strict=True):
+        total = sum(counts[kind] for kind in kinds)
+        cells = [
+            _shaded(view, counts[kind], total, right=kind[0] == "t")._replace(
+                under=words(f"cells.{kind}.name", n=counts[kind])
+            )
+            for kind in kinds
+        ]
+        rows.append((Cell(words("matrix.actual"), under=name), cells))
+    kind = "quadrants many" if view.lead.rows.evaluated >= CROWDED_CASES else "quadrants"
+    return Matrix([Cell(words("matrix.predicted"), under=name) for name in names], rows, kind=kind)

@@ -1,0 +1,231 @@
+"""What goes on the first page, and what gives way when it has been measured and is too long."""
+
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.render.blocks import (
+    Block,
+    Box,
+    Cell,
+    Columns,
+    Content,
+    Facts,
+    Heading,
+    Masthead,
+    Slot,
+    Table,
+    Text,
+)
+from reportgen.render.sections.conclusion import conclusion
+from reportgen.render.sections.metric_tables import (
+    SMALL_MATRIX,
+    MetricRow,
+    confusions,
+    metric_rows,
+    plotted_table,
+    small_matrix,
+    spoken,
+    weakest_classes,
+)
+from reportgen.render.sections.pictogram import picture
+from reportgen.render.sections.remarks import Remark, days_named, remarks
+from reportgen.render.sections.requirements_section import RequirementLine, requirement_lines, status_cell
+from reportgen.render.svg import strip
+from reportgen.render.view import LONG_NAME, View
+from reportgen.render.words import plain
+
+HEADLINE_METRICS = ("accuracy", "recall", "precision", "specificity", "balanced_accuracy", "auc")
+MOST_REMARKS, MOST_REQUIREMENTS = 7, 8
+_TALLEST_ROWS = 32  # millimetres, of the two tables that stand side by side, when room is short
+_ROOMY = 32  # millimetres to spare, from which the page is set more loosely
+_SLACK = 1  # millimetres: a trimmed table is not set quite as it was measured
+_URGENCY = {"not_met": 0, "inconclusive": 1, "met": 2}
+
+
+class Fit(NamedTuple):
+    """How much of each part is on the page."""
+
+    remarks: int
+    requirements: int
+    confusions: int
+    picture: bool = True
+    tables: bool = True
+    roomy: bool = False
+    notes: bool = False  # say that more follows even if none does, so that those lines are measured
+
+
+def whole_page(view: View) -> Fit:
+    pressing = min(sum(remark.severity != "note" for remark in remarks(view)), MOST_REMARKS)
+    return Fit(pressing, min(len(view.report.requirements), MOST_REQUIREMENTS), SMALL_MATRIX)
+
+
+def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
+    """`boxes` have the top and bottom, in millimetres, of each part of the whole page that has a key."""
+
+    def height(key: str, under: str | None = None) -> float:
+        """With the margin that parts it from what it stands `under`."""
+        return boxes[key][1] - (boxes[under][1] if under else boxes[key][0]) if key in boxes else 0
+
+    def rows(key: str) -> list[float]:
+        return [height(name) for at in range(MOST_REQUIREMENTS) if (name := f"{key}-{at}") in boxes]
+
+    fit, every, tall = whole_page(view), remarks(view), rows("remarks")
+    # The first remark, and the alerts among the first four, come before the tables' ends and the picture.
+    pressing = [remark.severity for remark in every if remark.severity != "note"][:4]
+    needed = sum(tall[: max((at + 1 for at, each in enumerate(pressing) if each == "alert"), default=1)])
+    left, right = height("left"), height("right")
+    room = height("room") - height("page-one") - _SLACK + sum(tall) + max(left, right)  # for these
+    unsaid = height("more-requirements", f"requirements-{fit.requirements - 1}") * (
+        not view.report.requirements[fit.requirements :]
+    )
+    if room - max(left, right - unsaid) < needed:
+        kept = [
+            max(1, sum(total <= _TALLEST_ROWS for total in accumulate(rows(key))))
+            for key in ("confusions", "requirements")
+        ]
+        left, right = left - sum(rows("confusions")[kept[0] :]), right - sum(rows("requirements")[kept[1] :])
+        unsaid *= kept[1] >= fit.requirements
+        fit = fit._replace(confusions=kept[0], requirements=min(kept[1], fit.requirements))
+    tables = max(left, right - unsaid)
+    if room - tables < needed:
+        room, fit = room + height("picture", "top" if view.binary else "metrics"), fit._replace(picture=False)
+    if room - tables < sum(tall[:1]):
+        tables, fit = 0, fit._replace(tables=False)
+    spare = room - tables - sum(tall)
+    if len(tall) == len(every) and (spare := spare + height("more-remarks", f"remarks-{len(tall) - 1}")) >= 0:
+        return fit._replace(roomy=fit.picture and spare >= _ROOMY)
+    shown = sum(total <= room - tables for total in accumulate(tall))
+    return fit._replace(remarks=shown, roomy=fit.picture and spare >= _ROOMY)
+
+
+def page_one(view: View, fit: Fit, *, alone: bool) -> tuple[list[Block], list[Block], list[Block]]:
+    """Its blocks; then the tables and the remarks that it has no room for. `alone`, no page follows it."""
+    words, every = view.words, remarks(view)
+    masthead = Masthead(
+        words("eyebrow"), view.title, Markup(" · ").join(subtitle(view)), view.document.logo, words("logo")
+    )
+    metrics: list[Block] = [
+        Heading(words("first.against_baseline"), 2),
+        plotted_table(view, metric_rows(view, view.lead, HEADLINE_METRICS)),
+    ]
+    middle = [Box(metrics, "", "metrics")]
+    if fit.picture:
+        middle.insert(
+            not view.binary,
+            Box([Slot("picture", picture(view) if view.binary else _weakest(view))], "", "picture"),
+        )
+    top = Box([Slot("header", [masthead]), Slot("verdict", [conclusion(view)[0]])], "", "top")
+    tables = [_tables(view, fit)]
+    blocks: list[Block] = [top, *middle, *tables * fit.tables]
+    shown = [remark for remark in every if remark.severity != "note"][: fit.remarks]
+    rest = [remark for remark in every if remark not in shown]
+    if shown:
+        blocks += [Heading(words("first.next"), 2), _remark_table(shown)]
+        if rest or fit.notes:
+            more = words("first.more_in_report" if alone else "first.more_findings", n=len(rest))
+            blocks.append(Box([Text(more, "note")], "", "more-remarks"))
+    return blocks, [*tables * (not fit.tables)], [_remark_table(rest)] if rest else []
+
+
+def subtitle(view: View) -> list[Markup]:
+    words, lead = view.words, view.lead
+    excluded = lead.rows.excluded or {}
+    filtered = excluded.get("filtered", 0) + excluded.get("filter_undecided", 0)
+    left_out = (
+        sum(excluded.values()) - excluded.get("blank", 0) - excluded.get("outside_window", 0) - filtered
+    )
+    omitted = [words("subtitle.excluded", n=left_out)] if left_out or not filtered else []
+    omitted += [words("subtitle.filtered", n=filtered)] if filtered else []
+    parts = [words.styled(view.report.lead_name, "")]
+    if view.model_name not in plain(view.title):
+        parts.insert(0, words.styled(view.model_name, ""))
+    dates = lead.source.dates
+    if days := lead.source.window or dates:
+        parts.append(days_named(view, days))
+    if dates and dates[0] == dates[1] and days != dates:
+        parts.append(words("subtitle.snapshot", day=dates[0]))
+    parts.append(words("subtitle.cases", n=lead.rows.evaluated, excluded=Markup(", ").join(omitted)))
+    if view.binary:
+        return [*parts, words("subtitle.positive", name=view.positive)]
+    return [*parts, words("subtitle.classes", n=len(view.report.classes))]
+
+
+def _remark_table(shown: list[Remark]) -> Facts:
+    rows = [
+        (Cell("!\u00a0" + one.title, kind="not_met") if one.severity == "alert" else one.title, one.text)
+        for one in shown
+    ]
+    return Facts(rows, "remarks", "remarks")
+
+
+def _weakest(view: View) -> list[Block]:
+    rows = []
+    for name, result in weakest_classes(view, SMALL_MATRIX):
+        label, tick = view.words.styled(name, ""), float(name == view.lead.baseline.class_)
+        figure = view.display.metric("recall", result.recall, tick)
+        rows.append(
+            MetricRow(label, Markup(), figure, strip(view.accent, result.recall, tick, spoken(label, figure)))
+        )
+    title = view.words("picture.weakest" if len(view.report.classes) > len(rows) else "picture.each_class")
+    return [Heading(title, 2), plotted_table(view, rows, "class_recall")]
+
+
+def _tables(view: View, fit: Fit) -> Columns:
+    """The errors, beside the requirements or else more metrics."""
+    words, lines = view.words, requirement_lines(view)
+    left: list[Block]
+    if matrix := small_matrix(view):
+        left = [Heading(words("first.confusion"), 2, "counts" if view.binary else ""), matrix]
+    else:
+        commonest = confusions(view, fit.confusions)
+        left = [
+            Heading(words("classes.confusions"), 2),
+            commonest if commonest.rows else Text(words("classes.no_confusions")),
+        ]
+        if commonest.rows and max(map(len, view.report.classes)) > LONG_NAME and not lines:
+            return Columns([[Box(left, "", "left")]], "full")
+    right = _requirements(view, lines, fit) if lines else _other_metrics(view)
+    return Columns([[Box(left, "", "left")], [Box(right, "", "right")]], "narrow" if view.binary else "")
+
+
+def _requirements(view: View, lines: list[RequirementLine], fit: Fit) -> list[Block]:
+    words, more = view.words, len(lines) - fit.requirements
+    shown = (
+        sorted(lines, key=lambda line: _URGENCY[line.status])[: fit.requirements]
+        if more or fit.notes
+        else lines
+    )
+    judged_on = (
+        "judged_on" if any(result.basis == "estimate" for result in view.report.requirements) else "interval"
+    )
+    rows: list[list[Content]] = [
+        [
+            line.declared,
+            Cell(line.judged_on, line.figure.metric, kind="muted"),
+            status_cell(view, line.status),
+        ]
+        for line in shown
+    ]
+    blocks: list[Block] = [
+        Heading(words("sections.requirements"), 2),
+        Table(view.texts("columns", ("declared", judged_on, "result")), rows, key="requirements"),
+    ]
+    if more or fit.notes:
+        note = words(
+            "first.more_requirements", n=more, met=sum(line.status == "met" for line in lines), of=len(lines)
+        )
+        blocks.append(Box([Text(note, "note")], "", "more-requirements"))
+    return blocks
+
+
+def _other_metrics(view: View) -> list[Block]:
+    names = ["f1", "mcc", "kappa", "npv"] if view.binary else ["f1_macro", "precision_macro", "mcc", "kappa"]
+    rows: list[list[Content]] = [
+        [row.name, row.figure.cell(strong=True), row.figure.limits(), row.figure.beside]
+        for row in metric_rows(view, view.lead, names, plotted=False)
+    ]
+    head = view.texts("columns", ("measure", "model", "interval", "baseline"))
+    return [Heading(view.words("first.other_measures"), 2), Table(head, rows)]

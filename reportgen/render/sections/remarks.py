@@ -1,0 +1,213 @@
+"""Findings, withheld passes, challengers and the change since the last run, put into words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.render.sections.requirements_section import why_withheld
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.earlier_runs import RunSummary
+from reportgen.report.judgements import Finding, RequirementResult
+from reportgen.report.parts import Shift, material_falls
+from reportgen.report.record import Metric
+
+# Said of the lead dataset only: for the others, the side-by-side table shows the same at a glance.
+_ROUTINE = (
+    "imbalanced",
+    "mostly_false_alarms",
+    "false_alarms_in_use",
+    "class_absent",
+    "small_gain",
+    "costs_more_than_constant",
+)
+# The finding that already gives a reason for withholding a pass.
+_EXPLAINED_BY = {"window": "window_not_covered", "never_checked": "truth_missing_unevenly"}
+_MOST_CHALLENGERS = 2
+_RANK = {"alert": 0, "caution": 1, "note": 2}
+
+
+class Remark(NamedTuple):
+    title: Markup
+    text: Markup
+    severity: str
+    explains_status: bool = False  # of a requirement, so it belongs on page one
+
+
+def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
+    """What to look at, most pressing first, without what the verdict has already said."""
+    words, lead = view.words, view.report.lead_name
+    found = [finding for finding in view.report.findings if _adds_something(view, finding)]
+    left_out = [one for one in found if one.code == "cases_left_out" and one.dataset == lead]
+    found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], one.dataset != lead))
+    withheld = _withheld(view)
+    worded = [_remark(view, one, len(withheld.pop((one.dataset, one.code), ()))) for one in found]
+    ahead = [
+        one.facts["challenger"] for one in found if one.code == "challenger_better" and one.dataset == lead
+    ]
+    after_alerts = len(left_out) + sum(one.severity == "alert" for one in found)
+    worded[after_alerts:after_alerts] = [
+        Remark(words("challengers.title"), text, "caution")
+        for name, text in against_challengers(view)
+        if name not in ahead
+    ][:_MOST_CHALLENGERS]
+    if with_history and (since := since_last_run(view)):
+        severity = "alert" if view.report.worse_than_last_run else "caution"
+        worded.insert(len(left_out), Remark(words("history.since"), since, severity))
+    explaining = [one for one in worded if one.explains_status]
+    own = [_withheld_remark(view, results) for results in withheld.values()]
+    return [*own, *explaining, *(one for one in worded if one not in explaining)]
+
+
+def _withheld(view: View) -> dict[tuple[str, str], list[RequirementResult]]:
+    """By dataset and reason, which is the code of a finding where one tells it."""
+    results = defaultdict(list)
+    for result in view.report.requirements:
+        if result.withheld:
+            results[result.dataset, _EXPLAINED_BY.get(result.withheld, result.withheld)].append(result)
+    return results
+
+
+def _withheld_remark(view: View, results: list[RequirementResult]) -> Remark:
+    first, words = results[0], view.words
+    said = [why_withheld(view, first), words("requirements.withheld.leaves", n=1)]
+    said += [words("requirements.withheld.others", n=len(results) - 1)] if results[1:] else []
+    text = _in_dataset(view, sentences(said), first.dataset)
+    return Remark(words("requirements.withheld.title"), text, "alert", explains_status=True)
+
+
+def _in_dataset(view: View, text: Markup, dataset: str) -> Markup:
+    if dataset == view.report.lead_name:
+        return text
+    return sentences([text, view.words("findings.in_dataset", dataset=dataset)])
+
+
+def _adds_something(view: View, finding: Finding) -> bool:
+    if finding.dataset != view.report.lead_name:
+        return finding.code not in _ROUTINE
+    in_verdict = view.binary and finding.facts.get("class") == view.positive
+    return not (finding.code == "class_mostly_missed" and in_verdict)
+
+
+def _remark(view: View, finding: Finding, withholds: int) -> Remark:
+    words, key = view.words, f"findings.{finding.code}"
+    facts: dict[str, Any] = dict(finding.facts)
+    if finding.code == "window_not_covered":
+        facts |= {end: date.fromisoformat(facts[end]) for end in ("first", "last")}
+    if finding.code == "low_impact_ratio":
+        facts["answer"] = view.selected
+    # A finding that has several faults names the one that fired.
+    opening = facts.pop("fault", "text")
+    if "metric" in facts and "change" in facts:
+        size = view.display.number(facts["metric"], abs(facts["change"]))
+        facts["size"] = size if facts["metric"] == "auc" else words.styled(facts["change"], "points")
+        facts["direction"] = words("higher" if facts["change"] > 0 else "lower")
+    elif "change" in facts:
+        facts["direction"] = words("higher" if facts["change"] > 0 else "lower")
+    if finding.code == "challenger_better":
+        dataset, metric = view.report.datasets[finding.dataset], facts["better_on"][0]
+        theirs = dataset.challengers[facts["challenger"]].metrics[metric]
+        figure = view.display.metric(metric, theirs, dataset.metrics[metric].value)
+        facts |= {
+            "metric": metric,
+            "theirs": figure.value,
+            "ours": figure.beside,
+            "better_on": facts["better_on"][1:],
+        }
+    if "constant_cost" in facts:
+        figure = view.display.metric("ratio", Metric(facts["cost"]), facts["constant_cost"])
+        facts |= {"cost": figure.value, "constant_cost": figure.beside}
+    if "skill" in facts:
+        facts["skill"] = words(f"skill.{facts['skill']}.sentence")
+    said = [words(f"{key}.{opening}", **facts, n=facts.get("support", 0))]
+    # A sentence named after a fact is added when that fact has something to say.
+    for name, value in facts.items():
+        if words.has(f"{key}.{name}") and value is not None and value != [] and (value or name != "others"):
+            said.append(words(f"{key}.{name}", **facts, **({"n": value} if type(value) is int else {})))
+    if words.has(f"{key}.binary") and view.document.reference_standard:
+        said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
+    if withholds:
+        said.append(words("requirements.withheld.leaves", n=withholds))
+    text = _in_dataset(view, sentences(said), finding.dataset)
+    return Remark(words(f"{key}.title"), text, finding.severity, bool(withholds))
+
+
+def is_month(window: tuple[date, date]) -> bool:
+    first, last = window
+    return first == last.replace(day=1) and (last + timedelta(1)).day == 1
+
+
+def days_named(view: View, window: tuple[date, date]) -> Markup:
+    if is_month(window):
+        return view.words.styled(view.numbers.day(window[0], "LLLL\u00a0y"), "")
+    return view.words("subtitle.days", first=window[0], last=window[1])
+
+
+def run_named(view: View, run: RunSummary) -> Markup:
+    """By the days that it covers, where it has a window."""
+    if run.window is None:
+        return view.words("history.run_of", day=run.as_of)
+    return view.words(
+        "history.month" if is_month(run.window) else "history.days", days=days_named(view, run.window)
+    )
+
+
+def since_last_run(view: View) -> Markup | None:
+    history, words = view.report.history, view.words
+    if history is None:
+        return None
+    last = run_named(view, history.runs[-1])
+    if history.same_data:
+        return words("history.same_data", run=last, lead=view.report.lead_name)
+    names = ("accuracy", "recall", "specificity", "balanced_accuracy", "auc", "prevalence")
+    clear = [
+        name for name in names if (change := history.change.differences.get(name)) and change.excludes_zero
+    ]
+    said = [
+        words(
+            "history.changed" if clear else "history.steady",
+            run=last,
+            changes=_listed(view, history.change, clear),
+        )
+    ]
+    # A slow slide never shows from one run to the next.
+    if history.since_first and (falls := material_falls(history.since_first)):
+        first = run_named(view, history.runs[0])
+        said.append(words("history.slid", run=first, changes=_listed(view, history.since_first, falls[:2])))
+    return sentences(said)
+
+
+def _listed(view: View, shift: Shift, names: list[str]) -> Markup:
+    return Markup(", ").join(
+        view.words(
+            "history.moved", metric=name, change=view.display.difference(name, shift.differences[name]).value
+        )
+        for name in names
+    )
+
+
+def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
+    for name, challenger in view.lead.challengers.items():
+        figure = view.display.metric(
+            "accuracy", view.lead.metrics["accuracy"], challenger.metrics["accuracy"].value
+        )
+        said = view.words("challengers.figures", rival=name, model=figure.value, theirs=figure.beside)
+        yield name, sentences([said, accuracy_against(view, view.report.lead_name, name)])
+
+
+def accuracy_against(view: View, dataset: str, rival: str) -> Markup:
+    challengers = view.report.datasets[dataset].challengers
+    comparison = challengers[rival].comparison
+    if comparison.p_accuracy is None:
+        return Markup()
+    flagged = any(
+        (one.code, one.dataset, one.facts.get("challenger")) == ("challenger_better", dataset, rival)
+        and isinstance(ahead := one.facts["better_on"], list)
+        and "accuracy" in ahead
+        for one in view.report.findings
+    )
+    outcome = "one_of_many" if comparison.accuracy == "lower" and not flagged else comparison.accuracy
+    return view.words(f"challengers.accuracy.{outcome}", p=comparison.p_accuracy, rivals=len(challengers))

@@ -1,0 +1,161 @@
+"""Requirements put into words, with the reason where a pass is withheld."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.render.blocks import (
+    Block,
+    Cell,
+    Table,
+    Text,
+)
+from reportgen.render.metric_display import Displayed
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.evaluation import combined
+from reportgen.report.judgements import RequirementResult
+from reportgen.report.record import Metric
+
+
+class RequirementLine(NamedTuple):
+    declared: Markup
+    figure: Displayed
+    judged_on: str
+    status: str
+    remark: Markup
+    spoken: Markup  # all of it in one line
+
+
+def blocks(view: View) -> Iterator[Block]:
+    rows = [
+        [
+            Cell(line.declared, under=line.remark),
+            line.figure.cell(),
+            line.figure.limits(),
+            status_cell(view, line.status),
+        ]
+        for line in requirement_lines(view)
+    ]
+    if rows:
+        yield Text(view.words("requirements.intro"))
+        yield Table(view.texts("columns", ("declared", "model", "interval", "result")), rows)
+
+
+def status_cell(view: View, status: str) -> Cell:
+    """A shape too, so that it survives a grey printer."""
+    shape = {"met": "✓", "not_met": "×", "inconclusive": "?"}[status]
+    return Cell(f"{shape}\u00a0" + view.words(f"status.{status}"), strong=True, kind=status)
+
+
+def requirement_lines(view: View) -> list[RequirementLine]:
+    return [_requirement(view, result) for result in view.report.requirements]
+
+
+def _figure(view: View, result: RequirementResult, observed: Metric) -> Displayed:
+    if result.beats:
+        return view.display.difference(result.metric, observed)
+    return view.display.metric(result.metric, observed, bounds=(result.min, result.max))
+
+
+def _requirement(view: View, result: RequirementResult) -> RequirementLine:
+    words, figures, figure = view.words, view.display, _figure(view, result, result.observed)
+    if result.beats:
+        form = "beats_baseline" if result.beats == "baseline" else "beats_challenger"
+    else:
+        form = "max" if result.min is None else "min" if result.max is None else "between"
+    limits = {
+        key: figures.bound(result.metric, limit)
+        for key, limit in (("min", result.min), ("max", result.max))
+        if limit is not None
+    }
+    name = words(f"metrics.{result.metric}.name")
+    declared = [words(f"requirements.{form}", name=name, rival=result.beats, **limits)]
+    dataset = result.dataset if result.dataset != view.report.lead_name else None
+    for key, value in (("class", result.class_), ("each", result.each), ("dataset", dataset)):
+        if value is not None:
+            declared.append(words(f"requirements.{key}", name=value))
+    if result.among:
+        declared.append(words("requirements.among"))
+    if result.prevalence:
+        declared.append(
+            words("requirements.at_prevalence", prevalence=figures.bound("rate", result.prevalence))
+        )
+    if result.group is not None and result.status != "met":
+        declared.append(words("requirements.deciding", group=result.group))
+    on_estimate = result.basis == "estimate"
+    if on_estimate:
+        declared.append(words("requirements.on_estimate"))
+    judged_on = figure.value if on_estimate else figure.interval or figure.value
+    text = sentences(declared)
+    spoken = words(
+        "requirements.spoken",
+        status=words(f"status.{result.status}"),
+        declared=text,
+        measured=figure.with_interval,
+    )
+    return RequirementLine(text, figure, judged_on, result.status, _explained(view, result), spoken)
+
+
+def _explained(view: View, result: RequirementResult) -> Markup:
+    words = view.words
+    said = []
+    if result.group is not None:
+        met = sum(status == "met" for status in result.groups.values())
+        said.append(words("requirements.groups", n=met, of=len(result.groups), group=result.group))
+    said += [why_withheld(view, result) if result.withheld else _corrected(view, result)]
+    if result.reason:
+        why = words(f"reasons.{result.reason}", classes=result.observed.classes)
+        said.append(words("requirements.reason", why=why))
+    if result.cases_to_settle:
+        said.append(
+            words(
+                "requirements.to_settle_group" if result.each else "requirements.to_settle",
+                cases=result.cases_to_settle,
+            )
+        )
+    return sentences(said)
+
+
+def why_withheld(view: View, result: RequirementResult) -> Markup:
+    if result.withheld == "corrected":
+        return _corrected(view, result)
+    dataset = view.report.datasets[result.dataset]
+    group = dataset.slices.get(result.each or "", {}).get(result.group or "")
+    in_group = group is not None and result.groups[result.group or ""] != "met"
+    part = group if group and in_group else dataset
+    incomplete = combined([part.incomplete])
+    said = view.words(
+        f"requirements.withheld.{result.withheld}",
+        unplaced=incomplete.unplaced + incomplete.unlabelled,
+        undated=incomplete.undated,
+        wanted=part.rows.evaluated + incomplete.cases,
+        slice=result.each,
+        least=view.report.min_group,
+    )
+    named = in_group and result.withheld in ("unplaced", "undated")
+    return sentences([said, view.words("requirements.deciding", group=result.group) if named else None])
+
+
+def _corrected(view: View, result: RequirementResult) -> Markup:
+    corrected, words = result.corrected, view.words
+    if corrected is None:
+        return Markup()
+    ways = [words("requirements.corrected.added", n=corrected.added)] if corrected.added else []
+    ways += [words("requirements.corrected.reweighted")] if corrected.reweighted else []
+    return words(
+        f"requirements.corrected.{'gain' if result.beats else 'figure'}",
+        how=words.listed(ways),
+        metric=result.metric,
+        corrected=_figure(view, result, corrected.observed).with_interval,
+        measured=_figure(view, result, result.observed).value,
+    )
+
+
+def statuses_outcome(view: View, statuses: Sequence[str]) -> Markup:
+    """One phrase for all the requirements; empty if there are none."""
+    for status in ("not_met", "inconclusive", "met"):
+        if status in statuses:
+            return view.words(f"requirements.outcome.{status}", n=statuses.count(status))
+    return Markup()

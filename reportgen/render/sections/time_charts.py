@@ -1,0 +1,84 @@
+"""Measures over periods or over runs, beside the moving baseline."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import ceil
+from typing import NamedTuple
+
+from reportgen.render.blocks import (
+    Chart,
+)
+from reportgen.render.sections.axes import percent_label
+from reportgen.render.svg import INK, Plot, Scale, dots, scale_around, tint
+from reportgen.render.view import View
+from reportgen.render.words import plain
+from reportgen.report.record import Metric
+
+MOST_DOTS = 40
+MOST_JOINED = 130  # a line through more points than this is a scribble
+
+
+class Moment(NamedTuple):
+    label: str
+    metrics: dict[str, Metric]
+    baseline: float | None
+    partial: bool = False
+
+
+def charts_over_time(view: View, moments: Sequence[Moment]) -> list[Chart]:
+    last = "precision" if view.shows("precision") else "specificity"
+    charts = []
+    for name in (
+        ("accuracy", "prevalence", "recall", last) if view.binary else ("accuracy", "balanced_accuracy")
+    ):
+        known = {
+            at: metric
+            for at, moment in enumerate(moments)
+            if (metric := moment.metrics.get(name)) and metric.value is not None
+        }
+        if known:
+            charts.append(_chart(view, name, moments, known))
+    return charts
+
+
+def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Metric]) -> Chart:
+    joined = len(moments) <= MOST_JOINED
+    title = view.words(f"metrics.{name}.name")
+    caption = view.words(
+        f"charts.{'band' if joined else 'scatter'}.{name if name == 'accuracy' else 'other'}"
+    )
+    values = {at: metric.value or 0 for at, metric in known.items()}
+    rule = {at: moments[at].baseline or 0 for at in known if name == "accuracy"}
+    series: dict[str, Sequence[tuple[float | str, float]]] = {
+        name: [(moments[at].label, value) for at, value in values.items()]
+    }
+    limits = [limit for metric in known.values() for limit in (metric.low, metric.high) if joined]
+    y = scale_around([*limits, *values.values(), *rule.values()])
+    plot = Plot(f"{plain(title)}. {plain(caption)}", Scale(-0.4, len(moments) - 0.6), y, 128)
+    every = ceil(len(moments) / (4 if max(len(moment.label) for moment in moments) > 7 else 6))
+    plot.axes([(at, moments[at].label) for at in range(0, len(moments), every)], percent_label(view))
+    if not joined:
+        for points, colour in ((rule, tint(INK, 0.3)), (values, view.accent)):
+            plot.stroke(
+                "".join("M{:.1f} {:.1f}h1.2".format(*plot.at(*point)) for point in points.items()),
+                colour,
+                1.2,
+            )
+        return Chart(title, caption, plot, series)
+
+    band = estimates = baseline = ""
+    # A gap in the data is a gap in the line.
+    for _, pairs in groupby(enumerate(known), lambda pair: pair[1] - pair[0]):
+        run = [at for _, at in pairs]
+        spread = [(at + side, at) for at in run for side in ((-0.15, 0.15) if len(run) == 1 else (0,))]
+        lows = [(x, known[at].low or 0) for x, at in spread]
+        band += plot.through([*lows, *((x, known[at].high or 0) for x, at in reversed(spread))]) + "z"
+        estimates += plot.through((x, values[at]) for x, at in spread)
+        baseline += plot.through((x, rule[at]) for x, at in spread if rule)
+    plot.fill(band, tint(view.accent, 0.2))
+    plot.stroke(baseline, INK, dashed=True)
+    plot.stroke(estimates, view.accent, 1.5 if len(moments) <= MOST_DOTS else 1)
+    marked = [at for at in known if len(moments) <= MOST_DOTS or moments[at].partial]
+    plot.fill(dots([plot.at(at, values[at]) for at in marked], 2.6), view.accent)
+    plot.fill(dots([plot.at(at, values[at]) for at in marked if moments[at].partial], 1.6), "#ffffff")
+    return Chart(title, caption, plot, series)

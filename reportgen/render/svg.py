@@ -1,0 +1,170 @@
+"""Vector drawings as data, which one template macro turns into SVG.
+
+Like marks share one path, because WeasyPrint's cost is per element. Users' text never goes inside.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+from reportgen.report.record import Metric
+
+Point = tuple[float, float]
+
+INK, MUTED, HAIRLINE, WARNING = "#16202a", "#5b6770", "#dde3e8", "#c2500a"
+DEFAULT_ACCENT = "#1b5e8c"
+
+
+def tint(colour: str, strength: float) -> str:
+    channels = (int(colour[start : start + 2], 16) for start in (1, 3, 5))
+    return "#" + "".join(f"{round(255 - (255 - channel) * strength):02x}" for channel in channels)
+
+
+class Shape(NamedTuple):
+    path: str
+    fill: str = "none"
+    stroke: str = "none"
+    width: float = 1
+    dashed: bool = False
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    anchor: str = "middle"
+
+
+@dataclass
+class Drawing:
+    width: float
+    height: float
+    title: str  # the text alternative
+    shapes: list[Shape] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+
+    def fill(self, path: str, colour: str) -> None:
+        if path:
+            self.shapes.append(Shape(path, fill=colour))
+
+    def stroke(self, path: str, colour: str, width: float = 1, *, dashed: bool = False) -> None:
+        if path:
+            self.shapes.append(Shape(path, stroke=colour, width=width, dashed=dashed))
+
+
+def line(points: Iterable[Point]) -> str:
+    return "".join(f"{'L' if index else 'M'}{x:.1f} {y:.1f}" for index, (x, y) in enumerate(points))
+
+
+def dots(centres: Iterable[Point], radius: float) -> str:
+    arcs = f"a{radius} {radius} 0 1 0 {2 * radius} 0a{radius} {radius} 0 1 0 {-2 * radius} 0z"
+    return "".join(f"M{x - radius:.1f} {y:.1f}{arcs}" for x, y in centres)
+
+
+def crosses(centres: Iterable[Point], arm: float) -> str:
+    return "".join(
+        line([(x - arm, y - arm), (x + arm, y + arm)]) + line([(x - arm, y + arm), (x + arm, y - arm)])
+        for x, y in centres
+    )
+
+
+def box(left: float, top: float, right: float, bottom: float) -> str:
+    return line([(left, top), (right, top), (right, bottom), (left, bottom)]) + "z"
+
+
+class Scale(NamedTuple):
+    low: float = 0
+    high: float = 1
+    step: float = 0.25
+
+    def share(self, value: float) -> float:
+        return min(1, max(0, (value - self.low) / (self.high - self.low)))
+
+    def ticks(self) -> list[float]:
+        steps = range(ceil(self.low / self.step - 1e-9), floor(self.high / self.step + 1e-9) + 1)
+        return [float(f"{index * self.step:.12g}") for index in steps]
+
+
+def round_step(span: float) -> float:
+    """1, 2 or 5 times a power of ten, that cuts `span` in at most five."""
+    power = 10.0 ** floor(log10(span / 5))
+    return next(factor * power for factor in (1, 2, 5, 10) if span / (factor * power) <= 5 + 1e-9)
+
+
+def scale_around(values: Iterable[float | None]) -> Scale:
+    """Round limits that hold all the values."""
+    known = [value for value in values if value is not None]
+    if not known or max(known) - min(known) < 1e-9:
+        return Scale()
+    step = round_step(max(known) - min(known))
+    low, high = floor(min(known) / step + 1e-9) * step, ceil(max(known) / step - 1e-9) * step
+    return Scale(float(f"{low:.12g}"), float(f"{high:.12g}"), step)
+
+
+class Plot(Drawing):
+    """A drawing with two axes, half a page wide so that it stays legible on a phone."""
+
+    LEFT, RIGHT = 42, 306
+
+    def __init__(
+        self, title: str, x: Scale, y: Scale, height: float, axes: tuple[str, str] | None = None
+    ) -> None:
+        """`axes` names what runs across and what runs up."""
+        super().__init__(322, height, title)
+        self.x, self.y = x, y
+        self.top, self.bottom = (22, height - 33) if axes else (7, height - 19)
+        if axes:
+            self.labels += [
+                Label(self.RIGHT, height - 4, f"{axes[0]} →", "end"),
+                Label(0, 10, f"↑ {axes[1]}", "start"),
+            ]
+
+    def at(self, x: float, y: float) -> Point:
+        return (
+            self.LEFT + self.x.share(x) * (self.RIGHT - self.LEFT),
+            self.bottom - self.y.share(y) * (self.bottom - self.top),
+        )
+
+    def through(self, points: Iterable[Point]) -> str:
+        return line(self.at(x, y) for x, y in points)
+
+    def axes(self, x_ticks: Sequence[tuple[float, str]], y_label: Callable[[float], str]) -> None:
+        grid = ""
+        for tick in self.y.ticks():
+            grid += self.through([(self.x.low, tick), (self.x.high, tick)])
+            self.labels.append(
+                Label(self.LEFT - 5, round(self.at(0, tick)[1] + 3.5, 1), y_label(tick), "end")
+            )
+        self.stroke(grid, HAIRLINE, 0.7)
+        marks = line([(self.LEFT, self.bottom), (self.RIGHT, self.bottom)])
+        for tick, text in x_ticks:
+            x = self.at(tick, 0)[0]
+            marks += line([(x, self.bottom), (x, self.bottom + 3)])
+            inside = min(x, self.width - 2.7 * len(text))
+            self.labels.append(Label(round(inside, 1), self.bottom + 15, text))
+        self.stroke(marks, MUTED, 0.7)
+
+
+def strip(
+    accent: str, metric: Metric, tick: float | None, title: str, scale: Scale | None = None, width: int = 170
+) -> Drawing | None:
+    """An estimate and its interval on a line, with a tick at what it is compared with."""
+    if metric.value is None:
+        return None
+    axis = scale or Scale()
+
+    def across(value: float) -> float:
+        return 4 + axis.share(value) * (width - 8)
+
+    drawing = Drawing(width, 13, title)
+    drawing.stroke(line([(4, 6.5), (width - 4, 6.5)]), HAIRLINE)
+    if metric.low is not None and metric.high is not None:
+        drawing.fill(box(across(metric.low), 4.8, across(metric.high), 8.2), tint(accent, 0.45))
+        # An arrowhead shows that the interval goes on beyond the scale.
+        for cut, edge, tip in ((metric.low < axis.low, 4, 0), (metric.high > axis.high, width - 4, width)):
+            drawing.fill(line([(edge, 3), (tip, 6.5), (edge, 10)]) + "z" if cut else "", tint(accent, 0.45))
+    if tick is not None:
+        drawing.stroke(line([(across(tick), 0.5), (across(tick), 12.5)]), INK, 1.2)
+    drawing.fill(dots([(across(metric.value), 6.5)], 3), accent)
+    return drawing

@@ -1,0 +1,1 @@
+"""Blocks laid out in each format. A writer chooses nothing and words nothing."""

@@ -49,4 +49,4 @@ def compose(view: View, fit: Fit | None = None, *, summary: bool = False) -> Man
 
 def measurable(view: View) -> Manuscript:
     """Page one with all that could go on it."""
-    return compose(view, whole_page(view)._replace(notes=True), summary=True)
+    return compose(view, whole_page(view)._replace(notes=True, roomy=False), summary=True)

@@ -10,6 +10,7 @@ class Job(NamedTuple):
     html: str
     created: datetime | None  # None: only measure it
     attachments: dict[str, bytes]
+    trial: bool = False  # no PDF is wanted if page one spills
 
 
 Boxes = dict[str, tuple[float, float]]  # by id: the top and bottom on its page, in millimetres

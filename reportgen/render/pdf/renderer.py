@@ -12,7 +12,7 @@ from types import MappingProxyType
 from typing import Any, Self
 
 from reportgen.errors import DataError, MachineError
-from reportgen.render.pdf.messages import Boxes, Job, Pdf, UndrawableError
+from reportgen.render.pdf.messages import Job, Pdf, UndrawableError
 from reportgen.render.subprocesses import limit_process, start_module
 
 _SECONDS_TO_LEAVE = 2
@@ -50,16 +50,11 @@ class PdfRenderer:
     def render(
         self, html: str, *, created: datetime, attachments: Mapping[str, bytes] = MappingProxyType({})
     ) -> Pdf:
-        pdf: Pdf = self._ask(Job(html, created, dict(attachments)))
-        self.warnings += pdf.warnings
+        pdf: Pdf = self.ask(Job(html, created, dict(attachments)))
         return pdf
 
-    def measure(self, html: str, meanwhile: Callable[[], object] = lambda: None) -> Boxes:
-        """`meanwhile` is called while the worker is busy."""
-        boxes: Boxes = self._ask(Job(html, None, {}), meanwhile)
-        return boxes
-
-    def _ask(self, job: Job, meanwhile: Callable[[], object] = lambda: None) -> Any:
+    def ask(self, job: Job, meanwhile: Callable[[], object] = lambda: None) -> Any:
+        """What `typeset` answers. `meanwhile` is called while the worker is busy."""
         with suppress(OSError):  # a dead worker shows below
             pickle.dump(job, self._jobs)
             self._jobs.flush()
@@ -71,6 +66,7 @@ class PdfRenderer:
         self.jobs_lacking_glyphs += isinstance(reply, UndrawableError)
         if isinstance(reply, Exception):
             raise reply
+        self.warnings += reply.warnings if isinstance(reply, Pdf) else ()
         return reply
 
     @contextmanager

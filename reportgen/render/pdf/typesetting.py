@@ -16,7 +16,7 @@ _SHOWN = 5
 _MILLIMETRES = 25.4 / 96  # a pixel
 
 
-def typeset(job: Job) -> Pdf | Boxes:
+def typeset(job: Job) -> Pdf | Boxes | None:
     faults = _Faults()
     logger = logging.getLogger("weasyprint")
     logger.addHandler(faults)
@@ -29,6 +29,8 @@ def typeset(job: Job) -> Pdf | Boxes:
                 for page in document.pages[:2]
                 for key, box in page.anchors.items()
             }
+        if job.trial and document.pages[1:] and "rest" not in document.pages[1].anchors:
+            return None
         content = write_archival(document, job.created, job.attachments)
     finally:
         logger.removeHandler(faults)

@@ -16,7 +16,7 @@ from typing import NoReturn
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.fingerprint import page_makers
 from reportgen.render.pdf.libraries import require_libraries
-from reportgen.render.pdf.messages import Boxes, Job, Pdf
+from reportgen.render.pdf.messages import Job
 
 _GENERATOR = re.compile('<meta name="generator"[^>]*>')
 
@@ -59,7 +59,7 @@ def _leave(scratch: str, status: int) -> NoReturn:
     os._exit(status)
 
 
-def _start(idle: Callable[[], bool]) -> tuple[dict[str, str], Callable[[Job], Pdf | Boxes | ReportgenError]]:
+def _start(idle: Callable[[], bool]) -> tuple[dict[str, str], Callable[[Job], object]]:
     try:
         require_libraries()
     except MachineError as error:
@@ -77,7 +77,7 @@ def _start(idle: Callable[[], bool]) -> tuple[dict[str, str], Callable[[Job], Pd
     makers = ", ".join(f"{name} {version}" for name, version in (page_makers() | libraries).items())
     creator = f'<meta name="generator" content="{makers}">'
 
-    def answer(job: Job) -> Pdf | Boxes | ReportgenError:
+    def answer(job: Job) -> object:
         try:
             return typeset(job._replace(html=_GENERATOR.sub(creator, job.html, 1)))
         except ReportgenError as error:

@@ -40,7 +40,6 @@ from reportgen.render.words import plain
 HEADLINE_METRICS = ("accuracy", "recall", "precision", "specificity", "balanced_accuracy", "auc")
 MOST_REMARKS, MOST_REQUIREMENTS = 7, 8
 _TALLEST_ROWS = 32  # millimetres, of the two tables that stand side by side, when room is short
-_ROOMY = 32  # millimetres to spare, from which the page is set more loosely
 _SLACK = 1  # millimetres: a trimmed table is not set quite as it was measured
 _URGENCY = {"not_met": 0, "inconclusive": 1, "met": 2}
 
@@ -59,7 +58,13 @@ class Fit(NamedTuple):
 
 def whole_page(view: View) -> Fit:
     pressing = min(sum(remark.severity != "note" for remark in remarks(view)), MOST_REMARKS)
-    return Fit(pressing, min(len(view.report.requirements), MOST_REQUIREMENTS), SMALL_MATRIX)
+    requirements = min(len(view.report.requirements), MOST_REQUIREMENTS)
+    return Fit(pressing, requirements, SMALL_MATRIX, roomy=pressing <= 1 and requirements <= 4)
+
+
+def is_short(view: View) -> bool:
+    fit = whole_page(view)
+    return fit.remarks + max(fit.requirements, 4) <= 8
 
 
 def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
@@ -72,7 +77,7 @@ def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
     def rows(key: str) -> list[float]:
         return [height(name) for at in range(MOST_REQUIREMENTS) if (name := f"{key}-{at}") in boxes]
 
-    fit, every, tall = whole_page(view), remarks(view), rows("remarks")
+    fit, every, tall = whole_page(view)._replace(roomy=False), remarks(view), rows("remarks")
     # The first remark, and the alerts among the first four, come before the tables' ends and the picture.
     pressing = [remark.severity for remark in every if remark.severity != "note"][:4]
     needed = sum(tall[: max((at + 1 for at, each in enumerate(pressing) if each == "alert"), default=1)])
@@ -94,11 +99,11 @@ def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
         room, fit = room + height("picture", "top" if view.binary else "metrics"), fit._replace(picture=False)
     if room - tables < sum(tall[:1]):
         tables, fit = 0, fit._replace(tables=False)
-    spare = room - tables - sum(tall)
-    if len(tall) == len(every) and (spare := spare + height("more-remarks", f"remarks-{len(tall) - 1}")) >= 0:
-        return fit._replace(roomy=fit.picture and spare >= _ROOMY)
-    shown = sum(total <= room - tables for total in accumulate(tall))
-    return fit._replace(remarks=shown, roomy=fit.picture and spare >= _ROOMY)
+    if len(tall) == len(every) and sum(tall) <= room - tables + height(
+        "more-remarks", f"remarks-{len(tall) - 1}"
+    ):
+        return fit
+    return fit._replace(remarks=sum(total <= room - tables for total in accumulate(tall)))
 
 
 def page_one(view: View, fit: Fit, *, alone: bool) -> tuple[list[Block], list[Block], list[Block]]:

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from reportgen.errors import ConfigError, DataError, MachineError, ReportgenError
+from reportgen.errors import ConfigError, DataError, MachineError, Problem, ReportgenError
 from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ __all__ = [
     "ConfigError",
     "DataError",
     "MachineError",
+    "Problem",
     "Report",
     "ReportgenError",
     "Result",

@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 from reportgen.config import ConfigSource, load_config
 from reportgen.errors import ConfigError
 from reportgen.formats import DEFAULT_FORMATS
-from reportgen.pipeline.build import Built, build_run, evaluate_config
+from reportgen.pipeline.build import build_run, evaluate_config
 from reportgen.pipeline.outputs import printing, within_limits, writer
 from reportgen.pipeline.stored import open_report
 from reportgen.render.view import View
@@ -31,6 +31,12 @@ class Result(Report, frozen=True, dict=True):
     @property
     def folder(self) -> Path | None:
         return next((path.parent for path in self.files.values()), None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _result, (Report(**asdict(self)), self.files)
+
+    def __copy__(self) -> "Result":
+        return _result(self, self.files)
 
     def __repr__(self) -> str:
         from reportgen.render.terminal import verdict_lines
@@ -71,23 +77,24 @@ def build(
     with printing(formats.split(",") if isinstance(formats, str) else formats) as printer:
         loaded = load_config(config)
         if not printer.formats:
-            return Result(**asdict(evaluate_config(loaded, as_of=day, frames=data)))
+            return _result(evaluate_config(loaded, as_of=day, frames=data), {})
         folder = None if out is None else Path(out).expanduser()
         built = build_run(loaded, printer, out=folder, as_of=day, frames=data)
     for warning in built.warnings:
         warnings.warn(warning, stacklevel=2)
-    return _result(built)
+    return _result(built.report, built.files)
 
 
 def load(path: str | os.PathLike[str]) -> Result:
     """Open a stored report: a run folder, a report.json or a PDF."""
-    return _result(open_report(Path(path).expanduser()))
+    stored = open_report(Path(path).expanduser())
+    return _result(stored.report, stored.files)
 
 
-def _result(built: Built) -> Result:
-    result = Result(**asdict(built.report))
+def _result(report: Report, files: Mapping[str, Path]) -> Result:
+    result = Result(**asdict(report))
     # Not a field, which would put local paths into the JSON.
-    vars(result)["files"] = {kind: path.absolute() for kind, path in built.files.items()}
+    vars(result)["files"] = {kind: path.absolute() for kind, path in files.items()}
     return result
 
 

@@ -1,8 +1,21 @@
 """Faults of the config, the data or the machine. Any other exception is a bug in reportgen."""
 
+from typing import NamedTuple
+
+
+class Problem(NamedTuple):
+    message: str
+    key: str | None = None  # of the config, such as requirements[1].min
+    file: str | None = None
+    line: int | None = None
+
 
 class ReportgenError(Exception):
     """The message names the cause and, where there is one, the remedy."""
+
+    def __init__(self, message: str, *problems: Problem) -> None:
+        super().__init__(message)
+        self.problems = problems or (Problem(message),)
 
 
 class ConfigError(ReportgenError):

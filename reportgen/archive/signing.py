@@ -1,11 +1,11 @@
 """PAdES signatures through pyHanko. Nothing here uses the network: no time stamp, no revocation list."""
 
-import logging
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from importlib import import_module
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
@@ -162,11 +162,9 @@ def _read(path: Path, what: str) -> bytes:
 def _require_pyhanko(task: str) -> None:
     if find_spec("pyhanko") is None:
         raise missing_extra(task, "sign")
-    # It logs a traceback for each untrusted certificate, which here is a result and not a fault.
-    logging.getLogger("pyhanko").addHandler(logging.NullHandler())
-    warnings.filterwarnings(
-        "ignore", "DSA is deprecated", module="pyhanko"
-    )  # said on import, whatever the key
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "DSA is deprecated")  # said on import, whatever the key
+        import_module("pyhanko.sign.validation")
 
 
 def _in_own_thread(work: Callable[[], T]) -> T:

@@ -1,6 +1,5 @@
 """Read a PDF back, which may come from anyone: the report that it carries, and what lies on its pages."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from io import BytesIO
@@ -21,8 +20,6 @@ class StoredPdf:
         """Without `strict`, damage is repaired by guesses, and a viewer may guess otherwise."""
         from pypdf import PdfReader
 
-        # It logs each oddity that it reads past.
-        logging.getLogger("pypdf").addHandler(logging.NullHandler())
         self.content, self.origin = content, origin
         self._allowance = _EXPANSION * len(content)
         with self.reading():

@@ -2,13 +2,19 @@
 
 import click
 
+from reportgen.cli.commands import build, check, render, schema, send, verify
+from reportgen.cli.init import init
 from reportgen.cli.program import Program
 from reportgen.version import VERSION
 
 __all__ = ["main"]
 
 
-@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Program,
+    commands=[init, check, build, send, verify, render, schema],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(VERSION, message="reportgen %(version)s")
 def main() -> None:
     """Model-evaluation reports that say whether the accuracy means anything.

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
 
 import click
 
+PATH = click.Path(path_type=Path, readable=False)
 # Control characters but the line feed, the marks that reorder a line, and undecodable bytes of file names.
 _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -33,6 +35,10 @@ def complain(*lines: str) -> None:
     _write(lines, err=True)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    complain(*(f"Warning: {warning}" for warning in warnings))
+
+
 def _write(lines: Iterable[str], *, err: bool) -> None:
     # A closed pipe or a full log must neither stop a delivery nor change the exit status.
     with suppress(OSError):
@@ -43,3 +49,28 @@ def _write(lines: Iterable[str], *, err: bool) -> None:
 def short(path: Path) -> str:
     """Relative to the working directory if it lies below it."""
     return str(path).removeprefix(f"{Path.cwd()}{os.sep}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float | None], None] | None]:
+    """On a terminal, and never in a log."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True) as bar:
+        tasks: dict[tuple[str, bool], TaskID] = {}
+
+        def show(step: str, share: float | None) -> None:
+            key = step, share is None
+            if key not in tasks:
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                tasks.clear()
+                tasks[key] = bar.add_task(printable(step), total=None if share is None else 1)
+            bar.update(tasks[key], completed=share)
+
+        yield show

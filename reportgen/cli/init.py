@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reportgen.cli.console import complain, printable, say
-from reportgen.cli.options import PATH
+from reportgen.cli.console import PATH, complain, printable, say
 from reportgen.errors import ConfigError, DataError
 
 if TYPE_CHECKING:

@@ -1,22 +1,18 @@
-"""What every command shares: how it is found, how it fails and how the process starts and ends."""
+"""What every command shares: how it fails and how the process starts and ends."""
 
 import errno
 import gc
 import io
+import logging
 import signal
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
 from reportgen.cli.console import Exit, complain
-from reportgen.cli.startup import tune_interpreter
 from reportgen.errors import ReportgenError
 from reportgen.sources.scratch import remove_abandoned
-
-# Each is the click command of that name in the module of that name.
-COMMANDS = ("init", "check", "build", "send", "verify", "render", "schema")
 
 _STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, as Windows lacks the last
 _signals: list[int] = []
@@ -25,7 +21,9 @@ _signals: list[int] = []
 class Program(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Only the console script comes this way, so the process is ours to tune."""
-        tune_interpreter()
+        gc.set_threshold(200_000, 50, 100)  # imports make many objects and no garbage
+        # pypdf and pyHanko log oddities and untrusted certificates, which the commands report themselves.
+        logging.getLogger().addHandler(logging.NullHandler())
         for number in signal.Signals:
             if number.name in _STOPPING and signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, _stop)
@@ -37,13 +35,7 @@ class Program(click.Group):
             gc.freeze()  # spares the collections at exit
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"reportgen.cli.{cmd_name}"), cmd_name)
-        return command
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -52,7 +44,7 @@ class Program(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except (Exception, KeyboardInterrupt) as error:
-            ctx.exit(explain(error))
+            ctx.exit(tell_failure(error))
 
 
 def _stop(number: int, frame: object) -> None:
@@ -68,7 +60,7 @@ def stopping_signal(error: BaseException) -> int | None:
     return signal.SIGINT if isinstance(error, KeyboardInterrupt) else None
 
 
-def explain(error: BaseException) -> int:
+def tell_failure(error: BaseException) -> int:
     """Say what went wrong, and return the exit status for it."""
     if number := stopping_signal(error):
         complain("Stopped.")

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from reportgen.config.keys import KeyPath, Keys, Problem, Text, suggest
+from reportgen.config.keys import KeyPath, Keys, Objection, Text, suggest
 from reportgen.config.window import Window, needs_window
 from reportgen.report.parts import PeriodUnit
 
@@ -193,115 +193,119 @@ class Dataset(Answers, FileSource):
 _CELLS = ("tp", "fp", "fn", "tn")
 
 
-def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterator[Problem]:
+def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterator[Objection]:
     given = {key for key in dataset.model_fields_set if getattr(dataset, key) is not None}
     if dataset.counts is not None:
         for key in sorted(given - {"counts", "description"}):
-            yield Problem((*at, key), "needs rows, so it does not go with counts.")
+            yield Objection((*at, key), "needs rows, so it does not go with counts.")
         yield from _counts(dataset.counts, (*at, "counts"), classes)
         return
     yield from _source(dataset, given, at)
     if dataset.actual is None:
-        yield Problem(at, "needs actual, the column that holds the truth (or counts).", ("actual", "counts"))
+        yield Objection(
+            at, "needs actual, the column that holds the truth (or counts).", ("actual", "counts")
+        )
     yield from _values(dataset.actual, (*at, "actual"), classes)
     yield from _answers(dataset, at, classes)
     for value in dataset.missing_values:
         if any(value in (name, *spellings) for name, spellings in classes.items()):
-            yield Problem((*at, "missing_values"), f"{value!r} is also a class.")
+            yield Objection((*at, "missing_values"), f"{value!r} is also a class.")
     for name, challenger in dataset.challengers.items():
         if name == "baseline":
-            yield Problem((*at, "challengers", name), "is the majority rule's name; choose another.")
+            yield Objection((*at, "challengers", name), "is the majority rule's name; choose another.")
         yield from _answers(challenger, (*at, "challengers", name), classes)
     if dataset.date is None:
         for key in sorted(given & {"period", "window", "date_format", "timezone"}):
-            yield Problem((*at, key), "needs date, the column that holds it.", ("date",))
+            yield Objection((*at, key), "needs date, the column that holds it.", ("date",))
     names = [slice_name(columns) for columns in dataset.slices]
     for index, name in enumerate(names):
         if name in names[:index]:
-            yield Problem((*at, "slices", index), f"{name!r} is given twice.")
+            yield Objection((*at, "slices", index), f"{name!r} is given twice.")
 
 
-def _source(dataset: Dataset, given: set[str], at: KeyPath) -> Iterator[Problem]:
+def _source(dataset: Dataset, given: set[str], at: KeyPath) -> Iterator[Objection]:
     """A dataset with no source at all is left for Python to pass a frame to."""
     if dataset.database and dataset.spark:
-        yield Problem(at, "has both database and spark; keep one.")
+        yield Objection(at, "has both database and spark; keep one.")
     elif dataset.database or dataset.spark:
         ways = ("table", "query") if dataset.database else ("path", "table", "query")
         if len(given & {"path", "table", "query"}) != 1 or not given & set(ways):
-            yield Problem(at, f"needs exactly one of {', '.join(ways)}.", ways)
+            yield Objection(at, f"needs exactly one of {', '.join(ways)}.", ways)
         for key in sorted(given & {"sheet", "join"}):
-            yield Problem((*at, key), "is for local files. On an engine, write a query.")
+            yield Objection((*at, key), "is for local files. On an engine, write a query.")
     else:
         for key in sorted(given & {"table", "query"}):
-            yield Problem((*at, key), "needs database or spark.", ("database", "spark"))
+            yield Objection((*at, key), "needs database or spark.", ("database", "spark"))
     for place, source in ((at, dataset), ((*at, "join"), dataset.join)):
         if source and source.path and dataset.window is None and needs_window(source.path):
-            yield Problem((*place, "path"), "uses {from} or {to}, which need a window.", ("window",))
+            yield Objection((*place, "path"), "uses {from} or {to}, which need a window.", ("window",))
 
 
-def _counts(counts: dict[str, int | dict[str, int]], at: KeyPath, classes: Classes) -> Iterator[Problem]:
+def _counts(counts: dict[str, int | dict[str, int]], at: KeyPath, classes: Classes) -> Iterator[Objection]:
     rows = {actual: row for actual, row in counts.items() if isinstance(row, dict)}
     if rows and len(rows) < len(counts):
-        yield Problem(at, "mixes two forms; write tp, fp, fn and tn, or actual: {predicted: count}.")
+        yield Objection(at, "mixes two forms; write tp, fp, fn and tn, or actual: {predicted: count}.")
     elif rows:
         yield from _known_classes(rows, at, classes)
         for actual, row in rows.items():
             yield from _known_classes(row, (*at, actual), classes)
     elif len(classes) > 2:
-        yield Problem(at, "with more than two classes is written actual: {predicted: count}.")
+        yield Objection(at, "with more than two classes is written actual: {predicted: count}.")
     else:
         for key in counts:
             if key not in _CELLS:
-                yield Problem((*at, key), f"unknown key. {suggest(key, _CELLS)}")
+                yield Objection((*at, key), f"unknown key. {suggest(key, _CELLS)}")
         if lacking := [key for key in _CELLS if key not in counts]:
-            yield Problem(at, f"lacks {', '.join(lacking)}. Write 0 where there are none.", _CELLS)
+            yield Objection(at, f"lacks {', '.join(lacking)}. Write 0 where there are none.", _CELLS)
     total = sum(sum(row.values()) if isinstance(row, dict) else row for row in counts.values())
     if not 0 < total <= MAX_CASES:
-        yield Problem(at, f"adds up to {total:,} cases; a report takes from 1 to {MAX_CASES:,}.")
+        yield Objection(at, f"adds up to {total:,} cases; a report takes from 1 to {MAX_CASES:,}.")
 
 
-def _answers(answers: Answers, at: KeyPath, classes: Classes) -> Iterator[Problem]:
+def _answers(answers: Answers, at: KeyPath, classes: Classes) -> Iterator[Objection]:
     yield from _values(answers.predicted, (*at, "predicted"), classes)
     scores = [key for key in SCORE_KEYS if getattr(answers, key)]
     keys = ("predicted", "threshold", "counts", *SCORE_KEYS)
     if len(scores) > 1:
-        yield Problem(at, f"has both {scores[0]} and {scores[1]}; keep one.")
+        yield Objection(at, f"has both {scores[0]} and {scores[1]}; keep one.")
     elif not scores and answers.predicted is None:
-        yield Problem(at, "needs predicted, or a score or probability with a threshold.", keys)
+        yield Objection(at, "needs predicted, or a score or probability with a threshold.", keys)
     elif answers.probabilities:
         yield from _known_classes(answers.probabilities, (*at, "probabilities"), classes)
         if lacking := [name for name in classes if name not in answers.probabilities]:
-            yield Problem((*at, "probabilities"), f"has no column for {', '.join(map(repr, lacking[:5]))}.")
+            yield Objection((*at, "probabilities"), f"has no column for {', '.join(map(repr, lacking[:5]))}.")
     elif answers.confidence and len(classes) > 2:
-        yield Problem(
+        yield Objection(
             (*at, "confidence"),
             "is for two classes: with more, it does not give the probability of each. "
             "Write probabilities, with a column for each class, or leave it out.",
         )
     elif answers.confidence and answers.predicted is None:
-        yield Problem((*at, "confidence"), "needs predicted, the class that it is the probability of.", keys)
+        yield Objection(
+            (*at, "confidence"), "needs predicted, the class that it is the probability of.", keys
+        )
     elif scores and len(classes) > 2:
-        yield Problem((*at, scores[0]), "is for two classes; with more, write probabilities.")
+        yield Objection((*at, scores[0]), "is for two classes; with more, write probabilities.")
     elif scores and answers.predicted is None and answers.threshold is None:
-        yield Problem(at, "needs predicted or threshold: a threshold is never guessed.", keys)
+        yield Objection(at, "needs predicted or threshold: a threshold is never guessed.", keys)
     if answers.threshold is None:
         return
     if not scores or len(classes) > 2:
-        yield Problem((*at, "threshold"), "needs two classes and a score or probability.", SCORE_KEYS)
+        yield Objection((*at, "threshold"), "needs two classes and a score or probability.", SCORE_KEYS)
     elif answers.score is None and not 0 <= answers.threshold <= 1:
-        yield Problem((*at, "threshold"), f"{answers.threshold:g} is not a probability from 0 to 1.")
+        yield Objection((*at, "threshold"), f"{answers.threshold:g} is not a probability from 0 to 1.")
 
 
-def _values(column: LabelRef | None, at: KeyPath, classes: Classes) -> Iterator[Problem]:
+def _values(column: LabelRef | None, at: KeyPath, classes: Classes) -> Iterator[Objection]:
     for value, name in column.values.items() if column else ():
         if name not in classes:
-            yield Problem((*at, "values", value), f"{name!r} is not a class. {suggest(name, classes)}")
+            yield Objection((*at, "values", value), f"{name!r} is not a class. {suggest(name, classes)}")
 
 
-def _known_classes(names: Iterable[str], at: KeyPath, classes: Classes) -> Iterator[Problem]:
+def _known_classes(names: Iterable[str], at: KeyPath, classes: Classes) -> Iterator[Objection]:
     for name in names:
         if name not in classes:
-            yield Problem((*at, name), f"is not a class. {suggest(name, classes)}")
+            yield Objection((*at, name), f"is not a class. {suggest(name, classes)}")
 
 
 def column_refs(dataset: Dataset) -> list[tuple[str, ColumnRef]]:

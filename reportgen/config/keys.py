@@ -6,6 +6,8 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from reportgen.errors import ConfigError, Problem
+
 
 class Keys(BaseModel):
     """A mapping in the config. Scalars arrive as the text that was typed; each field decides its type."""
@@ -27,7 +29,7 @@ MOST_SHOWN = 40
 NO_VALUE = "has no value. Quote text that starts with #."
 
 
-class Problem(NamedTuple):
+class Objection(NamedTuple):
     path: KeyPath
     message: str
     # Keys that the message is about. If one of them was itself refused, this problem only follows from that.
@@ -50,16 +52,20 @@ def suggest(word: str, options: Iterable[str]) -> str:
     return f"Choose from: {', '.join(options[:30])}{', …' if len(options) > 30 else ''}."
 
 
-def describe_problems(problems: list[Problem], origin: str, lines: dict[KeyPath, int]) -> str:
-    def line(path: KeyPath) -> int:
-        return next((lines[path[:end]] for end in range(len(path), -1, -1) if path[:end] in lines), 0)
-
-    ordered = sorted(dict.fromkeys(problems), key=lambda problem: line(problem.path))
-    told = [f"{origin} has {len(ordered)} problem{'s' if len(ordered) > 1 else ''}:"]
-    for path, message, _ in ordered[:MOST_SHOWN]:
-        place = f"{origin}:{line(path)}: " if line(path) else ""
+def refusal(objections: list[Objection], origin: str, lines: dict[KeyPath, int]) -> ConfigError:
+    def problem(path: KeyPath, message: str) -> Problem:
+        line = next((lines[path[:end]] for end in range(len(path), -1, -1) if path[:end] in lines), None)
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in path)
-        told.append(f"  {place}{key.removeprefix('.') or 'config'}: {message}")
-    if len(ordered) > MOST_SHOWN:
-        told.append(f"  and {len(ordered) - MOST_SHOWN} more")
-    return "\n".join(told)
+        return Problem(message, key.removeprefix(".") or None, origin if lines else None, line)
+
+    problems = sorted((problem(*one[:2]) for one in dict.fromkeys(objections)), key=lambda one: one.line or 0)
+    told = [f"{origin} has {len(problems)} problem{'s' if len(problems) > 1 else ''}:"]
+    for message, key, _, line in problems[:MOST_SHOWN]:
+        told.append(f"  {f'{origin}:{line}: ' if line else ''}{key or 'config'}: {message}")
+    if more := problems[MOST_SHOWN:]:
+        told.append(f"  and {len(more)} more")
+    return ConfigError("\n".join(told), *problems)
+
+
+def refusal_at(origin: str, line: int, message: str) -> ConfigError:
+    return ConfigError(f"{origin}:{line}: {message}", Problem(message, file=origin, line=line))

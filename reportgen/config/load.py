@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.keys import Problem, describe_problems
+from reportgen.config.keys import Objection, refusal, refusal_at
 from reportgen.config.root import Config
 from reportgen.config.validation import validate
 from reportgen.config.yaml_tree import MAX_DEPTH, Tree, parse_yaml
@@ -33,7 +33,7 @@ def load_config(source: ConfigSource) -> Config:
     if config is None or problems or tree.problems:
         known = {problem.path for problem in tree.problems if problem.path == ("classes",)}
         problems = tree.problems + [problem for problem in problems if problem.path not in known]
-        raise ConfigError(describe_problems(problems, origin, tree.lines))
+        raise refusal(problems, origin, tree.lines)
     config._file, config._sha256 = file, hashlib.sha256(content).hexdigest()
     return config
 
@@ -57,7 +57,7 @@ def _decode(content: bytes, origin: str) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise ConfigError(f"{origin}:{line}: the encoding is not UTF-8. Save the file as UTF-8.") from None
+        raise refusal_at(origin, line, "the encoding is not UTF-8. Save the file as UTF-8.") from None
 
 
 def _read_class_file(tree: Tree, folder: Path) -> None:
@@ -67,7 +67,7 @@ def _read_class_file(tree: Tree, folder: Path) -> None:
     try:
         text = _decode(read_limited(folder / Path(name).expanduser(), name), name)
     except ConfigError as error:
-        tree.problems.append(Problem(("classes",), f"is a list like [a, b], or a file, and {error}"))
+        tree.problems.append(Objection(("classes",), f"is a list like [a, b], or a file, and {error}"))
     else:
         tree.data["classes"] = [line.strip() for line in text.splitlines() if line.strip()]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from reportgen.config.dataset import SCORE_KEYS, Classes, ColumnRef, Dataset, slice_name
-from reportgen.config.keys import KeyPath, Keys, Problem, Text, suggest
+from reportgen.config.keys import KeyPath, Keys, Objection, Text, suggest
 from reportgen.metrics import CLASS_METRICS, METRICS
 
 # By spelling alone, the nearest name to "sensitivity" would be "specificity".
@@ -47,7 +47,7 @@ def requirement_problems(
     datasets: dict[str, Dataset],
     classes: Classes,
     reference_standard: bool,
-) -> Iterator[Problem]:
+) -> Iterator[Objection]:
     name = requirement.dataset or next(iter(datasets))
     dataset = datasets.get(name)
     slices = [slice_name(columns) for columns in dataset.slices] if dataset else []
@@ -60,14 +60,14 @@ def requirement_problems(
     ):
         if value is not None and value not in known:
             message = f"{value!r} is not {kind}. {suggest(value, known)}"
-            yield Problem((*at, key), message, _DEPENDS_ON.get(key, ()))
+            yield Objection((*at, key), message, _DEPENDS_ON.get(key, ()))
             return
     if requirement.beats:
         faults = _contest(requirement, datasets[name], classes)
     else:
         faults = _bound(requirement, datasets[name], classes, reference_standard)
     for key, message in faults:
-        yield Problem((*at, key) if key else at, message, SCORE_KEYS)
+        yield Objection((*at, key) if key else at, message, SCORE_KEYS)
 
 
 def _contest(requirement: Requirement, dataset: Dataset, classes: Classes) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 
 from reportgen.config.dataset import Dataset, dataset_problems
 from reportgen.config.email import Email
-from reportgen.config.keys import Keys, Problem, Text, suggest
+from reportgen.config.keys import Keys, Objection, Text, suggest
 from reportgen.config.looks import Layout, Model, Signatory, Signature
 from reportgen.config.requirement import Requirement, requirement_problems
 from reportgen.resources import languages, profiles
@@ -91,10 +91,10 @@ class Config(Keys):
         return self.folder / Path(path).expanduser()
 
 
-def broken_rules(config: Config) -> Iterator[Problem]:
+def broken_rules(config: Config) -> Iterator[Objection]:
     if not 2 <= len(config.classes) <= MAX_CLASSES:
         count = len(config.classes)
-        yield Problem(("classes",), f"has {count:,}; a report takes from 2 to {MAX_CLASSES:,} classes.")
+        yield Objection(("classes",), f"has {count:,}; a report takes from 2 to {MAX_CLASSES:,} classes.")
         return
     yield from _classes(config)
     for key, value, known in (
@@ -102,12 +102,12 @@ def broken_rules(config: Config) -> Iterator[Problem]:
         ("profile", config.profile, profiles()),
     ):
         if value is not None and value not in known:
-            yield Problem((key,), f"{value!r} is unknown. {suggest(value, known)}")
+            yield Objection((key,), f"{value!r} is unknown. {suggest(value, known)}")
     if config.favourable is not None and config.favourable not in config.classes:
         hint = suggest(config.favourable, config.classes)
-        yield Problem(("favourable",), f"{config.favourable!r} is not one of the classes. {hint}")
+        yield Objection(("favourable",), f"{config.favourable!r} is not one of the classes. {hint}")
     if config.prevalence and not config.reference_standard:
-        yield Problem(("prevalence",), "gives predictive values, which need a reference standard.")
+        yield Objection(("prevalence",), "gives predictive values, which need a reference standard.")
     for name, dataset in config.datasets.items():
         yield from dataset_problems(dataset, ("datasets", name), config.classes)
     for index, requirement in enumerate(config.requirements):
@@ -116,21 +116,21 @@ def broken_rules(config: Config) -> Iterator[Problem]:
         )
 
 
-def _classes(config: Config) -> Iterator[Problem]:
+def _classes(config: Config) -> Iterator[Objection]:
     owners = {name: name for name in config.classes}
     for name, spellings in config.classes.items():
         for spelling in spellings:
             if owners.setdefault(spelling, name) != name:
-                yield Problem(("classes", name), f"{spelling!r} already stands for {owners[spelling]!r}.")
+                yield Objection(("classes", name), f"{spelling!r} already stands for {owners[spelling]!r}.")
     if len(config.classes) > 2:
         for key in ("positive", "costs", "prevalence"):
             if getattr(config, key) is not None:
-                yield Problem((key,), f"needs exactly two classes; there are {len(config.classes)}.")
+                yield Objection((key,), f"needs exactly two classes; there are {len(config.classes)}.")
         if not config.reference_standard:
-            yield Problem(("reference_standard",), "false needs exactly two classes.")
+            yield Objection(("reference_standard",), "false needs exactly two classes.")
     elif config.positive is None:
         first, second = config.classes
-        yield Problem(("positive",), f"is required: is the model meant to find {first!r} or {second!r}?")
+        yield Objection(("positive",), f"is required: is the model meant to find {first!r} or {second!r}?")
     elif config.positive not in config.classes:
         hint = suggest(config.positive, config.classes)
-        yield Problem(("positive",), f"{config.positive!r} is not one of the classes. {hint}")
+        yield Objection(("positive",), f"{config.positive!r} is not one of the classes. {hint}")

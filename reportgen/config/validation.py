@@ -6,7 +6,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.config.keys import NO_VALUE, KeyPath, Problem, nearest, suggest
+from reportgen.config.keys import NO_VALUE, KeyPath, Objection, nearest, suggest
 from reportgen.config.root import Config, broken_rules
 
 _ROUNDS = 8
@@ -34,9 +34,9 @@ _WORDING = {
 }
 
 
-def validate(data: dict[str, Any]) -> tuple[Config | None, list[Problem]]:
+def validate(data: dict[str, Any]) -> tuple[Config | None, list[Objection]]:
     """Mend or take out what is refused and try again, so that the rules between keys are checked too."""
-    problems: list[Problem] = []
+    problems: list[Objection] = []
     refused: list[KeyPath] = []
     for _ in range(_ROUNDS):
         try:
@@ -60,7 +60,7 @@ def validate(data: dict[str, Any]) -> tuple[Config | None, list[Problem]]:
     return None, problems
 
 
-def _follows(problem: Problem, refused: list[KeyPath]) -> bool:
+def _follows(problem: Objection, refused: list[KeyPath]) -> bool:
     for path in refused:
         nearby = problem.path[0] == "requirements" or problem.path[:2] == path[:2]
         if nearby and set(path) & set(problem.involves):
@@ -70,25 +70,27 @@ def _follows(problem: Problem, refused: list[KeyPath]) -> bool:
     return False
 
 
-def _rename(detail: ErrorDetails, data: dict[str, Any]) -> Problem:
+def _rename(detail: ErrorDetails, data: dict[str, Any]) -> Objection:
     """Carry on with the key that was probably meant."""
     path, parent = _trace(detail["loc"], data)
     key, keys = str(path[-1]), _keys_at(detail["loc"][:-1])
     value = parent.pop(path[-1])
     if key.isdigit() and value is None:
-        return Problem(path, "is cut off from a number by a comma. Write a decimal point and no separators.")
+        return Objection(
+            path, "is cut off from a number by a comma. Write a decimal point and no separators."
+        )
     if meant := nearest(key, keys):
         parent.setdefault(meant, value)
-    return Problem(path, f"unknown key. {suggest(key, keys)}")
+    return Objection(path, f"unknown key. {suggest(key, keys)}")
 
 
-def _first_causes(details: list[ErrorDetails], paths: list[KeyPath]) -> Iterator[Problem]:
+def _first_causes(details: list[ErrorDetails], paths: list[KeyPath]) -> Iterator[Objection]:
     for detail, path in zip(details, paths, strict=True):
         if detail["type"] == "missing":
-            yield Problem((*path, detail["loc"][-1]), "is required.")
+            yield Objection((*path, detail["loc"][-1]), "is required.")
         # pydantic also calls a list too short when it has refused the list's items.
         elif detail["type"] != "too_short" or not detail["input"]:
-            yield Problem(path, _message(detail))
+            yield Objection(path, _message(detail))
 
 
 def _take_out(path: KeyPath, parent: Any) -> None:

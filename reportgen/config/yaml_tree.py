@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from reportgen.config.keys import NO_VALUE, KeyPath, Problem
+from reportgen.config.keys import NO_VALUE, KeyPath, Objection, refusal_at
 from reportgen.errors import ConfigError
 
 MAX_DEPTH = 20
@@ -23,7 +23,7 @@ _MAY_BE_SECRET = re.compile("pass|secret|token|database|spark|smtp|oauth|://", r
 class Tree:
     data: Any = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Objection] = field(default_factory=list)
 
 
 def parse_yaml(text: str, origin: str) -> Tree:
@@ -44,7 +44,7 @@ def _refuse_deep_nesting(text: str, origin: str) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
             line = event.start_mark.line + 1 if event.start_mark else 1
-            raise ConfigError(f"{origin}:{line}: nested over {MAX_DEPTH} levels deep.")
+            raise refusal_at(origin, line, f"nested over {MAX_DEPTH} levels deep.")
 
 
 def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> str:
@@ -75,7 +75,7 @@ class _Builder:
         self.nodes += 1
         line = node.start_mark.line + 1
         if depth > MAX_DEPTH:
-            raise ConfigError(f"{self.origin}:{line}: aliases nest over {MAX_DEPTH} levels deep, or loop.")
+            raise refusal_at(self.origin, line, f"aliases nest over {MAX_DEPTH} levels deep, or loop.")
         if self.nodes > MAX_NODES:
             raise ConfigError(f"{self.origin} holds over {MAX_NODES:,} values once aliases are expanded.")
         self.tree.lines.setdefault(path, line)
@@ -91,19 +91,19 @@ class _Builder:
         for key_node, value_node in node.value:
             key, line = key_node.value, key_node.start_mark.line + 1
             if not isinstance(key, str):
-                raise ConfigError(f"{self.origin}:{line}: text that starts with {{ or [ needs quotes.")
+                raise refusal_at(self.origin, line, "text that starts with { or [ needs quotes.")
             if key == "<<" and not key_node.style:
                 for base in value_node.value if isinstance(value_node, yaml.SequenceNode) else [value_node]:
                     merged = self.build(base, path, depth)
                     if not isinstance(merged, dict):
-                        raise ConfigError(f"{self.origin}:{line}: << takes a mapping, such as *name.")
+                        raise refusal_at(self.origin, line, "<< takes a mapping, such as *name.")
                     inherited = merged | inherited
                 continue
             if key in own:
                 first = self.tree.lines[(*path, key)]
-                self.tree.problems.append(Problem((*path, key), f"is given twice; first on line {first}."))
+                self.tree.problems.append(Objection((*path, key), f"is given twice; first on line {first}."))
             if _TAKEN_FOR_COMMENT.match(self.text, key_node.end_mark.index) and value_node.value == "":
-                self.tree.problems.append(Problem((*path, key), NO_VALUE))
+                self.tree.problems.append(Objection((*path, key), NO_VALUE))
             self.tree.lines[(*path, key)] = line
             own[key] = self.build(value_node, (*path, key), depth)
         return inherited | own

@@ -17,7 +17,6 @@ from reportgen.config import Config
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.outputs import Printer
-from reportgen.pipeline.preload import loading_meanwhile
 from reportgen.report import Report
 
 if TYPE_CHECKING:
@@ -46,10 +45,9 @@ def evaluate_config(
     from reportgen.pipeline.assemble import assemble
 
     created = now()
-    with loading_meanwhile(config.language):
-        return assemble(
-            config, created=created, as_of=as_of or day_of(created), frames=frames or {}, progress=progress
-        )
+    return assemble(
+        config, created=created, as_of=as_of or day_of(created), frames=frames or {}, progress=progress
+    )
 
 
 def build_run(

@@ -1,6 +1,5 @@
 """The system libraries that WeasyPrint needs, and how to install them."""
 
-import ctypes.util
 import os
 import platform
 import sys
@@ -19,11 +18,7 @@ _INSTALL = {
 
 
 def require_libraries() -> None:
-    if sys.platform == "linux":
-        # WeasyPrint tries other systems' library names first, and for each miss this runs ldconfig, gcc
-        # and ld. The Linux names, which come next, need no search.
-        ctypes.util.find_library = lambda name: None
-    elif sys.platform == "darwin":
+    if sys.platform == "darwin":
         # Only Homebrew's own Python looks in Homebrew's folder.
         os.environ.setdefault("DYLD_FALLBACK_LIBRARY_PATH", "/opt/homebrew/lib:/usr/local/lib:/usr/lib")
     try:

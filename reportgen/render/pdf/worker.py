@@ -33,7 +33,7 @@ def main() -> NoReturn:
     jobs: SimpleQueue[Job] = SimpleQueue()
     Thread(target=_listen, args=(jobs, scratch), daemon=True).start()
     try:
-        libraries, answer = _start(idle=jobs.empty)
+        libraries, answer = _start()
         while True:
             pickle.dump((libraries, answer(jobs.get())), replies)
             replies.flush()
@@ -59,7 +59,7 @@ def _leave(scratch: str, status: int) -> NoReturn:
     os._exit(status)
 
 
-def _start(idle: Callable[[], bool]) -> tuple[dict[str, str], Callable[[Job], object]]:
+def _start() -> tuple[dict[str, str], Callable[[Job], object]]:
     try:
         require_libraries()
     except MachineError as error:
@@ -68,7 +68,6 @@ def _start(idle: Callable[[], bool]) -> tuple[dict[str, str], Callable[[Job], ob
 
     from weasyprint.text.ffi import pango
 
-    from reportgen.render.pdf.tuning import REHEARSAL, cache_repeated_work
     from reportgen.render.pdf.typesetting import typeset
 
     number = pango.pango_version()
@@ -83,9 +82,6 @@ def _start(idle: Callable[[], bool]) -> tuple[dict[str, str], Callable[[Job], ob
         except ReportgenError as error:
             return error
 
-    cache_repeated_work()
-    if idle():
-        answer(REHEARSAL)
     gc.freeze()
     return libraries, answer
 

@@ -8,7 +8,7 @@ import duckdb
 
 from reportgen.errors import DataError
 from reportgen.sources.files.file_parts import Field, Request, StoredPart
-from reportgen.sources.files.layout import find_layout
+from reportgen.sources.files.layout import find_layout, long_fields
 from reportgen.sources.files.text import MAX_LINE_BYTES, TextFile, write_copy
 from reportgen.sources.files.tidy import tidy_blocks, untouched_line_end
 from reportgen.sources.sql import literal
@@ -68,7 +68,7 @@ class DelimitedPart(StoredPart):
     def _rows(self, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
         """The rows that the engine reads, each with the line of the user's file that it starts on."""
         first = line = len(self._layout.top) + 1
-        with self.path.open(encoding="utf-8", errors="replace") as stream:
+        with long_fields(), self.path.open(encoding="utf-8", errors="replace") as stream:
             reader = self._layout.dialect.reader(islice(stream, self._skipped, None), strict=strict)
             try:
                 for cells in reader:

@@ -4,9 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from reportgen.errors import DataError
@@ -32,6 +33,20 @@ _SEPARATORS = "\t;,|"
 _RARE_SEPARATORS = " :^~\x01"  # also found in titles, so tried last
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 2 * MAX_LINE_BYTES
+_limits_before: list[int] = []
+_limit_lock = Lock()
+
+
+@contextmanager
+def long_fields() -> Iterator[None]:
+    """The csv module has one limit for the whole process. The last thread to leave puts it back."""
+    with _limit_lock:
+        _limits_before.append(csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES)))
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            csv.field_size_limit(_limits_before.pop())
 
 
 @dataclass(frozen=True)
@@ -40,7 +55,6 @@ class Dialect:
     escape: str = '"'  # what precedes a quote inside quotes; "" if quotes are ordinary characters
 
     def reader(self, lines: Iterable[str], *, strict: bool = False) -> "Reader":
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -69,6 +83,7 @@ class TextLayout:
     trailing_separator: bool  # on the rows, though not on the header
 
 
+@long_fields()
 def find_layout(text: TextFile, request: Request) -> TextLayout:
     lines = _first_lines(text)
     start, dialect = _find_header(lines, request.names)

@@ -1,0 +1,261 @@
+"""Every command but init. Each loads its stages when it runs, so that --help is quick."""
+
+import json
+import re
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reportgen.cli.console import PATH, Exit, complain, progress_bar, say, short, warn
+from reportgen.cli.program import stopping_signal, tell_failure
+from reportgen.errors import MachineError, ReportgenError
+from reportgen.formats import DEFAULT_FORMATS, format_list
+
+if TYPE_CHECKING:
+    from reportgen.config import Config
+    from reportgen.report.dataset_result import DatasetResult
+    from reportgen.verify.observations import Observation
+
+_MERGES_SHOWN = 10
+_HEADINGS = {
+    "holds": "Checked",
+    "unchecked": "Not checked",
+    "unproven": "Could not be checked",
+    "differs": "Differences",
+}
+
+
+def _formats(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [name.strip().lower() for value in values for name in value.split(",")] or list(DEFAULT_FORMATS)
+
+
+def _day(ctx: click.Context, param: click.Parameter, value: str | None) -> date | None:
+    try:
+        return None if value is None else date.fromisoformat(value)
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not a date like 2026-03-31.") from None
+
+
+format_option = click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    callback=_formats,
+    metavar="LIST",
+    help=f"Any of {format_list(notes=True)}. Default: {','.join(DEFAULT_FORMATS)}.",
+)
+as_of_option = click.option(
+    "--as-of",
+    callback=_day,
+    metavar="DATE",
+    help="The day that windows and paths count from. Default: today.",
+)
+
+
+@click.command()
+@click.argument("config_file", metavar="CONFIG", type=PATH)
+@as_of_option
+def check(config_file: Path, as_of: date | None) -> None:
+    """Validate the config and its data; write nothing."""
+    from reportgen.config import load_config
+    from reportgen.pipeline.build import check_config
+
+    with progress_bar() as progress:
+        report, warnings = check_config(load_config(config_file), as_of, progress)
+    for name, dataset in report.datasets.items():
+        say(*_row_account(name, dataset))
+    say(f"{config_file} and its data are valid.")
+    warn(warnings)
+
+
+def _row_account(name: str, dataset: "DatasetResult") -> Iterator[str]:
+    rows, source = dataset.rows, dataset.source
+    days = f", from {source.window[0]} to {source.window[1]}" if source.window else ""
+    yield f"{name}: {rows.evaluated:,} of {rows.read or rows.evaluated:,} cases evaluated{days}"
+    for reason, cases in (rows.excluded or {}).items():
+        yield f"  left out, {reason.replace('_', ' ')}: {cases:,}"
+    for merge in source.merges[:_MERGES_SHOWN]:
+        yield f"  {merge.spelling!r} in {merge.column} read as {merge.class_!r}: {merge.cases:,}"
+    if more := source.merges[_MERGES_SHOWN:]:
+        yield f"  and {len(more):,} more spellings"
+
+
+@click.command()
+@click.argument("config_file", metavar="CONFIG", type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", help="Write here, not into a new folder of the archive.")
+@format_option
+@as_of_option
+@click.option("--send", is_flag=True, help="Email the report once it is stored.")
+@click.option("--dry-run", is_flag=True, help="Write the email as an .eml file and send nothing.")
+def build(
+    config_file: Path, out: Path | None, formats: list[str], as_of: date | None, send: bool, dry_run: bool
+) -> None:
+    """Read the data and write the report."""
+    mailing = send or dry_run
+    with _noticed(config_file, dry_run) if mailing else nullcontext():
+        from reportgen.pipeline.outputs import printing
+
+        # With the summary archived, the run holds everything that is mailed.
+        with printing([*formats, "summary"] if mailing else formats) as printer, progress_bar() as progress:
+            from reportgen.config import load_config
+            from reportgen.pipeline.build import build_run
+
+            config = load_config(config_file)
+            if mailing:
+                from reportgen.pipeline.send import prepare_delivery
+
+                prepare_delivery(config, dry_run=dry_run)
+            built = build_run(config, printer, out=out, as_of=as_of, progress=progress)
+
+        from reportgen.render.terminal import verdict_lines
+
+        digests = (f"SHA-256 of {name}: {digest}" for name, digest in built.pdf_digests.items())
+        say(*verdict_lines(built.report), "", *digests, *map(short, built.files.values()))
+        warn(built.warnings)
+    if mailing and not _delivered(built.folder, config, dry_run):
+        raise SystemExit(Exit.UNDELIVERED)
+    if not built.report.requirements_met:
+        raise SystemExit(Exit.ATTENTION)
+
+
+@contextmanager
+def _noticed(config_file: Path, dry_run: bool) -> Iterator[None]:
+    """Tell `on_failure` of any failure but Ctrl-C, which someone is there to see."""
+    try:
+        yield
+    except (Exception, KeyboardInterrupt) as error:
+        stopped = stopping_signal(error)
+        if stopped == signal.SIGINT:
+            raise
+        from reportgen.pipeline.send import notify_failure
+
+        status = tell_failure(error)
+        cause = MachineError("The build was stopped.") if stopped else error
+        complain(*notify_failure(config_file, cause, dry_run=dry_run))
+        raise SystemExit(status) from None
+
+
+def _delivered(run: Path, config: "Config", dry_run: bool) -> bool:
+    """The report is stored by now, so whatever stops the mail means undelivered, not unbuilt."""
+    from reportgen.pipeline.send import notify_failure, send_run
+
+    try:
+        delivery = send_run(run, config, dry_run=dry_run)
+    except (ReportgenError, OSError) as error:
+        complain(f"Error: {error}", f"The report is stored. To deliver it: reportgen send {short(run)}")
+    else:
+        say(*delivery.lines)
+        if delivery.complete:
+            return True
+    complain(*notify_failure(config.file or {}, None, dry_run=dry_run))
+    return False
+
+
+@click.command()
+@click.argument("run", type=PATH)
+@click.option(
+    "--config", "config_file", type=PATH, help="Take the mail settings from here, not from the run's config."
+)
+@click.option("--dry-run", is_flag=True, help="Write the email as an .eml file and send nothing.")
+@click.option(
+    "--again", is_flag=True, help="Send to everyone, even if they have had it or nothing needs attention."
+)
+def send(run: Path, config_file: Path | None, dry_run: bool, again: bool) -> None:
+    """Email a built run to those who have not had it."""
+    from reportgen.config import load_config
+    from reportgen.pipeline.send import send_run
+
+    delivery = send_run(run, load_config(config_file) if config_file else None, dry_run=dry_run, again=again)
+    say(*delivery.lines)
+    if not delivery.complete:
+        raise SystemExit(Exit.UNDELIVERED)
+
+
+def _digest(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.fullmatch("[0-9a-fA-F]{64}", value):
+        raise click.BadParameter(f"{value!r} is not a SHA-256, which has 64 hexadecimal digits.")
+    return value and value.lower()
+
+
+@click.command()
+@click.argument("path", type=PATH)
+@click.option("--config", "config_file", type=PATH, metavar="CONFIG", help="Also read the data again.")
+@click.option(
+    "--trust-root",
+    "trust_roots",
+    type=PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Require a signature that leads to this certificate. May be repeated.",
+)
+@click.option(
+    "--sha256",
+    "digest",
+    callback=_digest,
+    metavar="DIGEST",
+    help="Require the SHA-256 that you kept: a PDF's, as `build` printed it, or a manifest's.",
+)
+def verify(path: Path, config_file: Path | None, trust_roots: tuple[Path, ...], digest: str | None) -> None:
+    """Check a PDF, a report.json, a run folder or a whole archive."""
+    from reportgen.config import load_config
+    from reportgen.verify.verifier import verify_path
+
+    config = load_config(config_file) if config_file else None
+    with progress_bar() as progress:
+        observations = verify_path(path, config, trust_roots, progress, digest)
+    for outcome, heading in _HEADINGS.items():
+        if lines := list(_grouped([observed for observed in observations if observed.outcome == outcome])):
+            say(f"{heading}:", *(f"  {line}" for line in lines), "")
+    if differences := sum(observed.outcome == "differs" for observed in observations):
+        say(f"{differences} difference{'s' if differences > 1 else ''} found.")
+        raise SystemExit(Exit.ATTENTION)
+    if any(observed.outcome == "unproven" for observed in observations):
+        say("Not verified: the pages could not be checked.")
+        raise SystemExit(Exit.ATTENTION)
+    say("No difference found.")
+
+
+def _grouped(observations: "list[Observation]") -> Iterator[str]:
+    """What goes for many runs is said once, but every run that differs is named."""
+    runs: dict[str, list[str]] = {}
+    for observed in observations:
+        if observed.run and observed.outcome == "differs":
+            yield f"{observed.run}: {observed.text}"
+        else:
+            runs.setdefault(observed.text, []).extend([observed.run] if observed.run else [])
+    for text, names in runs.items():
+        distinct = list(dict.fromkeys(names))
+        yield f"{len(distinct)} runs: {text}" if distinct[1:] else ": ".join([*distinct, text])
+
+
+@click.command()
+@click.argument("report", type=PATH)
+@format_option
+@click.option("--language", metavar="CODE", help="Such as en or fr. Default: the report's own.")
+@click.option("--out", type=PATH, metavar="DIR", help="Default: report-<language> in the working directory.")
+def render(report: Path, formats: list[str], language: str | None, out: Path | None) -> None:
+    """Write a stored report in another format or language.
+
+    REPORT is a report.json, a run folder or a PDF. No data is read, and REPORT is not changed.
+    """
+    from reportgen.pipeline.outputs import printing
+
+    with printing(formats) as printer:
+        from reportgen.pipeline.stored import render_again
+
+        built = render_again(report, printer, language, out)
+    say(*map(short, built.files.values()))
+    warn(built.warnings)
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of the config."""
+    from reportgen.config.schema import config_schema
+
+    click.echo(json.dumps(config_schema(), indent=2))

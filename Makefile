@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench dev pango
+.PHONY: demo quick test lint bench dev pango
 
 demo: .venv/.runtime pango
 	$(BIN)/reportgen build configs/tumour.yaml
+
+quick: dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -q -m 'not slow and not server' $(ARGS)
 
 # By file, so that each server and each installation is set up once.
 test: dev

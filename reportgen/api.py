@@ -17,7 +17,7 @@ from reportgen.pipeline.build import build_run, evaluate_config
 from reportgen.pipeline.outputs import printing, within_limits, writer
 from reportgen.pipeline.stored import open_report
 from reportgen.render.view import View
-from reportgen.report import Report
+from reportgen.report import Report, parse_report
 
 
 class Result(Report, frozen=True, dict=True):
@@ -33,7 +33,7 @@ class Result(Report, frozen=True, dict=True):
         return next((path.parent for path in self.files.values()), None)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _result, (Report(**asdict(self)), self.files)
+        return _unpickled, (self.to_json(), self.files)
 
     def __copy__(self) -> "Result":
         return _result(self, self.files)
@@ -96,6 +96,10 @@ def _result(report: Report, files: Mapping[str, Path]) -> Result:
     # Not a field, which would put local paths into the JSON.
     vars(result)["files"] = {kind: path.absolute() for kind, path in files.items()}
     return result
+
+
+def _unpickled(content: bytes, files: Mapping[str, Path]) -> Result:
+    return _result(parse_report(content, "The pickled report"), files)
 
 
 def _day(value: date | str | None) -> date | None:

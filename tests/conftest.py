@@ -11,6 +11,15 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_itemcollected(item):
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    if {"postgres_url", "postgres", "spark"} & {
+        *item.fixturenames,
+        *(one for one in parameters if type(one) is str),
+    }:
+        item.add_marker("server")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _skips_fail_in_ci((yield))

@@ -1,4 +1,6 @@
+import copy
 import html
+import pickle
 import re
 import subprocess
 import sys
@@ -29,6 +31,7 @@ def test_no_formats_writes_nothing(tmp_path):
     assert (report.files, report.folder, list(tmp_path.iterdir())) == ({}, None, [])
 
 
+@pytest.mark.slow
 def test_a_report_knows_its_files_and_loads_from_each(tmp_path):
     report = reportgen.build(CONFIG, DATA, out="mine")
     assert report.files == {kind: tmp_path / f"mine/report.{kind}" for kind in ("pdf", "html", "json")}
@@ -68,3 +71,60 @@ def test_importing_the_package_loads_no_library():
         [sys.executable, "-c", "import reportgen, sys; print(*sys.modules)"], text=True
     )
     assert not {"numpy", "pydantic", "msgspec", "click"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_a_result_survives_copying_with_its_files(duplicate):
+    report = reportgen.build(CONFIG, DATA, formats="json")
+    twin = duplicate(report)
+    assert (type(twin), twin.to_json(), twin.files) == (reportgen.Result, report.to_json(), report.files)
+    assert twin.files["json"].exists()
+
+
+def test_an_error_carries_its_problems_even_through_pickle(tmp_path):
+    (tmp_path / "a.yaml").write_text(
+        "classes: [a, b]\npositive: b\ndatasets:\n  d: {path: d.csv, actual: y, predcted: p}\nprevalence: 2"
+    )
+    with pytest.raises(reportgen.ConfigError) as caught:
+        reportgen.build("a.yaml")
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert error.problems == (
+        reportgen.Problem("unknown key. Did you mean 'predicted'?", "datasets.d.predcted", "a.yaml", 4),
+        reportgen.Problem("'2' must be below 1.", "prevalence", "a.yaml", 5),
+    )
+    assert str(error) == str(caught.value)
+
+
+@pytest.mark.slow
+def test_a_mistake_in_a_users_style_sheet_is_reported(tmp_path):
+    (tmp_path / "style.html").write_text("<style>h1 { colour: red }</style>")
+    with pytest.warns(UserWarning, match="colour: ?red.*unknown property"):
+        reportgen.build(CONFIG | {"document": {"templates": tmp_path}}, DATA, formats="summary")
+
+
+AS_IT_WAS = """
+import csv, gc, logging, os, signal, sys, warnings
+import duckdb, numpy, pypdf, scipy.special, scipy.stats, urllib.request
+
+def state():
+    loggers = [logging.root, *(logging.getLogger(name) for name in ("pypdf", "pyhanko", "weasyprint"))]
+    return (
+        csv.field_size_limit(), gc.get_threshold(), gc.get_freeze_count(), dict(os.environ), list(sys.path),
+        list(warnings.filters), [list(one.handlers) for one in loggers], signal.getsignal(signal.SIGINT),
+        list(numpy.__all__), numpy.geterr(),
+    )
+
+before = state()
+import reportgen
+dataset = {"path": "d.csv", "actual": "y", "predicted": "p"}
+report = reportgen.build({"classes": ["a", "b"], "positive": "b", "datasets": {"d": dataset}})
+assert reportgen.load(report.files["pdf"]).lead.rows.evaluated == 2
+assert state() == before, [pair for pair in zip(before, state()) if pair[0] != pair[1]]
+"""
+
+
+@pytest.mark.slow
+def test_a_build_leaves_the_process_as_it_was(tmp_path):
+    (tmp_path / "d.csv").write_text(f"y,p,note\na,a,{'x' * 200_000}\nb,a,\n")
+    done = subprocess.run([sys.executable, "-c", AS_IT_WAS], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

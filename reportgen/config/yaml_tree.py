@@ -31,7 +31,7 @@ def parse_yaml(text: str, origin: str) -> Tree:
         _refuse_deep_nesting(text, origin)
         root = yaml.compose(text, Loader=_Loader)
     except yaml.YAMLError as error:
-        raise ConfigError(_syntax_error(error, text, origin)) from None
+        raise _syntax_error(error, text, origin) from None
     builder = _Builder(origin, text)
     builder.tree.data = None if root is None else builder.build(root, ())
     return builder.tree
@@ -47,10 +47,10 @@ def _refuse_deep_nesting(text: str, origin: str) -> None:
             raise refusal_at(origin, line, f"nested over {MAX_DEPTH} levels deep.")
 
 
-def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> str:
+def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> ConfigError:
     mark = getattr(error, "problem_mark", None)
     if mark is None:
-        return f"{origin} is not YAML text: {str(error).splitlines()[0]}. Save it as UTF-8."
+        return ConfigError(f"{origin} is not YAML text: {str(error).splitlines()[0]}. Save it as UTF-8.")
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     if found := _NEEDS_QUOTES.search(line):
         hint = f"Put {'the value' if _MAY_BE_SECRET.search(line) else found[1][:60]} in single quotes."
@@ -62,7 +62,7 @@ def _syntax_error(error: yaml.YAMLError, text: str, origin: str) -> str:
         hint = "Put text with backslashes in single quotes."
     else:
         hint = "Check the indentation and brackets up to here, and quote any text that holds ': '."
-    return f"{origin}:{mark.line + 1}: not valid YAML: {getattr(error, 'problem', '')}. {hint}"
+    return refusal_at(origin, mark.line + 1, f"not valid YAML: {getattr(error, 'problem', '')}. {hint}")
 
 
 class _Builder:

@@ -9,7 +9,7 @@ from reportgen.config.dataset import Answers, ColumnRef, LabelRef, SliceRef, col
 from reportgen.errors import DataError
 from reportgen.sources.columns import title, used_columns
 from reportgen.sources.origin import Origin
-from reportgen.sources.table import Column, Table
+from reportgen.sources.table import Column, SourceTable
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Predictor:
 
 
 class Roles:
-    def __init__(self, plan: Plan, table: Table) -> None:
+    def __init__(self, plan: Plan, table: SourceTable) -> None:
         self.plan, self.name, self.table = plan, plan.origin.name, table
         self.dataset = dataset = plan.origin.dataset
         self.classes, self.positive = list(plan.classes), plan.positive

@@ -50,7 +50,7 @@ RECORD_FILE = "delivery.json"
 FORMAT = 1
 
 
-class Entry(msgspec.Struct):
+class LogLine(msgspec.Struct):
     status: Status
     detail: str
     at: datetime
@@ -60,7 +60,7 @@ class Mailing(msgspec.Struct):
     """One message, however many calls it takes to reach everyone."""
 
     message_id: str
-    recipients: dict[str, Entry] = {}  # by address, in lower case
+    recipients: dict[str, LogLine] = {}  # by address, in lower case
 
     def status(self, address: str) -> Status | None:
         entry = self.recipients.get(address.lower())
@@ -68,7 +68,7 @@ class Mailing(msgspec.Struct):
 
     def note(self, outcomes: Outcomes, at: datetime) -> None:
         for address, (status, detail) in outcomes.items():
-            self.recipients[address.lower()] = Entry(status, detail, at)
+            self.recipients[address.lower()] = LogLine(status, detail, at)
 
 
 class DeliveryRecord(msgspec.Struct):

@@ -61,7 +61,7 @@ def _column_classes(table: Table) -> list[str]:
     ]
 
 
-def filled(template: str, view: View, **context: Any) -> str:
+def fill_template(template: str, view: View, **context: Any) -> str:
     own = {
         "view": view,
         "report": view.report,
@@ -74,7 +74,7 @@ def filled(template: str, view: View, **context: Any) -> str:
 
 def filled_page(template: str, view: View, finish: Callable[[str], str] = str, **context: Any) -> str:
     """Fonts come last because they are cut down to the page's own characters."""
-    page = finish(filled(template, view, type_scale=type_scale(view.document), **context))
+    page = finish(fill_template(template, view, type_scale=type_scale(view.document), **context))
     return page.replace("/* fonts */", font_faces(view.document, page), 1)
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from reportgen.render.environment import filled, packaged
+from reportgen.render.environment import fill_template, packaged
 from reportgen.render.sections.conclusion import conclusion
 from reportgen.render.sections.metric_tables import metric_rows
 from reportgen.render.sections.page_one import HEADLINE_METRICS, subtitle
@@ -42,7 +42,7 @@ def render_mail(report: Report) -> MailText:
         "remarks": [remark for remark in shown if remark.severity != "alert"],
         "more_remarks": len(every) - len(shown),
     }
-    text, html = (filled(name, view, **context) for name in ("mail.txt", "mail.html"))
+    text, html = (fill_template(name, view, **context) for name in ("mail.txt", "mail.html"))
     return MailText(subject, plain(text) + "\n", html)
 
 

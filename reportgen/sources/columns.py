@@ -9,7 +9,7 @@ from reportgen.config.keys import nearest
 from reportgen.errors import DataError
 from reportgen.sources.origin import Origin
 from reportgen.sources.sql import identifier
-from reportgen.sources.table import Column, Kind, Table
+from reportgen.sources.table import Column, Kind, SourceTable
 
 MOST_LISTED = 30
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
@@ -42,7 +42,7 @@ def matching_columns(columns: Sequence[Column], ref: ColumnRef) -> list[Column]:
     return exact or [column for column in columns if fold_name(column.name) == folded]
 
 
-def find_column(table: Table, ref: ColumnRef, key: str) -> Column:
+def find_column(table: SourceTable, ref: ColumnRef, key: str) -> Column:
     """`key` is the config key that holds `ref`, for the message."""
     found = matching_columns(table.columns, ref)
     if len(found) == 1:
@@ -71,7 +71,7 @@ def title(column: Column) -> str:
     return column.name or f"column {column.position}"
 
 
-def used_columns(table: Table, origin: Origin) -> dict[tuple[str | None, int | None], Column]:
+def used_columns(table: SourceTable, origin: Origin) -> dict[tuple[str | None, int | None], Column]:
     """Those that the dataset names, by name and position as it names them."""
     return {
         (ref.column, ref.position): find_column(table, ref, f"{origin.key}.{key}")

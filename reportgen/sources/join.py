@@ -10,13 +10,13 @@ from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 from reportgen.sources.columns import find_column, matching_columns, title
 from reportgen.sources.sql import identifier, identity, literal, text
-from reportgen.sources.table import Column, Place, Table, all_empty
+from reportgen.sources.table import Column, Place, SourceTable, all_empty
 
 _MOST_NAMED = 5
 _BOTH = 2  # the side of a key column
 
 
-def in_second_file(refs: Sequence[ColumnRef], first: Table) -> list[ColumnRef]:
+def in_second_file(refs: Sequence[ColumnRef], first: SourceTable) -> list[ColumnRef]:
     """Positions run on from the first file through the second, but for those of the key."""
     width = len(first.columns)
     return [
@@ -26,11 +26,15 @@ def in_second_file(refs: Sequence[ColumnRef], first: Table) -> list[ColumnRef]:
     ]
 
 
-class Joined(Table):
+class Joined(SourceTable):
     lacking = '" lacking"'  # SQL: the side, 0 or 1, on which a row has no partner; else NULL
 
     def __init__(
-        self, connection: DuckDBPyConnection, sides: tuple[Table, Table], key: Sequence[KeyRef], at: str
+        self,
+        connection: DuckDBPyConnection,
+        sides: tuple[SourceTable, SourceTable],
+        key: Sequence[KeyRef],
+        at: str,
     ) -> None:
         """`at` is the config key of the join. Call `load` before the relation is used."""
         self._connection, self._sides, self._at = connection, sides, at

@@ -20,7 +20,7 @@ from reportgen.sources.join import Joined, in_second_file
 from reportgen.sources.local_engine import Progress, connect, out_of_room, reporting
 from reportgen.sources.origin import Origin
 from reportgen.sources.sql import literal
-from reportgen.sources.table import Table
+from reportgen.sources.table import SourceTable
 from reportgen.sources.where import Condition
 from reportgen.sources.where_tree import draws_at_random
 
@@ -30,7 +30,7 @@ class LocalSource(NamedTuple):
 
     connection: DuckDBPyConnection
     kind: Literal["files", "frame", "database"]
-    table: Table
+    table: SourceTable
     where: str | None  # as SQL over the table
 
 
@@ -119,7 +119,7 @@ def _open_local(origin: Origin, progress: Progress | None) -> Iterator[LocalSour
 
 @contextmanager
 def _in_users_terms(
-    connection: DuckDBPyConnection, table: Table, dataset: Dataset, progress: Progress | None
+    connection: DuckDBPyConnection, table: SourceTable, dataset: Dataset, progress: Progress | None
 ) -> Iterator[None]:
     """Work in the dataset's time zone, tell the progress, and put the engine's errors in the user's terms."""
     try:
@@ -141,12 +141,12 @@ def _in_users_terms(
         raise
 
 
-def _open_table(connection: DuckDBPyConnection, origin: Origin) -> Table:
+def _open_table(connection: DuckDBPyConnection, origin: Origin) -> SourceTable:
     dataset, join, frame = origin.dataset, origin.dataset.join, origin.frame
     refs = column_refs(dataset)
     wanted = [*(ref for _, ref in refs), *(join.key if join else ())]
 
-    def files(source: FileSource, wanted: list[ColumnRef]) -> Table:
+    def files(source: FileSource, wanted: list[ColumnRef]) -> SourceTable:
         path = origin.dated(source.path or "")
         return open_files(connection, source, path, origin.folder, wanted, partial=join is not None)
 

@@ -35,7 +35,7 @@ class Place:
     value: str | None
 
 
-class Table(ABC):
+class SourceTable(ABC):
     """An opened source. Text cells are raw: not trimmed, and empty is either NULL or ''."""
 
     name: str  # for messages

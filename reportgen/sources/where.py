@@ -12,7 +12,7 @@ from reportgen.config.dataset import ColumnRef
 from reportgen.errors import ConfigError, DataError
 from reportgen.sources.columns import find_column, matching_columns, offer_columns
 from reportgen.sources.sql import ABSENT, THOUSANDS, comma_use, literal
-from reportgen.sources.table import Column, Table
+from reportgen.sources.table import Column, SourceTable
 from reportgen.sources.where_tree import Node, confined, nodes, parse, rewritten, write
 
 _ORDERING = re.compile("COMPARE_(LESS|GREATER|BETWEEN)")
@@ -28,7 +28,7 @@ class _Cast(NamedTuple):
 
 
 class Condition:
-    def __init__(self, connection: DuckDBPyConnection, where: str, key: str, table: Table) -> None:
+    def __init__(self, connection: DuckDBPyConnection, where: str, key: str, table: SourceTable) -> None:
         self._connection, self._key, self._table = connection, key, table
         self._parse = cache(partial(parse, connection))
         self._named: dict[int, Column] = {}  # by position, which stands for the column in the tree
@@ -152,7 +152,7 @@ def _filled(column: Column) -> str:
     return f"CASE WHEN trim({column.sql}) NOT IN {ABSENT} THEN trim({column.sql}) END"
 
 
-def _first(connection: DuckDBPyConnection, table: Table, column: Column) -> str:
+def _first(connection: DuckDBPyConnection, table: SourceTable, column: Column) -> str:
     cell = _filled(column)
     row = connection.execute(
         f"SELECT {cell} FROM {table.relation} AS source WHERE {cell} IS NOT NULL LIMIT 1"
@@ -160,7 +160,7 @@ def _first(connection: DuckDBPyConnection, table: Table, column: Column) -> str:
     return row[0] if row else ""
 
 
-def _cast(connection: DuckDBPyConnection, table: Table, column: Column) -> _Cast | None:
+def _cast(connection: DuckDBPyConnection, table: SourceTable, column: Column) -> _Cast | None:
     """The column as the type of its first value. A later misfit is an error, and is not filtered out."""
     cell, rows = _filled(column), f"{table.relation} AS source"
     iso = f"CASE WHEN regexp_matches({cell}, '^[0-9]{{4}}') THEN {cell} ELSE 'not year first: ' || {cell} END"

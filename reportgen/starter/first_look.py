@@ -13,7 +13,7 @@ from reportgen.config.root import MAX_CLASSES
 from reportgen.errors import DataError
 from reportgen.sources.columns import find_column, fold_name, matching_columns
 from reportgen.sources.files import open_files
-from reportgen.sources.table import Column, Table
+from reportgen.sources.table import Column, SourceTable
 from reportgen.starter.classes import is_score
 
 _PREVIEW_ROWS = 200
@@ -88,12 +88,12 @@ class Data:
             )
         return counts
 
-    def _find(self, ref: ColumnRef, key: str) -> tuple[Table, Column]:
+    def _find(self, ref: ColumnRef, key: str) -> tuple[SourceTable, Column]:
         holders = [table for table in self._tables if matching_columns(table.columns, ref)]
         table = holders[0] if holders else self._tables[-1 if key == "actual" else 0]
         return table, find_column(table, ref, f"--{key}")
 
-    def _first_values(self, table: Table) -> dict[Column, list[str]]:
+    def _first_values(self, table: SourceTable) -> dict[Column, list[str]]:
         with _explained(table):
             rows = self._connection.execute(
                 f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {table.relation} LIMIT {_PREVIEW_ROWS}"
@@ -107,7 +107,7 @@ class Data:
 
 
 @contextmanager
-def _explained(table: Table) -> Iterator[None]:
+def _explained(table: SourceTable) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:

@@ -21,6 +21,7 @@ def test_it_opens_with_nothing_lost():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("language", "formats"), [("en", "html,pdf"), ("fr", "html")])
 def test_it_renders(tmp_path, language, formats):
     assert (
@@ -29,6 +30,7 @@ def test_it_renders(tmp_path, language, formats):
     assert "Synthetic data" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_it_verifies():
     done = invoke("verify", RUN)
     assert done.exit_code == 0 and "follow from the counts" in done.stdout, done.output

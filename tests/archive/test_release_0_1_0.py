@@ -10,6 +10,8 @@ from support.runs import invoke, snapshot
 import reportgen
 from reportgen.archive.run import open_run
 
+pytestmark = pytest.mark.slow
+
 PROJECT = Path(__file__).parent / "fixtures/release-0.1.0"
 ARCHIVE = PROJECT / "output/audit"
 JANUARY, FEBRUARY = RUNS = ARCHIVE / "2026-02-02T060000Z", ARCHIVE / "2026-03-02T060000Z"

@@ -28,6 +28,7 @@ def signed(unsigned, identity):
     return load_signer(identity.pkcs12, PASSPHRASE, "Monthly audit").sign(unsigned)
 
 
+@pytest.mark.slow
 def test_a_signature_is_pades_and_chains_to_its_root(unsigned, signed, identity):
     (check,) = check_signatures(signed, [identity.root])
     assert (check.intact, check.covers_whole_file, check.trusted, check.expired) == (True, True, True, False)

@@ -40,6 +40,7 @@ def killed_at(step, folder, build):
         os._exit(1)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_kill_at_any_step_leaves_a_sound_archive(tmp_path):
     config, archive = write_config(tmp_path), tmp_path / "output/audit"
@@ -55,6 +56,7 @@ def test_a_kill_at_any_step_leaves_a_sound_archive(tmp_path):
     assert not list(archive.glob(".*"))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_kill_at_any_step_never_mixes_two_reports(tmp_path):
     old, new = write_config(tmp_path / "old"), write_config(tmp_path / "new", {"counts": GOOD})
@@ -72,6 +74,7 @@ def test_a_kill_at_any_step_never_mixes_two_reports(tmp_path):
     assert step > 10 and reportgen.load(out).lead.rows.evaluated == 1000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--out", "output/audit"]])
 def test_a_full_disk_is_status_2_and_loses_nothing(tmp_path, options):
     build = ["build", write_config(tmp_path), "--format", "html", *options]
@@ -85,6 +88,7 @@ def test_a_full_disk_is_status_2_and_loses_nothing(tmp_path, options):
     assert snapshot(tmp_path) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--out", "output"]])
 def test_builds_at_once_take_turns(tmp_path, options):
     config = write_config(tmp_path)

@@ -80,6 +80,7 @@ def test_an_estimate_without_an_interval_is_inconclusive():
     assert judged(result, metric="auc", min=0.9, basis="estimate").status == "met"
 
 
+@pytest.mark.slow
 def test_beating_the_baseline_agrees_with_the_verdict():
     seen = set()
     for matrix in random_tables(120, classes=(2, 2, 3)):

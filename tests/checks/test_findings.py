@@ -38,6 +38,7 @@ def test_a_good_model_on_balanced_classes_has_no_finding():
     assert found(counted(450, 50, 50, 450)) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("report", "code", "facts"),
     [
@@ -63,6 +64,7 @@ def test_findings_from_counts(report, code, facts):
     }
 
 
+@pytest.mark.slow
 def test_scores_groups_periods_and_challengers():
     report = everything()
     facts = found(report)
@@ -79,6 +81,7 @@ def test_scores_groups_periods_and_challengers():
     assert other["datasets_differ"]["change"] < 0 < other["prevalence_differs"]["change"]
 
 
+@pytest.mark.slow
 def test_simpsons_paradox_and_a_group_too_small():
     facts = from_cells([*table("a", 900, 100, 0, 0), *table("b", 0, 0, 100, 1900)], slices=["x"])
     assert facts["simpsons_paradox"] == {"slice": "x"}
@@ -93,6 +96,7 @@ def test_a_fall_over_time():
     assert facts["period_worse"]["group"] == "2026-02"
 
 
+@pytest.mark.slow
 def test_reversed_scores_and_few_clusters():
     scores = np.linspace(0, 1, 200)
     cells = [(int(score < 0.5), int(score < 0.5), 1, score) for score in scores]

@@ -29,6 +29,7 @@ def test_no_event_where_many_were_predicted():
     assert calibration([(0.1, 0, 1000)]).severity == "alert"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("band", [(0.001, 100, 19_900), (0.999, 19_900, 100)])
 def test_a_band_is_judged_on_its_rarer_outcome(band):
     finding = calibration([band, (0.05, 400, 7600), (0.2, 600, 2400)])
@@ -40,6 +41,7 @@ def test_a_certain_but_tolerable_misfit_is_not_raised():
     assert calibration([(0.1, 115_000, 885_000), (0.5, 450_000, 550_000)]) is None
 
 
+@pytest.mark.slow
 def test_calibration_is_judged_at_the_declared_prevalence():
     enriched = [(0.02, 160, 784), (0.2, 200, 80), (0.64, 640, 36)]
     assert calibration(enriched).severity == "alert"
@@ -60,6 +62,7 @@ def test_a_ranking_that_decays_while_the_counts_stay():
     assert findings(report)["model_declined"].facts == {"metric": "auc", "change": approx(second - first)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rivals", "wins", "raised"), [(1, 29, True), (8, 29, False), (8, 45, True)])
 def test_the_best_of_many_challengers_must_be_ahead_by_more(rivals, wins, raised):
     rows = [(1, 1, 300, 1, 1), (0, 0, 600, 0, 0), (1, 0, wins, 1, 0), (1, 1, 14, 0, 1)]
@@ -71,6 +74,7 @@ def test_the_best_of_many_challengers_must_be_ahead_by_more(rivals, wins, raised
     assert ("could be luck" in render_mail(report).text) != raised
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("favourable", "lower", "ratio"), [("0", "z", 500 / 820), ("1", "x", 180 / 500)])
 def test_the_impact_ratio_is_of_the_favourable_answer(favourable, lower, ratio):
     frame = frame_of("y p n g", [*table(80, 100, 20, 800, "x"), *table(100, 400, 20, 480, "z")])

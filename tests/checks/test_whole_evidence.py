@@ -12,7 +12,8 @@ from support.evidence import RECALL, built, checked, findings, frame_of, table
 from support.gallery import counted
 
 from reportgen.render.mail import render_mail
-from reportgen.render.sections.page_one import page_one
+from reportgen.render.sections.page_one import subtitle, whole_page
+from reportgen.render.sections.remarks import remarks
 from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.verify.against_counts import check_figures
@@ -25,7 +26,9 @@ def judged(rows, requirement=RECALL, columns="y p n", **keys):
 
 
 def on_page_one(report):
-    return " ".join(plain(remark.text) for remark in page_one(View(report)).remarks)
+    view = View(report)
+    pressing = [remark for remark in remarks(view) if remark.severity != "note"]
+    return " ".join(plain(remark.text) for remark in pressing[: whole_page(view).remarks])
 
 
 def test_unanswered_cases_count_against_the_model():
@@ -37,6 +40,7 @@ def test_unanswered_cases_count_against_the_model():
     assert "recall is 40.0%" in on_page_one(report) and "recall is 40.0%" in render_mail(report).text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("missing", "requirement", "status"),
     [
@@ -62,6 +66,7 @@ def test_an_unanswered_case_is_a_false_alarm_for_the_class_in_question():
     assert (result.status, result.corrected.observed.value) == ("inconclusive", 0.5)
 
 
+@pytest.mark.slow
 def test_cases_that_only_a_challenger_skipped_are_put_back_as_answered():
     keys = {"columns": "y p n q", "challengers": {"old": {"predicted": "q"}}}
     easy = table(490, 10, 10, 490, 1)
@@ -70,6 +75,7 @@ def test_cases_that_only_a_challenger_skipped_are_put_back_as_answered():
     assert (hard.status, hard.corrected.observed.value) == ("inconclusive", 490 / 800)
 
 
+@pytest.mark.slow
 def test_a_model_that_skips_cases_does_not_beat_a_challenger():
     rows = [(1, 1, 300, 1), (1, 1, 40, 0), (0, 0, 300, 0), (1, None, 100, 1)]
     keys = {"columns": "y p n q", "challengers": {"old": {"predicted": "q"}}}
@@ -104,6 +110,7 @@ REFERENCES = {
 EVERY_METRIC = [{"metric": name, "min": 0} for name in REFERENCES]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cluster", [None, "c"])
 @pytest.mark.parametrize("prevalence", [None, 0.03])
 def test_corrected_figures_are_scikit_learns_with_weights(prevalence, cluster):
@@ -165,6 +172,7 @@ def test_a_random_sample_of_truths_passes():
     assert report.requirements[0].status == "met" and not report.needs_attention
 
 
+@pytest.mark.slow
 def test_each_group_is_judged_with_its_own_incomplete_cases():
     rows = [*table(4900, 10, 10, 490, "a"), *table(98, 2, 1, 98, "b")]
     keys = {"columns": "y p n g", "slices": ["g"], "requirement": RECALL | {"each": "g"}}
@@ -175,6 +183,7 @@ def test_each_group_is_judged_with_its_own_incomplete_cases():
     assert judged([*rows, (1, None, 1, "c")], **keys).withheld == "unevaluated_groups"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [
@@ -193,6 +202,7 @@ def days(first, last, step=1):
     return [date(2026, 3, 1) + timedelta(offset - 1) for offset in range(first, last + 1, step)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dates", "uncovered"),
     [
@@ -217,7 +227,7 @@ def test_a_window_must_be_covered(dates, uncovered):
     assert report.lead.source.uncovered == (uncovered and tuple(date(2026, 3, day) for day in uncovered))
     assert report.requirements[0].status == ("inconclusive" if uncovered else "met")
     assert ("window_not_covered" in findings(report)) == bool(uncovered)
-    assert ("all dated" in plain(" ".join(page_one(View(report)).subtitle))) == (
+    assert ("all dated" in plain(" ".join(subtitle(View(report))))) == (
         sum(day.month == 3 for day in dates) == 1
     )
 
@@ -257,6 +267,7 @@ def test_a_groups_prevalence_moves_in_proportion():
     assert (result.group, result.observed.value) == ("b", approx(90 / (90 + 30 * 9)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("wins", "status"), [(4, "inconclusive"), (5, "inconclusive"), (6, "met")])
 def test_superiority_on_a_proportion_is_decided_by_the_exact_test(wins, status):
     rows = [(1, 1, 36, 1), (1, 1, wins, 0), (1, 0, 10, 0), (0, 0, 50, 0)]
@@ -266,6 +277,7 @@ def test_superiority_on_a_proportion_is_decided_by_the_exact_test(wins, status):
     assert result.status == status == ("met" if binomtest(wins, wins).pvalue <= 0.05 else "inconclusive")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("requirement", "status"),
     [
@@ -305,6 +317,7 @@ def test_each_takes_a_slice_by_position():
     assert result.groups == {"a": "met"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("requirement", [{"metric": "auc", "min": 0.9}, {"beats": "old"}])
 def test_among_the_answered_are_those_that_another_model_skipped(requirement):
     rows = [(1, 0.9, 100, 0, 1), (0, 0.1, 100, 0, 1), (1, 0.05, 150, 1, None), (0, 0.95, 150, 0, None)]
@@ -313,6 +326,7 @@ def test_among_the_answered_are_those_that_another_model_skipped(requirement):
     assert (result.status, result.withheld) == ("inconclusive", "corrected")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("key", "reason"), [("cluster", "unplaced"), ("date", "undated")])
 def test_a_group_that_loses_its_cases_is_not_met(key, reason):
     rows = [cell for day in days(1, 50) for cell in table(20, 0, 0, 20, str(day), "a")]

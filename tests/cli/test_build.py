@@ -30,6 +30,7 @@ main.main(["--help"], standalone_mode=False)
 print(*sys.modules)"""
 
 
+@pytest.mark.slow
 def test_a_build_prints_the_verdict_and_where_the_files_are(tmp_path):
     config = write_config(tmp_path / "audits")
     done = spawn("build", config, cwd=tmp_path)
@@ -44,6 +45,7 @@ def test_a_build_prints_the_verdict_and_where_the_files_are(tmp_path):
     assert yaml.safe_load(attached["config.yaml"][0])["positive"] == "malignant"
 
 
+@pytest.mark.slow
 def test_the_summary_is_one_page_and_json_is_always_written(tmp_path):
     assert (
         invoke("build", write_config(tmp_path), "--out", tmp_path / "o", "--format", "summary").exit_code == 0
@@ -110,6 +112,7 @@ def on_terminal(*arguments):
     return shown.decode()
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar_and_none_of_the_users_escapes(tmp_path):
     write_months(tmp_path / "feed.csv", [1])
     config = write_config(tmp_path, datasets={"[/red]\x1b]0;title\x07": LABELS})
@@ -127,6 +130,7 @@ def test_escapes_in_verdicts_and_errors_are_spelt_out(tmp_path):
         assert "ill" in done.output and not set(done.output) & set("\x1b\x9b\u202e")
 
 
+@pytest.mark.slow
 def test_a_log_that_lacks_the_characters_or_is_closed_changes_no_status(tmp_path):
     config = write_config(tmp_path, classes=["良性", "悪性"], positive="悪性")
     assert (
@@ -140,6 +144,7 @@ def test_a_log_that_lacks_the_characters_or_is_closed_changes_no_status(tmp_path
     assert process.wait() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_build_quietly(tmp_path, number):
     os.mkfifo(tmp_path / "audit.yaml")
@@ -156,6 +161,7 @@ def test_a_signal_ends_the_build_quietly(tmp_path, number):
     assert process.returncode == 128 + number and not (tmp_path / "output").exists()
 
 
+@pytest.mark.slow
 def test_a_signal_during_a_query_is_no_bug(tmp_path):
     # DuckDB may drop the interrupt and raise an error of its own, with no cause.
     script = """import contextlib, signal
@@ -182,6 +188,7 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "duckdb", "pydantic", "jinja2", "rich", "msgspec", "yaml"} & set(shown.split())
 
 
+@pytest.mark.slow
 def test_a_plain_build_loads_only_what_it_needs(tmp_path):
     write_months(tmp_path / "feed.csv", [1])
     done = spawn(
@@ -197,6 +204,7 @@ def test_version_and_schema():
     assert "datasets" in json.loads(invoke("schema").stdout)["properties"]
 
 
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_bytes_anywhere(tmp_path):
     for place, seed, zone in (("a", "1", "Asia/Tokyo"), ("b/deeper", "2", "America/Lima")):
         config = write_config(tmp_path / place, EVERYTHING, document={"sections": ["data", "groups"]})
@@ -213,6 +221,7 @@ def test_a_bad_epoch_is_refused(tmp_path, monkeypatch):
     assert done.exit_code == 2 and "SOURCE_DATE_EPOCH" in done.stderr
 
 
+@pytest.mark.slow
 def test_no_output_holds_a_path_a_secret_or_a_recipient(tmp_path, monkeypatch):
     monkeypatch.setenv("MAIL_SECRET", "hunter-7Hq2")
     write_months(tmp_path / "feed.csv", [1])

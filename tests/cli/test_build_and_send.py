@@ -21,6 +21,7 @@ def mailing(server, folder, to, dataset=None, smtp=None, **keys):
     return write_config(folder, dataset, email=email, **keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("to", "status"), [([ANN], 3), ([ANN, BOB], 4)])
 def test_undelivered_wins_over_an_open_requirement(server, tmp_path, to, status):
     config = mailing(server, tmp_path, to, requirements=OPEN)
@@ -30,6 +31,7 @@ def test_undelivered_wins_over_an_open_requirement(server, tmp_path, to, status)
     assert invoke("verify", tmp_path / "output").exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [["--dry-run"], ["--dry-run", "--send"]])
 def test_a_dry_run_sends_nothing_and_its_draft_goes_with_the_report(server, tmp_path, options):
     build = ["build", mailing(server, tmp_path, [ANN]), "--out", tmp_path, "--format", "json"]
@@ -39,6 +41,7 @@ def test_a_dry_run_sends_nothing_and_its_draft_goes_with_the_report(server, tmp_
     assert not (tmp_path / "message.eml").exists() and server.connections == 0
 
 
+@pytest.mark.slow
 def test_a_replaced_report_leaves_no_delivery_record(server, tmp_path):
     build = ["build", mailing(server, tmp_path, [ANN]), "--out", tmp_path / "o", "--format", "json"]
     invoke(*build, "--send")

@@ -20,13 +20,13 @@ from reportgen.sources.scratch import private_folder, remove_abandoned
 # The real command, held at the moment when it has made its working copy.
 HELD = """import sys
 from reportgen.cli import main
-from reportgen.datasets.local import LocalCounter
-count = LocalCounter.count
+from reportgen.counting.local import LocalTallier
+count = LocalTallier.count
 def held(self):
     print("counting", flush=True)
     sys.stdin.readline()
     return count(self)
-LocalCounter.count = held
+LocalTallier.count = held
 main()
 """
 
@@ -64,6 +64,7 @@ def held(tmp_path):
             process.kill()
 
 
+@pytest.mark.slow
 def test_the_next_build_removes_a_killed_builds_rows_and_spares_a_running_ones(tmp_path, held):
     temporary = tmp_path / "tmp"
     running = held("running")
@@ -80,6 +81,7 @@ def test_the_next_build_removes_a_killed_builds_rows_and_spares_a_running_ones(t
     assert not list(temporary.glob("reportgen*"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="no SIGHUP")
 def test_a_closed_terminal_leaves_nothing(tmp_path, held):
     inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # as under nohup it is ignored
@@ -119,10 +121,12 @@ def assert_refused(process, disk):
     assert not list(disk.iterdir())
 
 
+@pytest.mark.slow
 def test_no_room_for_a_working_copy(tmp_path, small_disk):
     assert_refused(start(tmp_path, small_disk, rows=10_000), small_disk)
 
 
+@pytest.mark.slow
 def test_no_room_while_the_pages_are_made(tmp_path, small_disk):
     process = start(tmp_path, small_disk, format_="html")
     said = process.communicate()[1]
@@ -130,6 +134,7 @@ def test_no_room_while_the_pages_are_made(tmp_path, small_disk):
     assert "Set TMPDIR to a folder with room" in said
 
 
+@pytest.mark.slow
 def test_no_room_for_the_pdfs_fonts(tmp_path, small_disk):
     subprocess.run(["mount", "-o", "remount,size=8m", small_disk], check=True)
     start(tmp_path, small_disk, format_="html").communicate()  # leaves the compiled templates
@@ -139,6 +144,7 @@ def test_no_room_for_the_pdfs_fonts(tmp_path, small_disk):
     assert process.returncode == 2
 
 
+@pytest.mark.slow
 def test_no_room_for_sqlite_to_sort(tmp_path, small_disk):
     with closing(sqlite3.connect(tmp_path / "d.db")) as connection, connection:
         connection.execute("CREATE TABLE t (y, p)")

@@ -8,7 +8,10 @@ from support.rows import analyse_rows
 
 from reportgen.compute import arrays as threads
 
+pytestmark = pytest.mark.slow
 
+
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("clustered", [False, True])
 def test_two_threads_give_the_very_same_result(monkeypatch, classes, clustered):
@@ -27,6 +30,7 @@ def test_two_threads_give_the_very_same_result(monkeypatch, classes, clustered):
     assert analyse_rows(actual, predicted, **options) == alone
 
 
+@pytest.mark.slow
 def test_a_usual_report_does_not_load_scipy():
     program = """
 import sys, numpy as np

@@ -182,6 +182,7 @@ def test_windows(window, first, last):
     assert fill_dates("{from}/{to}/{as_of:%Y%m}/{other}", as_of, days) == f"{first}/{last}/202403/{{other}}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
 def test_the_schema_accepts_each_example_as_an_editor_reads_it(example):
     as_editor = json.loads(json.dumps(yaml.safe_load(example.read_text(encoding="utf-8"))))

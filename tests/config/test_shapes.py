@@ -75,6 +75,7 @@ def test_the_sound_config_is_sound():
     assert list(load_config(SOUND).datasets) == ["d", "e"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES, ids=repr)
 def test_no_shape_of_any_key_is_a_crash(shape):
     faults = {}

@@ -6,6 +6,7 @@ MESSY += "b, ,2026-03-01,1,1|b,b,,1,1|b,b,2026-03-31, ,1|,,,,"
 KEYS = {"date": "t", "cluster": "c", "where": "keep = 1", "window": "previous month"}
 
 
+@pytest.mark.slow
 def test_every_row_is_evaluated_or_left_out_for_one_reason(tmp_path):
     rows = read_csv(tmp_path, MESSY, missing="exclude", **KEYS).rows
     reasons = "filtered outside_window blank missing_prediction missing_date missing_cluster"
@@ -13,6 +14,7 @@ def test_every_row_is_evaluated_or_left_out_for_one_reason(tmp_path):
     assert (rows.read, rows.evaluated) == (9, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("row", "column"),
     [(",a,2026-03-01,1", "y"), ("a,,2026-03-01,1", "p"), ("a,a,NA,1", "t"), ("a,a,2026-03-01,", "c")],
@@ -40,6 +42,7 @@ def test_counts_are_cases(tmp_path):
     assert reading.rows.excluded == {"missing_prediction": 3, "blank": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", ["-1", "2.5", "many", "", '"1,000"', "1.000", "1e30"])
 def test_a_count_must_be_a_plain_whole_number(tmp_path, count):
     message = refusal(read_csv, tmp_path, f"y,p,n|a,a,1|a,a,{count}", count="n", missing="exclude")
@@ -62,6 +65,7 @@ PEOPLE = (
 PEOPLE += "b,a,NA,A,2026-03-05,1.1,1,TRUE"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "kept"),
     [
@@ -85,6 +89,7 @@ def test_where_treats_text_as_it_is_used(tmp_path, where, kept):
     assert reading.rows.read == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "said"),
     [

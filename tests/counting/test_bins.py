@@ -47,6 +47,7 @@ def assert_within_bound(result, exact):
     assert result.scores.auc_error_bound <= 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_auc_is_within_its_bound_however_scores_crowd(in_postgres, shape):
     kind, function = SHAPES[shape]
@@ -87,6 +88,7 @@ def test_rounded_scores_stay_exact(in_postgres):
     assert scores(reading) == sorted(zip(rows["y"], rows["s"], strict=True))
 
 
+@pytest.mark.slow
 def test_a_score_that_many_cases_share_is_a_bin_of_its_own(in_postgres):
     rows = sample(lambda z: np.where(abs(z) < 0.4, 0.25, expit(z)))
     reading, result = analysed(in_postgres, rows)
@@ -94,6 +96,7 @@ def test_a_score_that_many_cases_share_is_a_bin_of_its_own(in_postgres):
     assert_within_bound(result, roc_auc_score(rows["y"], rows["s"]))
 
 
+@pytest.mark.slow
 def test_the_same_rows_in_another_order_give_the_same_figures(in_postgres):
     rows = sample(expit)
     first, second = (analysed(in_postgres, {k: v[::step] for k, v in rows.items()})[1] for step in (1, -1))
@@ -102,6 +105,7 @@ def test_the_same_rows_in_another_order_give_the_same_figures(in_postgres):
     )
 
 
+@pytest.mark.slow
 def test_each_class_has_its_bins_and_no_paired_test_is_claimed(in_postgres):
     random = np.random.default_rng(3)
     actual = random.integers(3, size=SIZE)

@@ -30,6 +30,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_in_a_file(tmp_path, suffix):
     WRITERS[suffix](file := tmp_path / f"d.{suffix}")
@@ -37,6 +38,7 @@ def test_in_a_file(tmp_path, suffix):
     assert "a value of 'y' is missing (2 cases in all). Some rows hold data" in refusal(read, path=str(file))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 def test_in_a_frame(kind):
     assert read(kind(COLUMNS), missing="exclude").rows.excluded == ACCOUNT
@@ -57,6 +59,7 @@ def test_on_an_engine(store):
     assert "is missing (2 cases" in refusal(read, **source)
 
 
+@pytest.mark.slow
 def test_keys_that_are_renamed_far_into_a_feed(tmp_path):
     lines = ['{"y": "a", "p": "a"}'] * 60_000 + ['{"label": "b", "answer": "a"}'] * 9 + ["{}", "null"]
     file = str(write(tmp_path / "d.jsonl", "\n".join(lines)))
@@ -85,6 +88,7 @@ def test_a_row_without_labels_needs_no_count_or_date(tmp_path):
     assert reading.rows.excluded == {"missing_actual": 8, "outside_window": 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
     [
@@ -110,6 +114,7 @@ def test_undecided_rows_of_other_months_are_outside_the_window(tmp_path):
     assert reading.rows.excluded == {"filter_undecided": 2, "outside_window": 1}
 
 
+@pytest.mark.slow
 def test_blank_rows_do_not_stop_a_random_sample(tmp_path):
     for _ in range(5):
         rows = read_csv(tmp_path, "y,p" + "|a,a|," * 500, where="random() < 0.5").rows

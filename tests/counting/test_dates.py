@@ -11,6 +11,7 @@ def dated(values, period="day", **keys):
     return read(frame, date="t", period=period, **keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "value",
     [
@@ -48,6 +49,7 @@ def test_an_ambiguous_column_asks_for_its_format():
     assert "date_format" in refusal(dated, ["25-03-24"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("date_format", "value"),
     [
@@ -65,6 +67,7 @@ def test_a_declared_format_is_followed(date_format, value):
     assert periods(dated([value], date_format=date_format)) == {"2025-03-04": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bad", ["soon", "2026-02-30", "2026-02-30T10:00:00Z", "03/26/2026", "12", "1 Mar 2026 9:00 EST"]
 )
@@ -103,6 +106,7 @@ def test_a_stray_date_cannot_ask_for_endless_periods():
     assert "at most 5,000" in refusal(report_of, config, d=frame)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mark", "/.")
 def test_dates_that_are_closer_together_year_first_ask_for_their_format(mark):
     values = [mark.join(("26", "03", day)) for day in ("15", "16", "17")]
@@ -110,6 +114,7 @@ def test_dates_that_are_closer_together_year_first_ask_for_their_format(mark):
     assert periods(dated(values, "month", date_format=f"%y{mark}%m{mark}%d")) == {"2026-03-01": 3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "values", [["15/03/24", "17/03/24"], ["15/01/24", "15/03/24"], ["03/15/24", "03/17/24"], ["15/03/24"]]
 )

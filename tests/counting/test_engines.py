@@ -20,6 +20,7 @@ def same_as_local(store, columns, **keys):
     return remote
 
 
+@pytest.mark.slow
 def test_labels_nulls_booleans_and_odd_names(store):
     columns = {
         ODD: [True, False, True, None, None, True, False, True],
@@ -49,6 +50,7 @@ NAIVE = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "dates",
     [
@@ -66,6 +68,7 @@ def test_windows_and_periods_are_in_the_time_zone(store, dates):
     assert periods(reading) == {"2026-03-01": 1, "2026-03-31": 1}
 
 
+@pytest.mark.slow
 def test_scores_thresholds_edges_clusters_and_where(store):
     columns = {
         "y": ["a", "b", "b", "a", "b", "junk", "a", "a"],
@@ -95,6 +98,7 @@ def test_scores_thresholds_edges_clusters_and_where(store):
     assert len(set(reading.tally.cells.cluster)) == 3
 
 
+@pytest.mark.slow
 def test_the_largest_probability_is_the_answer(store):
     columns = {
         "y": list("abcc"),
@@ -120,6 +124,7 @@ def test_a_32_bit_score_reaches_its_threshold(request, engine):
     }
 
 
+@pytest.mark.slow
 def test_faults_are_named_with_their_value(store):
     source = store(pa.table({"y": ["a", "b"], "p": ["a", "b"], "odd": ["a", ODD], "s": ["0.5", "high"]}))
     assert f"{ODD!r} in 'odd' (1 case) is not a class" in refusal(read, predicted="odd", **source)
@@ -130,6 +135,7 @@ def test_faults_are_named_with_their_value(store):
     assert "nothing to evaluate" in refusal(read, where="1 = 0", **source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{}, {"score": "s"}], ids=["labels", "scores"])
 def test_a_random_where_gives_one_account(store, keys):
     source = store(pa.table({"y": ["a", "b"] * 1000, "p": ["a"] * 2000, "s": [0.25, 0.75] * 1000}))
@@ -144,6 +150,7 @@ def test_a_random_where_gives_one_account(store, keys):
         assert Counter(scores(reading)) == {(0, 0.25): counts["aa"], (1, 0.75): counts["ba"]}
 
 
+@pytest.mark.slow
 def test_double_quotes_hold_a_name(store):
     source = store(pa.table({"y": ["a", "b"], "p": ["a", "b"], "Study site": ["test", 'the "é" site']}))
     assert confusion(read(where='/* " */ "Study site" <> \'test\'', **source)) == {"bb": 1}
@@ -153,6 +160,7 @@ def test_double_quotes_hold_a_name(store):
     assert "Study sight" in refusal(read, query=query, **source | {"table": None})
 
 
+@pytest.mark.slow
 def test_long_ids_are_compared_exactly_or_refused(store):
     id_ = 900719925474099301
     columns = {"y": ["a", "b"], "p": ["a", "b"], "id": [id_, id_ + 1], "longer": [f"{id_}001", f"{id_}002"]}
@@ -176,6 +184,7 @@ def test_a_query_is_counted_and_recorded(store):
     assert "nothing to evaluate" in refusal(read, query="SELECT 'a' AS y, 'b' AS p WHERE 1 = 0", **source)
 
 
+@pytest.mark.slow
 def test_a_slow_query_is_stopped(store):
     source = store(pa.table({"y": ["a"]})) | {"table": None, "timeout": 0.5}
     digits = "(" + " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)) + ")"
@@ -187,6 +196,7 @@ def test_a_slow_query_is_stopped(store):
     assert "took more than 0.5 seconds" in refusal(read, query=query, **source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_random_untidy_rows_agree_with_counting_them_one_by_one(store, seed):
     random = np.random.default_rng(seed)

@@ -65,6 +65,7 @@ def test_an_ambiguous_value_names_its_classes(tmp_path):
     assert "could be 'aa' or 'AA'" in refusal(read_csv, tmp_path, "y,p|aa,Aa", classes=("aa", "AA"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ids_start", [0, 100_000])
 def test_ids_given_as_the_truth_get_a_short_message(ids_start):
     ids = np.concatenate([np.zeros(ids_start, dtype=int), np.arange(200_000)])
@@ -86,6 +87,7 @@ def test_a_dataset_with_no_source_says_so():
     assert "does not say where its rows are" in refusal(read)
 
 
+@pytest.mark.slow
 def test_progress_is_told_as_shares(tmp_path):
     duckdb.sql(f"COPY (SELECT 'a' y, 'b' p FROM range(500000)) TO '{tmp_path}/d.csv'")
     told = []
@@ -95,6 +97,7 @@ def test_progress_is_told_as_shares(tmp_path):
     assert all(0 < share <= 1 for share in told[1:])
 
 
+@pytest.mark.slow
 def test_files_need_no_frame_library_and_no_translator(tmp_path):
     (tmp_path / "d.csv").write_text("id,y,s,t,g\n1,a,.2,2026-03-01,x\n")
     (tmp_path / "t.csv").write_text("id,n\n1,2\n")

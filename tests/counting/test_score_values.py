@@ -24,6 +24,7 @@ def both(store, columns, **keys):
     return remote
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["probability", "score"])
 @pytest.mark.parametrize(
     "cells",
@@ -46,6 +47,7 @@ def test_a_marker_is_found_in_32_bits():
     assert scores(read(frame, score="s", missing_values=["-99.9"], missing="exclude", **CUT)) == [(0, 1)]
 
 
+@pytest.mark.slow
 def test_markers_are_missing_dates_and_numbers_to_slice_on(store):
     columns = {
         "y": ["a"] * 8,
@@ -65,6 +67,7 @@ def test_a_label_for_no_answer_does_not_take_a_probability_with_it(tmp_path):
     assert (scores(reading), reading.rows.excluded) == ([(0, 0)], {"missing_prediction": 1})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_exact", [counter.MAX_EXACT, 0])
 def test_round_off_is_clipped_and_counted(store, most_exact, monkeypatch):
     monkeypatch.setattr(counter, "MAX_EXACT", most_exact)
@@ -80,6 +83,7 @@ def test_round_off_among_many_probabilities(tmp_path):
     assert (scores(reading, 0), reading.source.rounded_probabilities) == ([(0, 1), (1, 0)], 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cells", [[INF, 3.0, -INF, 1.0], ["Inf", "3", "-Infinity", "1"]], ids=["typed", "text"]
 )
@@ -92,6 +96,7 @@ def test_an_infinite_score_ranks(store, cells, most_exact, monkeypatch):
     assert scores(reading) == [(0, 0.8), (0, 1), (1, 3), (1, 5.2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("finite", [0, 1, 40])
 def test_no_infinity_reaches_a_report(tmp_path, finite):
     score = np.r_[[INF] * 30, [-INF] * 30, np.linspace(-3, 3, finite)]
@@ -120,6 +125,7 @@ def confident(share, size=400):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_exact", [counter.MAX_EXACT, 0])
 def test_a_confidence_reads_as_the_probability_of_the_positive_class(store, most_exact, monkeypatch):
     monkeypatch.setattr(counter, "MAX_EXACT", most_exact)
@@ -134,6 +140,7 @@ def test_a_challenger_has_a_confidence_in_its_own_answer():
     assert scores(reading, challenger="old") == [(0, 0.9), (1, 0.3)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_exact", [counter.MAX_EXACT, 0])
 def test_a_confidence_given_as_a_probability_stops_the_run(store, most_exact, monkeypatch):
     monkeypatch.setattr(counter, "MAX_EXACT", most_exact)

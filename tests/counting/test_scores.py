@@ -21,6 +21,7 @@ def test_a_32_bit_score_reaches_the_threshold_it_was_written_as():
     assert scores(reading)[1] == (1, 0.7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "value", "said"),
     [
@@ -58,6 +59,7 @@ def test_the_largest_probability_is_the_answer_and_a_tie_goes_to_the_first_class
     assert scores(reading, 2) == [(0, 0.33), (1, 0.7), (2, 0.4)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("row", "said"),
     [("a,.5,.5,.5", "add up to 1.5, not 1"), ("a,.5,,1.5", "'1.5' in 'pc'"), ("a,.5,,.5", "is missing")],
@@ -77,6 +79,7 @@ def test_probabilities_of_two_classes_keep_the_positive_one(tmp_path):
     assert confusion(read_csv(tmp_path, rows, threshold=0.3, **keys)) == {"ab": 1, "bb": 1}
 
 
+@pytest.mark.slow
 def test_a_thousand_columns_of_probabilities():
     names = [f"c{at}" for at in range(1000)]
     matrix = np.random.default_rng(0).dirichlet(np.ones(1000), size=20)
@@ -85,6 +88,7 @@ def test_a_thousand_columns_of_probabilities():
     assert reading.tally.cells.predicted.tolist() == matrix.argmax(axis=1).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "extra", [{}, {"count": "n"}, {"challengers": {"old": {"score": "r", "threshold": 0}}}]
 )

@@ -19,6 +19,7 @@ def test_rows_that_a_filter_cannot_judge_are_counted_apart(tmp_path):
     assert (rows.evaluated, rows.excluded) == (1, {"filtered": 1, "blank": 1, "filter_undecided": 1})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "where",
     [

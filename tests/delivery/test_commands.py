@@ -16,6 +16,8 @@ from support.mail import ANN, BOB, CAT, SECRET, SENDER, parse
 from reportgen.archive.signing import check_signatures
 from reportgen.cli import main
 
+pytestmark = pytest.mark.slow
+
 OPS = "ops@example.org"
 TITLE = "Évaluation du modèle\nBcc: eve@example.org"
 AUDIT = {

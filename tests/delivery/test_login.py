@@ -27,6 +27,7 @@ def python(code, *arguments):
     return [sys.executable, "-Sc", code, *arguments]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("security", ["starttls", "tls"])
 @pytest.mark.parametrize(("lacking", "used"), [([], "PLAIN"), (["PLAIN"], "LOGIN")])
 def test_password_login(serve, security, lacking, used):
@@ -71,6 +72,7 @@ def test_a_token_command_runs_without_a_shell(serve):
     assert statuses(post(server, token_command=command)) == {ANN: "sent"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "expected", "words"),
     [
@@ -157,6 +159,7 @@ def test_microsoft_client_credentials(serve, monkeypatch, caplog):
     assert logged and TOKEN not in logged and "7Hq2" not in logged
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "outage", [ConnectionError(), (503, {}), (400, {"error": "temporarily_unavailable"})]
 )

@@ -53,6 +53,7 @@ def test_a_line_break_in_a_title_does_not_become_a_header(line_break):
     assert message["Subject"] == "Audit Bcc: eve@example.org"
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.text(max_size=600))
 def test_any_text_leaves_the_structure_alone(text):
@@ -71,6 +72,7 @@ def test_names_read_back_and_add_no_recipient(name):
     assert message["From"].addresses[0].display_name == name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["Équipe qualité, sécurité et conformité ", "品質部", "é (a), b"])
 def test_a_long_name_is_split_and_reads_back_whole(text):
     for length in range(1, 70):

@@ -36,6 +36,7 @@ def test_a_wrong_certificate_is_refused_before_the_password_is_sent(serve, monke
     assert (server.connections, server.logins, server.envelopes) == (1, [], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("security", ["starttls", "tls"])
 @pytest.mark.parametrize(
     ("extensions", "cause"),
@@ -97,6 +98,7 @@ def test_one_recipient_of_three_refused(serve):
     assert (server.connections, server.recipients) == (1, [[ANN, CAT]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["MAIL", ANN, "DATA"])
 def test_451_then_success(serve, step):
     server = serve(script={step: ["451 4.3.0 Try later"]})
@@ -110,6 +112,7 @@ def test_a_retry_reaches_only_the_deferred(serve):
     assert server.recipients == [[ANN], [BOB]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", [452, 552])
 def test_recipients_over_the_servers_limit_follow_at_once_and_use_no_retry(serve, code):
     server = serve(limit=(2, f"{code} Too many recipients"))
@@ -140,6 +143,7 @@ def test_retries_back_off_and_end(serve, monkeypatch):
     assert (server.connections, waits) == (4, [5, 10, 20])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("act", ["drop", "hang", "garbage"])
 def test_no_answer_after_data_is_unknown_and_not_retried(serve, act):
     server = serve(script={"DATA": [act], BOB: ["550 No"]})
@@ -147,6 +151,7 @@ def test_no_answer_after_data_is_unknown_and_not_retried(serve, act):
     assert (server.connections, server.recipients) == (1, [[ANN]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("act", ["drop", "hang"])
 def test_no_answer_before_data_is_retried_for_all(serve, act):
     server = serve(script={BOB: [act]})
@@ -154,6 +159,7 @@ def test_no_answer_before_data_is_retried_for_all(serve, act):
     assert server.recipients == [[ANN, BOB]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("security", ["starttls", "tls"])
 @pytest.mark.parametrize(
     ("listens", "words"), [(True, "did not answer in 0.1 s"), (False, "could not be reached")]

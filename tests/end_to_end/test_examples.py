@@ -10,6 +10,8 @@ import pytest
 from pypdf import PdfReader
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
+pytestmark = pytest.mark.slow
+
 CONFIGS = Path(__file__).parents[2] / "configs"
 DATA = CONFIGS / "data"
 

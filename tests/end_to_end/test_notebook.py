@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.server
+
 COMMANDS = Path(__file__).parents[2] / "docs" / "commands.md"
 PLAIN = "import sys; sys.modules['ipywidgets'] = None"  # even where it is installed
 

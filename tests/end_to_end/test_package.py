@@ -12,6 +12,8 @@ import pytest
 from packaging.requirements import Requirement
 from pypdf import PdfReader
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 PACKAGED = {"reportgen": "reportgen", "templates": "reportgen/templates"}
 
@@ -51,6 +53,7 @@ def programs(tmp_path_factory):
     shutil.rmtree(environment)
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_source_and_template_file(source, wheel):
     expected = {
         f"{package}/{file.relative_to(source / folder).as_posix()}"
@@ -71,6 +74,7 @@ def test_time_zones_are_installed_where_the_system_has_none(wheel, system, neede
     assert zones.marker.evaluate({"sys_platform": system}) == needed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_installed_outside_the_checkout_it_builds_a_pdf(origin, source, wheel, programs, tmp_path):
     requirement = wheel if origin == "wheel" else f"git+{source.as_uri()}"

@@ -26,6 +26,7 @@ def build_without(library, folder, *options):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("library", "name"), [("libpango-1.0.so.0", "Pango"), ("libharfbuzz-subset.so.0", "HarfBuzz-Subset")]
 )
@@ -37,12 +38,14 @@ def test_a_missing_library_is_named_with_its_remedy(library, name, tmp_path):
     assert not list(tmp_path.glob("run/report.*"))
 
 
+@pytest.mark.slow
 def test_html_needs_no_pango(tmp_path):
     done = build_without("libpango-1.0.so.0", tmp_path, "--format", "html")
     assert done.returncode == 0, done.stderr
     assert "malignant" in (tmp_path / "run/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_make_installs_a_missing_library_once_and_says_so(tmp_path):
     library = "libharfbuzz-subset.so.0"
     stand_ins = {"apt-get": f'echo apt-get "$@"; rm -f "{tmp_path / library}"', "sudo": '"$@"'}

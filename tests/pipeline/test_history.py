@@ -30,6 +30,7 @@ def test_the_change_is_this_month_minus_the_last(audit):
     assert not february.history.same_data
 
 
+@pytest.mark.slow
 def test_a_repeat_replaces_its_month_and_a_back_filled_month_takes_its_place(audit):
     assert [months(audit(month)) for month in (1, 3)] == [[], [1]]
     repeat = audit(3)
@@ -38,6 +39,7 @@ def test_a_repeat_replaces_its_month_and_a_back_filled_month_takes_its_place(aud
     assert months(april) == [1, 2, 3] and april.history.runs[-1].run == repeat.folder.name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dataset", "keys", "comparable"),
     [
@@ -68,6 +70,7 @@ def test_without_a_window_unchanged_data_is_said_to_be(tmp_path):
     assert not changed.same_data and len(changed.runs) == 2
 
 
+@pytest.mark.slow
 def test_the_trend_is_the_last_24_runs_and_the_index_lists_all(tmp_path):
     config = write_config(tmp_path)
     reports = [reportgen.build(config, formats=["json"], as_of=f"2026-01-{day:02}") for day in range(1, 28)]
@@ -76,6 +79,7 @@ def test_the_trend_is_the_last_24_runs_and_the_index_lists_all(tmp_path):
     assert all(f'{report.folder.name}/report.json"' in index for report in reports)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -97,6 +101,7 @@ def test_a_damaged_run_stops_no_audit_and_stays_visible(audit, damage):
         shutil.rmtree(february, ignore_errors=True)
 
 
+@pytest.mark.slow
 def test_a_run_restored_from_a_backup_mends_the_archive(audit):
     audit(1)
     manifest = audit(2).folder / "manifest.json"
@@ -109,6 +114,7 @@ def test_a_run_restored_from_a_backup_mends_the_archive(audit):
     assert invoke("verify", manifest.parents[1]).exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_clock_set_back_does_not_break_the_chain(audit, monkeypatch):
     for month, seconds in ((1, 1_900_000_000), (2, 1_800_000_000), (3, 1_850_000_000)):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", str(seconds))
@@ -127,6 +133,7 @@ def from_mapping(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "compared"),
     [

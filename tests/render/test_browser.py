@@ -9,6 +9,8 @@ from support.pages import render_html
 
 from reportgen.render.mail import render_mail
 
+pytestmark = pytest.mark.server
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MEASURE = """() => ({
     overflow: document.documentElement.scrollWidth - innerWidth,

@@ -30,6 +30,7 @@ def markup_of(html):
     return found
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_everywhere():
     report = everything(
         classes=(ODD, "<b>" + ODD),
@@ -58,6 +59,7 @@ def test_markdown_is_set_without_disturbing_the_outline():
     assert html.count("<h1") == 1
 
 
+@pytest.mark.slow
 def test_logo_font_accent_paper_and_mark_travel_in_the_json(tmp_path):
     Image.new("RGB", (300, 100), "teal").save(tmp_path / "logo.png")
     layout = {

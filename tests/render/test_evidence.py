@@ -19,6 +19,7 @@ def evidence(report, clause):
     return re.findall(r'href="#(\w+)"', row), lacking and plain(lacking[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("language", "words"), [("en", "Not provided"), ("fr", "Non fourni")])
 def test_our_analysis_does_not_stand_for_the_authors_methods(language, words):
     report = everything(profile="tripod-ai", language=language, commentary="Other words.")
@@ -52,6 +53,7 @@ def test_not_every_signatory_is_a_validator(role, expected):
     assert evidence(report, "Section VI") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("profile", "clause", "item", "section"),
     [

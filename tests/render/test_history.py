@@ -42,6 +42,7 @@ def test_a_fall_too_small_to_matter_raises_no_alarm(audit):
     assert not report.needs_attention
 
 
+@pytest.mark.slow
 def test_a_slow_slide_shows_against_the_first_run(audit):
     for month, found in enumerate((900, 880, 860, 840), 1):
         _, said = audit(month, found)

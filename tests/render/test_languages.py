@@ -1,9 +1,11 @@
 """Language files and profiles are data: these checks are what a new one has to pass."""
 
 import re
+import shutil
 from typing import get_args
 
 import pytest
+from msgspec.structs import replace
 from support.gallery import GALLERY, counted
 from support.pages import render_html
 
@@ -13,7 +15,7 @@ from reportgen.render.words import Words, catalogue, plain
 from reportgen.report.document import Section
 from reportgen.report.evaluation import Exclusion, Skill
 from reportgen.report.record import Reason
-from reportgen.resources import languages, profiles
+from reportgen.resources import TEMPLATES, languages, profiles
 
 
 def placeholders(language):
@@ -46,12 +48,14 @@ def test_every_code_has_words(language):
     assert [key for key in keys if not Words(language).has(key)] == []
 
 
+@pytest.mark.slow
 def test_french_pages_hold_no_english_and_no_decimal_point():
     text = visible(render_html(GALLERY["agreement"](language="fr")))
     assert not re.findall(r"\b(?:the|and|of|with|accuracy|baseline|undefined)\b", text)
     assert not re.findall(r"\d\.\d+ ?%", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", languages())
 @pytest.mark.parametrize("profile", profiles())
 def test_a_profile_points_to_evidence_and_never_claims_compliance(profile, language):
@@ -69,7 +73,20 @@ def test_evidence_is_not_claimed_from_a_section_that_was_left_out():
     assert "Not provided: imbalance and baselines" in visible(html)
 
 
+@pytest.mark.slow
 def test_without_a_reference_standard_only_agreement_is_claimed():
     text = visible(render_html(GALLERY["agreement"]()))
     assert "Positive percent agreement" in text
     assert not re.findall(r"Precision|NPV|predictive value|likelihood ratio|Recall|Specificity|F1", text)
+
+
+@pytest.mark.parametrize(("language", "accuracy"), [("pt-BR", "91,0%"), ("tr", "%91,0"), ("de-CH", "91.0%")])
+def test_a_new_language_file_needs_no_code(tmp_path, monkeypatch, language, accuracy):
+    (tmp_path / "locales").mkdir()
+    shutil.copy(TEMPLATES / "locales/en.yaml", tmp_path / f"locales/{language}.yaml")
+    report = counted(1, 1, 8, 90)
+    for module in ("resources", "render.words"):
+        monkeypatch.setattr(f"reportgen.{module}.TEMPLATES", tmp_path)
+    html = render_html(replace(report, document=replace(report.document, language=language)))
+    assert f'<html lang="{language}">' in html
+    assert accuracy in visible(html)

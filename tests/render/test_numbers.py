@@ -44,6 +44,7 @@ def test_how_numbers_are_written(text, wanted):
     assert text.replace("\u202f%", "\u00a0%") == wanted
 
 
+@pytest.mark.slow
 @seeded
 @given(st.integers(2, 10**12), st.integers(1, 1000), st.booleans())
 def test_a_rate_is_never_rounded_to_all_or_nothing(total, few, from_top):
@@ -52,6 +53,7 @@ def test_a_rate_is_never_rounded_to_all_or_nothing(total, few, from_top):
     assert 0 < read(EN.percent(value)) < 100
 
 
+@pytest.mark.slow
 @seeded
 @given(st.integers(10, 10**10), st.floats(0.1, 0.9), st.integers(1, 5))
 def test_a_higher_figure_never_looks_equal_to_its_baseline(total, share, lead):
@@ -62,6 +64,7 @@ def test_a_higher_figure_never_looks_equal_to_its_baseline(total, share, lead):
     assert read(figure.value) > read(figure.beside)
 
 
+@pytest.mark.slow
 @seeded
 @given(st.floats(0.01, 0.99), st.floats(-7, -2.1))
 def test_a_printed_value_lies_in_its_printed_interval(value, exponent):

@@ -1,15 +1,16 @@
 """Every shape of report, laid out by the real WeasyPrint."""
 
-import io
 import re
 import subprocess
 
 import pytest
-from pypdf import PdfReader
-from support.gallery import GALLERY
-from support.pages import render_print
+from msgspec.structs import replace
+from support.gallery import GALLERY, REQUIREMENTS, counted
+from support.pages import pdf_pages
 
 from reportgen.render.pdf import PdfRenderer
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -19,13 +20,8 @@ def printer():
 
 
 def pages_of(printer, report, summary=False, mode="plain"):
-    pdf = printer.render(render_print(report, summary), created=report.created)
-    assert pdf.warnings == ()
-    assert len(pdf.content) < 300_000
-    return [
-        " ".join(page.extract_text(extraction_mode=mode).split())
-        for page in PdfReader(io.BytesIO(pdf.content)).pages
-    ]
+    pages = pdf_pages(report, printer, summary)
+    return [" ".join(page.extract_text(extraction_mode=mode).split()) for page in pages]
 
 
 def in_fonts_at_hand(name):
@@ -62,3 +58,24 @@ def test_contents_give_the_page_that_each_section_starts_on(printer):
         number = int(re.search(rf"{title} (\d+)", pages[1])[1])
         assert number > 2
         assert title in pages[number - 1]
+
+
+@pytest.mark.parametrize("name", ["no_better", "crowded", "twenty"])
+@pytest.mark.parametrize("millimetres", [15, 45, 70])
+def test_page_one_gives_way_to_a_tall_template(printer, name, millimetres):
+    header = f'<div style="height: {millimetres}mm"></div>{{{{ original }}}}'
+    report = GALLERY[name]()
+    report = replace(report, document=replace(report.document, templates={"header": header}))
+    (summary,) = pages_of(printer, report, summary=True)
+    assert "Against the baseline" in summary
+
+
+def test_what_a_tall_logo_pushes_off_page_one_follows_it(printer, tmp_path):
+    (tmp_path / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="10" height="40"/>')
+    (tmp_path / "style.html").write_text("<style>.logo { max-height: none; height: 150mm }</style>")
+    looks = {"logo": tmp_path / "logo.svg", "templates": tmp_path}
+    report = counted(1, 1, 8, 90, requirements=REQUIREMENTS, document=looks)
+    assert len(pages_of(printer, report, summary=True)) == 1
+    first, second, *_ = pages_of(printer, report)
+    assert "Confusion counts" not in first
+    assert "Confusion counts" in second and "Few cases" in first + second

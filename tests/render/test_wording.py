@@ -6,7 +6,6 @@ from support.gallery import GALLERY, counted, everything, report_of
 from support.pages import render_html
 
 from reportgen.render.mail import render_failure, render_mail
-from reportgen.render.sections.formulas_section import formulas
 from reportgen.render.terminal import verdict_lines
 from reportgen.render.view import View
 from reportgen.report import parse_report
@@ -46,13 +45,12 @@ def test_a_tiny_gain_is_not_printed_as_two_equal_figures():
 
 @pytest.mark.parametrize("name", ["no_better", "trades", "billion", "inverted", "three", "thousand"])
 def test_each_formula_with_its_numbers_gives_the_printed_result(name):
-    worked = [one for one in formulas(View(GALLERY[name]())) if one.result != "undefined"]
+    table = View(GALLERY[name]()).section("formulas")[-1]
+    worked = [cell.text.split(" =\u00a0") for _, _, cell in table.rows if cell.metric.value is not None]
     assert len(worked) >= 5
-    for formula in worked:
-        python = formula.numbers.translate(
-            str.maketrans({",": "", "×": "*", "−": "-", "²": "**2", "√": "root"})
-        )
-        wanted = float(formula.result.replace(",", "").replace("−", "-"))
+    for numbers, result in worked:
+        python = numbers.translate(str.maketrans({",": "", "×": "*", "−": "-", "²": "**2", "√": "root"}))
+        wanted = float(result.replace(",", "").replace("−", "-"))
         assert eval(python, {"root": lambda value: value**0.5}) == pytest.approx(wanted, abs=5.1e-5)
 
 
@@ -65,7 +63,7 @@ def test_the_json_alone_gives_the_same_page(name):
 @pytest.mark.parametrize("name", ["accuracy", "recall", "precision", "npv", "f1", "mcc", "kappa"])
 def test_the_baseline_column_is_what_the_constant_answer_would_score(name):
     view, constant = View(counted(1, 1, 8, 90)), counted(0, 0, 9, 91).lead.metrics[name].value
-    assert view.against_baseline(view.lead, name).beside == view.figures.number(name, constant)
+    assert view.against_baseline(view.lead, name).beside == view.display.number(name, constant)
 
 
 def test_a_report_with_only_counts_stays_short():
@@ -79,6 +77,7 @@ def test_every_one_of_many_datasets_has_its_row_account():
     assert re.findall(r"(\d+) read", html) == [str(100 + at) for at in range(8)]
 
 
+@pytest.mark.slow
 def test_of_hundreds_of_groups_the_pages_show_the_worse_one_and_count_the_rest():
     report = GALLERY["wide"]()
     html = render_html(report)

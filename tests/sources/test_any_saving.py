@@ -22,6 +22,8 @@ from reportgen.config import load_config
 from reportgen.counting.count import count_dataset
 from reportgen.counting.roles import plan_of
 
+pytestmark = pytest.mark.slow
+
 CLASS_SETS = [["bénigne", "maligne"], ["0", "1"], ["None", "NA"], ["#1", 'a, "b"; c'], [">50K", "<=50K"]]
 NAMES = ["réalité", "model said", "p", "note"]
 NOTES = ["", "plain", 'said "no", twice', "two\nlines", "a;b|c\td", "# not a comment"]

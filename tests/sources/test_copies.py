@@ -21,6 +21,7 @@ def copied(folder, suffix, rows, *names):
         shutil.copy(first, file)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", WRITERS)
 @pytest.mark.parametrize("names", [("a - Copy", "a"), ("a", "backup/a"), ("k=1/a", "k=1/b")])
 def test_a_copy_stops_the_run(tmp_path, suffix, names):

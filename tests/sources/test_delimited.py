@@ -56,11 +56,13 @@ SAME_TABLE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", SAME_TABLE.values(), ids=SAME_TABLE)
 def test_a_table_reads_the_same_however_it_was_saved(file, content):
     assert cells(file(content)) == ROWS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
 def test_compressed_files_are_read_whole_or_not_at_all(file, compress):
     assert cells(file(compress(b"y;p\na;b\n") + compress(b"c;d\n"), "d.csv.x")) == ROWS
@@ -69,6 +71,7 @@ def test_compressed_files_are_read_whole_or_not_at_all(file, compress):
         assert "d.csv.x is truncated" in refusal(file(whole[:-cut], "d.csv.x"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("late", ["c,d\r\n", "  \nc,d\n", "y,p\nc,d\n"])
 def test_an_oddity_far_down_the_file_is_handled_like_one_at_the_top(file, late):
     assert cells(file("y,p\n" + FILLER + late)) == [("a", "b")] * 100_000 + [("c", "d")]
@@ -148,6 +151,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("content", "says"), FAULTS.values(), ids=FAULTS)
 def test_a_faulty_file_is_refused_with_its_name_and_line(file, content, says):
     message = refusal(file(content))
@@ -169,6 +173,7 @@ def test_a_declared_encoding_is_used(file, encoding):
     assert cells(file("y\tp\r\né\tà\r\n".encode(encoding)), encoding=encoding) == [("é", "à")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("clutter", ["", "y,p"])
 def test_a_row_is_located_on_the_line_that_an_editor_shows(file, end, clutter):
@@ -176,6 +181,7 @@ def test_a_row_is_located_on_the_line_that_an_editor_shows(file, end, clutter):
     assert where_is(file(end.join(lines)), "x") == "d.csv, line 8"
 
 
+@pytest.mark.slow
 def test_random_cells_survive_the_standard_library_writer(file):
     chance = random.Random(3)
     for _ in range(60):

@@ -40,6 +40,7 @@ FRAMES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", FRAMES.values(), ids=FRAMES)
 def test_every_kind_of_frame_gives_the_same_cells(make):
     assert cells(make()) == [("a", 0.5), (None, 1.0), ("c", None)]
@@ -71,11 +72,13 @@ def test_bins_are_text_and_names_need_not_be():
     assert cells(frame, ("0", "1")) == [("(0, 5]", True), ("(5, 10]", False)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 def test_names_that_differ_only_by_case_are_told_apart(make):
     assert cells(make({"Y": ["a"], "y": ["b"]}), ("y", "Y")) == [("b", "a")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("frame", "says"),
     [
@@ -92,13 +95,14 @@ def test_what_is_not_a_table_is_refused(frame, says):
     assert says in refusal(frame)
 
 
+@pytest.mark.slow
 def test_polars_and_dicts_need_neither_pandas_nor_pyarrow():
     script = """
 import sys
 sys.modules.update(pandas=None, pyarrow=None)
 import polars
-from reportgen.datasets.engine import connect
-from reportgen.datasets.files import open_frame
+from reportgen.sources.local_engine import connect
+from reportgen.sources.files import open_frame
 with connect() as connection:
     for frame in {"y": ["a"]}, polars.DataFrame({"y": ["a"]}):
         print(connection.execute("FROM " + open_frame(connection, frame, "d", []).relation).fetchall())

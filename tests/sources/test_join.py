@@ -2,6 +2,7 @@ import pytest
 from support.tally import confusion, groups, read, read_csv, refusal
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [

@@ -43,6 +43,7 @@ def capped_refusal(file):
     return message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "start"),
     [("d.csv", "y,p\n" + "a,b\n" * 999), ("d.jsonl", '{"y":"a","p":"b"}\n' * 1000 + '{"y":"')],
@@ -54,6 +55,7 @@ def test_a_line_of_a_gigabyte(tmp_path, name, start):
     assert "line 1001 is over the limit of 2,000,000 bytes" in capped_refusal(tmp_path / name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "start"),
     [("d.csv.gz", "y,p\n" + "a,b\n" * 99_999), ("d.jsonl.gz", '{"y":"a","p":"b"}\n' * 100_000)],
@@ -64,6 +66,7 @@ def test_a_small_archive_that_holds_a_line_of_ten_gigabytes(tmp_path, name, star
     assert "line 100001 is over the limit" in capped_refusal(file)
 
 
+@pytest.mark.slow
 def test_a_million_ids_given_as_the_truth(tmp_path):
     file = write(tmp_path / "d.csv", "y,p\n" + "".join(f"{number},a\n" for number in range(10**6)))
     message = capped_refusal(file)

@@ -57,6 +57,7 @@ def test_parts_are_not_rounded_to_the_first_one_s_type(tmp_path):
     assert sorted(cells("*.pq", folder=tmp_path)) == [("7", 0.4), ("a", 1.0)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["12", "21"])
 @pytest.mark.parametrize(
     ("one", "other"),
@@ -126,6 +127,7 @@ SAME_JSON = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", SAME_JSON.values(), ids=SAME_JSON)
 def test_json_reads_the_same_however_it_was_saved(tmp_path, content):
     assert cells(write(tmp_path / "d.json", content)) == ROWS
@@ -161,6 +163,7 @@ def test_json_parts_keep_their_own_keys_and_faults(tmp_path):
     assert "5.json, line 2 is truncated" in refusal("*.json", folder=tmp_path)
 
 
+@pytest.mark.slow
 def test_an_array_may_be_one_line_of_any_length(tmp_path):
     assert len(cells(write(tmp_path / "d.json", json.dumps([{"y": "a", "p": "b"}] * 150_000)))) == 150_000
 
@@ -181,6 +184,7 @@ JSON_FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("content", "says"), JSON_FAULTS.values(), ids=JSON_FAULTS)
 def test_faulty_json_is_refused(tmp_path, content, says):
     message = refusal(write(tmp_path / "d.json", content))

@@ -43,6 +43,7 @@ def test_the_faulty_part_is_named(tmp_path):
     assert refusal("*.csv", folder=tmp_path).startswith("1.csv, line 3")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["run[1].csv", "run?.csv", "run*.csv", "it's.csv", "{run1}.csv", "y=z/run.csv"]
 )
@@ -92,6 +93,7 @@ def test_a_path_with_no_table_says_why(tmp_path, path, says):
     assert says in refusal(path, folder=tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", LAKES)
 @pytest.mark.parametrize(
     "path",

@@ -120,6 +120,7 @@ def test_a_query_whose_rows_change_is_refused(postgres_url):
     )
 
 
+@pytest.mark.slow
 def test_what_comes_back_is_limited(in_postgres, monkeypatch):
     source = in_postgres(pa.table({"y": ["a"] * 30_000, "p": ["a"] * 30_000, "id": np.arange(30_000)}))
     assert "more than 20,000 different values" in refusal(read, slices=["id"], **source)
@@ -127,6 +128,7 @@ def test_what_comes_back_is_limited(in_postgres, monkeypatch):
     assert "too many to bring back" in refusal(read, cluster="id", **source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("engine", "file"), [("sqlite", "d.db"), ("duckdb", "d.duckdb")])
 def test_a_database_file_is_relative_to_the_config_and_never_made_or_changed(request, tmp_path, engine, file):
     request.getfixturevalue(f"in_{engine}")(ROWS, "t")
@@ -144,6 +146,7 @@ def test_a_database_file_is_relative_to_the_config_and_never_made_or_changed(req
     assert "database" in refusal(counted, "c.yaml")
 
 
+@pytest.mark.slow
 def test_a_spark_frame_is_counted_in_its_own_session_which_is_left_as_found(spark):
     frame = spark.sql("SELECT * FROM VALUES ('a', 'b'), ('b', 'b') AS t (y, p)")
     views = spark.catalog.listTables()
@@ -155,6 +158,7 @@ def test_a_spark_frame_is_counted_in_its_own_session_which_is_left_as_found(spar
     assert "not the master" in refusal(read, spark="local[7]", table="t")
 
 
+@pytest.mark.slow
 def test_spark_reads_paths_and_refuses_a_ragged_file(spark, tmp_path):
     (tmp_path / "d-2026-04-15.csv").write_text('y,p,note\na,b,"two\nlines, ""quoted"""\nb,b,\n')
     assert confusion(read(spark="local[1]", path=f"{tmp_path}/d-{{as_of}}.csv")) == {"ab": 1, "bb": 1}
@@ -163,6 +167,7 @@ def test_spark_reads_paths_and_refuses_a_ragged_file(spark, tmp_path):
     assert "PATH_NOT_FOUND" in refusal(read, spark="local[1]", path=f"{tmp_path}/absent")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "path"),
     [
@@ -178,6 +183,7 @@ def test_spark_reads_no_part_of_a_table_that_keeps_deleted_rows(spark, tmp_path,
     assert f"{kind} table" in refusal(read, spark="local[1]", path=path.format(tmp_path / "my lake, 1"))
 
 
+@pytest.mark.slow
 def test_spark_keeps_partitions_as_they_are_spelt(spark, tmp_path):
     write_lake(tmp_path / "beside", "Delta")
     for version in ("1.1", "1.10"):
@@ -211,6 +217,7 @@ def test_a_collation_blind_to_accents_merges_nothing(request, engine):
     assert len(set(reading.tally.cells.cluster)) == 2
 
 
+@pytest.mark.slow
 def test_postgres_row_security_is_recorded(postgres_url):
     with pytest.importorskip("psycopg").connect(postgres_url) as connection:
         connection.execute(f"""
@@ -237,6 +244,7 @@ def test_postgres_row_security_is_recorded(postgres_url):
     assert "permission denied" in refusal(seen, table="open", where="y IN (SELECT y FROM closed)")
 
 
+@pytest.mark.slow
 def test_spark_connect(spark, tmp_path):
     pytest.importorskip("grpc")
     port = spark.sparkContext.getConf().get("spark.connect.grpc.binding.port")
@@ -264,6 +272,7 @@ def build(folder, **dataset):
     )
 
 
+@pytest.mark.slow
 def test_a_missing_table_exits_with_2_and_leaves_no_report(postgres_url, tmp_path):
     done = build(tmp_path, database=postgres_url, table="nowhere")
     assert done.returncode == 2
@@ -272,6 +281,7 @@ def test_a_missing_table_exits_with_2_and_leaves_no_report(postgres_url, tmp_pat
     assert not (tmp_path / "out" / "report.json").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("spark")
 def test_the_command_starts_its_own_spark_and_leaves_nothing_behind(tmp_path):
     pq.write_table(ROWS, tmp_path / "d.parquet")

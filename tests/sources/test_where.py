@@ -21,6 +21,7 @@ def source(request, tmp_path, in_duckdb):
     return sources.get(request.param) or in_duckdb(ROWS)
 
 
+@pytest.mark.slow
 def test_nothing_else_is_read(source, tmp_path):
     other = tmp_path / "other.csv"
     other.write_text("v\nconfidential\n")
@@ -45,6 +46,7 @@ def test_nothing_else_is_read(source, tmp_path):
         assert str(tmp_path) not in message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "where",
     [
@@ -64,6 +66,7 @@ def test_only_a_condition_is_taken(where):
     assert "is not a SQL condition" in refusal(read, ROWS, where=where)
 
 
+@pytest.mark.slow
 def test_in_a_duckdb_file_subqueries_and_macros_keep_to_the_table(in_duckdb, tmp_path):
     source = in_duckdb(ROWS, "t")
     with duckdb.connect(tmp_path / "d.duckdb") as connection:
@@ -113,6 +116,7 @@ def saved(folder, suffix, ids):
     return str(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suffix", "type_", "first"),
     [
@@ -144,6 +148,7 @@ def test_long_ids_keep_every_digit(tmp_path, suffix, type_, first):
         assert confusion(read(path=path, where=where)) == {"bb": 1}, where
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "where", ["id % 2 = 0", f"id > {ID}.5", "id > other", f"id IN [{ID + 1}]", f"id + 1 > {ID + 1}"]
 )
@@ -152,6 +157,7 @@ def test_long_ids_are_exact_below_short_ones_and_in_arithmetic(tmp_path, where):
     assert confusion(read_csv(tmp_path, text, where=where)) == {"bb": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
 def test_ids_that_were_saved_as_floats_are_refused(tmp_path, suffix):
     path = saved(tmp_path, suffix, [5.0, float(ID)])

@@ -111,6 +111,7 @@ def test_a_truth_file_is_joined():
     assert counts() == {("a", "a"): 1, ("b", "a"): 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [("y", "p"), ("p", "y")])
 def test_codes_in_one_column_and_words_in_the_other(columns):
     same = ["--same", "1=ill", "--same", "0=well"]
@@ -125,6 +126,7 @@ def test_codes_that_overlap_the_classes_and_a_column_with_no_name():
     assert counts() == {("0", "0"): 1, ("1", "1"): 1, ("0", "1"): 1}
 
 
+@pytest.mark.slow
 def test_the_sheet_and_the_encoding_are_carried_over():
     write_workbook(Path("d.xlsx"), One=[["y", "p"], ["x", "x"]], Two=[["y", "p"], ["a", "b"]])
     assert "Name one with --sheet." in init(None, *LABELS, name="d.xlsx", status=2)
@@ -134,12 +136,14 @@ def test_the_sheet_and_the_encoding_are_carried_over():
     assert counts("e.yaml") == {("é", "b"): 1}
 
 
+@pytest.mark.slow
 def test_a_thousand_classes_go_in_a_file_of_their_own():
     init("y,p\n" + "".join(f"{number},{number}\n" for number in range(1000)) * 2, *LABELS)
     assert len(Path("d.yaml").read_text().splitlines()) < 30
     assert list(load_config("d.yaml").classes) == [str(number) for number in range(1000)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "options", "says"),
     [
@@ -185,6 +189,7 @@ def test_what_would_mislead_is_said_at_once():
     assert "'a.' is only ever predicted" in output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("row", "options", "marks"),
     [
@@ -231,6 +236,7 @@ def answer_on_a_terminal(*answers):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_terminal_is_asked_for_columns_codes_and_the_positive_class():
     write(Path("d.csv"), CODED)
     assert "'q' is not in the list" in answer_on_a_terminal("q", "1", "P", "well", "ill", "ill")
@@ -238,6 +244,7 @@ def test_a_terminal_is_asked_for_columns_codes_and_the_positive_class():
     assert counts() == {("ill", "ill"): 2, ("well", "well"): 1, ("well", "ill"): 1}
 
 
+@pytest.mark.slow
 def test_a_terminal_is_asked_for_a_truth_file_and_a_threshold():
     write(Path("d.csv"), "id,s\nx,0.1\ny,0.6\nz,0.8\n")
     write(Path("t.csv"), "id,y\nz,1\ny,0\nx,0\n")
@@ -245,6 +252,7 @@ def test_a_terminal_is_asked_for_a_truth_file_and_a_threshold():
     assert counts() == {("0", "0"): 2, ("1", "1"): 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--confidence", "--probability"])
 def test_a_confidence_is_written_as_one(option):
     rows = "y,p,c\na,a,0.9\nb,b,0.6\na,b,0.7\nb,a,0.55\nb,b,0.95\na,a,0.8\n"

@@ -9,6 +9,8 @@ import reportgen
 from reportgen.archive.durable import sha256
 from reportgen.archive.store import read_archive
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def year(tmp_path_factory):
@@ -32,6 +34,7 @@ def differences(path, *options):
     return done.stdout.partition("Differences:")[2]
 
 
+@pytest.mark.slow
 def test_the_year_verifies_and_says_what_it_cannot_see(year, runs):
     done = invoke("verify", runs[0].parent)
     assert done.exit_code == 0 and "12 runs: Every file" in done.stdout
@@ -40,6 +43,7 @@ def test_the_year_verifies_and_says_what_it_cannot_see(year, runs):
     assert not differences(year / "output") and not differences(runs[4])
 
 
+@pytest.mark.slow
 def test_every_month_is_read_again_though_the_feed_has_grown(year):
     done = invoke("verify", year / "output/audit", "--config", year / "audit.yaml")
     assert done.exit_code == 0 and "12 runs: Read again" in done.stdout

@@ -16,6 +16,8 @@ import reportgen
 from reportgen.pipeline import outputs
 from reportgen.render import confined
 
+pytestmark = pytest.mark.slow
+
 ENDLESS = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
 LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits another process's memory")
 

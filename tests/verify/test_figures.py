@@ -28,6 +28,7 @@ def copy(built, tmp_path):
     return tmp_path / "report.json"
 
 
+@pytest.mark.slow
 def test_a_true_report_holds_and_the_rest_is_said_to_be_unchecked(copy):
     done = invoke("verify", copy)
     checked, _, unchecked = done.stdout.partition("Not checked")
@@ -36,6 +37,7 @@ def test_a_true_report_holds_and_the_rest_is_said_to_be_unchecked(copy):
     assert all(word in unchecked for word in ("AUC", "clustered", "--config"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "value"),
     [
@@ -63,6 +65,7 @@ def test_an_edited_figure_is_named(copy, place, value):
     assert done.exit_code == 3 and place in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "value"),
     [
@@ -90,6 +93,7 @@ def test_another_numpy_may_move_a_simulated_limit_only_a_little(built, copy):
         assert invoke("verify", copy).exit_code == status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_no_true_report_is_accused(seed):
     draw = random.Random(seed)
@@ -128,6 +132,7 @@ def test_many_classes_hold(tmp_path):
     assert invoke("verify", tmp_path).exit_code == 0
 
 
+@pytest.mark.slow
 def test_only_the_data_shows_an_edited_auc(built, copy):
     with_data = ["verify", copy, "--config", built.folder / "audit.yaml"]
     assert invoke(*with_data).exit_code == 0
@@ -137,6 +142,7 @@ def test_only_the_data_shows_an_edited_auc(built, copy):
     assert done.exit_code == 3 and "auc.value is 0.999" in done.stdout
 
 
+@pytest.mark.slow
 def test_other_data_or_another_config_is_a_difference_but_a_move_is_not(tmp_path):
     feed = tmp_path / "feed.csv"
     write_months(feed, [1])

@@ -21,6 +21,8 @@ from support.runs import invoke, rehash, write_config
 import reportgen
 from reportgen.resources import TEMPLATES
 
+pytestmark = pytest.mark.slow
+
 SHORT = {"sections": ["data", "methods", "glossary"]}
 
 

@@ -14,6 +14,8 @@ import reportgen
 from reportgen.archive.signing import Signer, load_signer
 from reportgen.render.pdf import PdfRenderer
 
+pytestmark = pytest.mark.slow
+
 SHORT = {"sections": ["data"]}
 SIGNATURE = {"pkcs12": "signer.p12", "passphrase_env": "SIGNING_PASSPHRASE"}
 

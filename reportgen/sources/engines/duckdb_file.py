@@ -13,11 +13,11 @@ from reportgen.sources.columns import name_columns
 from reportgen.sources.engines.server import source_name, source_sql, table_parts
 from reportgen.sources.files.typed import describe
 from reportgen.sources.sql import identifier, literal, text
-from reportgen.sources.table import Place, Table
+from reportgen.sources.table import Place, SourceTable
 from reportgen.sources.where_tree import confined, write
 
 
-class StoredTable(Table):
+class StoredTable(SourceTable):
     def __init__(self, connection: DuckDBPyConnection, file: Path, dataset: Dataset) -> None:
         self._connection, self._file = connection, file
         self.name, self.relation = source_name(dataset), source_sql(dataset, identifier)

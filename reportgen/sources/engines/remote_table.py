@@ -9,13 +9,13 @@ from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 from reportgen.sources.engines.server import Server
 from reportgen.sources.sql import identifier, text
-from reportgen.sources.table import Column, Place, Table
+from reportgen.sources.table import Column, Place, SourceTable
 from reportgen.sources.where_tree import draws_at_random
 
 MAX_RETURNED = 10_000_000  # rows, over all the queries for one dataset
 
 
-class RemoteTable(Table):
+class RemoteTable(SourceTable):
     """Speaks DuckDB's dialect, in which two names stand for the user's own SQL."""
 
     relation = "the_source"

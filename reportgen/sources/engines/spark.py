@@ -16,7 +16,7 @@ from reportgen.config.shareable import shareable_path
 from reportgen.errors import DataError, MachineError, ReportgenError
 from reportgen.sources.engines.lenient import LenientServer
 from reportgen.sources.engines.server import AS_TEXT, WITHOUT_NAN, ColumnType
-from reportgen.sources.engines.spark_session import open_session, settings
+from reportgen.sources.engines.spark_session import open_spark, settings
 from reportgen.sources.engines.url import Address
 from reportgen.sources.lakes import MARKS, keeps_deleted_rows
 from reportgen.sources.origin import Origin
@@ -67,7 +67,7 @@ class Spark(LenientServer):
         }
         with ExitStack() as stack:
             self._session = session = (
-                stack.enter_context(open_session(self.address))
+                stack.enter_context(open_spark(self.address))
                 if self._frame is None
                 else self._frame.sparkSession
             )

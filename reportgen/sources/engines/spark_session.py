@@ -17,7 +17,7 @@ _LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.
 
 
 @contextmanager
-def open_session(address: Address) -> Iterator[Any]:
+def open_spark(address: Address) -> Iterator[Any]:
     with ExitStack() as stack:
         if address.scheme == "sc":
             session = _connect(address)

@@ -8,12 +8,12 @@ from duckdb import DuckDBPyConnection
 from reportgen.config.dataset import ColumnRef, FileSource
 from reportgen.config.shareable import shareable_path
 from reportgen.errors import DataError
+from reportgen.sources.files.file_formats import open_parts
 from reportgen.sources.files.file_parts import PartsTable, Request
-from reportgen.sources.files.formats import open_parts
 from reportgen.sources.files.frames import frame_part
 from reportgen.sources.files.hashes import Fingerprints
 from reportgen.sources.files.paths import find_files
-from reportgen.sources.table import Table
+from reportgen.sources.table import SourceTable
 
 
 def open_files(
@@ -24,7 +24,7 @@ def open_files(
     wanted: Sequence[ColumnRef],
     *,
     partial: bool = False,
-) -> Table:
+) -> SourceTable:
     """`path` has its dates filled in. `partial`: one side of a join, so only some of `wanted` are here."""
     request = Request(connection, source, wanted, partial)
     files = find_files(path, folder)
@@ -39,6 +39,6 @@ def open_files(
 
 def open_frame(
     connection: DuckDBPyConnection, frame: object, name: str, wanted: Sequence[ColumnRef]
-) -> Table:
+) -> SourceTable:
     request = Request(connection, FileSource(), wanted, partial=False)
     return PartsTable(request, name, [frame_part(request, frame, name)])

@@ -19,7 +19,7 @@ from reportgen.sources.columns import fold_name, matching_columns, name_columns,
 from reportgen.sources.files.hashes import Fingerprints
 from reportgen.sources.local_engine import scratch_folder
 from reportgen.sources.sql import literal
-from reportgen.sources.table import Column, Kind, Place, Table
+from reportgen.sources.table import Column, Kind, Place, SourceTable
 
 _SQL_TYPES: dict[Kind, str] = {"text": "VARCHAR", "float": "DOUBLE", "timestamp": "TIMESTAMP"}
 _SINGLE = "FLOAT"
@@ -101,7 +101,7 @@ def path_literal(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
 
-class PartsTable(Table):
+class PartsTable(SourceTable):
     def __init__(
         self, request: Request, name: str, parts: Sequence[FilePart], fingerprints: Fingerprints | None = None
     ) -> None:

@@ -8,6 +8,8 @@ from support.simulated import Study
 
 from reportgen.report.parts import material_falls
 
+pytestmark = pytest.mark.slow
+
 CLUSTERED = Study(clusters=150, prevalence=0.3, size=10, correlation=0.6)
 
 

@@ -17,6 +17,7 @@ def flagged(result):
     return {(name, each.metric) for name, group in result.slices["g"].items() for each in group.worse}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_fairness_figures_agree_with_fairlearn(seed):
     rng = np.random.default_rng(seed)
@@ -40,6 +41,7 @@ def test_fairness_figures_agree_with_fairlearn(seed):
     )
 
 
+@pytest.mark.slow
 def test_p_values_are_fisher_with_holm():
     tables = {"a": (90, 10, 10, 890), "b": (60, 10, 40, 890), "c": (88, 60, 12, 840), "d": (45, 5, 5, 445)}
     total, tests = np.sum(list(tables.values()), axis=0), {}
@@ -69,6 +71,7 @@ def test_a_small_group_is_not_judged_and_is_no_reference():
     assert (summary.gaps["recall"].lowest, summary.gaps["recall"].established) == ("b", False)
 
 
+@pytest.mark.slow
 def test_the_highest_of_many_alike_groups_makes_no_disparity():
     tables = dict(enumerate(np.random.default_rng(0).multinomial(100, [0.2, 0.1, 0.1, 0.6], 200)))
     groups = analyse_tables(tables | {200: (1, 0, 29, 170)}).slices["g"]
@@ -100,6 +103,7 @@ def test_simpsons_paradox():
     assert result.slice_summaries["g"].simpson
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tables", [[(2, 1, 1, 4)] * 60, [(2, 0, 0, 0), (0, 0, 0, 2), (0, 0, 0, 2)] * 50])
 def test_groups_too_small_to_show_a_gain_are_no_paradox(tables):
     result = analyse_tables(dict(enumerate(tables)))

@@ -43,12 +43,14 @@ def test_on_request_every_group_is_shown():
     assert sizes(by_place([*AYR, (1, 0, 1, "Zetland")], min_group=1).lead.slices["g"])["Zetland"] == 1
 
 
+@pytest.mark.slow
 def test_the_digest_does_not_depend_on_a_hidden_group():
     one = by_place([*AYR, (1, 0, 1, "Zetland")])
     other = by_place([*table(99, 1, 2, 100, "Ayr"), (1, 1, 1, "Yell")])
     assert one.lead.source.tally_sha256 == other.lead.source.tally_sha256
 
 
+@pytest.mark.slow
 def test_pooling_never_makes_a_requirement_met():
     each = RECALL | {"each": "g"}
     assert by_place([*AYR, *BUTE], each).requirements[0].status == "met"
@@ -64,6 +66,7 @@ def test_a_group_keeps_its_own_flag_and_failure():
     assert report.lead.slices["g"]["Bute"].worse[0].rest == 0.8
 
 
+@pytest.mark.slow
 def test_a_nested_slice_does_not_give_one_away():
     rows = [
         (*cell, region)
@@ -77,6 +80,7 @@ def test_a_nested_slice_does_not_give_one_away():
     assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "Bute": 90, "(pooled groups)": 121}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_no_small_cell_follows_from_the_totals_shown(seed):
     random = np.random.default_rng(seed)
@@ -125,6 +129,7 @@ def test_a_small_period_keeps_its_place_without_figures():
     assert "2026-05 and 3 other cases" in plain(render_html(report))
 
 
+@pytest.mark.slow
 def test_the_halves_of_the_trend_give_no_period_away():
     assert list(sizes(by_month({1: 6, 2: 50, 3: 60, 4: 7}).lead.periods).values()) == [0, 50, 60, 0]
     assert by_month({1: 6, 2: 50, 3: 60, 4: 7}).lead.trend.earlier == ("2026-02", "2026-02")

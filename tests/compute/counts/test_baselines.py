@@ -29,6 +29,7 @@ def test_imbalance():
     assert imbalance(evaluated(binary(0, 1, 0, 3)), settings_of(2)).entropy is None
 
 
+@pytest.mark.slow
 def test_each_strategy_scores_what_its_expected_table_scores():
     for matrix in random_tables(25, classes=(2, 2, 4)):
         result, support = evaluated(matrix), matrix.sum(1)
@@ -95,6 +96,7 @@ def test_no_detection_leaves_false_alarms_per_detection_undefined():
     assert (result.precision.value, result.false_alarms_per_detection.reason) == (0, "no_detections")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interval", ["wilson", "exact"])
 @pytest.mark.filterwarnings("error")
 def test_degenerate_and_huge_tables_give_sound_results(interval):

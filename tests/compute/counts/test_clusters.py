@@ -43,6 +43,7 @@ def test_the_design_effect_agrees_with_statsmodels():
     assert describe_clusters(tabulate(replace(cells, cluster=None), settings_of(2))) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 3, 6])
 def test_intervals_agree_with_resampling_whole_clusters(classes):
     cells, random = patients(classes, 1_500), np.random.default_rng(0)
@@ -108,6 +109,7 @@ def test_clusters_that_happen_to_agree_are_not_taken_for_certainty():
     assert accuracy.high - accuracy.low > 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interval", ["wilson", "exact"])
 @pytest.mark.filterwarnings("error")
 def test_clustering_never_narrows_an_interval_or_strengthens_a_verdict(interval):

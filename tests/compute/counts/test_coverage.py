@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from support import populations as sim
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("population", "cases"),

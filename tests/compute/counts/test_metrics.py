@@ -23,6 +23,7 @@ def value_or_nan(metric):
     return np.nan if metric.value is None else metric.value
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 def test_estimates_agree_with_scikit_learn():
     for matrix in random_tables(120):
@@ -51,6 +52,7 @@ def test_estimates_agree_with_scikit_learn():
             assert value_or_nan(each.npv) == approx(tn / (tn + fn), nan_ok=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("interval", "method"), [("wilson", "wilson"), ("exact", "beta")])
 def test_proportions_agree_with_statsmodels(interval, method):
     for matrix in random_tables(40, classes=(2, 3), most=5_000):
@@ -61,6 +63,7 @@ def test_proportions_agree_with_statsmodels(interval, method):
             assert figures(metric) == approx((metric.count / metric.total, *limits), abs=1e-12)
 
 
+@pytest.mark.slow
 def test_two_class_intervals_follow_their_definitions():
     for tp, fp, fn, tn in np.random.default_rng(0).integers(1, 200, (30, 4)).tolist():
         metrics = evaluated(binary(tp, fp, fn, tn)).metrics
@@ -75,6 +78,7 @@ def test_two_class_intervals_follow_their_definitions():
         assert figures(metrics["balanced_accuracy"]) == approx((mean, mean - below, mean + above))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interval", ["wilson", "exact"])
 @pytest.mark.parametrize("most", [4, 10**4, 2**46])
 @pytest.mark.filterwarnings("error")
@@ -85,6 +89,7 @@ def test_every_result_is_sound(interval, most):
         assert all(m.low is not None for m in metrics_in(result) if m.value is not None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interval", ["wilson", "exact"])
 @pytest.mark.filterwarnings("error")
 def test_the_largest_counts(interval):
@@ -103,6 +108,7 @@ def test_a_rare_class_among_very_many_cases_keeps_its_uncertainty():
     assert far.high - far.low > 0.4
 
 
+@pytest.mark.slow
 def test_order_and_splitting_of_cells_change_nothing():
     random = np.random.default_rng(0)
     for matrix in random_tables(40):
@@ -161,6 +167,7 @@ def test_a_likelihood_ratio_of_zero_has_an_upper_limit():
     assert figures(metric) == approx((0, 0, 0.1611 / 0.9), abs=0.002)  # Wilson's limit for 0 of 20
 
 
+@pytest.mark.slow
 def test_five_thousand_classes():
     random = np.random.default_rng(0)
     actual = np.repeat(np.arange(4_999), 8)

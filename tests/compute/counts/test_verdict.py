@@ -28,6 +28,7 @@ def test_verdicts(counts, skill, accuracy):
     assert (verdict.skill, verdict.accuracy) == (skill, accuracy)
 
 
+@pytest.mark.slow
 def test_the_baseline_agrees_with_scipy():
     def at_least(wins, trials, rate=0.5):
         return stats.binom.sf(wins - 1, trials, rate)
@@ -71,6 +72,7 @@ def test_large_tables_join_their_limiting_distributions_without_a_step():
         assert stats.beta.cdf(quantile, a, b) == approx(0.025, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("matrix", "test"),
     [

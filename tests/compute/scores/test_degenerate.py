@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from support.rows import analyse_rows
 
+pytestmark = pytest.mark.slow
+
 
 def intervals(node):
     if isinstance(node, dict):

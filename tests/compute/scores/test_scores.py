@@ -45,6 +45,7 @@ def error_of(metric):
     return (logit(metric.high) - logit(metric.low)) / (2 * Z) * metric.value * (1 - metric.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_two_classes_agree_with_scikit_learn_in_every_part(seed):
     rng, actual, score = two_classes(seed)
@@ -63,6 +64,7 @@ def test_two_classes_agree_with_scikit_learn_in_every_part(seed):
             assert part.metrics[name].value == approx(expected, rel=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_many_classes_agree_with_scikit_learn_and_delong(seed):
     _, actual, score = many_classes(seed)
@@ -76,6 +78,7 @@ def test_many_classes_agree_with_scikit_learn_and_delong(seed):
     assert error_of(result.metrics["auc"]) == approx(np.linalg.norm(terms))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_delong_agrees_with_the_quadratic_computation(seed):
     rng, actual, score = two_classes(seed)
@@ -91,6 +94,7 @@ def test_delong_agrees_with_the_quadratic_computation(seed):
     assert result.challengers["rival"].metrics["brier"].value == approx(sk.brier_score_loss(actual, other))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_error_of_average_precision_is_the_infinitesimal_jackknife(seed):
     _, actual, score = two_classes(seed, 120)
@@ -100,6 +104,7 @@ def test_the_error_of_average_precision_is_the_infinitesimal_jackknife(seed):
     assert error_of(result.metrics["average_precision"]) == approx(np.linalg.norm(terms), rel=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clustered", [False, True])
 @pytest.mark.parametrize("make", [two_classes, many_classes])
 def test_counts_are_repeated_rows(make, clustered):
@@ -157,6 +162,7 @@ def test_the_average_leaves_out_a_class_that_does_not_occur():
     assert result.per_class["3"].auc.reason == "class_absent"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_binned_scores_claim_only_what_bins_support(seed):
     rng = np.random.default_rng(seed)

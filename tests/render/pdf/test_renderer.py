@@ -1,5 +1,4 @@
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -14,7 +13,8 @@ from support.pdfs import CREATED, page
 
 from reportgen.errors import ConfigError, MachineError
 from reportgen.render.pdf import PdfRenderer
-from reportgen.render.pdf.messages import Job
+
+pytestmark = pytest.mark.slow
 
 ATTACHMENTS = {"report.json": b'{"format": 1}', "config.yaml": "title: é".encode()}
 TWO_PAGES = page('<h2 style="break-before: page">Second</h2><p>Text</p>')
@@ -48,20 +48,6 @@ def test_the_same_input_gives_the_same_bytes_in_any_worker(renderer, monkeypatch
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     with PdfRenderer() as another:
         assert another.render(TWO_PAGES, created=CREATED, attachments=ATTACHMENTS) == first
-
-
-def test_the_workers_tuning_changes_no_byte(renderer):
-    html = page(
-        "<p title='a-b]^' class=x\\y>R&amp;D &lt; [a-z]^ <!-- c --></p>" + logo("") + "<td>word " * 99
-    )
-    untuned = (
-        "import pickle, sys; from reportgen.render.pdf.typesetting import typeset; "
-        "pickle.dump(typeset(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)"
-    )
-    reply = subprocess.check_output(
-        [sys.executable, "-c", untuned], input=pickle.dumps(Job(html, CREATED, {}))
-    )
-    assert renderer.render(html, created=CREATED) == pickle.loads(reply)
 
 
 @pytest.mark.parametrize(

@@ -9,31 +9,26 @@ from pathlib import Path
 import pytest
 from support.certificates import PASSPHRASE, make_identity
 from support.gallery import everything
+from support.pages import render_pdf
 
 from reportgen.archive.signing import load_signer
 from reportgen.config import load_config
 from reportgen.pipeline.build import evaluate_config
 from reportgen.pipeline.outputs import Printer
 from reportgen.render.pdf import PdfRenderer
-from reportgen.render.writers.pdf_writer import print_pages
+
+pytestmark = pytest.mark.slow
 
 CONFIGS = sorted((Path(__file__).parents[3] / "configs").glob("*.yaml"))
 NAMES = [f"{config.stem}-{kind}" for config in CONFIGS for kind in ("report", "summary")]
 PROFILES = ("PDF/A-3a validation profile", "PDF/UA-1 validation profile")
 
 
-class Watched(PdfRenderer):
-    def render(self, *arguments, **keywords):
-        pdf = super().render(*arguments, **keywords)
-        self.warnings += pdf.warnings
-        return pdf
-
-
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     """The folder of PDFs, and WeasyPrint's warnings by config."""
     folder, warnings = tmp_path_factory.mktemp("pdfs"), {}
-    with Watched() as renderer:
+    with PdfRenderer() as renderer:
         printer = Printer(frozenset({"pdf", "summary"}), renderer)
         for config in CONFIGS:
             renderer.warnings = warnings[config] = []
@@ -43,8 +38,7 @@ def built(tmp_path_factory):
         renderer.warnings = []
         odd = "a\U0010fffd"  # no font has it
         report = everything(classes=("b", odd), title=odd, commentary=odd, document={"confidentiality": odd})
-        coded = print_pages(report, lambda html: renderer.render(html, created=report.created), summary=False)
-        (folder / "codes.pdf").write_bytes(coded.content)
+        (folder / "codes.pdf").write_bytes(render_pdf(report, renderer))
     signer = load_signer(make_identity(tmp_path_factory.mktemp("key")).pkcs12, PASSPHRASE, "Audit")
     (folder / "signed.pdf").write_bytes(signer.sign((folder / "tumour-report.pdf").read_bytes()))
     return folder, warnings

@@ -28,6 +28,7 @@ MESSY = Data(
     options="DELIMITER ';', HEADER false, SUFFIX e'\\n', "
     "PREFIX e'Monthly export;;;;;\\nid;actual;predicted;p;region;day\\n'",
 )
+WEIGHTED = Data(f"{binary()}, round(exp(3 * draw(i, 6)), 4) AS w")
 THOUSAND = Data(multiclass(1000))
 
 TO_HTML = Ours(10 * M, formats="html,json")
@@ -65,6 +66,18 @@ COST_JOBS = [
     ),
     Job("hashing", "10M rows; against no hashing", TO_HTML, replace(TO_HTML, program="without_hashing")),
     Job("history", "After 1,000 runs; against one", replace(ARCHIVED, earlier_runs=1000), ARCHIVED),
+    *(
+        Job(
+            name,
+            f"{what} with weights, 10M rows; against without",
+            Ours(10 * M, WEIGHTED, keys | {"weight": "w"}),
+            Ours(10 * M, WEIGHTED, keys),
+        )
+        for name, what, keys in (
+            ("weights", "Labels", LABELS),
+            ("weights-full", "Probability, a slice and months", MONTHS),
+        )
+    ),
 ]
 
 _FORMATS = ("csv", "csv.gz", "csv.zst", "parquet", "jsonl")

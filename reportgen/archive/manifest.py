@@ -24,6 +24,8 @@ _MEANING = (
     "score",
     "threshold",
     "count",
+    "weight",
+    "no_answer",
     "missing",
     "missing_values",
     "where",
@@ -65,6 +67,8 @@ def comparison_key(report: Report) -> str:
         "join": dataset.get("join", {}).get("key"),
         "window_on": dataset["date"] if "window" in dataset else None,
     } | {key: dataset[key] for key in _MEANING if key in dataset}
+    if report.confidence_level:  # differences are made from both runs' intervals
+        meaning["confidence_level"] = report.confidence_level
     return sha256(msgspec.json.encode(meaning, order="sorted"))
 
 

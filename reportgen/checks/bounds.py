@@ -1,11 +1,13 @@
 """One evaluation meets a requirement, or not, according to where the whole interval lies."""
 
-from math import inf
-from typing import NamedTuple
+from math import inf, sqrt
+from typing import Literal, NamedTuple
 
 from reportgen.compute.inference.intervals import with_limits
 from reportgen.compute.inference.sample_size import cases_to_clear, cases_to_show_skill, cases_to_win
+from reportgen.compute.inference.tails import binomial_tails, normal_tails
 from reportgen.config.requirement import Requirement
+from reportgen.metrics import FIGURES
 from reportgen.report.evaluation import Direction, Evaluation, Skill
 from reportgen.report.judgements import Status
 from reportgen.report.parts import Comparison
@@ -27,13 +29,62 @@ class Ruling(NamedTuple):
     cases_to_settle: int | None = None
 
 
-def _measured(evaluation: Evaluation, name: str, class_: str | None) -> Metric:
+def measured(evaluation: Evaluation, name: str, class_: str | None) -> Metric:
     """A part leaves out the classes it has not seen; a figure that is not there is undefined."""
     if class_ is None:
         metric = evaluation.metrics.get(name)
     else:
         metric = getattr(evaluation.per_class.get(class_), name, None)
     return metric or Metric(None, reason="class_absent" if evaluation.rows.evaluated else "no_cases")
+
+
+def as_bound(requirement: Requirement) -> Requirement:
+    """Beating a rival is a bound on the model minus the rival."""
+    if not requirement.beats:
+        return requirement
+    slack = requirement.margin or -1000 * _ROUNDING  # without a margin, a tie is not enough
+    lower_is_better = FIGURES[requirement.metric or "accuracy"].better == "lower"
+    return requirement.model_copy(update={"max": slack} if lower_is_better else {"min": -slack})
+
+
+def p_value(requirement: Requirement, observed: Metric, level: Level, *, exact: bool) -> float | None:
+    """One-sided, against the harder bound. It is under the level's tail when the interval keeps it."""
+    if (requirement.beats and not requirement.margin) or None in (
+        observed.value,
+        observed.low,
+        observed.high,
+    ):
+        return None
+    bounds, (value, low, high), tails = as_bound(requirement), with_limits(observed), []
+    is_share = not requirement.beats and FIGURES[requirement.metric or "accuracy"].percent
+    for side, bound in enumerate((bounds.min, bounds.max)):
+        if bound is None:
+            continue
+        limit = low if bound < value or (bound == value and not side) else high
+        spread = abs(value - limit) / level.z
+        if (
+            is_share and 0 < limit < 1
+        ):  # the variance that it would have at the bound, as in Wilson's interval
+            spread *= sqrt(bound * (1 - bound) / (limit * (1 - limit)))
+        if exact and observed.total:
+            tails.append(
+                binomial_tails(observed.count or 0, observed.total - (observed.count or 0), bound)[side]
+            )
+        else:
+            tails.append(normal_tails(value - bound, max(spread, 1e-300))[side])
+    return max(tails)
+
+
+def light(
+    requirement: Requirement, status: Status, figures: list[Metric]
+) -> Literal["green", "amber", "red"]:
+    if status != "met":
+        return "red" if status == "not_met" else "amber"
+    amber, sign = requirement.amber, 1 if requirement.max is None else -1
+    near = amber is not None and any(
+        each.value is not None and sign * (each.value - amber) < -_ROUNDING for each in figures
+    )
+    return "amber" if near else "green"
 
 
 def bounded(requirement: Requirement, observed: Metric, cases: int) -> Ruling:
@@ -93,9 +144,9 @@ def _against_challenger(
     requirement: Requirement, evaluation: Evaluation, comparison: Comparison, name: str, level: Level
 ) -> Ruling:
     gain = comparison.differences.get(name, Metric(None, reason="one_class"))
-    if gain.value is None:
-        return Ruling("inconclusive", gain)
     cases = evaluation.rows.evaluated
+    if gain.value is None or requirement.margin:
+        return bounded(as_bound(requirement), gain, cases)
     if name != "auc":
         needed = cases_to_win(gain, cases, evaluation.metrics[name].total or cases, level.z)
     else:
@@ -112,4 +163,4 @@ def judge(
         return _against_challenger(requirement, evaluation, comparison, name, level)
     if requirement.beats:
         return _against_baseline(requirement, evaluation, name, level)
-    return bounded(requirement, _measured(evaluation, name, requirement.class_), evaluation.rows.evaluated)
+    return bounded(requirement, measured(evaluation, name, requirement.class_), evaluation.rows.evaluated)

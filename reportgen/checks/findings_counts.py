@@ -16,13 +16,13 @@ def cases_left_out(subject: Subject) -> Iterator[Facts]:
     dataset = subject.dataset
     excluded = dataset.rows.excluded or {}
     incomplete = combined([dataset.incomplete])
-    missing = incomplete.cases
+    missing = incomplete.cases - excluded.get("no_answer", 0)
     if not incomplete.much_is_unplaced(dataset.rows.evaluated):  # a filter may be meant to drop a few
         missing -= excluded.get("filter_undecided", 0)
     if missing:
         yield {
             "missing": missing,
-            "of": missing + dataset.rows.evaluated,
+            "of": missing + dataset.rows.evaluated + excluded.get("no_answer", 0),
             "for_challengers": excluded.get("missing_challenger"),
             "accuracy_if_wrong": dataset.accuracy_if_missing_wrong,
         }
@@ -80,7 +80,8 @@ def class_mostly_missed(subject: Subject) -> Iterator[Facts]:
     if missed:
         name = missed[0][2]
         support = subject.dataset.per_class[name].support
-        yield {
+        weighted: Facts = {"fault": "weighted", "recall": missed[0][0]} if subject.dataset.weighted else {}
+        yield weighted | {
             "class": name,
             "missed": support - subject.dataset.confusion[name].get(name, 0),
             "support": support,
@@ -118,7 +119,8 @@ def few_cases(subject: Subject) -> Iterator[Facts]:
     if few:
         name = subject.positive if subject.positive in few else min(few, key=lambda name: few[name].support)
         recall = few[name].recall
-        yield {
+        unanswered: Facts = {"fault": "ranking"} if recall.value is None else {}
+        yield unanswered | {
             "class": name,
             "support": few[name].support,
             "low": recall.low,
@@ -135,8 +137,12 @@ def few_clusters(subject: Subject) -> Iterator[Facts]:
 
 def mostly_false_alarms(subject: Subject) -> Iterator[Facts]:
     precision = subject.dataset.metrics.get("precision")
-    if subject.reference and precision and precision.total and surely_below(precision, 0.5):
+    if not (subject.reference and precision and surely_below(precision, 0.5)):
+        return
+    if precision.total:
         yield {"false_alarms": precision.total - (precision.count or 0), "alarms": precision.total}
+    else:
+        yield {"fault": "weighted", "share": 1 - (precision.value or 0)}
 
 
 def false_alarms_in_use(subject: Subject) -> Iterator[Facts]:

@@ -1,26 +1,28 @@
 """A requirement is met on the whole evidence, and not only on the cases that could be evaluated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.checks.bounds import Ruling, bounded, judge
+from reportgen.checks.bounds import Ruling, as_bound, bounded, judge, light, measured, p_value
+from reportgen.checks.derived import derived_figure
 from reportgen.compute.compare.challengers import challenge
+from reportgen.compute.compare.margins import paired_difference
 from reportgen.compute.corrections import Checking, Correction, completed
 from reportgen.compute.counts.costs import at_prevalence
 from reportgen.compute.counts.evaluate import cells_of, evaluate_table
-from reportgen.compute.inference.intervals import widest
+from reportgen.compute.inference.intervals import difference, widest
 from reportgen.compute.reweighting import prevalence_weights, subset
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
 from reportgen.config.requirement import Requirement
-from reportgen.metrics import METRICS
+from reportgen.metrics import FIGURES, METRICS
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import MOST_UNPLACED, Evaluation, Incomplete, combined
+from reportgen.report.evaluation import MOST_UNPLACED, Evaluation, Incomplete, cases_in, combined
 from reportgen.report.judgements import Corrected, RequirementResult, Status, Withheld
 from reportgen.report.parts import Comparison, Group
 from reportgen.report.record import Metric
@@ -46,26 +48,67 @@ class _Judged(NamedTuple):
     withheld: Withheld | None = None
 
     def without_pass(self, reason: Withheld | None) -> "_Judged":
-        if reason is None or self.outcome.status != "met":
-            return self
+        return self if reason is None or self.outcome.status != "met" else self.undecided(reason)
+
+    def undecided(self, reason: Withheld) -> "_Judged":
         return _Judged(self.outcome._replace(status="inconclusive"), self.corrected, reason)
 
 
+class ToBeat(NamedTuple):
+    """The figure of the dataset that a requirement names as its rival."""
+
+    observed: Metric
+    corrected: Metric | None  # with its incomplete cases put back as it answered them
+    lacking: bool  # evidence that no correction can make up for
+
+
+def figure_to_beat(
+    requirement: Requirement, dataset: DatasetResult, tally: Tally, settings: Settings
+) -> ToBeat:
+    own = Requirement(metric=requirement.metric or "accuracy", min=0, among="answered")
+    evidence, incomplete = _Evidence(own, dataset, tally, settings), combined([dataset.incomplete])
+    judged = evidence.whole()
+    # Their scores are not kept, and to count them as errors would make the rival easier to beat.
+    unscored = (cases_in(incomplete.unscored) + cases_in(incomplete.unopposed)) * evidence.scored
+    lacking = (
+        judged.withheld == "never_checked"
+        or unscored > MOST_UNPLACED * (dataset.rows.evaluated + incomplete.cases)
+        or _lacking_in_all(dataset, tally) is not None
+    )
+    return ToBeat(judged.outcome.observed, judged.corrected.observed if judged.corrected else None, lacking)
+
+
 def judge_requirement(
-    requirement: Requirement, name: str, dataset: DatasetResult, tally: Tally | None, settings: Settings
+    requirement: Requirement,
+    name: str,
+    dataset: DatasetResult,
+    tally: Tally | None,
+    settings: Settings,
+    to_beat: ToBeat | None = None,
 ) -> RequirementResult:
     """Without a `tally`, it is judged on the evaluated cases alone."""
-    evidence = _Evidence(requirement, dataset, tally, settings)
+    evidence = _Evidence(requirement, dataset, tally, settings, to_beat and to_beat.observed)
     groups = evidence.groups(requirement.each) if requirement.each else {}
     deciding = min(groups, key=lambda group: _urgency(groups[group]), default=None)
     judged = evidence.whole() if deciding is None else groups[deciding]
     if tally:
-        judged = judged.without_pass(_lacking(dataset, dataset))
+        judged = judged.without_pass(_lacking_in_all(dataset, tally))
+        if to_beat and judged.outcome.status != "inconclusive":
+            again = replace(evidence, to_beat=to_beat.corrected).whole() if to_beat.corrected else judged
+            if to_beat.lacking or again.outcome.status != judged.outcome.status:
+                judged = judged.undecided("rival")
         if requirement.each and dataset.slice_summaries[requirement.each].unevaluated_groups:
             judged = judged.without_pass("unevaluated_groups")
     outcome = judged.outcome
     observed, undecided = outcome.observed, outcome.status == "inconclusive" and not judged.withheld
     no_interval = undecided and observed.value is not None and observed.low is None
+    figures = [
+        figure
+        for each in groups.values() or [judged]
+        for figure in (each.outcome.observed, *([each.corrected.observed] if each.corrected else []))
+    ]
+    exact = settings.interval == "exact" and not dataset.clusters
+    p_values = [p_value(requirement, figure, settings.level, exact=exact) for figure in figures]
     return RequirementResult(
         status=outcome.status,
         dataset=name,
@@ -85,11 +128,27 @@ def judge_requirement(
         prevalence=settings.prevalence if evidence.in_use else None,
         corrected=judged.corrected,
         withheld=judged.withheld,
+        margin=requirement.margin,
+        amber=requirement.amber,
+        light=light(requirement, outcome.status, figures),
+        p=None
+        if None in p_values or judged.withheld not in (None, "corrected")
+        else max(p or 0.0 for p in p_values),
     )
 
 
 def _urgency(judged: _Judged) -> tuple[int, bool, float]:
     return _GRAVITY[judged.outcome.status], judged.withheld is None, judged.outcome.margin
+
+
+def _lacking_in_all(dataset: DatasetResult, tally: Tally) -> Withheld | None:
+    if reason := _lacking(dataset, dataset):
+        return reason
+    if dataset.weighted and dataset.incomplete and tally.cells.weight is None:
+        raise NeedsRowsError
+    masses = combined([tally.incomplete_mass])
+    lost = masses.unlabelled + masses.unplaced + masses.undated
+    return "heavy_gaps" if lost > MOST_UNPLACED * (int(tally.cells.mass.sum()) + masses.cases) else None
 
 
 def _lacking(dataset: DatasetResult, part: DatasetResult | Group) -> Withheld | None:
@@ -115,6 +174,7 @@ class _Evidence:
     dataset: DatasetResult
     tally: Tally | None
     settings: Settings
+    to_beat: Metric | None = None
 
     @cached_property
     def metric(self) -> str:
@@ -122,15 +182,21 @@ class _Evidence:
 
     @cached_property
     def rival(self) -> str | None:
-        return None if self.requirement.beats == "baseline" else self.requirement.beats
+        return self.requirement.beats if self.requirement.beats in self.dataset.challengers else None
+
+    @cached_property
+    def paired(self) -> bool:
+        """The report's own comparison with the challenger does not have this difference."""
+        own = ("accuracy", "recall", "specificity", *(() if self.requirement.margin else ("auc",)))
+        return bool(self.rival) and self.metric not in own
 
     @cached_property
     def scored(self) -> bool:
-        return METRICS[self.metric].from_scores
+        return FIGURES[self.metric].from_scores
 
     @cached_property
     def in_use(self) -> bool:
-        return bool(self.tally and self.settings.prevalence and METRICS[self.metric].class_mix)
+        return bool(self.tally and self.settings.prevalence and FIGURES[self.metric].class_mix)
 
     def whole(self) -> _Judged:
         comparison = self.dataset.challengers[self.rival].comparison if self.rival else None
@@ -151,8 +217,11 @@ class _Evidence:
             judged[label] = result.without_pass(
                 "small_groups" if group.pooled else _lacking(self.dataset, group)
             )
-            if group.pooled and self._fails_alone(grouping.large):
+            if group.pooled and self.metric in METRICS and self._fails_alone(grouping.large):
                 judged[label] = _Judged(result.outcome._replace(status="not_met"))
+        if self.metric == "impact_ratio" and any(each.withheld == "uncorrected" for each in judged.values()):
+            # Every ratio rests on the highest group, and any could be that.
+            return {label: each.undecided("uncorrected") for label, each in judged.items()}
         return judged
 
     def _fails_alone(self, large: Ints | None) -> bool:
@@ -169,18 +238,25 @@ class _Evidence:
         incomplete: Incomplete | None,
         members: _Members | None,
     ) -> _Judged:
-        if self.in_use:
+        if self.in_use or self.paired:
             outcome = self._outcome(members, Incomplete(), Correction())
         else:
-            outcome = judge(self.requirement, evaluation, comparison, self.settings.level)
-        if self.tally is None or incomplete is None:
+            outcome = self._ruling(evaluation, comparison)
+        if self.tally is None or incomplete is None or self.metric == "coverage":
             return _Judged(outcome)
         correction, never_checked = self._correction(evaluation, incomplete)
         if never_checked:
-            return _Judged(outcome._replace(status="inconclusive"), None, "never_checked")
+            return _Judged(outcome).undecided(
+                "uncorrected" if self.metric == "impact_ratio" else "never_checked"
+            )
         added = correction.added(incomplete)
         if not (added or correction.unchecked):
             return _Judged(outcome)
+        if self.metric not in METRICS or (members and self.dataset.weighted):
+            either_way = correction.unchecked or self.metric not in METRICS
+            return (_Judged.undecided if either_way else _Judged.without_pass)(
+                _Judged(outcome), "uncorrected"
+            )
         other = self._outcome(members, incomplete, correction)
         corrected = Corrected(other.observed, added, correction.unchecked)
         # Uneven checking errs both ways, so it can take back a failure as well as a pass.
@@ -189,17 +265,33 @@ class _Evidence:
             return _Judged(outcome._replace(status="inconclusive"), corrected, "corrected")
         return _Judged(outcome, corrected)
 
+    def _ruling(self, evaluation: Evaluation, comparison: Comparison | None) -> Ruling:
+        requirement, cases = self.requirement, evaluation.rows.evaluated
+        if self.metric not in METRICS:
+            return bounded(
+                requirement, derived_figure(self.metric, evaluation, self.dataset, requirement.each), cases
+            )
+        if self.to_beat:
+            return self._bounded(measured(evaluation, self.metric, None))
+        return judge(requirement, evaluation, comparison, self.settings.level)
+
+    def _bounded(self, figure: Metric) -> Ruling:
+        return bounded(
+            as_bound(self.requirement), difference(figure, self.to_beat) if self.to_beat else figure, 0
+        )
+
     def _correction(self, evaluation: Evaluation, incomplete: Incomplete) -> tuple[Correction, bool]:
         """And whether it cannot be made, since some answer was never checked."""
         settings, class_ = self.settings, self.requirement.class_
         checking = Checking.of(cells_of(evaluation.confusion, settings), incomplete, settings)
         # A share of the cases with one answer is the same however often that answer was checked.
         within_answer = self.metric == "precision" or (self.metric == "npv" and settings.positive is not None)
-        unchecked = bool(
-            incomplete.unchecked
-            and (self.in_use or not within_answer)
-            and (self.dataset.uneven_truth or checking.is_uneven(settings.level))
-        )
+        is_uneven = self.dataset.uneven_truth or (incomplete.unchecked and checking.is_uneven(settings.level))
+        if self.dataset.weighted and incomplete.unchecked:
+            # Even counts can hide uneven weights. Unchecked cases with no weight are already stood for.
+            masses = self._needed.incomplete_mass
+            is_uneven = bool(checking.never_checked or (masses and cases_in(masses.unchecked)))
+        unchecked = bool(incomplete.unchecked and (self.in_use or not within_answer) and is_uneven)
         correction = Correction(
             unanswered=self.requirement.among is None,
             unchecked=unchecked,
@@ -217,6 +309,7 @@ class _Evidence:
             (self.scored and not tally.scores)
             or (self.rival and self.rival not in tally.challengers)
             or (self.dataset.clusters and tally.cells.cluster is None)
+            or (self.dataset.weighted and tally.cells.weight is None)
         ):
             raise NeedsRowsError
         rivals = {
@@ -224,7 +317,12 @@ class _Evidence:
             for name, rival in tally.challengers.items()
             if name == self.rival
         }
-        return Tally(tally.cells, tally.scores if self.scored else None, challengers=rivals)
+        return Tally(
+            tally.cells,
+            tally.scores if self.scored else None,
+            challengers=rivals,
+            incomplete_mass=tally.incomplete_mass,
+        )
 
     def _outcome(self, members: _Members | None, incomplete: Incomplete, correction: Correction) -> Ruling:
         tally = self._needed
@@ -234,11 +332,13 @@ class _Evidence:
         if self.in_use and by_class is None:
             return Ruling("inconclusive", Metric(None, reason="one_class"))
         # The whole dataset's predictive values are those that the report shows for that prevalence.
-        by_bayes = self.in_use and self.metric in _PREDICTIVE and members is None
+        by_bayes = self.in_use and self.metric in _PREDICTIVE and members is None and not self.rival
         tallies = completed(tally, incomplete, correction, self.settings).weighted(
             None if by_bayes else by_class
         )
-        if self.scored and not (correction.unchecked and METRICS[self.metric].high < inf):
+        if self.scored and not (
+            correction.unchecked and METRICS[self.metric].high < inf and METRICS[self.metric].low > -inf
+        ):
             del tallies[1:]  # no threshold says what an error of a score is, and no loss bounds its size
         first, *others = outcomes = [self._judge(each, by_bayes=by_bayes) for each in tallies]
         status = first.status
@@ -250,22 +350,23 @@ class _Evidence:
         """Those of the whole dataset, so that each group's prevalence moves in proportion."""
         assert self.tally is not None
         whole = completed(
-            Tally(self.tally.cells), combined([self.dataset.incomplete]), correction, self.settings
+            self.tally.counts_alone(), combined([self.dataset.incomplete]), correction, self.settings
         )
         return prevalence_weights(whole.masses(), self.settings)
 
     def _judge(self, tally: Tally, *, by_bayes: bool) -> Ruling:
         settings, requirement = self.settings, self.requirement
+        if self.paired:
+            gain = paired_difference(self.metric, tally, tally.challengers[self.rival or ""], settings)
+            return bounded(as_bound(requirement), gain, self.dataset.rows.evaluated)
         sample = Sample(tally.cells, settings)
-        evaluation, measured = evaluate_table(sample.table), None
+        evaluation, of_scores = evaluate_table(sample.table), None
         if tally.scores:
             score_metrics = ScoreMetrics(tally.scores, tally.cells, settings)
-            measured = score_metrics.measure(sample, paired=bool(self.rival))
-            evaluation = score_metrics.added_to(evaluation, sample, measured)
+            of_scores = score_metrics.measure(sample, paired=bool(self.rival))
+            evaluation = score_metrics.added_to(evaluation, sample, of_scores)
         if by_bayes and (use := at_prevalence(evaluation, settings)):
             of_positive = requirement.class_ in (None, settings.classes[settings.positive or 0])
-            return bounded(
-                requirement, use.precision if (self.metric == "precision") == of_positive else use.npv, 0
-            )
-        rivals = [challenge(rival, sample, measured, settings) for rival in tally.challengers.values()]
-        return judge(requirement, evaluation, rivals[0].comparison if rivals else None, settings.level)
+            return self._bounded(use.precision if (self.metric == "precision") == of_positive else use.npv)
+        rivals = [challenge(rival, sample, of_scores, settings) for rival in tally.challengers.values()]
+        return self._ruling(evaluation, rivals[0].comparison if rivals else None)

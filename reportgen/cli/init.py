@@ -45,11 +45,14 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.option("--predicted", metavar="COLUMN", help="The column of predicted labels.")
 @click.option("--probability", metavar="COLUMN", help="The probability of the positive class.")
 @click.option("--confidence", metavar="COLUMN", help="The probability of the predicted class.")
-@click.option("--score", metavar="COLUMN", help="Any number that is higher for the positive class.")
+@click.option("--score", metavar="COLUMN", help="Any other number that ranks the cases.")
+@click.option("--higher", metavar="CLASS", help="The class that a higher score points to.")
 @click.option("--threshold", type=float, help="A score at or above it is a positive prediction.")
 @click.option("--positive", metavar="CLASS", help="The class to be found, if there are two.")
 @click.option("--same", metavar="VALUE=CLASS", multiple=True, callback=_pairs, help="What a code stands for.")
 @click.option("--missing", metavar="VALUE", multiple=True, help="A label that stands for an empty cell.")
+@click.option("--no-answer", metavar="VALUE", multiple=True, help="An answer that is no class; or any.")
+@click.option("--weight", metavar="COLUMN", help="Sampling weights.")
 @click.option("--join", metavar="FILE", help="A second file, such as one that holds the truth.")
 @click.option("--key", metavar="COLUMN", help="What identifies a case in both files.")
 @click.option("--sheet", metavar="NAME", help="Of a workbook.")
@@ -68,6 +71,8 @@ def init(data: str, out: Path | None, **given: Any) -> None:
         raise click.UsageError(f"Give --{scores[0]} or --{scores[1]}, not both.")
     if choices.confidence and not choices.predicted:
         raise click.UsageError("--confidence goes with --predicted.")
+    if choices.higher and not choices.score:
+        raise click.UsageError("--higher goes with --score.")
     if choices.key and not choices.join:
         raise click.UsageError("--key goes with --join.")
     if choices.predicted and choices.threshold is not None and not choices.scored:
@@ -75,7 +80,8 @@ def init(data: str, out: Path | None, **given: Any) -> None:
     config = out or Path(f"{_stem(data)}.yaml")
     refuse_existing(config)
     try:
-        starter = try_out(survey(choices, _ask if sys.stdin.isatty() else _refuse))
+        ask = _ask if sys.stdin.isatty() else _refuse
+        starter = try_out(survey(choices, ask), ask)
     except DataError as error:
         raise DataError(_CONFIG_KEY.sub(r"--\1\2", str(error))) from None
     written = write_starter(starter, config)
@@ -112,6 +118,8 @@ def _tell_missing(starter: "Starter") -> None:
 
     if starter.missing_values:
         say(f"Read as empty cells (missing_values): {', '.join(map(repr, starter.missing_values))}.")
+    if declined := starter.choices.no_answer:
+        say(f"Counted as giving no answer (no_answer): {', '.join(map(repr, declined))}.")
     if starter.left_out:
         complain(
             f"Warning: the config leaves out {cases_of(starter.left_out)} with no truth or no prediction "
@@ -120,6 +128,8 @@ def _tell_missing(starter: "Starter") -> None:
 
 
 def _refuse(question: "Question") -> str:
+    if question.default is not None:
+        return question.default
     options = [name for name in question.options if not name.startswith("(")]
     listed = ", ".join(map(repr, options[:_MOST_SHOWN])) + (", …" if options[_MOST_SHOWN:] else "")
     raise ConfigError(
@@ -131,7 +141,11 @@ def _ask(question: "Question") -> str:
     say("", question.text)
     if not question.options:
         return str(
-            click.prompt("Answer", value_proc=_number if question.flag == "--threshold" else str.strip)
+            click.prompt(
+                "Answer",
+                question.default,
+                value_proc=_number if question.flag == "--threshold" else str.strip,
+            )
         )
     names = list(question.options)
     # Among classes called 0 and 1, a number must mean the class.
@@ -152,8 +166,12 @@ def _ask(question: "Question") -> str:
     return str(click.prompt("Number or name" if numbered else "Name", value_proc=pick))
 
 
-def _number(typed: str) -> float:
+def _number(typed: str) -> float | str:
+    from reportgen.starter import NO_THRESHOLD
+
+    if typed.strip().lower() == NO_THRESHOLD:
+        return NO_THRESHOLD
     with suppress(ValueError):
         if math.isfinite(number := float(typed.replace(",", "."))):
             return number
-    raise click.BadParameter("Type a number, such as 0.5.")
+    raise click.BadParameter("Type a number, such as 0.5, or none.")

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from reportgen.compute.compare.challengers import challenge
-from reportgen.compute.compare.groups import Splitter, flag_shortfalls
+from reportgen.compute.compare.groups import Splitter, flag_rankings, flag_shortfalls
 from reportgen.compute.compare.periods import Calendar, calendar, periods, trend
 from reportgen.compute.compare.slices import compare_groups
 from reportgen.compute.corrections import uneven_truth
@@ -18,8 +18,9 @@ from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.scores.survey import ScoreSurvey
 from reportgen.compute.tally import Settings, Tally
+from reportgen.compute.unanswered import coverage, if_unanswered
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import Evaluation, Rows
+from reportgen.report.evaluation import Evaluation, Rows, combined
 from reportgen.report.source import Source
 
 
@@ -28,7 +29,16 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
     dates = calendar(tally.timeline) if tally.timeline else None  # first, because it may refuse
     sample = Sample(tally.cells, settings)
     whole = evaluate_table(sample.table, all_classes=True)
-    costs = costs_in_use(whole, settings) if settings.prevalence else expected_costs(tally.cells, settings)
+    costs = in_use = None
+    if settings.cut_off:
+        costs = (
+            costs_in_use(whole, settings) if settings.prevalence else expected_costs(tally.cells, settings)
+        )
+        in_use = at_prevalence(whole, settings)
+    incomplete = combined([tally.incomplete])
+    if tally.declines:
+        answering = coverage(tally.cells, incomplete, tally.incomplete_mass, settings)
+        whole = replace(whole, metrics=whole.metrics | {"coverage": answering})
     score_metrics = measured = scores = None
     if tally.scores:
         score_metrics = ScoreMetrics(tally.scores, tally.cells, settings)
@@ -41,14 +51,16 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
         **asdict(replace(whole, rows=rows)),
         source=source,
         imbalance=imbalance(whole, settings),
-        baselines=strategies(whole, settings),
+        baselines=strategies(whole, settings) if settings.cut_off else [],
         break_even=break_even(whole, settings),
         accuracy_if_missing_wrong=_accuracy_if_missing_wrong(whole, rows),
         incomplete=tally.incomplete,
         uneven_truth=uneven_truth(tally, settings),
         clusters=describe_clusters(sample.table),
         costs=costs,
-        at_prevalence=at_prevalence(whole, settings),
+        at_prevalence=in_use,
+        unanswered=incomplete.unanswered if tally.declines else None,
+        if_unanswered=if_unanswered(tally, settings) if tally.declines else [],
         scores=scores,
         challengers={
             name: challenge(rival, sample, measured, settings) for name, rival in tally.challengers.items()
@@ -82,8 +94,17 @@ def _with_parts(
             np.where(np.isin(dates.codes, list(pooled)), dates.codes, -1),
         )
     flag_shortfalls([*chain(*by_slice.values()), *by_period], settings.level.tail)
+    if not settings.cut_off:
+        flag_rankings([*by_slice.values(), by_period], settings.level)
     slices, summaries = {}, {}
     for name, grouping in tally.slices.items():
+        # The weights of a group's unanswered cases are not kept.
+        for code, part in enumerate(by_slice[name] if tally.declines and tally.cells.weight is None else ()):
+            own = tally.cells.take(np.flatnonzero(grouping.codes == code))
+            answering = coverage(own, combined([grouping.incomplete.get(code)]), None, settings)
+            part.evaluation = replace(
+                part.evaluation, metrics=part.evaluation.metrics | {"coverage": answering}
+            )
         slices[name], summaries[name] = compare_groups(grouping, by_slice[name], result, settings)
     return replace(
         result,
@@ -97,7 +118,7 @@ def _with_parts(
 def _accuracy_if_missing_wrong(whole: Evaluation, rows: Rows) -> float | None:
     excluded = rows.excluded or {}
     unanswered = excluded.get("missing_prediction", 0) + excluded.get("no_matching_prediction", 0)
-    if not unanswered:
+    if not unanswered or whole.weighted or not whole.confusion:
         return None
     right = sum(answers.get(actual, 0) for actual, answers in whole.confusion.items())
     return right / (whole.rows.evaluated + unanswered)

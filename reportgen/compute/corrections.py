@@ -1,12 +1,13 @@
 """The figures on the whole evidence: with the incomplete cases, and at the prevalence in use."""
 
-from dataclasses import dataclass
-from math import sqrt
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.compute.arrays import sum_by
 from reportgen.compute.counts.evaluate import cells_of, evaluate
+from reportgen.compute.counts.sampled import HEAVY, allowance, usual_weights
 from reportgen.compute.inference.intervals import widest
 from reportgen.compute.inference.tails import fisher_tails
 from reportgen.compute.reweighting import reweighted, with_cases
@@ -15,7 +16,6 @@ from reportgen.report.dataset_result import UnevenTruth
 from reportgen.report.evaluation import Incomplete, added_up, cases_in
 from reportgen.report.record import Level
 
-_HEAVY = 1.5  # times the lightest case
 _MAIN = ("recall", "specificity", "accuracy", "balanced_accuracy")
 
 
@@ -32,7 +32,7 @@ class Checking:
             len(settings.classes),
             cells_of(added_up([incomplete.unscored, incomplete.unopposed]), settings),
         )
-        checked = sum_by(cells.predicted, cells.count, size) + sum_by(others.predicted, others.count, size)
+        checked = sum_by(cells.predicted, cells.mass, size) + sum_by(others.predicted, others.count, size)
         return cls(checked, np.array([incomplete.unchecked.get(name, 0) for name in settings.classes]))
 
     @property
@@ -82,7 +82,7 @@ class Completed:
     def masses(self) -> Floats:
         """By class."""
         cells = self.tally.cells
-        return np.bincount(cells.actual, self.weights * cells.count, len(self.by_answer)).astype(float)
+        return np.bincount(cells.actual, self.weights * cells.mass, len(self.by_answer)).astype(float)
 
     def weighted(self, by_class: Floats | None = None) -> list[Tally]:
         """The tally for the estimates; then, if a kind of error was not seen, one that allows for it.
@@ -96,11 +96,9 @@ class Completed:
         tallies = [reweighted(self.tally, weights)]
         unseen = self._unseen_errors()
         heavy = by_class[unseen.actual] * self.by_answer[unseen.predicted]
-        if len(index := np.flatnonzero(heavy > _HEAVY * weights.min())):
-            # Wilson's limit allows z² errors where none was seen, and one of this weight gives the same.
-            share = self.z**2 / (1 + self.z**2 / 2 + self.z * sqrt(1 + self.z**2 / 4))
+        if len(index := np.flatnonzero(heavy > HEAVY * weights.min())):
             doubting, _ = with_cases(self.tally, unseen.take(index))
-            tallies.append(reweighted(doubting, np.append(weights, heavy[index] * share)))
+            tallies.append(reweighted(doubting, np.append(weights, heavy[index] * allowance(self.z))))
         return tallies
 
     def _unseen_errors(self) -> Cells:
@@ -110,31 +108,48 @@ class Completed:
         flawless = np.flatnonzero((sum_by(cells.actual, cells.count, size) > 0) & (missed == 0))
         actual = flawless[np.argsort(flawless != self.class_, kind="stable")][:2]
         heaviest, second = np.argsort(-self.by_answer, kind="stable")[:2]
-        return Cells(actual, np.where(actual == heaviest, second, heaviest), np.ones_like(actual))
+        answers, weight = np.where(actual == heaviest, second, heaviest), None
+        if cells.weight is not None:
+            by_truth, by_answer = (
+                usual_weights(cells, side, size) for side in (cells.actual, cells.predicted)
+            )
+            weight = np.maximum(by_truth[actual], by_answer[answers]).astype(np.int64)
+        return Cells(actual, answers, np.ones_like(actual), None, weight)
 
 
 def completed(tally: Tally, incomplete: Incomplete, correction: Correction, settings: Settings) -> Completed:
-    checking = Checking.of(tally.cells, incomplete, settings)
+    """With sampling weights, `incomplete` is empty or all that the tally has."""
+    masses = tally.incomplete_mass if tally.incomplete_mass and incomplete.cases else incomplete
+    checking = Checking.of(tally.cells, masses, settings)
+
+    def cells_with_mass(table: Callable[[Incomplete], Mapping[str, Mapping[str, int]]]) -> Cells:
+        weight = None if masses is incomplete else np.maximum(cells_of(table(masses), settings).count, 1)
+        return replace(cells_of(table(incomplete), settings), weight=weight)
+
     by_answer, unanswered_weight = np.ones(len(settings.classes)), 1.0
     if correction.unchecked:
         by_answer += checking.unchecked / np.maximum(checking.checked, 1)
-        unanswered_weight += incomplete.unlabelled / max(sum(incomplete.unanswered.values()), 1)
+        unanswered_weight += masses.unlabelled / max(sum(masses.unanswered.values()), 1)
 
     def wrong(actual: Ints) -> Ints:
-        """The answer that harms most: the class in question, or else the one that is given least."""
+        """The worst answer: the class in question, the furthest grade, or the one that is given least."""
+        if settings.ordered and correction.class_ is None:
+            return np.where(2 * actual < len(by_answer) - 1, len(by_answer) - 1, 0)
         first, second = sorted(range(len(by_answer)), key=lambda at: (at != correction.class_, given[at]))[:2]
         return np.where(actual == first, second, first)
 
     given, weights = checking.checked, by_answer[tally.cells.predicted]
     additions = []
-    if answered := correction.answered(incomplete):
-        known = cells_of(answered, settings)
+    if correction.answered(incomplete):
+        known = cells_with_mass(correction.answered)
         answers = wrong(known.actual) if correction.scored else known.predicted
-        additions.append((Cells(known.actual, answers, known.count), by_answer[known.predicted]))
+        additions.append((replace(known, predicted=answers), by_answer[known.predicted]))
     if correction.unanswered and incomplete.unanswered:
-        lacking = cells_of({name: {name: cases} for name, cases in incomplete.unanswered.items()}, settings)
+        lacking = cells_with_mass(
+            lambda each: {name: {name: cases} for name, cases in each.unanswered.items()}
+        )
         heavy = np.full(len(lacking.count), unanswered_weight)
-        additions.append((Cells(lacking.actual, wrong(lacking.actual), lacking.count), heavy))
+        additions.append((replace(lacking, predicted=wrong(lacking.actual)), heavy))
     for cells, heavy in additions:
         tally, origins = with_cases(tally, cells)
         weights = np.append(weights, heavy[origins])
@@ -144,12 +159,14 @@ def completed(tally: Tally, incomplete: Incomplete, correction: Correction, sett
 def uneven_truth(tally: Tally, settings: Settings) -> UnevenTruth | None:
     if tally.incomplete is None or not tally.incomplete.unchecked:
         return None
-    checking = Checking.of(tally.cells, tally.incomplete, settings)
+    checking = Checking.of(replace(tally.cells, weight=None), tally.incomplete, settings)
     if not checking.is_uneven(settings.level):
         return None
     if checking.never_checked:
         return UnevenTruth([settings.classes[at] for at in checking.never_checked], {})
-    whole = completed(Tally(tally.cells), tally.incomplete, Correction(unchecked=True), settings)
+    if tally.incomplete_mass and not cases_in(tally.incomplete_mass.unchecked):
+        return None  # the weights of the checked cases already stand for them
+    whole = completed(tally.counts_alone(), tally.incomplete, Correction(unchecked=True), settings)
     results = [evaluate(each.cells, settings).metrics for each in whole.weighted()]
     return UnevenTruth(
         [], {name: widest([each[name] for each in results]) for name in _MAIN if name in results[0]}

@@ -6,10 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.compute.scores.score_rows import ScoreRows
-from reportgen.compute.tally import Cells, Floats, Ints, Rival, ScoreColumn, Scored, Settings, Tally
-
-# Weights are whole numbers that add up to this, so that all sums of them stay exact.
-_MASS = 2**48
+from reportgen.compute.tally import MASS, Cells, Floats, Ints, Rival, ScoreColumn, Scored, Settings, Tally
 
 
 def prevalence_weights(masses: Floats, settings: Settings) -> Floats | None:
@@ -23,14 +20,19 @@ def prevalence_weights(masses: Floats, settings: Settings) -> Floats | None:
 def reweighted(tally: Tally, weights: Floats) -> Tally:
     """Each case counts as its cell's weight says. The scale of the weights changes nothing."""
     cells = tally.cells
-    unit = np.maximum(np.rint(weights * (_MASS / (weights @ cells.count))), 1).astype(np.int64)
+    factors = weights * (MASS / (weights @ cells.mass))
+    if cells.weight is None:
+        factors = np.maximum(np.rint(factors), 1)
+
+    def times(masses: Ints | int, by: Floats) -> Ints:
+        return np.maximum(np.rint(masses * by), 1).astype(np.int64)
 
     def heavier(_: int, column: ScoreColumn) -> ScoreColumn:
-        each = unit.repeat(column.sizes)
-        return replace(column, weights=each if column.weights is None else each * column.weights)
+        own = 1 if column.weights is None else column.weights
+        return replace(column, weights=times(own, factors.repeat(column.sizes)))
 
     return Tally(
-        replace(cells, unit=unit),
+        replace(cells, weight=times(cells.mass, factors)),
         _mapped(tally.scores, heavier),
         challengers={
             name: Rival(rival.predicted, _mapped(rival.scores, heavier))
@@ -72,7 +74,7 @@ def with_cases(tally: Tally, added: Cells) -> tuple[Tally, Ints]:
                 column,
                 sizes=np.append(column.sizes, np.ones_like(answers)),
                 values=np.append(column.values, np.where(answers == key, ends[1], ends[0])),
-                weights=np.append(weights, added.count),
+                weights=np.append(weights, added.mass),
             )
 
         return _mapped(scored, appended)
@@ -85,6 +87,8 @@ def with_cases(tally: Tally, added: Cells) -> tuple[Tally, Ints]:
             None
             if cells.cluster is None or added.cluster is None
             else np.append(cells.cluster, added.cluster),
+            None if cells.weight is None else np.append(cells.weight, added.mass),
+            cells.scale,
         ),
         longer(tally.scores, added.predicted),
         challengers={
@@ -102,7 +106,8 @@ def _in_clusters(added: Cells, clusters: Ints, cases: int) -> tuple[Cells, Ints]
     count = np.full(len(origins), size)
     count[pieces.cumsum() - 1] = added.count - (pieces - 1) * size
     cluster = clusters.max() + 1 + np.arange(len(count))
-    return replace(added.take(origins), count=count, cluster=cluster), origins
+    weight = None if added.weight is None else added.unit[origins] * count
+    return replace(added.take(origins), count=count, cluster=cluster, weight=weight), origins
 
 
 def _mapped(scored: Scored | None, change: Callable[[int, ScoreColumn], ScoreColumn]) -> Scored | None:

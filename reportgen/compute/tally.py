@@ -1,7 +1,8 @@
 """What is left of a dataset once its rows are counted: the input of every computation."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from reportgen.report.evaluation import Incomplete
 from reportgen.report.parts import PeriodUnit, Pooled
 from reportgen.report.record import Level
 
+MASS = 2**48  # weights are whole numbers that add up to about this, so that all sums of them stay exact
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -27,6 +29,8 @@ class Settings:
     prevalence: float | None = None
     favourable: int | None = None
     level: Level = field(default_factory=Level)
+    ordered: bool = False
+    cut_off: bool = True  # if not, every case of a tally has the negative answer, which is never reported
 
 
 @dataclass(frozen=True)
@@ -37,15 +41,29 @@ class Cells:
     predicted: Ints
     count: Ints
     cluster: Ints | None = None  # any integer id
-    unit: Ints | None = None  # if the cases are weighted, the mass of one
+    weight: Ints | None = None  # the mass of the cell, whose cases all weigh about the same
+    scale: float | None = None  # if those are sampling weights, what a mass of 1 is to the user
 
     @property
     def mass(self) -> Ints:
-        return self.count if self.unit is None else self.count * self.unit
+        return self.count if self.weight is None else self.weight
+
+    @cached_property
+    def unit(self) -> Ints:
+        """The mass of one case."""
+        return np.maximum(self.mass // np.maximum(self.count, 1), 1)
 
     def take(self, index: Ints) -> "Cells":
-        cluster, unit = (None if each is None else each[index] for each in (self.cluster, self.unit))
-        return Cells(self.actual[index], self.predicted[index], self.count[index], cluster, unit)
+        cluster, weight = (None if each is None else each[index] for each in (self.cluster, self.weight))
+        return Cells(
+            self.actual[index], self.predicted[index], self.count[index], cluster, weight, self.scale
+        )
+
+    def only(self, kept: Flags) -> "Cells":
+        """The other cells stay, empty."""
+        return replace(
+            self, count=self.count * kept, weight=None if self.weight is None else self.weight * kept
+        )
 
 
 @dataclass(frozen=True)
@@ -54,7 +72,7 @@ class ScoreColumn:
 
     sizes: Ints
     values: Floats
-    weights: Ints | None = None  # cases a value; None is one each
+    weights: Ints | None = None  # the mass of each value; None is one case each
     # A remote engine merged near scores, and `values` holds the mean of each bin.
     binned: bool = False
     # If binned: the values whose bin held that one score and no other, so that ties there are real.
@@ -68,6 +86,7 @@ class Scored:
     kind: Literal["score", "probability"]
     columns: dict[int, ScoreColumn]  # by class: the positive one, or with more than two classes all
     threshold: float | None = None
+    falling: bool = False  # the columns hold minus the user's scores; the threshold is the user's
 
 
 @dataclass(frozen=True)
@@ -115,3 +134,8 @@ class Tally:
     timeline: Timeline | None = None
     challengers: dict[str, Rival] = field(default_factory=dict)
     incomplete: Incomplete | None = None
+    incomplete_mass: Incomplete | None = None  # of the same cases, if they have sampling weights
+    declines: bool = False  # giving no answer is an outcome of its own
+
+    def counts_alone(self) -> "Tally":
+        return Tally(self.cells, incomplete_mass=self.incomplete_mass)

@@ -17,10 +17,11 @@ from pydantic import (
 )
 
 from reportgen.config.keys import KeyPath, Keys, Objection, Text, suggest
-from reportgen.config.window import Window, needs_window
+from reportgen.config.window import Lag, Window, needs_window
 from reportgen.report.parts import PeriodUnit
 
 Classes = Mapping[str, tuple[str, ...]]  # with their other spellings
+ANY_ANSWER = ("any",)  # as no_answer
 MAX_CASES = 2**53  # counts above it are not exact in JSON or in floating point
 
 
@@ -42,6 +43,10 @@ class ColumnRef(Keys):
 
 class LabelRef(ColumnRef):
     values: dict[str, Text] = Field({}, description="What this column writes for each class: value: class.")
+
+
+class ScoreRef(ColumnRef):
+    higher: Text | None = Field(None, description="The class that it points to. Default: the positive one.")
 
 
 class SliceRef(ColumnRef):
@@ -103,6 +108,7 @@ def _text_encoding(name: str) -> str:
 
 AnyColumn = Annotated[ColumnRef, BeforeValidator(_named, str | ColumnRef)]
 LabelColumn = Annotated[LabelRef, BeforeValidator(_named, str | LabelRef)]
+ScoredColumn = Annotated[ScoreRef, BeforeValidator(_named, str | ScoreRef)]
 SliceColumn = Annotated[SliceRef, BeforeValidator(_named, str | SliceRef)]
 KeyColumn = Annotated[KeyRef, BeforeValidator(_named, str | KeyRef)]
 Slice = Annotated[
@@ -145,7 +151,7 @@ class Answers(Keys):
     predicted: LabelColumn | None = None
     probability: AnyColumn | None = Field(None, description="Of the positive class, from 0 to 1.")
     confidence: AnyColumn | None = Field(None, description="The probability of the class in predicted.")
-    score: AnyColumn | None = Field(None, description="Any number that is higher for the positive class.")
+    score: ScoredColumn | None = Field(None, description="Any number that is higher for the positive class.")
     probabilities: dict[Text, AnyColumn] = Field({}, description="class: column, for every class.")
     threshold: float | None = Field(None, description="A score at or above it is a positive prediction.")
 
@@ -156,6 +162,10 @@ class Answers(Keys):
     @property
     def has_scores(self) -> bool:
         return self.has_probabilities or self.score is not None
+
+    @property
+    def has_cut_off(self) -> bool:
+        return bool(self.predicted or self.probabilities or self.threshold is not None or not self.has_scores)
 
 
 class Dataset(Answers, FileSource):
@@ -173,6 +183,10 @@ class Dataset(Answers, FileSource):
 
     actual: LabelColumn | None = Field(None, description="The column that holds the truth.")
     count: AnyColumn | None = Field(None, description="How many cases each row stands for.")
+    weight: AnyColumn | None = Field(None, description="A sampling weight; with count, that of each case.")
+    no_answer: Annotated[tuple[Text, ...], BeforeValidator(_listed, str | list[str])] = Field(
+        (), description="Answers that are no class, such as equivocal; or any."
+    )
     missing: Literal["refuse", "exclude"] = "refuse"
     missing_values: Annotated[tuple[Text, ...], BeforeValidator(_listed, str | list[str])] = Field(
         (), description="Labels, scores and dates that stand for an empty cell, such as NA or -999."
@@ -188,6 +202,7 @@ class Dataset(Answers, FileSource):
     timezone: Annotated[Text, AfterValidator(_time_zone)] = "UTC"
     period: PeriodUnit | None = None
     window: Window | None = None
+    lag: Lag | None = Field(None, description="Moves the window back, as in 12 months.")
 
 
 _CELLS = ("tp", "fp", "fn", "tn")
@@ -207,9 +222,14 @@ def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterato
         )
     yield from _values(dataset.actual, (*at, "actual"), classes)
     yield from _answers(dataset, at, classes)
-    for value in dataset.missing_values:
-        if any(value in (name, *spellings) for name, spellings in classes.items()):
-            yield Objection((*at, "missing_values"), f"{value!r} is also a class.")
+    for key in ("missing_values", "no_answer"):
+        for value in getattr(dataset, key):
+            if any(value in (name, *spellings) for name, spellings in classes.items()):
+                yield Objection((*at, key), f"{value!r} is also a class.")
+    if dataset.no_answer and not dataset.predicted:
+        yield Objection((*at, "no_answer"), "needs predicted, the column of answers.", ("predicted",))
+    if dataset.lag and not isinstance(dataset.window, str):
+        yield Objection((*at, "lag"), "moves a window such as previous quarter. Add one.", ("window",))
     for name, challenger in dataset.challengers.items():
         if name == "baseline":
             yield Objection((*at, "challengers", name), "is the majority rule's name; choose another.")
@@ -269,7 +289,7 @@ def _answers(answers: Answers, at: KeyPath, classes: Classes) -> Iterator[Object
     if len(scores) > 1:
         yield Objection(at, f"has both {scores[0]} and {scores[1]}; keep one.")
     elif not scores and answers.predicted is None:
-        yield Objection(at, "needs predicted, or a score or probability with a threshold.", keys)
+        yield Objection(at, "needs predicted, or a score or probability.", keys)
     elif answers.probabilities:
         yield from _known_classes(answers.probabilities, (*at, "probabilities"), classes)
         if lacking := [name for name in classes if name not in answers.probabilities]:
@@ -286,8 +306,8 @@ def _answers(answers: Answers, at: KeyPath, classes: Classes) -> Iterator[Object
         )
     elif scores and len(classes) > 2:
         yield Objection((*at, scores[0]), "is for two classes; with more, write probabilities.")
-    elif scores and answers.predicted is None and answers.threshold is None:
-        yield Objection(at, "needs predicted or threshold: a threshold is never guessed.", keys)
+    elif answers.score and (higher := answers.score.higher) and higher not in classes:
+        yield Objection((*at, "score", "higher"), f"{higher!r} is not a class. {suggest(higher, classes)}")
     if answers.threshold is None:
         return
     if not scores or len(classes) > 2:
@@ -315,7 +335,12 @@ def column_refs(dataset: Dataset) -> list[tuple[str, ColumnRef]]:
         own = {key: getattr(answers, key) for key in ("predicted", "probability", "confidence", "score")}
         own |= {f"probabilities.{class_}": ref for class_, ref in answers.probabilities.items()}
         refs += [(f"challengers.{name}.{key}" if name else key, ref) for key, ref in own.items()]
-    refs += [("count", dataset.count), ("date", dataset.date), ("cluster", dataset.cluster)]
+    refs += [
+        ("count", dataset.count),
+        ("weight", dataset.weight),
+        ("date", dataset.date),
+        ("cluster", dataset.cluster),
+    ]
     refs += [("slices", ref) for crossed in dataset.slices for ref in crossed]
     return [(key, ref) for key, ref in refs if ref is not None]
 

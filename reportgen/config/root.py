@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
-from reportgen.config.dataset import Dataset, dataset_problems
+from reportgen.config.dataset import Dataset, dataset_problems, models_of
 from reportgen.config.email import Email
 from reportgen.config.keys import Keys, Objection, Text, suggest
 from reportgen.config.looks import Layout, Model, Signatory, Signature
-from reportgen.config.requirement import Requirement, requirement_problems
+from reportgen.config.requirement import Context, Requirement, requirement_problems
 from reportgen.resources import languages, profiles
 
 MAX_CLASSES = 5_000
+MAX_GRADES = 200
 
 
 class Costs(Keys):
@@ -36,6 +37,13 @@ def _with_spellings(classes: Any) -> Any:
     return named
 
 
+def _confidence(level: float) -> float:
+    if not 0.5 <= level <= 0.99:
+        hint = f"; for {level:g}%, write {level / 100:g}" if 50 <= level <= 99 else ""
+        raise ValueError(f"is not from 0.5 to 0.99{hint}")
+    return level
+
+
 class Config(Keys):
     title: Text | None = None
     language: Text = "en"
@@ -50,6 +58,8 @@ class Config(Keys):
     positive: Text | None = Field(None, description="The class to be found. Required with two classes.")
     favourable: Text | None = Field(None, description="The answer that a person wants. Gives impact ratios.")
     min_group: int = Field(10, ge=1, description="Groups and periods with fewer cases are not shown.")
+    ordered: bool = Field(False, description="The classes are grades, in the order declared.")
+    confidence_level: Annotated[float, AfterValidator(_confidence)] = Field(0.95, description="Two-sided.")
     interval: Literal["wilson", "exact"] = "wilson"
     datasets: dict[Text, Dataset] = Field(min_length=1, description="The first one leads the report.")
 
@@ -84,6 +94,10 @@ class Config(Keys):
         """What the config's paths are relative to."""
         return self._file.parent if self._file else Path.cwd()
 
+    @property
+    def cut_off(self) -> bool:
+        return next(iter(self.datasets.values())).has_cut_off
+
     def index_of(self, class_: str | None) -> int | None:
         return None if class_ is None else list(self.classes).index(class_)
 
@@ -110,10 +124,28 @@ def broken_rules(config: Config) -> Iterator[Objection]:
         yield Objection(("prevalence",), "gives predictive values, which need a reference standard.")
     for name, dataset in config.datasets.items():
         yield from dataset_problems(dataset, ("datasets", name), config.classes)
+    yield from _cut_offs(config)
+    given = frozenset(
+        key for key in ("ordered", "reference_standard", "favourable", "costs") if getattr(config, key)
+    )
     for index, requirement in enumerate(config.requirements):
-        yield from requirement_problems(
-            requirement, ("requirements", index), config.datasets, config.classes, config.reference_standard
-        )
+        context = Context(config.datasets, config.classes, given)
+        yield from requirement_problems(requirement, ("requirements", index), context)
+
+
+def _cut_offs(config: Config) -> Iterator[Objection]:
+    """Models and datasets are set side by side, so all give answers or none does."""
+    keys = ("predicted", "threshold", "counts")
+    models = [
+        (("datasets", name, *(("challengers", rival) if rival else ())), answers.has_cut_off)
+        for name, dataset in config.datasets.items()
+        for rival, answers in models_of(dataset)
+    ]
+    others = "the other models and datasets have one" if any(has for _, has in models) else ""
+    needed_by = others or ("" if config.reference_standard else "agreement with a comparator needs one")
+    for path, has_cut_off in models:
+        if needed_by and not has_cut_off and len(config.classes) == 2:
+            yield Objection(path, f"needs predicted or threshold: {needed_by}, and none is guessed.", keys)
 
 
 def _classes(config: Config) -> Iterator[Objection]:
@@ -122,6 +154,8 @@ def _classes(config: Config) -> Iterator[Objection]:
         for spelling in spellings:
             if owners.setdefault(spelling, name) != name:
                 yield Objection(("classes", name), f"{spelling!r} already stands for {owners[spelling]!r}.")
+    if config.ordered and not 2 < len(config.classes) <= MAX_GRADES:
+        yield Objection(("ordered",), f"needs from 3 to {MAX_GRADES} classes.")
     if len(config.classes) > 2:
         for key in ("positive", "costs", "prevalence"):
             if getattr(config, key) is not None:

@@ -12,6 +12,8 @@ _ANALYSIS = {
     "favourable",
     "min_group",
     "interval",
+    "ordered",
+    "confidence_level",
     "datasets",
     "costs",
     "prevalence",

@@ -1,6 +1,7 @@
 """The days that a run covers, and the paths that are named after them."""
 
 import re
+from calendar import monthrange
 from datetime import date, timedelta
 from typing import Annotated, Any, Self
 
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag,
 from reportgen.config.keys import Keys
 
 _RELATIVE = re.compile(r"previous (?:([1-9]\d{0,2}) )?(day|week|month|quarter|year)s?")
+_LAG = re.compile(r"([1-9]\d{0,2}) (day|week|month|quarter|year)s?")
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _PLACEHOLDER = re.compile(r"\{(as_of|from|to)(?::([^{}]+))?\}")
 
@@ -52,7 +54,27 @@ Window = Annotated[
 ]
 
 
-def window_days(window: str | FixedWindow | None, as_of: date) -> tuple[date, date] | None:
+def _lag(text: str) -> str:
+    phrase = " ".join(text.lower().split())
+    if not _LAG.fullmatch(phrase):
+        raise ValueError("is not a length of time; write one like 12 months or 30 days")
+    return phrase
+
+
+Lag = Annotated[str, AfterValidator(_lag)]
+
+
+def _earlier(day: date, lag: str | None) -> date:
+    number, unit = _LAG.findall(lag)[0] if lag else (0, "day")
+    if unit not in _MONTHS:
+        return day - timedelta(int(number) * (7 if unit == "week" else 1))
+    year, month = divmod(day.year * 12 + day.month - 1 - int(number) * _MONTHS[unit], 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def window_days(
+    window: str | FixedWindow | None, as_of: date, lag: str | None = None
+) -> tuple[date, date] | None:
     """The first and last day. A relative window is whole units that end before `as_of`'s own."""
     if not isinstance(window, str):
         return None if window is None else (window.first, window.last)
@@ -64,7 +86,8 @@ def window_days(window: str | FixedWindow | None, as_of: date) -> tuple[date, da
     else:
         after = as_of - timedelta(as_of.weekday() if unit == "week" else 0)
         first = after - timedelta(units * (7 if unit == "week" else 1))
-    return first, after - timedelta(1)
+    first, after = _earlier(first, lag), _earlier(after, lag)
+    return first, max(first, after - timedelta(1))
 
 
 def needs_window(path: str) -> bool:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from datetime import date
+from functools import cached_property
+from math import ceil, fsum, log2
 
 import numpy as np
 
-from reportgen.compute.tally import Ints
-from reportgen.config.dataset import MAX_CASES
+from reportgen.compute.tally import MASS, Floats, Ints
+from reportgen.config.dataset import ANY_ANSWER, MAX_CASES
 from reportgen.counting.blanks import BLANK
 from reportgen.counting.faults import Locator, cases_of, refuse_bad_numbers, shown
 from reportgen.counting.query import UNDECIDED, Query, State
@@ -21,9 +23,10 @@ from reportgen.counting.raw_values import (
     unknown_label,
 )
 from reportgen.counting.roles import Predictor
-from reportgen.counting.spelling import Labels, is_empty
+from reportgen.counting.spelling import Labels, is_empty, meaning
+from reportgen.counting.weights import EMPTY_BAND, FAULTY, ZERO, bases
 from reportgen.errors import DataError
-from reportgen.report.evaluation import Exclusion, Rows
+from reportgen.report.evaluation import ON_PURPOSE, Exclusion, Rows
 from reportgen.report.source import Merge
 from reportgen.sources.columns import title
 from reportgen.sources.join import Joined
@@ -46,18 +49,20 @@ class Account:
         }
         self._excluded: Counter[Exclusion] = Counter()
         self.left_out: dict[Exclusion, Mask] = {}
-        weights = raw.keys["weight"].map(read_count) if roles.dataset.count else np.ones_like(raw.rows)
+        repeats = raw.keys["repeats"].map(read_count) if roles.dataset.count else np.ones_like(raw.rows)
         # A row that is left out anyway need not have a count, and is then one case.
-        self.weights: Ints = np.where(weights < 0, 1, weights)
-        if float(raw.rows @ self.weights.astype(np.float64)) > MAX_CASES:
+        self.repeats: Ints = np.where(repeats < 0, 1, repeats)
+        if float(raw.rows @ self.repeats.astype(np.float64)) > MAX_CASES:
             raise DataError(f"{roles.table.name}: the counts add up to more than {MAX_CASES:,} cases.")
-        self.cases: Ints = raw.rows * self.weights
+        self.cases: Ints = raw.rows * self.repeats
         self.evaluated: Mask = self.cases > 0
+        self._declined = {key: self._declines(key) for key in roles.labels}
         self.classes = self._classes()
+        self.bands = raw.keys["band"].integers(EMPTY_BAND) if roles.dataset.weight else None
         self.days: Ints | None = None
 
         self._leave_out_the_irrelevant()
-        self._refuse_faults(weights)
+        self._refuse_faults(repeats)
         self._leave_out_the_incomplete()
         if not self.evaluated.any():
             raise self._nothing_left()
@@ -65,6 +70,18 @@ class Account:
     @property
     def rows(self) -> Rows:
         return Rows(int(self.cases[self.evaluated].sum()), int(self.cases.sum()), dict(self._excluded))
+
+    @cached_property
+    def weighing(self) -> tuple[Floats, float] | None:
+        """Each entry's mass, and what a mass of 1 is to the user."""
+        if self.bands is None or self.raw.ratios is None:
+            return None
+        weights = self.raw.ratios * bases(self.bands) * self.repeats
+        purposeful = np.logical_or.reduce(
+            [self.bands >= ZERO, *(self.left_out[why] for why in ON_PURPOSE if why in self.left_out)]
+        )
+        scale = 2.0 ** ceil(log2(fsum(weights[~purposeful].tolist()))) / MASS
+        return np.where(purposeful, 0, weights) / scale, scale
 
     @property
     def rounded_probabilities(self) -> int:
@@ -96,8 +113,22 @@ class Account:
         }
         for key, labels in self._labels.items():
             lacking = self._lacks(self.roles[self.roles.labels[key]])
-            classes[key] = np.where(lacking, EMPTY, read_classes(keys[key], labels))
+            classes[key] = np.where(lacking | self._declined[key], EMPTY, read_classes(keys[key], labels))
         return classes
+
+    def _declines(self, key: str) -> Mask:
+        words, labels = self.roles.dataset.no_answer, self._labels[key]
+        if not words or key == "actual":
+            return np.zeros(len(self.cases), dtype=bool)
+        meant = set(map(meaning, words))
+
+        def declines(value: str | None) -> bool:
+            return (words == ANY_ANSWER or meaning(value or "") in meant) and not labels.candidates(
+                value or ""
+            )
+
+        declined: Mask = self.raw.keys[key].map(declines, bool)
+        return declined & ~self._lacks(self.roles[self.roles.labels[key]])
 
     def _unscored(self, model: Predictor) -> Mask:
         return ~np.isin(self.raw.keys[model.state_key].integers(), (State.SOUND, State.ROUNDED))
@@ -150,19 +181,33 @@ class Account:
                 if self._excluded["outside_window"] and not (self.evaluated & (days != EMPTY)).any():
                     raise self._nothing_left()
         self._leave_out("filter_undecided", undecided)
+        if self.bands is not None:
+            self._leave_out("zero_weight", self.bands == ZERO)
 
-    def _refuse_faults(self, weights: Ints) -> None:
+    def _refuse_faults(self, repeats: Ints) -> None:
         roles, chosen = self.roles, self.evaluated
         if isinstance(roles.table, Joined):
             roles.table.refuse_duplicates(self.locator.condition(chosen))
-        uncounted = chosen & (weights < 0) & ~self._unlabelled
+        uncounted = chosen & (repeats < 0) & ~self._unlabelled
         if roles.dataset.count and (faulty := uncounted & ~self._lacks(roles[roles.dataset.count])).any():
             column = roles[roles.dataset.count]
             place = self.locator.first(faulty, column.sql)
             raise DataError(
                 f"{place.where}: {shown(place.value)} in {title(column)!r} is not a count. "
-                "Write a whole number, 0 or more, with no separator of thousands."
+                "Write a whole number, 0 or more, with no separator of thousands. "
+                "If it is a sampling weight, write weight in place of count."
             )
+        if roles.dataset.weight and self.bands is not None:
+            column = roles[roles.dataset.weight]
+            # A case that was never checked need not have a weight: the checked ones then stand for it.
+            empty = (self.bands == EMPTY_BAND) & (self.classes["actual"] != EMPTY)
+            if (faulty := chosen & (empty | (self.bands == FAULTY))).any():
+                place = self.locator.first(faulty, column.sql)
+                raise DataError(
+                    f"{place.where}: {shown(place.value)} in {title(column)!r} is not a weight "
+                    f"({cases_of(int(self.cases[faulty].sum()))} in all). Write how many cases of the "
+                    "population the row stands for, or 0 to leave it out."
+                )
         for key, labels in self._labels.items():
             if (faulty := chosen & (self.classes[key] == UNKNOWN)).any():
                 name = title(roles[roles.labels[key]])
@@ -189,6 +234,7 @@ class Account:
         reason: Exclusion = "missing_challenger" if model.name else "missing_prediction"
         self._unmatched(reason if model.name else "no_matching_prediction", predicted + scores)
         for column in predicted:
+            self._leave_out(reason if model.name else "no_answer", self._declined[model.predicted_key])
             self._missing(reason, self.classes[model.predicted_key] == EMPTY, title(column))
         if scores:
             self._missing(reason, self._unscored(model), "probabilities" if scores[1:] else title(scores[0]))

@@ -13,9 +13,11 @@ import numpy as np
 from reportgen.compute.tally import ScoreColumn
 from reportgen.counting.faults import one_of
 from reportgen.counting.model_scores import score_sql
+from reportgen.counting.query import RATIO
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.roles import Predictor
 from reportgen.counting.second_scan import Evaluated
+from reportgen.counting.weights import whole
 from reportgen.sources.sql import double, number, text
 
 MAX_AUC_ERROR = 1e-4
@@ -36,12 +38,14 @@ def _fetch(
     """The column, and the most that it could move AUC."""
     wholes, reals = array("q"), array("d")
     query = _query(evaluated, model, class_, on_grid=on_grid)
-    for cell, count, (bin_, *figures) in evaluated.run(query, ("bin", "low", "high", "mean")):
+    for cell, count, (bin_, *figures) in evaluated.run(query, ("bin", "low", "high", "mean", "ratio")):
         wholes.extend((cell, count, int(bin_)))
         reals.extend(figures)
     cells, cases, bins = np.asarray(wholes).reshape(-1, 3).T
-    lows, highs, means = np.asarray(reals).reshape(-1, 3).T
+    lows, highs, means, ratios = np.asarray(reals).reshape(-1, 4).T
     evaluated.check(cells, cases)
+    if evaluated.ratio_masses is not None:
+        cases = whole(cases * ratios * evaluated.ratio_masses[cells])
 
     examples, bins = combinations([bins])
     low, high = np.full(len(examples), np.inf), np.full(len(examples), -np.inf)
@@ -86,7 +90,11 @@ def _query(evaluated: Evaluated, model: Predictor, class_: int, *, on_grid: bool
     positives = int(account.cases[own].sum())
     negatives = account.rows.evaluated - positives
     positive = one_of(text("actual"), account.raw.keys["actual"].among(own))
-    cases = f"n * {number(replace(roles[roles.dataset.count], sql='weight'))}" if roles.dataset.count else "n"
+    cases = (
+        f"n * {number(replace(roles[roles.dataset.count], sql='repeats'))}" if roles.dataset.count else "n"
+    )
+
+    ratio = RATIO if roles.dataset.weight else "1"
 
     def parts(p: str, q: str) -> str:
         return (
@@ -103,8 +111,10 @@ def _query(evaluated: Evaluated, model: Predictor, class_: int, *, on_grid: bool
     merged = f"2 * {start} + {alone} + {above('lowest')} + floor({_level('lowest', model)})"
     return f"""
         WITH fine AS (
-            SELECT {keys}, step, count(*) AS n, min(score) AS low, max(score) AS high, sum(score) AS total
-            FROM (SELECT {keys}, {score} AS score, {step} AS step FROM {evaluated.rows}) AS stepped
+            SELECT {keys}, step, count(*) AS n, min(score) AS low, max(score) AS high, sum(score) AS total,
+                sum(ratio) AS ratios
+            FROM (SELECT {keys}, {score} AS score, {step} AS step, {ratio} AS ratio
+                FROM {evaluated.rows}) AS stepped
             GROUP BY {keys}, step
         ), steps AS (
             SELECT step, min(low) AS lowest,
@@ -120,6 +130,6 @@ def _query(evaluated: Evaluated, model: Predictor, class_: int, *, on_grid: bool
             FROM running
         )
         SELECT {keys}, bin, CAST(sum(n) AS BIGINT) AS n, min(low) AS low, max(high) AS high,
-            sum(total) / sum(n) AS mean
+            sum(total) / sum(n) AS mean, CAST(sum(ratios) AS DOUBLE) / CAST(sum(n) AS DOUBLE) AS ratio
         FROM fine JOIN bins ON fine.step = bins.step GROUP BY {keys}, bin
     """

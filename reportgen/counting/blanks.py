@@ -40,7 +40,7 @@ def _empty_where_used(query: Query, raw: RawCounts) -> Mask:
     empty: Mask = keys["actual"].map(is_empty, bool)
     if not empty.any():
         return empty
-    for key in {*roles.labels, *roles.slices.values(), "day_key", "weight"} & set(keys):
+    for key in {*roles.labels, *roles.slices.values(), "day_key", "repeats", "band"} & set(keys):
         empty &= keys[key].map(is_empty, bool)
     for model in roles.models:
         if model.scores:
@@ -56,4 +56,5 @@ def _split(raw: RawCounts, blank: np.ndarray) -> RawCounts:
     origins, marks = parts.nonzero()
     keys = {key: Coded(coded.values, coded.codes[origins]) for key, coded in raw.keys.items()}
     clusters = None if raw.clusters is None else raw.clusters[origins]
-    return RawCounts(keys | {BLANK: Coded(["0", "1"], marks)}, parts[origins, marks], clusters)
+    ratios = None if raw.ratios is None else raw.ratios[origins]
+    return RawCounts(keys | {BLANK: Coded(["0", "1"], marks)}, parts[origins, marks], clusters, ratios)

@@ -1,11 +1,12 @@
 """The evaluated entries merged into cells, in an order that depends on nothing but their values."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.compute.tally import Cells, Ints, Rival, ScoreColumn, Scored, Tally, Timeline
+from reportgen.compute.tally import Cells, Floats, Ints, Rival, ScoreColumn, Scored, Tally, Timeline
 from reportgen.config.dataset import slice_name
 from reportgen.counting.account import Account
 from reportgen.counting.group_names import cross, name_groups
@@ -13,6 +14,7 @@ from reportgen.counting.incomplete import incomplete_by, is_incomplete
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.raw_values import first_and_last
 from reportgen.counting.roles import Predictor
+from reportgen.counting.weights import bases, whole
 from reportgen.report.parts import PeriodUnit
 
 ScoreColumns = dict[tuple[int, int], ScoreColumn]  # by model and class
@@ -25,7 +27,8 @@ class CellIndex:
         chosen, clusters = account.evaluated, account.raw.clusters
         classes = {key: values[chosen] for key, values in account.classes.items()}
         incomplete = is_incomplete(account)
-        self._incomplete = incomplete_by(account, incomplete, np.zeros(incomplete.sum(), np.int64)).get(0)
+        together = np.zeros(incomplete.sum(), np.int64)
+        self._incomplete = incomplete_by(account, incomplete, together).get(0)
         named = {ref: name_groups(account, ref, incomplete) for ref in roles.slices}
         self.dates = None if account.days is None else first_and_last(account.days[chosen])
 
@@ -38,6 +41,8 @@ class CellIndex:
         if clusters is not None:
             clusters = combinations([clusters[chosen]])[1]
             columns.append(clusters)
+        if account.bands is not None:
+            columns.append(account.bands[chosen])
         examples, numbers = combinations(columns)
 
         self.cell_of_entry: Ints = np.full(len(chosen), -1)  # -1 where it is not evaluated
@@ -49,6 +54,16 @@ class CellIndex:
             sums(numbers, account.cases[chosen], len(examples)),
             None if clusters is None else clusters[examples],
         )
+        self.ratio_masses: Floats | None = None  # by cell: the mass that a row's ratio of 1 stands for
+        self._incomplete_mass = None
+        if account.weighing and account.bands is not None:
+            masses, scale = account.weighing
+            weight = sums(numbers, whole(masses[chosen]), len(examples))
+            self.cells = replace(self.cells, weight=weight, scale=scale)
+            self.ratio_masses = bases(account.bands[chosen][examples]) / scale
+            self._incomplete_mass = incomplete_by(
+                account, incomplete, together, np.rint(masses).astype(np.int64)
+            ).get(0)
         self._slices = {
             slice_name(refs): cross(account, refs, [named[ref] for ref in refs], examples, incomplete)
             for refs in roles.dataset.slices
@@ -64,7 +79,14 @@ class CellIndex:
             str(model.name): Rival(self._answers[model.number], _scored(model, scores)) for model in rivals
         }
         return Tally(
-            self.cells, _scored(lead, scores), self._slices, self._timeline, challengers, self._incomplete
+            self.cells,
+            _scored(lead, scores),
+            self._slices,
+            self._timeline,
+            challengers,
+            self._incomplete,
+            self._incomplete_mass,
+            bool(self._roles.dataset.no_answer),
         )
 
 
@@ -72,7 +94,9 @@ def _scored(model: Predictor, scores: ScoreColumns) -> Scored | None:
     columns = {at: column for (number, at), column in scores.items() if number == model.number}
     if not columns:
         return None
-    return Scored("probability" if model.is_probability else "score", columns, model.answers.threshold)
+    return Scored(
+        "probability" if model.is_probability else "score", columns, model.answers.threshold, model.falling
+    )
 
 
 def period_starts(ordinals: Ints, unit: PeriodUnit) -> NDArray[np.datetime64]:

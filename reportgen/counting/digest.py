@@ -10,7 +10,7 @@ from reportgen.compute.tally import ScoreColumn, Tally
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.spelling import group_identity
 
-_SUMS = ("count", "scores")
+_SUMS = ("count", "weight", "scores")
 
 
 def tally_sha256(tally: Tally, classes: Sequence[str]) -> str:
@@ -39,6 +39,8 @@ def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.nd
     yield ("actual", list(classes)), cells.actual
     yield "predicted", cells.predicted
     yield "count", cells.count
+    if cells.weight is not None:
+        yield "weight", cells.weight
     if cells.cluster is not None:
         yield "cluster", cells.cluster
     for grouping in tally.slices.values():

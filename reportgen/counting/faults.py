@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from reportgen.compute.tally import Ints
+from reportgen.config.dataset import ANY_ANSWER
 from reportgen.config.root import MAX_CLASSES
 from reportgen.counting.query import NOT_A_NUMBER, Query, State, total
 from reportgen.counting.raw_counts import Mask, RawCounts
@@ -140,7 +141,9 @@ SLICE_ADVICE = (
 
 
 def watched_keys(query: Query) -> list[str]:
-    return [*query.roles.labels, *(key for ref, key in query.roles.slices.items() if not ref.edges)]
+    free_text = query.roles.dataset.no_answer == ANY_ANSWER
+    labels = ["actual"] if free_text else query.roles.labels
+    return [*labels, *(key for ref, key in query.roles.slices.items() if not ref.edges)]
 
 
 def too_many_values(query: Query, key: str, examples: Sequence[str | None]) -> DataError:

@@ -21,8 +21,10 @@ def is_incomplete(account: Account) -> Mask:
     return chosen
 
 
-def incomplete_by(account: Account, chosen: Mask, codes: Ints) -> dict[int, Incomplete]:
-    """`codes` has the part of each chosen entry of the account."""
+def incomplete_by(
+    account: Account, chosen: Mask, codes: Ints, amounts: Ints | None = None
+) -> dict[int, Incomplete]:
+    """`codes` has the part of each chosen entry of the account. `amounts` are added up in place of cases."""
     if not chosen.any():
         return {}
     names, reasons = account.roles.classes, list(account.left_out)
@@ -30,9 +32,12 @@ def incomplete_by(account: Account, chosen: Mask, codes: Ints) -> dict[int, Inco
     actual, answer = (
         account.classes[key][chosen] for key in ("actual", account.roles.models[0].predicted_key)
     )
+    if not account.roles.dataset.has_cut_off:
+        answer = np.full_like(answer, -1)
+    amounts = account.cases if amounts is None else amounts
     examples, numbers = combinations([codes, why, actual, answer])
     found = defaultdict(list)
-    for at, cases in zip(examples, sums(numbers, account.cases[chosen], len(examples)).tolist(), strict=True):
+    for at, cases in zip(examples, sums(numbers, amounts[chosen], len(examples)).tolist(), strict=True):
         truth, given = (None if each[at] < 0 else names[each[at]] for each in (actual, answer))
         found[int(codes[at])].append(_described(reasons[why[at]], truth, given, cases))
     return {code: combined(parts) for code, parts in found.items()}

@@ -55,7 +55,8 @@ class LocalTallier(Tallier):
             # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
             where = where and f"coalesce({where}, nullif({lacking} IS NOT NULL, FALSE))"
         self.query = Query(roles, where, lacking, singles)
-        self.statement = self.query.tally() if self.kind == "database" else None
+        self._totals = "n, ratios" if self.query.sums else "n"
+        self.statement = self.query.tally(also=self.query.sums) if self.kind == "database" else None
 
     def count(self) -> RawCounts:
         if not isinstance(self.query.roles.table, Joined):
@@ -64,16 +65,19 @@ class LocalTallier(Tallier):
         keys = [key for key in self.query.keys if key != "cluster_id"]
         values = {key: self._dictionary(key) for key in keys}
         codes = [f"coalesce(enum_code(CAST({key} AS {key}_values))::INTEGER + 1, 0) AS {key}" for key in keys]
-        columns = self._connection.execute(f"SELECT n, {', '.join(codes)} FROM tally").fetchnumpy()
+        columns = self._connection.execute(
+            f"SELECT {self._totals}, {', '.join(codes)} FROM tally"
+        ).fetchnumpy()
         raw = RawCounts(
             {key: Coded(values[key], np.asarray(columns[key])) for key in keys},
             np.asarray(columns["n"]),
             self._clusters(len(columns["n"])) if "cluster_id" in self.query.keys else None,
+            np.asarray(columns["ratios"]) if self.query.sums else None,
         )
         return set_blanks_apart(self.query, raw, lambda sql: self._connection.execute(sql).fetchall())
 
     def scores(self, account: Account, cell_index: CellIndex) -> ScoreColumns:
-        columns = exact_scores(self._scores, account.raw.rows, cell_index.cell_of_entry, account.weights)
+        columns = exact_scores(self._scores, account.raw.rows, cell_index.cell_of_entry, account.repeats)
         return of_models(columns, account, cell_index)
 
     def _refuse_ids(self) -> None:
@@ -91,9 +95,9 @@ class LocalTallier(Tallier):
 
     def _fill_tally(self) -> dict[str, list[Floats]]:
         """Store the entries as the table `tally`. Gives their scores, entry after entry, a piece a batch."""
-        run, inputs = self._connection.execute, self.query.score_inputs
+        run, inputs = self._connection.execute, self.query.row_inputs
         if not inputs:
-            run(f"CREATE TEMP TABLE tally AS {self.query.tally()}")
+            run(f"CREATE TEMP TABLE tally AS {self.query.tally(also=self.query.sums)}")
             return {}
         # Adding zero turns -0.0, which would sort at random among the zeros, into 0.0.
         lists = [f"list(coalesce({name} + 0e0, 0)) AS {name}" for name in inputs]
@@ -101,9 +105,9 @@ class LocalTallier(Tallier):
         batches = self._batches()
         for batch in range(batches):
             only = f"hash({', '.join(inputs[:8])}) % {batches} = {batch}" if batches > 1 else ""
-            run(f"CREATE TEMP TABLE batch AS {self.query.tally(also=lists, only=only)}")
+            run(f"CREATE TEMP TABLE batch AS {self.query.tally(also=[*self.query.sums, *lists], only=only)}")
             store = "INSERT INTO tally" if batch else "CREATE TEMP TABLE tally AS"
-            run(f"{store} SELECT n, {', '.join(self.query.keys)} FROM batch")
+            run(f"{store} SELECT {self._totals}, {', '.join(self.query.keys)} FROM batch")
             for name in inputs:
                 pieces[name].append(
                     np.asarray(run(f"SELECT unnest({name}) AS v FROM batch").fetchnumpy()["v"])

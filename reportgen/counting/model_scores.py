@@ -8,8 +8,10 @@ from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.counting.account import Account
 from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.faults import one_of
+from reportgen.counting.query import RATIO
 from reportgen.counting.raw_counts import Mask
 from reportgen.counting.roles import Predictor
+from reportgen.counting.weights import whole
 from reportgen.errors import DataError
 from reportgen.sources.columns import title
 from reportgen.sources.sql import double, text
@@ -26,14 +28,20 @@ class ConfidenceError(DataError):
 def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: CellIndex) -> ScoreColumns:
     """Exact scores, by input of the query, as those of each model's classes."""
     rounded = account.rounded_probabilities
-    found = {}
+    found, masses = {}, None
+    if cell_index.ratio_masses is not None:
+        ratios = columns[RATIO]
+        each = ratios.values * cell_index.ratio_masses.repeat(ratios.sizes)
+        masses = whole(each if ratios.weights is None else each * ratios.weights)
     for (number, class_), name in account.query.scores.items():
         model, column = account.roles.models[number], columns[name]
         values = column.values.clip(0, 1) if model.is_probability and rounded else column.values
         if model.answers.confidence:
             rest = np.floor((1 - values) * _DECIMALS + 0.5) / _DECIMALS
             values = np.where(_answered_positive(column, model, account, cell_index), values, rest)
-        found[number, class_] = replace(column, values=values)
+        found[number, class_] = replace(
+            column, values=values, weights=column.weights if masses is None else masses
+        )
     return found
 
 
@@ -50,13 +58,20 @@ def score_sql(account: Account, model: Predictor, class_: int) -> str:
 
 
 def usable_scores(columns: ScoreColumns, account: Account, cell_index: CellIndex) -> ScoreColumns:
-    """Finite, and with no confidence taken for a probability."""
+    """Finite, rising towards their class, and with no confidence taken for a probability."""
     usable = dict(columns)
     for (number, class_), column in columns.items():
         model = account.roles.models[number]
         if not model.is_probability:
-            usable[number, class_] = _finite(column, model.answers.threshold)
-        elif model.answers.probability and model.answers.threshold is None and column.values.min() >= 0.5:
+            usable[number, class_] = column = _finite(column, model.answers.threshold)
+            if model.falling:
+                usable[number, class_] = replace(column, values=0 - column.values, unmixed=0 - column.unmixed)
+        elif (
+            model.answers.probability
+            and model.answers.predicted
+            and model.answers.threshold is None
+            and column.values.min() >= 0.5
+        ):
             positive = _answered_positive(column, model, account, cell_index)
             if _no_cut_explains(column, positive):
                 raise _taken_for_confidence(model, account)

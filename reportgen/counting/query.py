@@ -11,11 +11,14 @@ import numpy as np
 from reportgen.config.dataset import SliceRef
 from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.spelling import meaning
+from reportgen.counting.weights import band_sql, ratio_sql
 from reportgen.sources.sql import Number, comma_use, day, double, identity, number, paired_off, text
 from reportgen.sources.table import Column
 
 NOT_A_NUMBER = -1  # in place of the band of a slice with edges
 UNDECIDED = 2  # in place of whether `where` keeps a row, when it rests on an empty cell
+RATIO = "weight_ratio"
+_BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
 
 
@@ -42,7 +45,7 @@ class Query:
         """
         self.roles, self.where, self._singles = roles, where, singles
         self._inputs: dict[str, str] = {}
-        self._largest: dict[str, str] = {}
+        self._worked_out: dict[str, str] = {}
         self.commas: dict[str, Column] = {}  # by key: text columns where 1,234 could be read in two ways
         self.scores: dict[tuple[int, int], str] = {}  # the input that holds each model's score for a class
         self.model_numbers: dict[int, list[Number]] = {}  # of all its columns of scores, by model
@@ -64,7 +67,22 @@ class Query:
             # Written once, as random() < 0.5 answers anew each time. NOT makes a truth value of any number.
             self.keys["kept"] = self._input(f"coalesce(1 - CAST(NOT {where} AS INTEGER), {UNDECIDED})")
         if dataset.count:
-            self.keys["weight"] = self._input(roles[dataset.count].sql)
+            self.keys["repeats"] = self._input(roles[dataset.count].sql)
+        self._ratio: list[str] = []
+        if dataset.weight:
+            self._watch_commas(roles[dataset.weight])
+            weight = self._input(number(roles[dataset.weight], dataset.missing_values))
+            self._worked_out[_BAND], self.keys["band"] = band_sql(weight), _BAND
+            self._ratio = [f"{ratio_sql(weight, _BAND)} AS {RATIO}"]
+
+    @property
+    def row_inputs(self) -> list[str]:
+        """What is kept of each row, if there are scores."""
+        return self.score_inputs + [RATIO] * bool(self._ratio and self.scores)
+
+    @property
+    def sums(self) -> list[str]:
+        return [f"CAST(sum({RATIO}) AS BIGINT) AS ratios"] * len(self._ratio)
 
     @property
     def score_inputs(self) -> list[str]:
@@ -74,11 +92,11 @@ class Query:
         """The keys and the scores of each row of the table, or of some `rows` of it: what follows FROM."""
         inputs = ", ".join(f"{sql} AS {name}" for sql, name in self._inputs.items())
         source = f"(SELECT {inputs} FROM {rows or f'{self.roles.table.relation} AS source'})"
-        if self._largest:
-            largest = ", ".join(f"{sql} AS {name}" for name, sql in self._largest.items())
-            source = f"(SELECT *, {largest} FROM {source} AS parsed)"
+        if self._worked_out:
+            once = ", ".join(f"{sql} AS {name}" for name, sql in self._worked_out.items())
+            source = f"(SELECT *, {once} FROM {source} AS parsed)"
         keys = [f"{self._if_kept(key)} AS {key}" for key in self.keys]
-        return f"(SELECT {', '.join(keys + self.score_inputs)} FROM {source} AS cells) AS cases"
+        return f"(SELECT {', '.join(keys + self.score_inputs + self._ratio)} FROM {source} AS cells) AS cases"
 
     def tally(self, *, also: Sequence[str] = (), only: str = "", rows: str = "") -> str:
         """The keys as text, the number of rows, and `also` these aggregates; of `only` some rows."""
@@ -94,11 +112,11 @@ class Query:
     def inline(self, sql: str) -> str:
         """An expression over the inputs as one over the table, in which rows can be located."""
         cells = {name: cell for cell, name in self._inputs.items()}
-        return _INPUT.sub(lambda found: f"({cells[found[0]]})", sql)
+        return _INPUT.sub(lambda found: f"({cells[found[0]]})", self._worked_out.get(sql, sql))
 
     def _if_kept(self, key: str) -> str:
         """Rows that `where` leaves out are only counted, whatever they hold."""
-        if self.where is None or key in ("kept", "weight", "lacking"):
+        if self.where is None or key in ("kept", "repeats", "lacking"):
             return self.keys[key]
         kept = f"{self.keys['kept']} > 0"
         return f"CASE WHEN {kept} THEN {self.keys[key]} END"
@@ -153,12 +171,13 @@ class Query:
             self._watch_commas(*model.scores.values())
         if model.answers.predicted:
             return
-        if threshold is not None and positive is not None:
-            answer = (
-                f"CASE WHEN {values[positive]} >= {double(threshold)} THEN {positive} ELSE {1 - positive} END"
-            )
+        if positive is not None and not model.answers.has_cut_off:
+            answer = str(1 - positive)
+        elif threshold is not None and positive is not None:
+            above = 1 - positive if model.falling else positive
+            answer = f"CASE WHEN {values[positive]} >= {double(threshold)} THEN {above} ELSE {1 - above} END"
         else:
-            self._largest[largest := f"largest_{model.number}"] = paired_off(
+            self._worked_out[largest := f"largest_{model.number}"] = paired_off(
                 [*values.values()], "greatest({}, {})"
             )
             answer = f"CASE {largest} {' '.join(f'WHEN {name} THEN {at}' for at, name in values.items())} END"

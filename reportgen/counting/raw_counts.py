@@ -40,6 +40,7 @@ class RawCounts:
     keys: dict[str, Coded]
     rows: Ints
     clusters: Ints | None = None  # rising with the id's text; -1 where it is empty
+    ratios: Ints | None = None  # the sum of the rows' weights, as in `weights`
 
 
 def sums(codes: NDArray[np.integer[Any]], amounts: Ints, size: int) -> Ints:

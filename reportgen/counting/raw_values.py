@@ -49,7 +49,7 @@ def unknown_label(
         f"{shown(value)} in {column!r} ({cases_of(counts[value])}) {verdict} "
         + (f"Also unknown: {rest}. " if others else "")
         + "Declare it under classes, as a class or as a spelling of one. "
-        + "If it means no answer, list it under missing_values.",
+        + "If the model declined to answer, list it under no_answer; if it is a gap, under missing_values.",
     )
 
 

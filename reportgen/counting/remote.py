@@ -31,8 +31,8 @@ class RemoteTallier(Tallier):
         self.query = Query(Roles(plan, table), table.where, None, table.singles)
         # Rows drawn at random cannot be looked at again, so their scores come back with the counts.
         drawn = draws_at_random(server.where) or draws_at_random(server.source)
-        self._drawn = {name: array("d") for name in self.query.score_inputs if drawn}
-        self._tally = ", ".join([self.query.tally(also=list(self._drawn)), *self._drawn])
+        self._drawn = {name: array("d") for name in self.query.row_inputs if drawn}
+        self._tally = ", ".join([self.query.tally(also=[*self._drawn, *self.query.sums]), *self._drawn])
         self.statement = table.translate(self._tally)
         self.row_security = server.hides_rows(self.statement)
 
@@ -40,10 +40,11 @@ class RemoteTallier(Tallier):
         keys = list(self.query.keys)
         limits = [MAX_SPELLINGS if key in watched_keys(self.query) else np.inf for key in keys]
         seen: list[dict[str | None, int]] = [{} for _ in keys]
-        codes, rows = [array("i") for _ in keys], array("q")
+        codes, rows, ratios = [array("i") for _ in keys], array("q"), array("q")
         for row in self._table.run(self._tally):
             rows.append(row[len(keys)])
-            for column, score in zip(self._drawn.values(), row[len(keys) + 1 :], strict=True):
+            ratios.extend(row[len(keys) + 1 + len(self._drawn) :])
+            for column, score in zip(self._drawn.values(), row[len(keys) + 1 :], strict=False):
                 column.append(score or 0.0)
             for key, value, known, own, limit in zip(keys, row, seen, codes, limits, strict=False):
                 own.append(known.setdefault(value, len(known)))
@@ -57,15 +58,16 @@ class RemoteTallier(Tallier):
         if ids := coded.get("cluster_id"):
             places = {id_: place for place, id_ in enumerate(sorted(filter(None, ids.values)))}
             clusters = ids.map(lambda id_: places.get(id_ or "", -1))
-        return set_blanks_apart(self.query, RawCounts(coded, np.asarray(rows), clusters), self._table.run)
+        raw = RawCounts(coded, np.asarray(rows), clusters, np.asarray(ratios) if self.query.sums else None)
+        return set_blanks_apart(self.query, raw, self._table.run)
 
     def scores(self, account: Account, cell_index: CellIndex) -> ScoreColumns:
         if self._drawn:
             pieces = {name: [np.asarray(column)] for name, column in self._drawn.items()}
             entries = np.ones_like(account.raw.rows)
-            cases = account.weights * account.raw.rows
+            cases = account.repeats * account.raw.rows
             columns = exact_scores(pieces, entries, cell_index.cell_of_entry, cases)
-            return {key: columns[name] for key, name in self.query.scores.items()}
+            return of_models(columns, account, cell_index)
         evaluated = Evaluated(self._table, self.query, account, cell_index)
         size = account.raw.rows[account.evaluated].sum() * len(self.query.score_inputs)
         if size <= MAX_EXACT or self._in_process:

@@ -35,6 +35,7 @@ class Predictor:
     number: int
     answers: Answers
     scores: dict[int, Column]  # by class, rising
+    falling: bool  # a higher score points to the negative class
 
     @property
     def predicted_key(self) -> str:
@@ -56,7 +57,7 @@ class Roles:
         self.classes, self.positive = list(plan.classes), plan.positive
         self._columns = used_columns(table, plan.origin)
         self.models = [
-            Predictor(rival, number, answers, self._scores(answers))
+            Predictor(rival, number, answers, self._scores(answers), self._falls(answers))
             for number, (rival, answers) in enumerate(models_of(dataset))
         ]
         assert dataset.actual is not None
@@ -79,6 +80,9 @@ class Roles:
         """The main columns by role, as the source spells them."""
         plain = ((key, ref) for key, ref in column_refs(self.dataset) if "." not in key and key != "slices")
         return {key: title(self[ref]) for key, ref in plain}
+
+    def _falls(self, answers: Answers) -> bool:
+        return bool(answers.score and answers.score.higher not in (None, self.classes[self.positive or 0]))
 
     def _scores(self, answers: Answers) -> dict[int, Column]:
         if only := answers.probability or answers.confidence or answers.score:

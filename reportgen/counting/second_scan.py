@@ -23,7 +23,7 @@ class Evaluated:
 
     def __init__(self, table: RemoteTable, query: Query, account: Account, cell_index: CellIndex) -> None:
         self._table, self.query, self.account = table, query, account
-        self.cells = cell_index.cells
+        self.cells, self.ratio_masses = cell_index.cells, cell_index.ratio_masses
         roles, chosen, coded = query.roles, account.evaluated, account.raw.keys
         states = [model.state_key for model in roles.models if model.scores]
         # The keys to entry by, each with its text for every evaluated entry.
@@ -42,7 +42,7 @@ class Evaluated:
         period = f", {_period(self._calendar())} AS period_key" if roles.dataset.date else ""
         self.rows = f"(SELECT *{period} FROM {query.cases()} WHERE {' AND '.join(terms)}) AS cases"
         self.keys = list(self._texts)
-        found = zip(cell_index.cell_of_entry[chosen].tolist(), account.weights[chosen].tolist(), strict=True)
+        found = zip(cell_index.cell_of_entry[chosen].tolist(), account.repeats[chosen].tolist(), strict=True)
         self._found = dict(zip(zip(*self._texts.values(), strict=True), found, strict=True))
 
     def _calendar(self) -> dict[int, list[str]]:
@@ -76,7 +76,7 @@ class Evaluated:
             )
 
     def exact_scores(self) -> dict[str, ScoreColumn]:
-        inputs = self.query.score_inputs
+        inputs = self.query.row_inputs
         by = ", ".join([*self.keys, *inputs])
         cells, cases, values = array("q"), array("q"), array("d")
         for cell, count, scores in self.run(

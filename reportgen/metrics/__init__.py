@@ -1,8 +1,9 @@
 """Every metric, declared once. Computing, the config and the pages all read these declarations."""
 
+from math import inf
 from typing import TypeVar
 
-from reportgen.metrics.kinds import Definition
+from reportgen.metrics.kinds import Definition, Derived
 from reportgen.metrics.of_counts import OF_COUNTS
 from reportgen.metrics.of_scores import OF_SCORES
 from reportgen.report.evaluation import ClassResult
@@ -10,6 +11,15 @@ from reportgen.report.evaluation import ClassResult
 Kind = TypeVar("Kind")
 
 METRICS = OF_COUNTS | OF_SCORES
+# The other figures that the pages show, and that a requirement can bound.
+DERIVED = {
+    "coverage": Definition(Derived("no_answer", "also"), class_mix=False),
+    "selection_rate": Definition(Derived("favourable", "only"), class_mix=False),
+    "impact_ratio": Definition(Derived("favourable", "only"), high=inf, percent=False, class_mix=False),
+    "observed_expected": Definition(Derived("probability"), high=inf, percent=False, class_mix=False),
+    "cost": Definition(Derived("costs"), high=inf, percent=False, better="lower", class_mix=False),
+}
+FIGURES = METRICS | DERIVED
 # Those that each class has against the rest.
 CLASS_METRICS = tuple(name for name in METRICS if name in ClassResult.__struct_fields__)
 TRACKED = tuple(name for name, metric in METRICS.items() if metric.tracked)
@@ -19,5 +29,6 @@ def formulas(kind: type[Kind]) -> dict[str, Kind]:
     return {name: metric.formula for name, metric in METRICS.items() if isinstance(metric.formula, kind)}
 
 
-def of_counts(*, two_classes: bool) -> dict[str, Definition]:
-    return {name: metric for name, metric in OF_COUNTS.items() if two_classes or metric.needs == "counts"}
+def of_counts(*, two_classes: bool, ordered: bool) -> dict[str, Definition]:
+    given = {"counts": True, "two_classes": two_classes, "order": ordered}
+    return {name: metric for name, metric in OF_COUNTS.items() if given[metric.needs]}

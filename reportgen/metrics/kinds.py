@@ -32,12 +32,18 @@ class Counts(NamedTuple):
 
     def sum(self, terms: Array) -> Array:
         """Over the classes. Use the result only with other sums and means."""
-        total: Array = terms.real.sum(axis=0)
+        total: Array = np.add.reduce(terms.real)
         # An imaginary part is a derivative, which stays with its class.
-        return np.add(total, 1j * terms.imag) if np.iscomplexobj(terms) else total
+        return np.add(total, 1j * terms.imag) if terms.dtype.kind == "c" else total
 
     def mean(self, terms: Array, weights: Array | int = 1) -> Array:
         """Over the classes that occur in the truth."""
+        if self.present.all():
+            return (
+                np.divide(self.sum(terms), len(terms))
+                if isinstance(weights, int)
+                else np.divide(self.sum(terms * weights), self.sum(weights))
+            )
         weights = self.present * weights
         return np.divide(self.sum(np.where(self.present, terms, 0) * weights), self.sum(weights))
 
@@ -131,8 +137,44 @@ class Loss:
 
 
 @dataclass(frozen=True)
+class SkillOn:
+    """The share of a Loss saved against stating the class shares: a paired ratio, on the log scale."""
+
+    loss: str
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One minus the mean penalty for how many grades apart truth and answer are."""
+
+    penalty: Callable[[Array], Array]
+    # Over the penalty that the margins alone would give: the delta method. Else it is a proportion.
+    beyond_chance: bool = True
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A figure that some part of the analysis works out in its own way, if the config has `key`."""
+
+    key: str
+    of_groups: Literal["never", "also", "only"] = "never"
+
+
+Needs = Literal["counts", "two_classes", "order", "scores", "probabilities", "key"]
+_NEEDS: dict[type, Needs] = {
+    ClassShare: "two_classes",
+    LikelihoodRatio: "two_classes",
+    Graded: "order",
+    Ranked: "scores",
+    Loss: "probabilities",
+    SkillOn: "probabilities",
+    Derived: "key",
+}
+
+
+@dataclass(frozen=True)
 class Definition:
-    formula: ClassShare | LikelihoodRatio | Summary | Average | Ranked | Loss
+    formula: ClassShare | LikelihoodRatio | Summary | Average | Graded | Ranked | Loss | SkillOn | Derived
     low: float = 0
     high: float = 1
     percent: bool = True
@@ -149,18 +191,16 @@ class Definition:
     written: tuple[str, str] = ("", "")
 
     @property
-    def needs(self) -> Literal["counts", "two_classes", "scores", "probabilities"]:
-        if isinstance(self.formula, Ranked | Loss):
-            return "scores" if isinstance(self.formula, Ranked) else "probabilities"
-        return "counts" if isinstance(self.formula, Summary | Average) else "two_classes"
+    def needs(self) -> Needs:
+        return _NEEDS.get(type(self.formula), "counts")
 
     @property
     def from_scores(self) -> bool:
-        return isinstance(self.formula, Ranked | Loss)
+        return self.needs in ("scores", "probabilities")
 
     def of(self, counts: Counts, positive: int | None) -> Array:
         """A metric of counts, for each of the tables. It is not finite where it is undefined."""
-        assert not isinstance(self.formula, Ranked | Loss)
+        assert isinstance(self.formula, ClassShare | LikelihoodRatio | Summary | Average)
         with np.errstate(all="ignore"):
             if isinstance(self.formula, Summary | Average):
                 return self.formula.of(counts)

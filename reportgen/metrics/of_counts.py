@@ -12,6 +12,7 @@ from reportgen.metrics.kinds import (
     ClassShare,
     Counts,
     Definition,
+    Graded,
     LikelihoodRatio,
     Summary,
 )
@@ -120,6 +121,9 @@ OF_COUNTS = {
             "({c} × {n} − {S}) / ({n}² − {S})",
         ),
     ),
+    "within_one": Definition(Graded(lambda apart: apart > 1, beyond_chance=False)),
+    "kappa_linear": Definition(Graded(np.abs), low=-1, percent=False, baselines=False, chance=0),
+    "kappa_quadratic": Definition(Graded(np.square), low=-1, percent=False, baselines=False, chance=0),
     "lr_pos": Definition(
         LikelihoodRatio(lambda c: (c.tp, c.fp), "no_false_alarms", "never_predicted"),
         high=inf,

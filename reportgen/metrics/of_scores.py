@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.metrics.kinds import Array, Definition, Loss, Ranked, Steps
+from reportgen.metrics.kinds import Array, Definition, Loss, Ranked, SkillOn, Steps
 
 FLOOR = float(np.finfo(np.float64).eps)  # log loss takes no probability for less, as in scikit-learn
 _Terms = tuple[Array, tuple[Array, Array, Array], Any]
@@ -54,6 +54,7 @@ OF_SCORES = {
         needs_reference=True,
     ),
     "brier": Definition(Loss(np.square, each_class=True), high=2, percent=False, better="lower"),
+    "brier_skill": Definition(SkillOn("brier"), low=-inf, percent=False, chance=0),
     "log_loss": Definition(
         Loss(lambda p: -np.log(np.maximum(p, FLOOR))), high=inf, percent=False, better="lower"
     ),

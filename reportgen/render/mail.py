@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from reportgen.render.environment import fill_template, packaged
 from reportgen.render.sections.conclusion import conclusion
 from reportgen.render.sections.metric_tables import metric_rows
-from reportgen.render.sections.page_one import HEADLINE_METRICS, subtitle
+from reportgen.render.sections.page_one import headline_metrics, subtitle
 from reportgen.render.sections.remarks import remarks
 from reportgen.render.sections.requirements_section import requirement_lines, statuses_outcome
 from reportgen.render.view import View
@@ -36,7 +36,7 @@ def render_mail(report: Report) -> MailText:
         "subject": subject,
         "subtitle": subtitle(view),
         "conclusion": verdict,
-        "measures": metric_rows(view, view.lead, HEADLINE_METRICS, plotted=False),
+        "measures": metric_rows(view, view.lead, headline_metrics(view), plotted=False),
         "requirements": requirement_lines(view),
         "alerts": [remark for remark in shown if remark.severity == "alert"],
         "remarks": [remark for remark in shown if remark.severity != "alert"],

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reportgen.metrics import METRICS
+from reportgen.metrics import FIGURES, METRICS
 from reportgen.metrics.kinds import Definition
 from reportgen.render.blocks import Cell
 from reportgen.render.numbers import digits_apart
@@ -45,8 +45,10 @@ class MetricDisplay:
     def cell(self, name: str, value: float | None) -> Cell:
         return Cell(self.number(name, value), Metric(value))
 
-    def count(self, cases: int) -> Cell:
-        return Cell(self.numbers.integer(cases), Metric(cases))
+    def count(self, cases: float) -> Cell:
+        """Or the sum of their weights."""
+        text = self.numbers.integer(cases) if isinstance(cases, int) else self.numbers.significant(cases, 3)
+        return Cell(text, Metric(cases))
 
     def number(self, name: str, value: float | None, digits: int | None = None) -> str:
         """`name` is a metric, "rate" for any other proportion, or "ratio"."""
@@ -102,8 +104,8 @@ class MetricDisplay:
             metric,
         )
 
-    def difference(self, name: str, change: Metric) -> Displayed:
-        """In points for a rate."""
+    def difference(self, name: str, change: Metric, margin: float | None = None) -> Displayed:
+        """In points for a rate. No limit is rounded onto the `margin`."""
         if change.value is None:
             return Displayed(self.undefined)
         digits, scale = (1, 100) if self._measure(name).percent else (3, 1)
@@ -115,7 +117,11 @@ class MetricDisplay:
             value = plain(self.words("points_short", size=value))
         if change.low is None or change.high is None:
             return Displayed(value, metric=change)
-        low, high = (self.numbers.signed(limit, digits, scale) for limit in (change.low, change.high))
+        bounds = (-margin, margin) if margin else ()
+        low, high = (
+            self.numbers.signed(limit, digits_apart(limit, bounds, digits, scale, digits + 4), scale)
+            for limit in (change.low, change.high)
+        )
         return Displayed(value, self._span(low, high), metric=change)
 
     def bound(self, name: str, value: float) -> str:
@@ -137,7 +143,7 @@ class MetricDisplay:
 
     @staticmethod
     def _measure(name: str) -> Definition:
-        return _RATIO if name == "ratio" else METRICS.get(name, METRICS["accuracy"])
+        return _RATIO if name == "ratio" else FIGURES.get(name, METRICS["accuracy"])
 
     @staticmethod
     def _digits(measure: Definition, value: float) -> int:

@@ -34,7 +34,8 @@ def digits_apart(
 
 
 class Numbers:
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, tail: float = 0.025) -> None:
+        self._significance = tail, 2 * tail
         try:
             self.locale = Locale.parse(language.replace("-", "_"))
         except (UnknownLocaleError, ValueError):
@@ -91,7 +92,7 @@ class Numbers:
             return f"<\u00a0{self.fixed(0.001, 3)}"
         if 0.99 < value < 1:
             return f">\u00a0{self.fixed(0.99, 2)}"
-        digits = digits_apart(value, (0.025, 0.05), 2 if value >= 0.1 else 3)
+        digits = digits_apart(value, self._significance, 2 if value >= 0.1 else 3)
         return f"=\u00a0{self.fixed(value, digits, trim=value == 1)}"
 
     def day(self, value: date, width: str = "long") -> str:

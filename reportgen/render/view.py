@@ -1,36 +1,38 @@
 """A report with its language: what every part of a page starts from."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from math import isnan
-from typing import get_args
+from typing import TypeVar, get_args
 
 from markupsafe import Markup
 
 from reportgen.errors import DataError
-from reportgen.metrics import METRICS
+from reportgen.metrics import FIGURES
 from reportgen.render.blocks import Block, Text
 from reportgen.render.metric_display import Displayed, MetricDisplay
 from reportgen.render.svg import DEFAULT_ACCENT
 from reportgen.render.words import Words, read_profile, user_text
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.document import Document, Section
-from reportgen.report.evaluation import Evaluation
+from reportgen.report.document import Section
 from reportgen.report.record import Metric
 
+Amount = TypeVar("Amount", int, float)
 LONG_NAME = 20
 MOST_DETAILED = 3
 APPENDICES = ("formulas", "methods", "glossary")
 ORDER = (*(name for name in get_args(Section) if name not in APPENDICES), "evidence", "signoff", *APPENDICES)
 
 
-def _vocabulary(document: Document) -> str | None:
+def _vocabularies(report: Report) -> list[str]:
     """Against a mere comparator nothing is "right" or "missed"; a profile may bring its field's own terms."""
+    document = report.document
     if not document.reference_standard:
-        return "agreement"
-    return read_profile(document.profile).get("vocabulary") if document.profile else None
+        return ["agreement"]
+    own = read_profile(document.profile).get("vocabulary") if document.profile else None
+    return [*["ranking"] * (not report.cut_off), *([own] if own else [])]
 
 
 class View:
@@ -39,13 +41,14 @@ class View:
         self.undrawable = undrawable
         self._sections: dict[str, list[Block]] = {}
         self.report, self.document, self.lead = report, report.document, report.lead
-        self.words = Words(self.document.language, _vocabulary(self.document))
+        self.words = Words(self.document.language, _vocabularies(report), report.level)
         self.numbers = self.words.numbers
         self.display = MetricDisplay(self.words)
         self.accent = self.document.accent or DEFAULT_ACCENT
         if not re.fullmatch("#[0-9a-f]{6}", self.accent):
             raise DataError(f"The report's accent, {self.accent[:20]!r}, is not a colour.")
         self.binary = report.positive is not None
+        self.main_metric = "accuracy" if report.cut_off else "auc"
         # Meaningful with two classes only.
         self.positive = report.positive or ""
         self.negative = next(name for name in report.classes if name != self.positive)
@@ -76,7 +79,9 @@ class View:
             section = "use"
         elif section == "scores" and not self.binary:
             section = "scores_alone"
-        return self.words("first.confusion" if section == "counts" else f"sections.{section}")
+        if section == "counts":
+            return self.words("first.unweighted" if self.lead.weighted else "first.confusion")
+        return self.words(f"sections.{section}")
 
     def detailed(self, holds: Callable[[DatasetResult], object]) -> list[tuple[str, DatasetResult]]:
         """The first few datasets that have something."""
@@ -104,11 +109,20 @@ class View:
         return self.words.styled(name, "q")
 
     def shows(self, metric: str) -> bool:
-        return self.document.reference_standard or not METRICS[metric].needs_reference
+        return self.document.reference_standard or not FIGURES[metric].needs_reference
 
-    def cells(self, evaluation: Evaluation) -> dict[str, int]:
+    def no_answer(self, dataset: str) -> Markup:
+        """The declared words, if they are few. Free text could be a row of data, and is never stored."""
+        declared = self.report.config["datasets"][dataset].get("no_answer", [])
+        own = self.report.datasets[dataset]
+        mixed = sum((own.unanswered or {}).values()) != (own.rows.excluded or {}).get("no_answer")
+        if mixed or declared == ["any"] or not 0 < len("".join(declared)) <= LONG_NAME:
+            return self.words("unanswered.label")
+        return Markup(", ").join(self.words.styled(word, "q") for word in declared)
+
+    def cells(self, table: Mapping[str, Mapping[str, Amount]]) -> dict[str, Amount]:
         """tp, fn, fp and tn."""
-        positives, negatives = (evaluation.confusion.get(name, {}) for name in (self.positive, self.negative))
+        positives, negatives = (table.get(name, {}) for name in (self.positive, self.negative))
         return {
             "tp": positives.get(self.positive, 0),
             "fn": positives.get(self.negative, 0),
@@ -124,15 +138,20 @@ class View:
         if name == "average_precision":
             present = sum(1 for share in dataset.imbalance.shares.values() if share)
             return dataset.imbalance.shares[self.positive] if self.binary else 1 / present
-        if (chance := METRICS[name].chance) is not None:
+        if (chance := FIGURES[name].chance) is not None:
             return None if dataset.imbalance.entropy is None or isnan(chance) else chance
-        return dataset.baselines[0].metrics.get(name)
+        constant = [rule.metrics.get(name) for rule in dataset.baselines if rule.kind == "constant"]
+        if FIGURES[name].needs == "order":  # the commonest grade is not always the best answer
+            return max(score or 0 for score in constant)
+        return constant[0] if constant else None
 
     def against_baseline(self, dataset: DatasetResult, name: str) -> Displayed:
         baseline = self.baseline_of(dataset, name)
         figure = self.display.metric(name, dataset.metrics[name], baseline)
         compared = (
-            baseline is not None or name in dataset.baselines[0].metrics or METRICS[name].chance is not None
+            baseline is not None
+            or any(name in rule.metrics for rule in dataset.baselines[:1])
+            or FIGURES[name].chance is not None
         )
         return figure if compared else figure._replace(beside="")
 

@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 from reportgen.errors import ConfigError
 from reportgen.render.numbers import Numbers
 from reportgen.report.parts import POOL
+from reportgen.report.record import Level
 from reportgen.resources import TEMPLATES, languages, profiles
 
 MOST_LISTED = 4
@@ -71,14 +72,20 @@ def catalogue(language: str) -> dict[str, str]:
 class Words:
     """`words("findings.few_cases.text", n=9, ...)`. Where a key has `one` and `other`, `n` chooses."""
 
-    def __init__(self, language: str, vocabulary: str | None = None) -> None:
-        """The keys under `vocabulary`, in the language file, replace the usual ones."""
+    def __init__(self, language: str, vocabularies: Sequence[str] = (), level: Level | None = None) -> None:
+        """The keys under each of `vocabularies`, in the language file, replace the usual ones."""
+        level = level or Level()
         self._texts = catalogue(language)
-        self.numbers = Numbers(language)
-        self._prefixes = (f"{vocabulary}.", "") if vocabulary else ("",)
+        self.numbers = numbers = Numbers(language, level.tail)
+        self._prefixes = (*(f"{name}." for name in vocabularies), "")
+        self._standing = {
+            "level": numbers.as_percent(numbers.exact(level.confidence, 100)),
+            "level_of_100": numbers.exact(level.confidence, 100),
+            "tail": numbers.as_percent(numbers.exact(level.tail, 100)),
+        }
 
     def __call__(self, key: str, /, **values: Any) -> Markup:
-        forms = [key]
+        forms, values = [key], self._standing | values
         if "n" in values:
             forms += [f"{key}.{values['n']}", f"{key}.{self.numbers.locale.plural_form(values['n'])}"]
         text = self._first(*forms, f"{key}.other")

@@ -73,7 +73,14 @@ class UnevenTruth(Record, frozen=True):
     corrected: dict[str, Metric]
 
 
-class DatasetResult(Evaluation, frozen=True):
+class Assumed(Record, frozen=True):
+    """The main metrics, had every unanswered case been given this answer, or else a wrong one."""
+
+    class_: str | None
+    metrics: dict[str, Metric]
+
+
+class DatasetResult(Evaluation, frozen=True, kw_only=True):
     source: Source
     imbalance: Imbalance
     # The majority answer first, then the other constant answers, then the two kinds of guessing.
@@ -82,6 +89,9 @@ class DatasetResult(Evaluation, frozen=True):
     # Set when cases were left out for want of a prediction.
     accuracy_if_missing_wrong: float | None = None
     incomplete: Incomplete | None = None
+    # If `no_answer` is declared. By true class, the cases that have a truth and no answer.
+    unanswered: dict[str, int] | None = None
+    if_unanswered: list[Assumed] = []
     uneven_truth: UnevenTruth | None = None
     clusters: Clusters | None = None
     costs: ExpectedCosts | None = None

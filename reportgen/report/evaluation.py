@@ -13,6 +13,8 @@ Exclusion = Literal[
     "filtered",  # left out by `where`
     "filter_undecided",  # `where` rests on an empty cell
     "outside_window",
+    "zero_weight",
+    "no_answer",  # the model's answer is one that `no_answer` declares
     "missing_actual",
     "missing_prediction",  # the truth is there; a prediction or a score is not
     "missing_challenger",  # only a challenger's answer is not there
@@ -21,7 +23,7 @@ Exclusion = Literal[
     "no_matching_truth",  # a join found no partner
     "no_matching_prediction",
 ]
-ON_PURPOSE: tuple[Exclusion, ...] = ("blank", "filtered", "outside_window")
+ON_PURPOSE: tuple[Exclusion, ...] = ("blank", "filtered", "outside_window", "zero_weight")
 MOST_UNPLACED = 0.1  # of the cases
 Skill = Literal["shown", "not_shown", "inverted", "constant", "not_assessable"]
 Direction = Literal["higher", "not_distinguishable", "lower"]
@@ -104,10 +106,18 @@ class Verdict(Record, frozen=True):
     skill: Skill
     accuracy: Direction
     p_skill: float | None
-    test: Literal["fisher", "permutation", "moments", "clusters"] | None = None
+    test: Literal["fisher", "permutation", "moments", "clusters", "delong"] | None = None
 
 
-class Evaluation(Record, frozen=True):
+class Weighted(Record, frozen=True):
+    """Sums of the sampling weights, on the user's scale."""
+
+    support: dict[str, float]  # by true class
+    confusion: dict[str, dict[str, float]]
+    effective_size: float  # Kish's
+
+
+class Evaluation(Record, frozen=True, kw_only=True):
     rows: Rows
     # actual -> predicted -> count, without the zero cells.
     confusion: dict[str, dict[str, int]]
@@ -116,3 +126,15 @@ class Evaluation(Record, frozen=True):
     per_class: dict[str, ClassResult]
     baseline: Baseline
     verdict: Verdict
+    weighted: Weighted | None = None
+
+    @property
+    def class_masses(self) -> Mapping[str, float]:
+        """What the estimates rest on: each true class's cases, or their weights."""
+        if self.weighted:
+            return self.weighted.support
+        return {name: result.support for name, result in self.per_class.items() if result.support}
+
+    @property
+    def cell_masses(self) -> Mapping[str, Mapping[str, float]]:
+        return self.weighted.confusion if self.weighted else self.confusion

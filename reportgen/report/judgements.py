@@ -15,6 +15,9 @@ Withheld = Literal[
     "window",
     "small_groups",
     "unevaluated_groups",
+    "heavy_gaps",  # as unplaced and undated, by their weight
+    "rival",  # the dataset to beat is itself incomplete
+    "uncorrected",  # cases are incomplete, and this figure has no correction for that
 ]
 
 
@@ -43,7 +46,7 @@ class RequirementResult(Record, frozen=True):
     basis: Literal["interval", "estimate"]
     min: float | None = None
     max: float | None = None
-    beats: str | None = None  # "baseline" or a challenger
+    beats: str | None = None  # "baseline", a challenger or a dataset
     class_: str | None = None
     each: str | None = None
     group: str | None = None
@@ -55,3 +58,7 @@ class RequirementResult(Record, frozen=True):
     prevalence: float | None = None  # if it is judged at a declared one
     corrected: Corrected | None = None
     withheld: Withheld | None = None
+    margin: float | None = None
+    amber: float | None = None
+    light: Literal["green", "amber", "red"] | None = None  # reports of 0.1.0 lack it
+    p: float | None = None  # one-sided, against the bound or the margin

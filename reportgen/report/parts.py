@@ -15,7 +15,7 @@ POOL = "(pooled groups)"  # the name of the groups that cannot be shown under th
 class Shortfall(Record, frozen=True):
     """A group does worse than all the other cases together, after Holm's correction."""
 
-    metric: str  # recall or specificity; with more than two classes, accuracy
+    metric: str  # recall or specificity; with more than two classes, accuracy; with no cut-off, auc
     rest: float
     p: float
 
@@ -27,7 +27,7 @@ class Pooled(Record, frozen=True):
     cases: int
 
 
-class Group(Evaluation, frozen=True):
+class Group(Evaluation, frozen=True, kw_only=True):
     worse: list[Shortfall] = []
     too_small: bool = False
     crossed: tuple[str, ...] = ()  # in a slice of several columns, its value in each
@@ -146,5 +146,5 @@ class Comparison(Record, frozen=True):
         return "higher" if (change.value or 0) > 0 else "lower"
 
 
-class Challenger(Evaluation, frozen=True):
+class Challenger(Evaluation, frozen=True, kw_only=True):
     comparison: Comparison

@@ -21,6 +21,8 @@ Reason = Literal[
     "no_false_alarms",  # a ratio over a false positive rate of zero
     "no_true_negatives",
     "no_detections",  # a ratio over a recall of zero
+    "no_weights",  # of the cases that the model declined
+    "no_cut_off",  # the model gives scores alone
     "classes_never_predicted",  # an average over undefined values; `classes` names them
 ]
 

@@ -4,14 +4,15 @@ from typing import Literal
 
 from reportgen.report.record import Metric, Record
 
+Amount = int | float  # cases, or the sum of their sampling weights
 Point = tuple[float, float]
 Basis = Literal["current", "f1", "balanced_accuracy", "cost"]
 
 
 class Histogram(Record, frozen=True):
     edges: list[float]
-    positives: list[int]
-    negatives: list[int]
+    positives: list[Amount]
+    negatives: list[Amount]
     # The first, or the last, bin also holds outliers beyond its edge.
     open_below: bool = False
     open_above: bool = False
@@ -58,10 +59,10 @@ class Threshold(Record, frozen=True):
 
     basis: Basis
     threshold: float | None  # None: given predictions, or (if chosen) answering negative throughout
-    tp: int
-    fp: int
-    fn: int
-    tn: int
+    tp: Amount
+    fp: Amount
+    fn: Amount
+    tn: Amount
     metrics: dict[str, float | None]  # accuracy, recall, precision, specificity, f1, balanced_accuracy
     cost: float | None = None
     # Chosen among binned scores: the counts are those of a cut between two bins, near `threshold`.
@@ -81,3 +82,4 @@ class Scores(Record, frozen=True):
     disagreements: int = 0
     # Set when a remote engine binned the scores.
     auc_error_bound: float | None = None
+    falling: bool = False  # a higher score points to the negative class

@@ -34,10 +34,13 @@ class Report(Record, frozen=True):
     history: History | None = None
     favourable: str | None = None
     min_group: int = 1
+    confidence_level: float | None = None  # unless it is 0.95
+    ordered: bool = False
+    cut_off: bool = True  # false: the model gives scores alone
 
     @property
     def level(self) -> Level:
-        return Level()
+        return Level(self.confidence_level) if self.confidence_level else Level()
 
     @property
     def lead_name(self) -> str:

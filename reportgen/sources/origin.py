@@ -22,7 +22,7 @@ class Origin:
 
     @property
     def window(self) -> tuple[date, date] | None:
-        return window_days(self.dataset.window, self.as_of)
+        return window_days(self.dataset.window, self.as_of, self.dataset.lag)
 
     def dated(self, path: str) -> str:
         return fill_dates(path, self.as_of, self.window)

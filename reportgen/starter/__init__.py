@@ -2,12 +2,12 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from duckdb import DuckDBPyConnection
 
-from reportgen.config.dataset import ColumnRef, FileSource
+from reportgen.config.dataset import ANY_ANSWER, ColumnRef, FileSource
 from reportgen.config.keys import suggest
 from reportgen.counting.spelling import meaning, tidy
 from reportgen.errors import ConfigError, DataError
@@ -16,6 +16,8 @@ from reportgen.starter.classes import (
     FoundClass,
     find_classes,
     is_score,
+    is_sentence,
+    likely_refusals,
     missing_marks,
     pick_class,
     unpaired,
@@ -24,7 +26,8 @@ from reportgen.starter.classes import (
 from reportgen.starter.first_look import Data
 
 _IN_ANOTHER_FILE = "(in another file)"
-_NO_ANSWER = "(no answer)"
+_NO_ANSWER, _GAP, _OTHER = "(no answer)", "(missing)", "(something else)"
+NO_THRESHOLD = "none"
 _MOST_STRAYS = 10
 
 
@@ -33,6 +36,7 @@ class Question:
     text: str
     flag: str  # that answers it without a terminal
     options: dict[str, str] = field(default_factory=dict)  # each with a remark; none if the answer is free
+    default: str | None = None  # a safe answer, taken without a terminal
 
 
 Ask = Callable[[Question], str]
@@ -54,6 +58,9 @@ class Choices:
     positive: str | None = None
     same: tuple[tuple[str, str], ...] = ()  # a value, and the class that it stands for
     missing: tuple[str, ...] = ()  # labels that stand for an empty cell
+    no_answer: tuple[str, ...] = ()  # answers that are no class
+    higher: str | None = None
+    weight: str | None = None
 
     @property
     def scored(self) -> bool:
@@ -89,6 +96,10 @@ def survey(choices: Choices, ask: Ask) -> Starter:
     choices = _explain_values(choices, actual, predicted, ask)
     classes, meanings = _classes(choices, actual, predicted)
     choices = replace(choices, positive=_choose_positive(choices, classes, ask))
+    if choices.higher:
+        choices = replace(
+            choices, higher=pick_class(choices.higher, [found.name for found in classes], "--higher")
+        )
     seen = actual + predicted
     spellings = sorted(set(map(tidy, seen - without(seen, choices.missing))))
     return Starter(
@@ -100,47 +111,78 @@ def _classes(
     choices: Choices, actual: Counter[str], predicted: Counter[str]
 ) -> tuple[list[FoundClass], dict[str, dict[str, str]]]:
     return find_classes(
-        without(actual, choices.missing), without(predicted, choices.missing), dict(choices.same)
+        without(actual, choices.missing), _answers(choices, actual, predicted), dict(choices.same)
     )
+
+
+def _answers(choices: Choices, actual: Counter[str], predicted: Counter[str]) -> Counter[str]:
+    declined: Collection[str] = choices.no_answer
+    if declined == ANY_ANSWER:
+        declined = without(predicted, [*actual, *dict(choices.same)])
+    return without(predicted, [*choices.missing, *declined])
 
 
 def _explain_values(choices: Choices, actual: Counter[str], predicted: Counter[str], ask: Ask) -> Choices:
     """Completes `same` and `missing` with every value that cannot be a class."""
     seen = actual + predicted
-    for flag, values in (("--missing", choices.missing), ("--same", tuple(dict(choices.same)))):
+    named = () if choices.no_answer == ANY_ANSWER else choices.no_answer
+    for flag, values in (
+        ("--missing", choices.missing),
+        ("--same", tuple(dict(choices.same))),
+        ("--no-answer", named),
+    ):
         for value in values:
             if meaning(value) not in map(meaning, seen):
                 raise ConfigError(f"{flag}: {value!r} is in neither column. {suggest(value, seen)}")
-    meant = [choices.positive or "", *(word for pair in choices.same for word in pair), *choices.missing]
+    meant = [
+        choices.positive or "",
+        *(word for pair in choices.same for word in pair),
+        *choices.missing,
+        *named,
+    ]
     marks = missing_marks(actual, predicted, meant, binary=choices.binary)
     choices = replace(choices, missing=(*choices.missing, *marks))
     codes, names = unpaired(
-        without(actual, choices.missing), without(predicted, choices.missing), dict(choices.same)
+        without(actual, choices.missing), without(predicted, [*choices.missing, *named]), dict(choices.same)
     )
     for code in codes:
         choices = _ask_meaning(choices, code, f"Which class does {code!r} stand for?", names, ask)
     classes, _ = _classes(choices, actual, predicted)
     names = [found.name for found in classes if found.actual]
     strays = [found.name for found in classes if not found.actual]
+    if refusals := likely_refusals(strays, names):
+        free_text = len(refusals) > _MOST_STRAYS or any(map(is_sentence, refusals))
+        text = f"Answers such as {refusals[0][:60]!r} look like no class. What are they?"
+        options = {_NO_ANSWER: "count them as the model declining", _OTHER: ""}
+        if ask(Question(text, "--no-answer", options, _NO_ANSWER)) == _NO_ANSWER:
+            choices = replace(choices, no_answer=ANY_ANSWER if free_text else (*named, *refusals))
+            strays = [] if free_text else [stray for stray in strays if stray not in refusals]
     if choices.binary and len(names) == 2 and len(strays) <= _MOST_STRAYS:
         # Leaving out what is only another word for a class would flatter or wrong the model.
         for stray in strays:
             text = f"{stray!r} is only ever predicted. What does it stand for?"
-            choices = _ask_meaning(choices, stray, text, names, ask)
+            choices = _ask_meaning(choices, stray, text, names, ask, is_answer=True)
     return choices
 
 
-def _ask_meaning(choices: Choices, value: str, text: str, names: Sequence[str], ask: Ask) -> Choices:
+def _ask_meaning(
+    choices: Choices, value: str, text: str, names: Sequence[str], ask: Ask, *, is_answer: bool = False
+) -> Choices:
     typed = shlex.quote(value)
     flag = f"--same {typed}=CLASS, or --missing {typed} to leave those cases out"
-    options = dict.fromkeys(names, "") | {_NO_ANSWER: "leave those cases out, and count them"}
+    options = dict.fromkeys(names, "") | {_GAP: "leave those cases out, and count them"}
+    if is_answer:
+        flag += f", or --no-answer {typed} if the model declined"
+        options[_NO_ANSWER] = "the model declined to answer"
     if (name := ask(Question(text, flag, options))) == _NO_ANSWER:
+        return replace(choices, no_answer=(*choices.no_answer, value))
+    if name == _GAP:
         return replace(choices, missing=(*choices.missing, value))
     return replace(choices, same=(*choices.same, (value, name)))
 
 
 def _roles(choices: Choices) -> dict[str, str]:
-    keys = ("actual", "predicted", "probability", "confidence", "score")
+    keys = ("actual", "predicted", "probability", "confidence", "score", "weight")
     return {key: name for key in keys if (name := getattr(choices, key))}
 
 
@@ -157,22 +199,23 @@ def _choose_columns(connection: DuckDBPyConnection, choices: Choices, ask: Ask) 
         shared = dict.fromkeys(_open(connection, choices).shared_names(), "")
         key = ask(Question("Which column identifies a case in both files?", "--key", shared))
         choices = replace(choices, key=key)
-    if len(_roles(choices)) == 1:
+    if not (choices.predicted or choices.scored):
         data = _open(connection, choices)
         options = {name: remark for name, remark in data.preview().items() if name != choices.actual}
-        flag = "--predicted (or --probability with --threshold)"
+        flag = "--predicted (or --probability or --score)"
         name = ask(Question("Which column holds the prediction, as a label or a score?", flag, options))
         if not is_score(data.sample(data.ref(name, "predicted"))):
             return replace(choices, predicted=name)
         kinds = {
             "probability": "of the positive class, from 0 to 1",
-            "score": "higher for the positive class",
+            "score": "any other number",
         }
         is_probability = ask(Question(f"What is {name!r}?", flag, kinds)) == "probability"
         choices = replace(choices, probability=name) if is_probability else replace(choices, score=name)
     if not choices.predicted and choices.threshold is None:
-        answer = ask(Question("From which value up is a prediction positive?", "--threshold"))
-        choices = replace(choices, threshold=float(answer))
+        text = "What is the threshold? Without one, the report judges the ranking."
+        answer = ask(Question(text, "--threshold", default=NO_THRESHOLD))
+        choices = replace(choices, threshold=None if answer == NO_THRESHOLD else float(answer))
     if not choices.score and choices.threshold is not None and not 0 <= choices.threshold <= 1:
         raise ConfigError(f"--threshold: {choices.threshold:g} is not a probability from 0 to 1.")
     return choices

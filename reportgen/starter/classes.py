@@ -13,6 +13,18 @@ from reportgen.errors import ConfigError, DataError
 
 _MOST_PAIRED = 30
 _NO_VALUE = {"na", "n/a", "#n/a", "nan", "<na>", "null", "\\n"}
+_DECLINING = {
+    "abstain",
+    "abstained",
+    "equivocal",
+    "inconclusive",
+    "indeterminate",
+    "invalid",
+    "refusal",
+    "refused",
+    "unsure",
+}
+_SENTENCE = 4  # words
 # Zeros that a number does not need, as in the codes 01 and 250.10.
 _CODE = re.compile(r"0\d+|\d+\.\d*[1-9]0+")
 
@@ -29,7 +41,7 @@ class FoundClass:
         if fold(self.name) in _NO_VALUE:
             return "is listed as a class. If it marks a missing value, say so with --missing."
         if not self.actual:
-            return "is only ever predicted. If it is no class of its own, say so with --same or --missing."
+            return "is only ever predicted. If it is no class of its own, say so with --same or --no-answer."
         return None
 
 
@@ -44,6 +56,16 @@ def missing_marks(
     if not binary:
         marks -= truths & answers  # among many classes, NA may be North America
     return [name for name in _names(actual + predicted) if meaning(name) in marks]
+
+
+def is_sentence(answer: str) -> bool:
+    return len(answer.split()) >= _SENTENCE
+
+
+def likely_refusals(strays: Sequence[str], classes: Sequence[str]) -> list[str]:
+    """Of the answers that no truth has: the usual words for declining, and sentences among short labels."""
+    short_labels = not any(map(is_sentence, classes))
+    return [stray for stray in strays if fold(stray) in _DECLINING or (short_labels and is_sentence(stray))]
 
 
 def without(counts: Counter[str], values: Collection[str]) -> Counter[str]:

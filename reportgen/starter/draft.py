@@ -13,6 +13,9 @@ from typing import Any
 
 import yaml
 
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.score_metrics import ScoreMetrics
+from reportgen.compute.tally import Settings
 from reportgen.config import load_config
 from reportgen.config.dataset import ColumnRef
 from reportgen.config.schema import config_schema
@@ -20,7 +23,8 @@ from reportgen.counting.count import count_dataset
 from reportgen.counting.model_scores import ConfidenceError
 from reportgen.counting.roles import plan_of
 from reportgen.errors import ConfigError
-from reportgen.starter import Starter
+from reportgen.report.evaluation import ON_PURPOSE
+from reportgen.starter import Ask, Question, Starter
 from reportgen.starter.classes import FoundClass
 
 SCHEMA_FILE = "reportgen.schema.json"
@@ -72,6 +76,9 @@ def _lines(starter: Starter, config: Path, class_file: Path | None) -> Iterator[
     yield from (f"    {line}" for line in _dataset(starter, config.parent))
     yield ""
     yield "# requirements:"
+    if not choices.predicted and choices.threshold is None:
+        yield "#   - {metric: auc, min: 0.75}"
+        return
     yield f"#   - {{metric: {'recall' if len(starter.classes) == 2 else 'balanced_accuracy'}, min: 0.8}}"
     yield "#   - {beats: baseline}"
 
@@ -109,9 +116,15 @@ def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
         keys = [f"path: {_path(choices.join, folder)}", f"key: {_column(starter.key, {})}", *encoding]
         yield f"join: {{{', '.join(keys)}}}"
     for key, ref in starter.roles.items():
-        yield f"{key}: {_column(ref, starter.values.get(key, {}))}"
+        higher = choices.higher if key == "score" else None
+        yield f"{key}: {_column(ref, starter.values.get(key, {}), higher)}"
+    if choices.no_answer:
+        yield f"no_answer: [{', '.join(map(_quoted, choices.no_answer))}]  # counted against requirements"
     if choices.threshold is not None:
-        yield f"threshold: {choices.threshold!r}  # at or above it, the prediction is positive"
+        above = _quoted(choices.higher) if choices.higher else "positive"
+        yield f"threshold: {choices.threshold!r}  # at or above it, the prediction is {above}"
+    elif not choices.predicted:
+        yield "# threshold: 0.5  # adds recall, precision and the confusion counts"
     if len(starter.classes) > 2:
         yield "# probabilities: {class: column, ...}  # adds AUC and calibration"
     elif not choices.scored:
@@ -123,10 +136,11 @@ def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
     yield f"{switch}missing: exclude  # leave out, and count, rows that lack a label or a score"
 
 
-def _column(ref: ColumnRef, values: dict[str, str]) -> str:
-    if ref.column and not values:
+def _column(ref: ColumnRef, values: dict[str, str], higher: str | None = None) -> str:
+    if ref.column and not (values or higher):
         return _quoted(ref.column)
     keys = [f"column: {_quoted(ref.column)}" if ref.column else f"position: {ref.position}"]
+    keys += [f"higher: {_quoted(higher)}"] if higher else []
     if values:
         pairs = ", ".join(f"{_quoted(value)}: {_quoted(name)}" for value, name in values.items())
         keys.append(f"values: {{{pairs}}}")
@@ -148,16 +162,32 @@ def _quoted(text: str) -> str:
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).rstrip("\n")
 
 
-def try_out(starter: Starter) -> Starter:
+def try_out(starter: Starter, ask: Ask) -> Starter:
     """Raises what a build would; otherwise notes how many cases a build has to leave out."""
     config = draft(starter)
     ((name, dataset),) = config["datasets"].items()
     dataset["missing"] = "exclude"
     try:
-        rows = count_dataset(plan_of(load_config(config), name, date.min)).rows  # no window needs the day
+        plan = plan_of(load_config(config), name, date.min)  # no window needs the day
+        counted = count_dataset(plan)
     except ConfidenceError:
         choices = replace(starter.choices, probability=None, confidence=starter.choices.probability)
         roles = {"confidence" if key == "probability" else key: ref for key, ref in starter.roles.items()}
-        return try_out(replace(starter, choices=choices, roles=roles))
-    excluded = rows.excluded or {}
-    return replace(starter, left_out=sum(cases for reason, cases in excluded.items() if reason != "blank"))
+        return try_out(replace(starter, choices=choices, roles=roles), ask)
+    choices, tally = starter.choices, counted.tally
+    if choices.score and not choices.higher and tally.scores:
+        settings = Settings(tuple(plan.classes), plan.positive)
+        auc = (
+            ScoreMetrics(tally.scores, tally.cells, settings)
+            .measure(Sample(tally.cells, settings))
+            .metrics["auc"]
+        )
+        if auc.value is not None and (auc.value if auc.high is None else auc.high) < 0.5:
+            text = f"{choices.score!r} is lower for {choices.positive!r}. Which class is a higher score for?"
+            higher = ask(Question(text, "--higher", dict.fromkeys(plan.classes, "")))
+            starter = replace(starter, choices=replace(choices, higher=higher))
+    excluded = counted.rows.excluded or {}
+    return replace(
+        starter,
+        left_out=sum(cases for reason, cases in excluded.items() if reason not in (*ON_PURPOSE, "no_answer")),
+    )

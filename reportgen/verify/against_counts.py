@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.checks.bounds import bounded
+from reportgen.checks.bounds import as_bound, bounded, light
 from reportgen.checks.findings import find
-from reportgen.checks.requirements import NeedsRowsError, judge_requirement
+from reportgen.checks.requirements import NeedsRowsError, figure_to_beat, judge_requirement
 from reportgen.compute.compare.shift import shift
 from reportgen.compute.tally import Settings, Tally
 from reportgen.config import Config, load_config
-from reportgen.config.requirement import Requirement
+from reportgen.config.requirement import Requirement, rival_dataset
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import made_by_this_code
 from reportgen.metrics import METRICS
@@ -30,7 +30,13 @@ from reportgen.verify.observations import (
     holds,
     unchecked,
 )
-from reportgen.verify.recompute import recompute, stored_tally, unequal_sums
+from reportgen.verify.recompute import (
+    re_estimate,
+    recompute,
+    stored_tally,
+    unequal_sums,
+    with_stand_in_answers,
+)
 
 _FROM_SCORES = {name for name, measure in METRICS.items() if measure.from_scores}
 _FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accuracy"}
@@ -55,7 +61,12 @@ def check_figures(report: Report) -> Iterator[Observation]:
         "challengers": any(dataset.challengers for dataset in datasets),
     }
     named = " and ".join(", ".join(name for name, present in parts.items() if present).rsplit(", ", 1))
-    yield holds(f"Count-based figures and verdicts follow from the counts, for {named}.")
+    if not report.cut_off:
+        yield holds(f"The class sizes add up, and each verdict follows from its AUC, for {named}.")
+    elif any(dataset.weighted for dataset in datasets):
+        yield holds(f"The estimates follow from the counts or their weighted totals, for {named}.")
+    else:
+        yield holds(f"Count-based figures and verdicts follow from the counts, for {named}.")
     if report.requirements:
         yield holds("Each requirement's status follows from its bound and the figures.")
     if report.requirements and _is_first_release(report):
@@ -80,6 +91,12 @@ def needs_rows(report: Report) -> Iterator[Observation]:
         yield unchecked("AUC, calibration and all else that needs each case's score.")
     if any(dataset.clusters for dataset in datasets):
         yield unchecked("Intervals, tests and verdicts of clustered data, which need each cluster's counts.")
+    if any(dataset.weighted for dataset in datasets):
+        yield unchecked(
+            "Intervals, tests, verdicts and comparisons of weighted data, which need the weights."
+        )
+    if any(result.margin for result in report.requirements):
+        yield unchecked("Paired differences that a margin is judged on, except that in accuracy.")
     if any(dataset.challengers for dataset in datasets):
         yield unchecked("Paired intervals of recall and specificity against a challenger.")
     if any(result.corrected or result.prevalence for result in report.requirements):
@@ -124,7 +141,8 @@ def as_then(config: Config, report: Report) -> Config:
 def _differences(report: Report) -> Iterator[Difference]:
     config = load_config(report.config)
     if not _is_first_release(report):
-        for key in ("favourable", "min_group"):
+        yield from differences(report.level.confidence, config.confidence_level, "confidence_level")
+        for key in ("favourable", "min_group", "ordered", "cut_off"):
             yield from differences(getattr(report, key), getattr(config, key), key)
     declared = list(config.classes), config.positive, config.interval, list(config.datasets)
     yield from differences(
@@ -135,25 +153,29 @@ def _differences(report: Report) -> Iterator[Difference]:
     settings = settings_of(as_then(config, report))
     yield from differences(len(report.requirements), len(config.requirements), "requirements", "(number)")
     for name, dataset in report.datasets.items():
-        if unequal := list(unequal_sums(dataset, name)):
+        counted = dataset if report.cut_off else with_stand_in_answers(dataset, settings)
+        if unequal := list(unequal_sums(counted, name)):
             yield from unequal
             continue
         if not _is_first_release(report):
             left_out = sum(n for why, n in (dataset.rows.excluded or {}).items() if why not in ON_PURPOSE)
             described = dataset.incomplete.cases if dataset.incomplete else 0
             yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
-        tally = stored_tally(dataset, settings)
-        fresh = recompute(dataset, tally, settings)
+        tally = stored_tally(counted, settings)
+        from_counts = report.cut_off and not dataset.weighted
+        fresh = recompute(dataset, tally, settings) if from_counts else re_estimate(dataset, settings)
         if name != report.lead_name:
             fresh = replace(fresh, against_lead=shift(report.lead, dataset, settings.level))
         clustered = bool(dataset.clusters and config.datasets[name].cluster)
         for difference in differences(dataset, fresh, "datasets", name):
-            if _follows_from_counts(difference, clustered=clustered) and not _is_hidden(difference, dataset):
+            follows = not from_counts or _follows_from_counts(difference, clustered=clustered)
+            if follows and not _is_hidden(difference, dataset):
                 yield difference
         for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
             if (rule.dataset or report.lead_name) == name:
                 evidence = None if _is_first_release(report) else tally
-                due = _judged_again(rule, stored, name, dataset, evidence, settings)
+                rival = report.datasets.get(rival_dataset(rule, config.datasets[name]) or "")
+                due = _judged_again(rule, stored, name, dataset, evidence, settings, rival)
                 yield from differences(stored, due, "requirements", str(at))
     if made_by_this_code(report.versions):  # other code looks for other things
         yield from differences(report.findings, find(report), "findings")
@@ -166,9 +188,14 @@ def _judged_again(
     dataset: DatasetResult,
     tally: Tally | None,
     settings: Settings,
+    rival: DatasetResult | None,
 ) -> RequirementResult:
     try:
-        due = judge_requirement(rule, name, dataset, tally, settings)
+        to_beat = None
+        if rival:
+            counted = rival if settings.cut_off else with_stand_in_answers(rival, settings)
+            to_beat = figure_to_beat(rule, rival, stored_tally(counted, settings), settings)
+        due = judge_requirement(rule, name, dataset, tally, settings, to_beat)
     except NeedsRowsError:
         return _as_far_as_stored(rule, stored)
     if tally is None:  # that release also counted the cases to settle otherwise
@@ -182,11 +209,19 @@ def _judged_again(
 
 def _as_far_as_stored(rule: Requirement, stored: RequirementResult) -> RequirementResult:
     """Its figures are taken as they are. It is still the config's, and not met unless they keep the bound."""
-    due = replace(stored, metric=rule.metric or "accuracy", min=rule.min, max=rule.max, beats=rule.beats)
+    due = replace(
+        stored,
+        metric=rule.metric or "accuracy",
+        min=rule.min,
+        max=rule.max,
+        beats=rule.beats,
+        margin=rule.margin,
+        amber=rule.amber,
+    )
     figures = [stored.observed, *([stored.corrected.observed] if stored.corrected else [])]
-    bound = rule.model_copy(update={"min": 0.0}) if rule.beats else rule
-    holds = not stored.withheld and all(bounded(bound, each, 0).status == "met" for each in figures)
-    return due if holds or stored.status != "met" else replace(due, status="inconclusive")
+    holds = not stored.withheld and all(bounded(as_bound(rule), each, 0).status == "met" for each in figures)
+    status = stored.status if holds or stored.status != "met" else "inconclusive"
+    return replace(due, status=status, light=stored.light and light(rule, status, figures))
 
 
 def _is_hidden(difference: Difference, dataset: DatasetResult) -> bool:

@@ -1,7 +1,9 @@
 """A dataset's result again, from nothing but the tables of counts that it holds."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import floor, log2
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -9,7 +11,8 @@ from msgspec.structs import asdict, replace
 from reportgen.compute.analysis import analyse
 from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.counts.paired import compare_answers
-from reportgen.compute.tally import Cells, Grouping, Ints, Settings, Tally, Timeline
+from reportgen.compute.scores.without_cut_off import ranking_verdict
+from reportgen.compute.tally import MASS, Cells, Grouping, Ints, Settings, Tally, Timeline
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import Evaluation, added_up, combined
 from reportgen.report.parts import Challenger, Group, SliceSummary
@@ -63,6 +66,52 @@ def recompute(dataset: DatasetResult, tally: Tally, settings: Settings) -> Datas
     return replace(fresh, challengers=rivals)
 
 
+def _with_each(dataset: DatasetResult, change: Callable[[Any], Any]) -> DatasetResult:
+    """The change is made to the dataset's own evaluation and to that of each of its parts."""
+
+    def changed(parts: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: change(part) for name, part in parts.items()}
+
+    whole: DatasetResult = change(dataset)
+    slices = {name: changed(groups) for name, groups in dataset.slices.items()}
+    return replace(
+        whole, slices=slices, periods=changed(dataset.periods), challengers=changed(dataset.challengers)
+    )
+
+
+def with_stand_in_answers(dataset: DatasetResult, settings: Settings) -> DatasetResult:
+    """Of a model with no cut-off: the tables that it was counted with."""
+    negative = settings.classes[1 - (settings.positive or 0)]
+    return _with_each(
+        dataset,
+        lambda part: replace(
+            part,
+            confusion={name: {negative: own.support} for name, own in part.per_class.items() if own.support},
+        ),
+    )
+
+
+def re_estimate(dataset: DatasetResult, settings: Settings) -> DatasetResult:
+    """With weights or with no cut-off: as stored, but for what the totals and the AUC decide."""
+
+    def again(part: Evaluation) -> Evaluation:
+        rows = replace(part.rows, evaluated=sum(own.support for own in part.per_class.values()))
+        if not settings.cut_off:
+            return replace(part, rows=rows, verdict=ranking_verdict(part.metrics["auc"], settings.level))
+        if not (total := sum(part.class_masses.values())):
+            return part
+        scale = MASS / 2.0 ** floor(log2(total))  # a power of two, so that nothing is rounded
+        masses = {
+            a: {p: round(mass * scale) for p, mass in row.items()} for a, row in part.cell_masses.items()
+        }
+        fresh = evaluate(cells_of(masses, settings), settings)
+        metrics = {name: replace(part.metrics[name], value=own.value) for name, own in fresh.metrics.items()}
+        baseline = replace(part.baseline, class_=fresh.baseline.class_, accuracy=fresh.baseline.accuracy)
+        return replace(part, rows=rows, metrics=part.metrics | metrics, baseline=baseline)
+
+    return _with_each(dataset, again)
+
+
 def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
     """A tally with the report's margins. How its slices cross is made up, and no figure depends on that.
 
@@ -88,7 +137,13 @@ def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
         counted_in = np.append(starts, np.datetime64("NaT", "D"))[codes[-1]]
         timeline = Timeline(dataset.trend.unit, starts.take(codes[-1], mode="clip"), *days, counted_in)
     cells = Cells(within.actual, within.predicted, np.diff(cuts, prepend=0))
-    return Tally(cells, slices=slices, timeline=timeline, incomplete=dataset.incomplete)
+    return Tally(
+        cells,
+        slices=slices,
+        timeline=timeline,
+        incomplete=dataset.incomplete,
+        declines=dataset.unanswered is not None,
+    )
 
 
 def _stored_grouping(groups: dict[str, Group], summary: SliceSummary, codes: Ints) -> Grouping:

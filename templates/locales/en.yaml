@@ -1,5 +1,6 @@
 # {name} is text or a whole number. Styles: q quoted, qs quoted list, pct and pct0 percent, share a percentage to two figures, points, num two
 # figures, dec three decimals, exact, p, day, metric, term. **Bold.** With 0, one or other, the number n chooses.
+# {level} and {tail}, the confidence level and half its complement, can stand in any text.
 date_format: "d\_MMMM y"
 first_of_month: "d\_MMMM y"
 quoted: “{text}”
@@ -34,6 +35,8 @@ subtitle:
   filtered: "{n} filtered out"
   positive: "positive class: {name}"
   classes: "{n} classes"
+  unanswered: "{n} more unanswered"
+  weighted: weighted, effective size {n}
 
 verdict:
   compared: {ahead: not clearly above, behind: no better than}
@@ -52,6 +55,7 @@ verdict:
     constant: The model answers {answer:q} for every case.
     not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
     never_checked: No case answered {unchecked:qs} was checked, so the model cannot be assessed.
+    declined: The model declined every {declined:qs} case, so it cannot be assessed.
   subject:
     no_better: "{accuracy} accuracy is no better than the baseline"
     not_clearly: "{accuracy} accuracy is not clearly above the baseline"
@@ -67,6 +71,7 @@ verdict:
     constant: one answer for every case
     not_assessable: cannot be assessed
     never_checked: one answer never checked
+    declined: one class never answered
   found: found **{tp} of the {n} {positive:q} cases**
   missed: missed **{fn} of the {n} {positive:q} cases**
   found_all: {one: "found **the only {positive:q} case**", other: "found **all {n} {positive:q} cases**"}
@@ -82,6 +87,7 @@ verdict:
   rule:
     equal: Because {majority_cases} of the {cases} cases are {majority:q}, a rule that never looks at the data is right just as often.
     unequal: Because {majority_cases} of the {cases} cases are {majority:q}, a rule that never looks at the data scores {baseline}.
+    weighted: As {baseline} of the weighted cases are {majority:q}, a rule that never looks at the data scores that.
   closing:
     no_better: &unproven These data do not establish that the model tells the classes apart (p {p:p}).
     not_clearly: *unproven
@@ -90,6 +96,7 @@ verdict:
     constant: Its {accuracy} accuracy is only the share of that class, and says nothing about the model.
     not_assessable: Its {accuracy} accuracy cannot show whether it tells the classes apart; that takes cases of another class.
     never_checked: The figures below cover only the {cases} cases that have a truth.
+  weighted: Weighted, the model finds **{recall:pct} of the {positive:q} cases** and clears {specificity:pct} of the others.
 
 break_even:
   between: On these cases the model costs less than either constant answer when a miss costs **{low:num} to {high:num} times** a false alarm.
@@ -115,6 +122,7 @@ first:
   more_requirements: "{n} more not shown here. In all, {met} of {of} are met."
   more_findings: {one: One more finding follows this page., other: "{n} more findings follow this page."}
   more_in_report: {one: The full report has one more finding., other: "The full report has {n} more findings."}
+  unweighted: Confusion counts, unweighted
 
 picture:
   title: The same cases, with and without the model
@@ -133,6 +141,7 @@ picture:
   legend: {tp: found, fn: missed, fp: false alarm, tn: correctly cleared}
   marks: One mark is one case.
   bars: Each bar is all the cases of one class.
+  per: Weighted, of {per} cases.
 
 matrix:
   actual: Actually
@@ -149,7 +158,7 @@ columns:
   measure: Measure
   cases: Cases
   model: Model
-  interval: 95% interval
+  interval: "{level} interval"
   baseline: Baseline
   plot: "0 to 100%: • model, | baseline"
   declared: Declared
@@ -164,8 +173,49 @@ columns:
   dataset: Dataset
   difference: Difference
   beyond_chance: Beyond chance
+  p: One-sided p
 
 status: {met: Met, not_met: Not met, inconclusive: Inconclusive}
+lights: {with_status: "{status} · {light}", green: green, amber: amber, red: red}
+
+unanswered:
+  label: No answer
+  verdict: The model gave **no answer for {share:pct}** of the cases; the figures are of the rest.
+  title: With the unanswered cases
+  counted: Counted
+  left_out: Left out
+  as_class: As {name:q}
+  as_errors: As errors
+
+grades:
+  title: Where the answers fall
+  far_earlier: 2 or more grades earlier
+  earlier: 1 earlier
+  same: On the true grade
+  later: 1 later
+  far_later: 2 or more later
+  note: In the declared order. In the table of counts, a darker error is further off.
+
+# The conclusion for a model with no cut-off.
+ranked:
+  headline:
+    shown: "The model ranks {positive:q} cases above the others better than chance: AUC\_{auc}."
+    shown_but_worse: The model ranks better than chance (AUC {auc}), but its probabilities do worse than stating the prevalence.
+    not_shown: "It is not established that the model ranks better than chance: AUC\_{auc}."
+    inverted: "The model ranks worse than chance (AUC {auc}): check which way the score points."
+    not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
+  subject:
+    shown: ranks better than chance, AUC {auc}
+    shown_but_worse: probabilities worse than the prevalence
+    not_shown: ranking not clearly better than chance
+    inverted: worse than chance
+    not_assessable: cannot be assessed
+  pairs: Given one {positive:q} and one {negative:q} case, it puts the right one first **{pairs:pct0} of the time**; chance gets half.
+  stated:
+    better: Its probabilities **beat stating the prevalence** of {prevalence:share} for every case (Brier skill {gain}).
+    unclear: Its probabilities are **not clearly better than stating the prevalence** of {prevalence:share} for every case (Brier skill {gain}).
+    worse: Its probabilities are **worse than stating the prevalence** of {prevalence:share} for every case (Brier skill {gain}).
+  no_cut_off: No cut-off is declared, so no case counts as right or wrong.
 
 metrics:
   accuracy: {name: Accuracy, inline: accuracy, note: share of cases right, meaning: The share of all cases that the model gets right.}
@@ -190,6 +240,15 @@ metrics:
   average_precision: {name: Average precision, inline: average precision, meaning: Precision averaged over all levels of recall. Chance is the share of the class.}
   brier: {name: Brier score, inline: Brier score, note: lower is better, meaning: The mean squared error of the probabilities.}
   log_loss: {name: Log loss, inline: log loss, note: lower is better, meaning: The mean of −ln of the probability given to the true class.}
+  brier_skill: {name: Brier skill, inline: Brier skill, meaning: "The share of the Brier score that is saved against stating the class shares for every case: 1 is perfect, 0 is no gain."}
+  within_one: {name: Within one grade, inline: agreement within one grade, meaning: The share of cases whose answer is right or one grade off. Its baseline is the best constant answer.}
+  kappa_linear: {name: Linear kappa, inline: linear kappa, meaning: "Kappa in which an error counts by the number of grades that it is off: 1 is perfect, 0 is chance."}
+  kappa_quadratic: {name: Quadratic kappa, inline: quadratic kappa, meaning: Kappa in which an error counts by the square of that number.}
+  coverage: {name: Coverage, inline: coverage, note: share answered, meaning: The share of cases that the model answers. The other figures are of those cases.}
+  selection_rate: {name: Selection rate, inline: the selection rate}
+  impact_ratio: {name: Impact ratio, inline: the impact ratio}
+  observed_expected: {name: Observed over expected, inline: observed over expected}
+  cost: {name: Cost per case, inline: the cost per case}
 
 reasons:
   no_cases: no cases
@@ -204,6 +263,8 @@ reasons:
   no_true_negatives: no true negative
   classes_never_predicted: "{classes:qs} never predicted"
   no_interval: no interval can be given
+  no_cut_off: there is no cut-off
+  no_weights: no declined case has a weight
 
 sections:
   contents: Contents
@@ -252,6 +313,7 @@ findings:
     title: Class mostly missed
     text: {one: "The model missed the only {class:q} case.", other: "The model missed {missed} of the {support} {class:q} cases."}
     others: {one: One other class is also missed more often than found., other: "{n} other classes are also missed more often than found."}
+    weighted: Weighted, the model finds only {recall:pct} of the {class:q} cases.
   costs_more_than_constant:
     title: Costs more than no model
     text: At the declared costs the model costs {cost} a case, and always answering {class:q} {constant_cost}.
@@ -298,8 +360,9 @@ findings:
       one: With a single {class:q} case, {recall:term} could lie anywhere from {low:pct0} to {high:pct0}.
       other: With only {support} {class:q} cases, {recall:term} could lie anywhere from {low:pct0} to {high:pct0}.
     others: {one: One other class also has under 30 cases., other: "{n} other classes also have under 30 cases."}
+    ranking: "Cases of {class:q}: only {support}. That says little about the ranking."
   few_clusters: {title: Few clusters, text: "Independent clusters: only {clusters}. With so few, the intervals are themselves uncertain."}
-  mostly_false_alarms: {title: Mostly false alarms, text: "{false_alarms} of the model’s {alarms} alarms are false."}
+  mostly_false_alarms: {title: Mostly false alarms, text: "{false_alarms} of the model’s {alarms} alarms are false.", weighted: "Weighted, {share:pct} of the model’s alarms are false."}
   false_alarms_in_use:
     title: False alarms in use
     text: "At {prevalence:pct} prevalence, {precision:term} would be {precision:pct}: {false_alarms_per_detection:num} false alarms for each detection."
@@ -320,7 +383,7 @@ findings:
   class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
 
 requirements:
-  intro: A requirement is met when the whole 95% interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on a proportion, the exact test decides.
+  intro: A requirement is met when the whole {level} interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on a proportion, the exact test decides.
   min: "{name} at least {min}"
   max: "{name} at most {max}"
   between: "{name} from {min} to {max}"
@@ -350,6 +413,9 @@ requirements:
     window: Part of the window has no cases.
     small_groups: By {slice}, some groups have under {least} cases, and are too small to be judged by themselves.
     unevaluated_groups: By {slice}, some groups have no case that could be evaluated.
+    uncorrected: Some cases are incomplete, and this figure cannot be corrected for them.
+    heavy_gaps: Over a tenth of the weight is on cases that lack all their labels, a cell that the filter needs, a cluster or a date.
+    rival: The dataset that it is compared with has incomplete cases, which could change the result.
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "Cannot be met: {why}."
   deciding: (decided by {group:q})
@@ -359,6 +425,10 @@ requirements:
     not_met: {one: 1 requirement not met, other: "{n} requirements not met"}
     inconclusive: {one: 1 requirement inconclusive, other: "{n} requirements inconclusive"}
     met: {one: requirement met, other: all requirements met}
+  below_rival: "{name} below {rival:q}"
+  margin: "{name} at most {margin} worse than {rival:q}"
+  amber_min: (amber under {amber})
+  amber_max: (amber over {amber})
 
 about:
   name: Name
@@ -382,7 +452,7 @@ data:
   more_files: and {n} more, listed in the JSON report
   digest: SHA-256 of the counts {sha256}
   columns: Columns
-  roles: {actual: truth, predicted: prediction, confidence: confidence, score: score, probability: probability, count: count, date: date, cluster: cluster, key: key}
+  roles: {actual: truth, predicted: prediction, confidence: confidence, score: score, probability: probability, count: count, weight: weight, date: date, cluster: cluster, key: key}
   where: Filter
   row_security: {name: Row-level security, text: The database showed only the rows that this user may see. Others are not in the account below.}
   rounded: {name: Round-off, text: "Cases with a probability a hair outside 0 to 1, which was clipped: {n}."}
@@ -407,6 +477,8 @@ data:
     missing_cluster: "{n} without a cluster"
     no_matching_truth: "{n} with no matching truth"
     no_matching_prediction: "{n} with no matching prediction"
+    zero_weight: "{n} with a weight of 0"
+    no_answer: "{n} that the model declined to answer"
   merges: Spellings merged
   merge:
     one: "{spelling:q} read as {name:q} in {column}, once"
@@ -414,6 +486,8 @@ data:
   more_merges: and {n} more, listed in the JSON report
   clusters: Clusters
   clustered: "{n}. The design effect on accuracy is {effect:num}; intervals and the verdict allow for it."
+  weights: Weights
+  weighted: They add up to {total:num}, and the effective size is {n}. Counts of cases are unweighted; every other figure is weighted.
 
 baselines:
   one_class: Every case is {name:q}.
@@ -428,7 +502,7 @@ baselines:
   questions: Behind the verdict
   accuracy_question: Is accuracy above the baseline?
   gain: >-
-    The difference is {gain} (95% interval {interval}). Cases that only the model gets right: {model};
+    The difference is {gain} ({level} interval {interval}). Cases that only the model gets right: {model};
     only the baseline: {rule}. One-sided p {p:p}.
   skill_question: Does the model tell the classes apart?
   tests:
@@ -436,16 +510,19 @@ baselines:
     permutation: Permutation test of balanced accuracy, p {p:p}.
     moments: Permutation test of balanced accuracy, in closed form, p {p:p}.
     clusters: Test against chance, allowing for clusters, p {p:p}.
+    weights: Test against chance, on effective counts, p {p:p}.
   cost_question: When is it worth using?
+  weighted_gain: The difference is {gain} ({level} interval {interval}). One-sided p {p:p}.
 
 classes:
   averages: A macro average weighs each class equally, a weighted one by its cases. Both cover the classes that occur in the truth.
   each: Each class against the rest
   weakest: The {n} classes with the lowest recall, of {of}
-  note: Under each figure is its 95% interval.
+  note: Under each figure is its {level} interval.
   confusions: Commonest confusions
   no_confusions: The model made no error.
   spread: All classes
+  weighted: Weighted totals
 
 charts:
   of_class: "{title}: {name:q}"
@@ -458,7 +535,7 @@ charts:
   others: Pale curves are other classes.
   threshold: The dashed line is the threshold.
   open_ends: An end bar also holds the scores beyond it.
-  band: {accuracy: With its 95% band. The dashed line is the baseline., other: With its 95% band.}
+  band: {accuracy: "With its {level} band. The dashed line is the baseline.", other: "With its {level} band."}
   scatter: {accuracy: "One mark a period, with the baseline in grey.", other: One mark a period.}
 
 scores:
@@ -476,7 +553,10 @@ scores:
   never: no alarm
   approximate: They were chosen among binned scores, so the figures are close but not exact.
   optimistic: >-
-    The other thresholds were chosen on these same data, so their figures are optimistic: confirm one on new data. A score at or above the threshold is positive.
+    The other thresholds were chosen on these same data, so their figures are optimistic: confirm one on new data.
+  rising: A score at or above the threshold is positive.
+  falling: A score below the threshold is positive.
+  weighted: The errors are weighted totals.
 
 costs:
   declared: A miss costs {fn:exact} and a false alarm {fp:exact}.
@@ -489,7 +569,7 @@ costs:
 
 groups:
   intro: >-
-    Under each figure is its 95% interval. The first plot sets the result against the group’s own baseline (|), the second
+    Under each figure is its {level} interval. The first plot sets the result against the group’s own baseline (|), the second
     sets {metric:metric} against that of the whole dataset. A “↓” marks a result that is worse than the rest beyond chance.
   by: By {slice}
   too_small: too few to judge
@@ -584,6 +664,7 @@ evidence:
     baselines: imbalance and baselines
     classes: measures with intervals
     methods: methods
+    usual_intervals: measures with 95% intervals
 
 signoff: {role: Role, name: Name, date: Date, signature: Signature}
 
@@ -598,6 +679,7 @@ formulas:
   here: With this report’s numbers
   baseline: Baseline accuracy
   symbols: {tp: TP, fn: FN, fp: FP, tn: TN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σ(t × p), St: Σt², Sp: Σp²}
+  weighted: Each count is a weighted total.
 
 methods:
   fisher: A one-sided Fisher exact test
@@ -608,16 +690,16 @@ methods:
   more_classes: Averages, Matthews correlation and kappa use seeded Dirichlet draws for up to three classes, and a bias-adjusted delta method for more.
   intervals:
     title: Intervals
-    text: Two-sided, 95%. Proportions use the {proportions} interval. {others} A value that cannot be computed is undefined, never 0.
+    text: Two-sided, {level}. Proportions use the {proportions} interval. {others} A value that cannot be computed is undefined, never 0.
   accuracy:
     title: Against the baseline
     text: >-
-      An exact paired test on the cases that only one of the two gets right, at 2.5% each way, allowing for the majority
+      An exact paired test on the cases that only one of the two gets right, at {tail} each way, allowing for the majority
       class being picked from the data; the difference has a Tango interval. For cross-checking, the unpaired binomial
       test of R’s caret gives p {p:p}.
   skill:
     title: Skill
-    text: "{test}, at 2.5% each way."
+    text: "{test}, at {tail} each way."
   clusters:
     title: Clusters
     text: Where cases share a cluster, each interval and test uses the effective number of cases, which is the count over that figure’s design effect.
@@ -642,10 +724,19 @@ methods:
   software:
     title: Made with
     text: "{versions}; {time}."
+  weights:
+    title: Weights
+    text: Each interval and test uses the effective number of cases that its linearised variance implies, and allows for heavy errors that the sample may have missed.
+  grades:
+    title: Grades
+    text: Weighted kappa has a delta-method interval, stretched by the case that would move it most.
+  margins:
+    title: Margins
+    text: A margin is kept when the whole interval of the difference keeps it. On the same cases that is Tango’s interval for proportions and comes from paired influences otherwise; between datasets it is Newcombe’s.
 
 glossary:
   baseline: {name: Baseline, meaning: "Always answering the commonest class, without looking at the case."}
-  interval: {name: 95% interval, meaning: The values that fit these data. Of 100 such intervals about 95 hold the true value.}
+  interval: {name: "{level} interval", meaning: "The values that fit these data. Of 100 such intervals about {level_of_100} hold the true value."}
   p: {name: p, meaning: The chance of a result at least this strong if there were no real effect.}
   impact_ratio: The share of a group that is answered {answer:q} (its selection rate), over that of the group with the highest.
 
@@ -662,7 +753,7 @@ mail:
   worse: worse than the last run
   measure: "{name}: {value} ({interval}); baseline {baseline}"
   bare_measure: "{name}: {value}; baseline {baseline}"
-  closing: Ranges are 95% intervals. The baseline always answers the commonest class. The report is attached.
+  closing: Ranges are {level} intervals. The baseline always answers the commonest class. The report is attached.
 
 failure:
   subject: "No report: the run failed · {title}"
@@ -713,6 +804,7 @@ agreement:
     closing:
       constant: Its {accuracy} agreement is only the share of that class, and says nothing about the model.
       not_assessable: Its {accuracy} agreement cannot show whether it tells the classes apart; that takes cases of another class.
+    weighted: Weighted, the model matches **{recall:pct} of the comparator’s {positive:q} results** and {specificity:pct} of the others.
   first: {confusion: Agreement counts}
   picture:
     right: "{n} agree"
@@ -747,7 +839,7 @@ agreement:
       entropy of {entropy:dec} (1 is balanced). A model could reach **{without:pct} agreement without ever answering {rarest:q}**.
     accuracy_question: Is agreement above the baseline?
     gain: >-
-      The difference is {gain} (95% interval {interval}). Cases where only the model agrees: {model};
+      The difference is {gain} ({level} interval {interval}). Cases where only the model agrees: {model};
       only the baseline: {rule}. One-sided p {p:p}.
   charts: {roc: {x: Disagreement on negatives, y: Positive percent agreement}}
   scores: {bases: {balanced_accuracy: Best balanced agreement}}
@@ -771,6 +863,22 @@ agreement:
   methods:
     two_classes: Balanced agreement derives from those. Matthews correlation and kappa use seeded Dirichlet draws on the table.
     limits: {text: "The comparator is not a reference standard, so these figures measure agreement, not correctness. The intervals cover sampling error only."}
+
+# With no cut-off, these replace the keys above.
+ranking:
+  findings: {imbalanced: {binary: Judge this model by average precision as well as AUC.}}
+  charts: {roc: {caption: The dashed line is chance.}}
+  scores: {thresholds: Possible thresholds, optimistic: "These thresholds were chosen on the same data, so their figures are optimistic: confirm one on new data."}
+  groups: {intro: "Under each figure is its {level} interval. The plot sets AUC against that of the whole dataset (|). A “↓” marks an AUC that is below the other groups’ beyond chance."}
+  challengers: {figures: "AUC is {model}, and that of {rival:q} {theirs}."}
+  methods:
+    intervals: {text: "Two-sided, {level}. A value that cannot be computed is undefined, never 0."}
+    skill: {text: "AUC against 0.5, and Brier skill against 0, by their intervals."}
+    groups: {text: "Each AUC is tested against the precision-weighted mean of the others, with Holm’s correction across all groups and periods."}
+    challengers: {text: "On the same cases, with a two-sided paired DeLong test. Findings over several challengers get Holm’s correction."}
+    changes: {text: "Between separate cases, Newcombe’s square-and-add of the two intervals."}
+  glossary: {baseline: {meaning: "Giving every case the same score, or stating the prevalence for it."}}
+  mail: {closing: "Ranges are {level} intervals. The baseline gives every case the same score. The report is attached."}
 
 # For a profile with vocabulary: diagnostic.
 diagnostic:

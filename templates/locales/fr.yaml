@@ -33,6 +33,8 @@ subtitle:
   filtered: "{n} hors filtre"
   positive: "classe positive : {name}"
   classes: "{n} classes"
+  unanswered: "{n} autres sans réponse"
+  weighted: pondéré, effectif équivalent {n}
 
 verdict:
   compared: {ahead: ne dépasse pas nettement, behind: ne dépasse pas}
@@ -51,6 +53,7 @@ verdict:
     constant: Le modèle répond {answer:q} dans tous les cas.
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
     never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : le modèle ne peut pas être évalué."
+    declined: "Le modèle n’a répondu pour aucun cas {declined:qs} : il ne peut pas être évalué."
   subject:
     no_better: "{accuracy} de justesse, pas mieux que le repère"
     not_clearly: "{accuracy} de justesse, pas nettement mieux que le repère"
@@ -66,6 +69,7 @@ verdict:
     constant: une seule réponse pour tous les cas
     not_assessable: évaluation impossible
     never_checked: une réponse jamais vérifiée
+    declined: une classe sans aucune réponse
   found: a détecté **{tp} des {n} cas {positive:q}**
   missed: a manqué **{fn} des {n} cas {positive:q}**
   found_all: {one: "a détecté **l’unique cas {positive:q}**", other: "a détecté **les {n} cas {positive:q}**"}
@@ -81,6 +85,7 @@ verdict:
   rule:
     equal: Comme {majority_cases} des {cases} cas sont de la classe {majority:q}, une règle qui ignore les données a raison tout aussi souvent.
     unequal: Comme {majority_cases} des {cases} cas sont de la classe {majority:q}, une règle qui ignore les données obtient {baseline}.
+    weighted: Comme {baseline} des cas pondérés sont {majority:q}, une règle qui ignore les données obtient ce résultat.
   closing:
     no_better: &unproven Ces données n’établissent pas que le modèle distingue les classes (p {p:p}).
     not_clearly: *unproven
@@ -89,6 +94,7 @@ verdict:
     constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
     not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
     never_checked: Les chiffres ci-dessous ne portent que sur les {cases} cas vérifiés.
+  weighted: Après pondération, le modèle détecte **{recall:pct} des cas {positive:q}** et écarte {specificity:pct} des autres.
 
 break_even:
   between: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **de {low:num} à {high:num} fois** une fausse alerte.
@@ -114,6 +120,7 @@ first:
   more_requirements: "Non affichées ici : {n}. Satisfaites en tout : {met} sur {of}."
   more_findings: {one: Un autre constat suit cette page., other: "{n} autres constats suivent cette page."}
   more_in_report: {one: Le rapport complet contient un autre constat., other: "Le rapport complet contient {n} autres constats."}
+  unweighted: Effectifs, sans pondération
 
 picture:
   title: Les mêmes cas, avec et sans le modèle
@@ -132,6 +139,7 @@ picture:
   legend: {tp: détecté, fn: manqué, fp: fausse alerte, tn: vrai négatif}
   marks: Un signe par cas.
   bars: Une barre réunit tous les cas d’une classe.
+  per: Après pondération, sur {per} cas.
 
 matrix:
   actual: Réalité
@@ -148,7 +156,7 @@ columns:
   measure: Mesure
   cases: Cas
   model: Modèle
-  interval: IC à 95 %
+  interval: "IC à {level}"
   baseline: Repère
   plot: "0 à 100 % : • modèle, | repère"
   declared: Exigence
@@ -163,8 +171,48 @@ columns:
   dataset: Jeu de données
   difference: Écart
   beyond_chance: Significatif
+  p: p unilatéral
 
 status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: Non concluante}
+lights: {with_status: "{status} · {light}", green: vert, amber: orange, red: rouge}
+
+unanswered:
+  label: Sans réponse
+  verdict: Le modèle n’a **pas répondu pour {share:pct}** des cas ; les mesures portent sur les autres.
+  title: Avec les cas sans réponse
+  counted: Comptés
+  left_out: Écartés
+  as_class: Comme {name:q}
+  as_errors: Comme erreurs
+
+grades:
+  title: Où tombent les réponses
+  far_earlier: 2 grades ou plus avant
+  earlier: 1 avant
+  same: Sur le bon grade
+  later: 1 après
+  far_later: 2 ou plus après
+  note: Dans l’ordre déclaré. Dans le tableau des effectifs, une erreur plus foncée est plus éloignée.
+
+ranked:
+  headline:
+    shown: "Le modèle classe les cas {positive:q} en tête mieux que le hasard : AUC de\_{auc}."
+    shown_but_worse: Le modèle classe mieux que le hasard (AUC de {auc}), mais ses probabilités font moins bien que la prévalence.
+    not_shown: "Il n’est pas établi que le modèle classe mieux que le hasard : AUC de\_{auc}."
+    inverted: "Le modèle classe moins bien que le hasard (AUC de {auc}) : vérifiez le sens du score."
+    not_assessable: "Ces données ne contiennent que la classe {majority:q} : le modèle ne peut pas être évalué."
+  subject:
+    shown: classe mieux que le hasard, AUC de {auc}
+    shown_but_worse: probabilités moins bonnes que la prévalence
+    not_shown: classement non distinct du hasard
+    inverted: moins bon que le hasard
+    not_assessable: évaluation impossible
+  pairs: D’un cas {positive:q} et d’un cas {negative:q}, il place le bon en tête **{pairs:pct0} du temps** ; le hasard, une fois sur deux.
+  stated:
+    better: Ses probabilités **font mieux qu’annoncer la prévalence** de {prevalence:share} pour chaque cas (gain de Brier de {gain}).
+    unclear: Ses probabilités **ne font pas nettement mieux qu’annoncer la prévalence** de {prevalence:share} pour chaque cas (gain de Brier de {gain}).
+    worse: Ses probabilités **font moins bien qu’annoncer la prévalence** de {prevalence:share} pour chaque cas (gain de Brier de {gain}).
+  no_cut_off: Sans seuil déclaré, aucun cas n’est compté juste ou faux.
 
 metrics:
   accuracy: {name: Justesse, inline: la justesse, note: part des réponses justes, meaning: La part de tous les cas où le modèle répond juste. On dit aussi exactitude.}
@@ -189,6 +237,15 @@ metrics:
   average_precision: {name: Précision moyenne, inline: la précision moyenne, meaning: La moyenne de la précision sur tous les niveaux de rappel. Le hasard donne la part de la classe.}
   brier: {name: Score de Brier, inline: le score de Brier, note: à minimiser, meaning: L’erreur quadratique moyenne des probabilités.}
   log_loss: {name: Perte logarithmique, inline: la perte logarithmique, note: à minimiser, meaning: La moyenne de −ln de la probabilité donnée à la classe réelle.}
+  brier_skill: {name: Gain de Brier, inline: le gain de Brier, meaning: "La part du score de Brier gagnée sur le fait d’annoncer les parts des classes pour chaque cas : 1 est parfait, 0 est un gain nul."}
+  within_one: {name: À un grade près, inline: l’accord à un grade près, meaning: La part des cas dont la réponse est juste ou décalée d’un grade. Son repère est la meilleure réponse constante.}
+  kappa_linear: {name: Kappa linéaire, inline: le kappa linéaire, meaning: "Kappa où une erreur compte selon son écart en grades : 1 est parfait, 0 est le hasard."}
+  kappa_quadratic: {name: Kappa quadratique, inline: le kappa quadratique, meaning: Kappa où une erreur compte selon le carré de cet écart.}
+  coverage: {name: Taux de réponse, inline: le taux de réponse, note: cas avec réponse, meaning: La part des cas auxquels le modèle répond. Les autres mesures portent sur ces cas.}
+  selection_rate: {name: Taux de sélection, inline: le taux de sélection}
+  impact_ratio: {name: Rapport d’impact, inline: le rapport d’impact}
+  observed_expected: {name: Observés sur attendus, inline: le rapport des observés aux attendus}
+  cost: {name: Coût par cas, inline: le coût par cas}
 
 reasons:
   no_cases: aucun cas
@@ -203,6 +260,8 @@ reasons:
   no_true_negatives: aucun vrai négatif
   classes_never_predicted: aucune prédiction pour {classes:qs}
   no_interval: aucun intervalle calculable
+  no_cut_off: aucun seuil n’est déclaré
+  no_weights: aucun cas sans réponse n’a de poids
 
 sections:
   contents: Sommaire
@@ -250,6 +309,7 @@ findings:
     title: Classe souvent manquée
     text: Le modèle a manqué {missed} cas {class:q} sur {support}.
     others: {one: Une autre classe est plus souvent manquée que reconnue., other: "{n} autres classes sont plus souvent manquées que reconnues."}
+    weighted: Après pondération, le modèle ne détecte que {recall:pct} des cas {class:q}.
   costs_more_than_constant:
     title: Plus cher que sans modèle
     text: Aux coûts déclarés, le modèle coûte {cost} par cas, contre {constant_cost} en répondant toujours {class:q}.
@@ -294,8 +354,9 @@ findings:
     title: Peu de cas
     text: Avec seulement {support} cas {class:q}, {recall:term} peut aller de {low:pct0} à {high:pct0}.
     others: {one: Une autre classe compte moins de 30 cas., other: "{n} autres classes comptent moins de 30 cas."}
+    ranking: "Cas {class:q} : seulement {support}. C’est peu pour juger du classement."
   few_clusters: {title: Peu de grappes, text: "Grappes indépendantes : {clusters} seulement. Les intervalles sont alors eux-mêmes incertains."}
-  mostly_false_alarms: {title: Surtout de fausses alertes, text: "Sur les {alarms} alertes du modèle, {false_alarms} sont fausses."}
+  mostly_false_alarms: {title: Surtout de fausses alertes, text: "Sur les {alarms} alertes du modèle, {false_alarms} sont fausses.", weighted: "Après pondération, {share:pct} des alertes du modèle sont fausses."}
   false_alarms_in_use:
     title: Fausses alertes à l’usage
     text: "Pour une prévalence de {prevalence:pct}, {precision:term} serait de {precision:pct} : {false_alarms_per_detection:num} fois plus de fausses alertes que de détections."
@@ -316,7 +377,7 @@ findings:
   class_absent: {title: Classe non testée, text: "Aucun cas pour {classes:qs}. Les moyennes portent sur les classes présentes."}
 
 requirements:
-  intro: Une exigence est satisfaite si tout l’intervalle à 95 % est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un concurrent sur une proportion, c’est le test exact qui décide.
+  intro: Une exigence est satisfaite si tout l’intervalle à {level} est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un concurrent sur une proportion, c’est le test exact qui décide.
   min: "{name} d’au moins {min}"
   max: "{name} d’au plus {max}"
   between: "{name} de {min} à {max}"
@@ -346,6 +407,9 @@ requirements:
     window: Une partie de la fenêtre ne contient aucun cas.
     small_groups: Certaines modalités de {slice:q} comptent moins de {least} cas, trop peu pour être jugées à part.
     unevaluated_groups: Certaines modalités de {slice:q} n’ont aucun cas évaluable.
+    uncorrected: Des cas sont incomplets, et cette mesure ne peut pas en être corrigée.
+    heavy_gaps: Plus d’un dixième du poids porte sur des cas sans aucune étiquette, sans valeur pour le filtre, sans grappe ou sans date.
+    rival: Le jeu de données de comparaison a des cas incomplets, qui pourraient changer le résultat.
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Ne peut pas être satisfaite : {why}."
   deciding: "(groupe décisif : {group:q})"
@@ -355,6 +419,10 @@ requirements:
     not_met: {one: 1 exigence non satisfaite, other: "{n} exigences non satisfaites"}
     inconclusive: {one: 1 exigence non concluante, other: "{n} exigences non concluantes"}
     met: {one: exigence satisfaite, other: exigences satisfaites}
+  below_rival: "{name} en dessous du modèle {rival:q}"
+  margin: "{name} : au plus {margin} de retard sur {rival:q}"
+  amber_min: (orange sous {amber})
+  amber_max: (orange au-dessus de {amber})
 
 about:
   name: Nom
@@ -378,7 +446,7 @@ data:
   more_files: et {n} de plus, dans le rapport JSON
   digest: SHA-256 des effectifs {sha256}
   columns: Colonnes
-  roles: {actual: réalité, predicted: prédiction, confidence: confiance, score: score, probability: probabilité, count: effectif, date: date, cluster: grappe, key: clé}
+  roles: {actual: réalité, predicted: prédiction, confidence: confiance, score: score, probability: probabilité, count: effectif, weight: poids, date: date, cluster: grappe, key: clé}
   where: Filtre
   row_security: {name: Sécurité par ligne, text: La base n’a montré que les lignes permises à cet utilisateur. Les autres échappent au décompte ci-dessous.}
   rounded: {name: Arrondis, text: "Cas dont une probabilité, à peine hors de 0 à 1, a été ramenée à la borne : {n}."}
@@ -403,11 +471,15 @@ data:
     missing_cluster: "{n} sans grappe"
     no_matching_truth: "{n} sans classe réelle appariée"
     no_matching_prediction: "{n} sans prédiction appariée"
+    zero_weight: "{n} de poids nul"
+    no_answer: "{n} où le modèle ne s’est pas prononcé"
   merges: Graphies réunies
   merge: "{spelling:q} lu comme {name:q} dans {column}, {n} fois"
   more_merges: et {n} de plus, dans le rapport JSON
   clusters: Grappes
   clustered: "{n}. L’effet de plan sur la justesse est de {effect:num} ; les intervalles et la conclusion en tiennent compte."
+  weights: Poids
+  weighted: Leur somme est de {total:num} et l’effectif équivalent de {n}. Les nombres de cas sont bruts ; tout le reste est pondéré.
 
 baselines:
   one_class: Tous les cas sont de la classe {name:q}.
@@ -423,7 +495,7 @@ baselines:
   questions: Ce qui fonde la conclusion
   accuracy_question: La justesse dépasse-t-elle le repère ?
   gain: >-
-    L’écart est de {gain} (IC à 95 % : {interval}). Cas où seul le modèle a raison : {model} ;
+    L’écart est de {gain} (IC à {level} : {interval}). Cas où seul le modèle a raison : {model} ;
     seul le repère : {rule}. Test unilatéral, p {p:p}.
   skill_question: Le modèle distingue-t-il les classes ?
   tests:
@@ -431,16 +503,19 @@ baselines:
     permutation: Test de permutation de la justesse équilibrée, p {p:p}.
     moments: Test de permutation de la justesse équilibrée, sous forme analytique, p {p:p}.
     clusters: Test face au hasard, compte tenu des grappes, p {p:p}.
+    weights: Test contre le hasard, sur les effectifs équivalents, p {p:p}.
   cost_question: Quand le modèle est-il utile ?
+  weighted_gain: "L’écart est de {gain} (IC à {level} : {interval}). Test unilatéral, p {p:p}."
 
 classes:
   averages: Une moyenne macro donne le même poids à chaque classe, une moyenne pondérée suit les effectifs. Toutes deux portent sur les classes réellement présentes.
   each: Chaque classe face aux autres
   weakest: Les {n} classes au rappel le plus bas, sur {of}
-  note: Sous chaque valeur figure son intervalle à 95 %.
+  note: Sous chaque valeur figure son intervalle à {level}.
   confusions: Confusions les plus fréquentes
   no_confusions: Le modèle n’a fait aucune erreur.
   spread: Toutes les classes
+  weighted: Totaux pondérés
 
 charts:
   of_class: "{title} : {name:q}"
@@ -453,7 +528,7 @@ charts:
   others: Les courbes pâles sont d’autres classes.
   threshold: La ligne pointillée est le seuil.
   open_ends: Une barre extrême inclut les scores situés au-delà.
-  band: {accuracy: Bande de confiance à 95 %. La ligne pointillée est le repère., other: Bande de confiance à 95 %.}
+  band: {accuracy: "Bande de confiance à {level}. La ligne pointillée est le repère.", other: "Bande de confiance à {level}."}
   scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
 
 scores:
@@ -470,7 +545,10 @@ scores:
   given: non précisé
   never: sans alerte
   approximate: Choisis parmi des scores regroupés, ils donnent des chiffres approchés.
-  optimistic: "Les autres seuils ont été choisis sur ces mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas. Un score au moins égal au seuil est positif."
+  optimistic: "Les autres seuils ont été choisis sur ces mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."
+  rising: Un score au moins égal au seuil est positif.
+  falling: Un score inférieur au seuil est positif.
+  weighted: Les erreurs sont des totaux pondérés.
 
 costs:
   declared: Un cas manqué coûte {fn:exact}, une fausse alerte {fp:exact}.
@@ -483,7 +561,7 @@ costs:
 
 groups:
   intro: >-
-    Sous chaque valeur figure son intervalle à 95 %. Le premier graphique situe le résultat face au repère du groupe (|), le
+    Sous chaque valeur figure son intervalle à {level}. Le premier graphique situe le résultat face au repère du groupe (|), le
     second {metric:metric} face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
   by: Par {slice}
   too_small: trop peu de cas
@@ -578,6 +656,7 @@ evidence:
     baselines: déséquilibre et repères
     classes: mesures et intervalles
     methods: méthodes
+    usual_intervals: mesures avec intervalles à 95 %
 
 signoff: {role: Fonction, name: Nom, date: Date, signature: Signature}
 
@@ -592,6 +671,7 @@ formulas:
   here: Avec les nombres de ce rapport
   baseline: Justesse du repère
   symbols: {tp: VP, fn: FN, fp: FP, tn: VN, P: P, N: N, P_: P′, N_: N′, n: n, m: m, c: c, K: K, R: Σr, S: Σ(t × p), St: Σt², Sp: Σp²}
+  weighted: Chaque effectif est un total pondéré.
 
 methods:
   fisher: Test exact de Fisher unilatéral
@@ -602,16 +682,16 @@ methods:
   more_classes: Ceux des moyennes, de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles jusqu’à trois classes, de la méthode delta corrigée du biais au-delà.
   intervals:
     title: Intervalles
-    text: Bilatéraux, à 95 %. Les intervalles des proportions sont ceux de {proportions}. {others} Une valeur incalculable est notée n.d. (non définie), jamais 0.
+    text: Bilatéraux, à {level}. Les intervalles des proportions sont ceux de {proportions}. {others} Une valeur incalculable est notée n.d. (non définie), jamais 0.
   accuracy:
     title: Face au repère
     text: >-
-      Test exact apparié sur les cas où un seul des deux a raison, à 2,5 % dans chaque sens, compte tenu du choix de la classe
+      Test exact apparié sur les cas où un seul des deux a raison, à {tail} dans chaque sens, compte tenu du choix de la classe
       majoritaire d’après les données ; l’écart a un intervalle de Tango. Pour recoupement, le test binomial non apparié du
       paquet caret de R donne p {p:p}.
   skill:
     title: Pouvoir discriminant
-    text: "{test}, à 2,5 % dans chaque sens."
+    text: "{test}, à {tail} dans chaque sens."
   clusters:
     title: Grappes
     text: Quand des cas partagent une grappe, chaque intervalle et chaque test repose sur la taille d’échantillon effective, soit l’effectif divisé par l’effet de plan de la mesure.
@@ -636,10 +716,19 @@ methods:
   software:
     title: Produit avec
     text: "{versions} ; {time}."
+  weights:
+    title: Poids
+    text: Chaque intervalle et chaque test utilise l’effectif équivalent déduit de sa variance linéarisée, et tient compte des erreurs de poids élevé que l’échantillon a pu manquer.
+  grades:
+    title: Grades
+    text: L’intervalle du kappa pondéré suit la méthode delta, élargi selon le cas qui le déplacerait le plus.
+  margins:
+    title: Marges
+    text: Une marge est tenue si tout l’intervalle de l’écart la respecte. Sur les mêmes cas, c’est celui de Tango pour les proportions, sinon celui des influences appariées ; entre jeux de données, celui de Newcombe.
 
 glossary:
   baseline: {name: Repère, meaning: "Toujours répondre la classe la plus fréquente, sans examiner le cas."}
-  interval: {name: IC à 95 %, meaning: "Intervalle de confiance : les valeurs compatibles avec ces données. Sur 100 intervalles, environ 95 contiennent la vraie valeur."}
+  interval: {name: "IC à {level}", meaning: "Intervalle de confiance : les valeurs compatibles avec ces données. Sur 100 intervalles, environ {level_of_100} contiennent la vraie valeur."}
   p: {name: p, meaning: La probabilité d’un résultat au moins aussi marqué en l’absence d’effet réel.}
   impact_ratio: La part de réponses {answer:q} d’un groupe (son taux de sélection), rapportée à la plus élevée des groupes.
 
@@ -656,7 +745,7 @@ mail:
   worse: en recul depuis le dernier rapport
   measure: "{name} : {value} ({interval}) ; repère : {baseline}"
   bare_measure: "{name} : {value} ; repère : {baseline}"
-  closing: Les fourchettes sont des intervalles à 95 %. Le repère répond toujours la classe la plus fréquente. Le rapport est joint.
+  closing: Les fourchettes sont des intervalles à {level}. Le repère répond toujours la classe la plus fréquente. Le rapport est joint.
 
 failure:
   subject: "Pas de rapport : échec du traitement · {title}"
@@ -706,6 +795,7 @@ agreement:
     closing:
       constant: Sa concordance de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
       not_assessable: "Sa concordance de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
+    weighted: Après pondération, le modèle retrouve **{recall:pct} des résultats {positive:q} du comparateur** et {specificity:pct} des autres.
   first: {confusion: Table de concordance}
   picture:
     right: &agree {one: "{n} concordant", other: "{n} concordants"}
@@ -741,7 +831,7 @@ agreement:
       jamais répondre {rarest:q}**.
     accuracy_question: La concordance dépasse-t-elle le repère ?
     gain: >-
-      L’écart est de {gain} (IC à 95 % : {interval}). Cas où seul le modèle concorde : {model} ;
+      L’écart est de {gain} (IC à {level} : {interval}). Cas où seul le modèle concorde : {model} ;
       seul le repère : {rule}. Test unilatéral, p {p:p}.
   charts: {roc: {x: Discordance sur les négatifs, y: Concordance positive}}
   scores: {bases: {balanced_accuracy: Meilleure concordance équilibrée}}
@@ -765,6 +855,21 @@ agreement:
   methods:
     two_classes: Celui de la concordance équilibrée en dérive. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
     limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}
+
+ranking:
+  findings: {imbalanced: {binary: Jugez sur la précision moyenne autant que sur l’AUC.}}
+  charts: {roc: {caption: La ligne pointillée correspond au hasard.}}
+  scores: {thresholds: Seuils possibles, optimistic: "Ces seuils ont été choisis sur les mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."}
+  groups: {intro: "Sous chaque valeur figure son intervalle à {level}. Le graphique situe l’AUC face à l’ensemble des données (|). ↓ signale une AUC significativement inférieure à celle des autres groupes."}
+  challengers: {figures: "L’AUC est de {model}, et celle du modèle {rival:q} de {theirs}."}
+  methods:
+    intervals: {text: "Bilatéraux, à {level}. Une valeur incalculable est notée n.d. (non définie), jamais 0."}
+    skill: {text: "L’AUC est comparée à 0,5 et le gain de Brier à 0, par leurs intervalles."}
+    groups: {text: "Chaque AUC est comparée à la moyenne des autres, pondérée par leur précision, avec la correction de Holm sur tous les groupes et périodes."}
+    challengers: {text: "Sur les mêmes cas, par un test de DeLong apparié bilatéral. Avec plusieurs concurrents, les constats reçoivent la correction de Holm."}
+    changes: {text: "Entre cas distincts, méthode de Newcombe à partir des deux intervalles."}
+  glossary: {baseline: {meaning: "Donner le même score à tous les cas, ou leur annoncer la prévalence."}}
+  mail: {closing: "Les fourchettes sont des intervalles à {level}. Le repère donne le même score à tous les cas. Le rapport est joint."}
 
 diagnostic:
   metrics:

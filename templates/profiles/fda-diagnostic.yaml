@@ -12,7 +12,7 @@ clauses:
     asks:
       en: The 2×2 table, and each pair of measures (such as sensitivity and specificity) with two-sided 95% intervals
       fr: Tableau 2×2 et couples de mesures (sensibilité, spécificité), avec intervalles bilatéraux à 95 %
-    evidence: [counts, classes]
+    evidence: [counts, usual_intervals]
   - clause: Section 5
     asks:
       en: Results for each site and subgroup

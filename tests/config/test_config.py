@@ -73,7 +73,7 @@ def test_every_problem_is_shown_once_with_its_line(refusal):
         "  c.yaml:10: datasets.d.slices[2]: edges must rise.",
         "  c.yaml:12: datasets.e.counts.tp: 'x' is not a whole number.",
         "  c.yaml:13: datasets.f.actual: is given twice; first on line 13.",
-        "  c.yaml:13: datasets.f: needs predicted, or a score or probability with a threshold.",
+        "  c.yaml:13: datasets.f: needs predicted, or a score or probability.",
     ]
 
 
@@ -98,7 +98,7 @@ def test_every_problem_is_shown_once_with_its_line(refusal):
         (TWO + COUNTS.replace("tp: 1, ", ""), "lacks tp"),
         (TWO + "datasets: {d: {counts: {a: {c: 1}}}}", "counts.a.c: is not a class"),
         (TWO + "datasets: {d: {counts: {a: {a: 0}}}}", "adds up to 0 cases"),
-        (rows("score: s"), "a threshold is never guessed"),
+        (rows("score: {column: s, higher: x}"), "'x' is not a class"),
         (rows("probability: s, threshold: 50"), "50 is not a probability"),
         (rows("probability: s, threshold: 0,5"), "decimal point"),
         (rows("score: s, probability: s, threshold: 0.5"), "has both"),

@@ -31,6 +31,9 @@ REFERENCES = {
     "f1": lambda y, p, s: sk.f1_score(y, p),
     "mcc": lambda y, p, s: sk.matthews_corrcoef(y, p),
     "kappa": lambda y, p, s: sk.cohen_kappa_score(y, p),
+    "within_one": lambda y, p, s: np.mean(np.abs(y - p) <= 1),
+    "kappa_linear": lambda y, p, s: sk.cohen_kappa_score(y, p, weights="linear"),
+    "kappa_quadratic": lambda y, p, s: sk.cohen_kappa_score(y, p, weights="quadratic"),
     "lr_pos": lambda y, p, s: sk.class_likelihood_ratios(y, p)[0],
     "lr_neg": lambda y, p, s: sk.class_likelihood_ratios(y, p)[1],
     "prevalence": lambda y, p, s: y.mean(),
@@ -43,13 +46,14 @@ REFERENCES = {
     "auc": of_scores(sk.roc_auc_score),
     "average_precision": of_scores(sk.average_precision_score),
     "brier": lambda y, p, s: sk.brier_score_loss(y, s),
+    "brier_skill": lambda y, p, s: sk.d2_brier_score(y, s),
     "log_loss": lambda y, p, s: sk.log_loss(y, s),
 }
 
 
 def studied(y, s):
     classes, p = s.shape[1], s.argmax(axis=1)
-    config = {"classes": range(classes), **({"positive": 1} if classes == 2 else {})}
+    config = {"classes": range(classes), **({"positive": 1} if classes == 2 else {"ordered": True})}
     scores = {"probability": "1"} if classes == 2 else {"probabilities": {k: str(k) for k in range(classes)}}
     config["datasets"] = {"d": {"actual": "y", "predicted": "p", **scores}}
     return (y, p, s), report_of(config, d={"y": y, "p": p, **{str(k): s[:, k] for k in range(classes)}}).lead
@@ -75,7 +79,7 @@ def degenerate_results():
         ([0, 1], [0.4, 0.4]),
     ]
     scored = [studied(np.array(y), np.column_stack([1 - np.array(s), s]))[1] for y, s in odd]
-    return [*scored, *map(evaluated, random_tables(80))]
+    return [*scored, *(evaluated(each, ordered=len(each) > 2) for each in random_tables(80))]
 
 
 @pytest.mark.parametrize("name", METRICS)
@@ -103,8 +107,10 @@ def test_its_interval_follows_the_confidence_level(name, classes):
     matrix = np.random.default_rng(1).integers(200, 400, (classes, classes)) + 900 * np.eye(
         classes, dtype=int
     )
-    usual, lower = (evaluated(matrix, level=Level(level)).metrics.get(name) for level in (0.95, 0.8))
-    if METRICS[name].needs == "two_classes" and classes > 2:
+    usual, lower = (
+        evaluated(matrix, level=Level(level), ordered=classes > 2).metrics.get(name) for level in (0.95, 0.8)
+    )
+    if METRICS[name].needs == ("two_classes" if classes > 2 else "order"):
         assert usual is None
     else:
         assert (lower.high - lower.low) / (usual.high - usual.low) == pytest.approx(1.2816 / 1.96, rel=0.08)

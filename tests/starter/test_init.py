@@ -20,7 +20,7 @@ from reportgen.counting.roles import plan_of
 
 LABELS = ["--actual", "y", "--predicted", "p"]
 PROBABILITY = ["--actual", "y", "--probability", "p", "--positive", "a"]
-UNDECIDED = "y,p\nill,ill\nwell,well\nill,unsure\n"
+UNDECIDED = "y,p\nill,ill\nwell,well\nill,poorly\n"
 CODED = "y,p\nill,1\nwell,0\nwell,1\nill,1\n"
 
 
@@ -155,13 +155,13 @@ def test_a_thousand_classes_go_in_a_file_of_their_own():
         ("y,p\na,b\n", [*LABELS, "--positive", "c"], "'c' is not a class"),
         ("y,p\na,b\n", ["--actual", "y", "--predicted", "y"], "the same column"),
         ("y,p\na,b\nb,a\n", ["--actual", "y", "--predicted", "1", "--positive", "a"], "the same column"),
-        (UNDECIDED, [*LABELS, "--positive", "ill"], "--same unsure=CLASS, or --missing unsure"),
-        (UNDECIDED, [*LABELS, "--missing", "unsur"], "Did you mean 'unsure'?"),
+        (UNDECIDED, [*LABELS, "--positive", "ill"], "--same poorly=CLASS, or --missing poorly"),
+        (UNDECIDED, [*LABELS, "--missing", "poorl"], "Did you mean 'poorly'?"),
         ("y,p\na,b\nb,c\nc,a\n", [*LABELS, "--positive", "a"], "--positive is for two classes"),
         ("y,p\na,0.1\nb,0.2\n", [*PROBABILITY, "--threshold", "50"], "--threshold: 50 is not"),
         ("y,p\na,0.1\nb,20\n", [*PROBABILITY, "--threshold", "0.5"], "d.csv, line 3"),
         ("y,p\né,b\n".encode("cp1252"), LABELS, "as in --encoding windows-1252 ("),
-        ("y,p\na,0.1\nb,0.2\n", ["--actual", "y", "--probability", "p"], "--threshold"),
+        ("y,p\na,0.1\nb,0.2\n", ["--actual", "y", "--probability", "p"], "--positive"),
         ("y,p\na,0.1\nb,0.2\nb,0.3\n", LABELS, "holds scores"),
         ("y,p\n" + "".join(f"id{number},a\n" for number in range(99)), LABELS, "Is it an id?"),
         ("y,p\na,a\n", LABELS, "needs two classes"),
@@ -221,7 +221,7 @@ def test_complete_data_keeps_the_refusal_of_missing_values_and_na_may_be_a_class
 
 
 def test_a_value_that_is_only_predicted_may_be_another_word_for_a_class():
-    init(UNDECIDED, *LABELS, "--positive", "ill", "--same", "unsure=well")
+    init(UNDECIDED, *LABELS, "--positive", "ill", "--same", "poorly=well")
     assert counts() == {("ill", "ill"): 1, ("well", "well"): 1, ("ill", "well"): 1}
 
 
@@ -266,3 +266,18 @@ def test_a_key_may_be_a_position():
     write(Path("t.csv"), ",y\n1,b\n0,a\n")
     init(",p\n0,a\n1,b\n", *LABELS, "--positive", "a", "--join", "t.csv", "--key", "1")
     assert counts() == {("a", "a"): 1, ("b", "b"): 1}
+
+
+def test_a_refusal_never_becomes_a_class():
+    init("y,p\na,a\nb,b\nc,c\nc,I cannot help with that\na,Sorry but I will not say\n", *LABELS)
+    config = load_config("d.yaml")
+    assert (sorted(config.classes), config.datasets["evaluation"].no_answer) == (["a", "b", "c"], ("any",))
+    assert "cannot help" not in Path("d.yaml").read_text()
+
+
+def test_a_reversed_score_is_noticed_and_a_threshold_may_be_left_out():
+    options = ["--actual", "y", "--score", "s", "--positive", "bad"]
+    assert "--higher" in init("y,s\n" + "ok,720\nok,650\nbad,660\nbad,540\n" * 20, *options, status=2)
+    init(None, *options, "--higher", "ok")
+    config = load_config("d.yaml")
+    assert (config.datasets["evaluation"].score.higher, config.cut_off) == ("ok", False)

@@ -12,14 +12,16 @@ from reportgen.compute.inference.tails import normal_tails
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics, row_variance
 from reportgen.compute.tally import Rival, Settings
-from reportgen.report.parts import Challenger
+from reportgen.report.parts import Challenger, Comparison
 from reportgen.report.record import Metric
 
 
 def challenge(rival: Rival, sample: Sample, model: Measured | None, settings: Settings) -> Challenger:
     """`model` is what the model's own scores gave on the whole `sample`."""
     evaluation = evaluate(with_fields(sample.cells, predicted=rival.predicted), settings, all_classes=True)
-    comparison = compare_answers(sample.cells, rival.predicted, settings)
+    comparison = Comparison(None, "not_distinguishable", 0, 0, {})
+    if settings.cut_off:
+        comparison = compare_answers(sample.cells, rival.predicted, settings)
     if rival.scores:
         score_metrics = ScoreMetrics(rival.scores, sample.cells, settings)
         measured = score_metrics.measure(sample, paired=model is not None)

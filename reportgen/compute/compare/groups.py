@@ -1,6 +1,7 @@
 """Parts of a dataset, each evaluated on its own and tested against all the other cases."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from math import exp, fsum, sqrt
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ from msgspec.structs import asdict
 
 from reportgen.compute.arrays import in_order
 from reportgen.compute.counts.count_table import CountTable, tabulate
-from reportgen.compute.inference.intervals import Rate, proportion
-from reportgen.compute.inference.tails import fisher_tails, holm
+from reportgen.compute.inference.intervals import Rate, proportion, widest
+from reportgen.compute.inference.tails import fisher_tails, holm, normal_tails
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics, evaluate_sample
+from reportgen.compute.scores.without_cut_off import log_odds
 from reportgen.compute.tally import Ints, Settings
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.parts import Pooled, Shortfall
-from reportgen.report.record import Metric
+from reportgen.report.record import Level, Metric
 
 # Too small to judge, in cases or, if cases are clustered, in clusters.
 MIN_OF_CLASS = 10
@@ -23,6 +25,7 @@ MIN_OF_GROUP = 30
 # A shortfall matters from the wide gap on, and from the narrow one on if errors are twice as frequent.
 WIDE_GAP = 0.05
 NARROW_GAP = 0.005
+_PERFECT = 25  # the logit of an AUC of 1, which has no standard error
 _LARGE_PART = 0.2  # without a part this large, the rest may be clustered otherwise than the whole
 
 
@@ -78,6 +81,8 @@ class Splitter:
 
     def _rates(self, table: CountTable) -> dict[str, Rate]:
         right = table.actual == table.predicted
+        if not self._settings.cut_off:
+            return {}
         if self._settings.positive is None:
             return {"accuracy": table.rate(right)}
         positive = table.actual == self._settings.positive
@@ -85,10 +90,10 @@ class Splitter:
 
     def _rest(self, index: Ints, own: dict[str, Rate]) -> dict[str, Rate]:
         large = any(own[name].total > _LARGE_PART * whole.total for name, whole in self._whole.items())
-        if large and self._cells.cluster is not None:
-            count = self._cells.count.copy()
-            count[index] = 0
-            return self._rates(tabulate(replace(self._cells, count=count), self._settings))
+        if large and (self._cells.cluster is not None or self._cells.weight is not None):
+            others = np.ones(len(self._cells.count), bool)
+            others[index] = False
+            return self._rates(tabulate(self._cells.only(others), self._settings))
         return {
             name: Rate(whole.hits - own[name].hits, whole.total - own[name].total, whole.effect)
             for name, whole in self._whole.items()
@@ -100,9 +105,11 @@ class Splitter:
         table = sample.table
         evaluation = evaluate_sample(sample, self._score_metrics)
         selected = selection_rate = None
-        if (answer := settings.positive if settings.favourable is None else settings.favourable) is not None:
+        answer = settings.positive if settings.favourable is None else settings.favourable
+        if answer is not None and settings.cut_off:
             selected = table.rate(table.predicted == answer)
             selection_rate = proportion(selected, settings)
+            selection_rate = selection_rate if self._cells.scale is None else widest([selection_rate])
         rates = self._rates(table)
         rest = self._rest(index, rates)
         return EvaluatedPart(
@@ -124,6 +131,27 @@ def flag_shortfalls(parts: list[EvaluatedPart], tail: float) -> None:
             for member in part.members
         ):  # pooling clears no flag, but the member's own p-value would give the others' counts away
             part.worse.append(Shortfall(name, rest, 2 * tail))
+
+
+def flag_rankings(splits: list[list[EvaluatedPart]], level: Level) -> None:
+    """With no cut-off: each part's AUC against the mean of the others of its split, by their precision.
+
+    The AUC of the others taken together would gain from any difference in prevalence between them.
+    """
+    tests = []
+    for parts in splits:
+        aucs = [(part, log_odds(part.evaluation.metrics["auc"], level, 1)) for part in parts]
+        known = [(part, *found) for part, found in aucs if found and found[0] < _PERFECT]
+        precision, total = (fsum(value**power / error**2 for _, value, error in known) for power in (0, 1))
+        for part, value, error in known if known[1:] else ():
+            others = max(precision - error**-2, 1e-12)
+            rest = (total - value / error**2) / others
+            tests.append(
+                (normal_tails(value - rest, sqrt(error**2 + 1 / others))[1], part, 1 / (1 + exp(-rest)))
+            )
+    for p, (_, part, rest) in zip(holm([p for p, _, _ in tests]), tests, strict=True):
+        if p <= level.tail and rest - (part.evaluation.metrics["auc"].value or 0) >= WIDE_GAP:
+            part.worse.append(Shortfall("auc", rest, 2 * p))
 
 
 def _falls_short(part: EvaluatedPart, name: str) -> bool:

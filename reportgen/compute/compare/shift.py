@@ -11,8 +11,10 @@ from reportgen.report.record import Level, Metric
 
 
 def _shares_and_recalls(evaluation: Evaluation) -> dict[str, tuple[float, float]]:
+    masses = evaluation.class_masses
+    total = sum(masses.values())
     return {
-        name: (result.support / evaluation.rows.evaluated, result.recall.value)
+        name: (masses[name] / total, result.recall.value)
         for name, result in evaluation.per_class.items()
         if result.recall.value is not None
     }
@@ -45,7 +47,7 @@ def shift(before: Evaluation, after: Evaluation, level: Level) -> Shift:
         if name in before.metrics and name in after.metrics
     }
     old, new = _shares_and_recalls(before), _shares_and_recalls(after)
-    change = differences["accuracy"].value
+    change = differences["accuracy"].value if "accuracy" in differences else None
     if change is None or not new.keys() <= old.keys():  # a new class has no earlier recall to carry over
         return Shift(differences, established=_established(differences, level))
     # Accuracy is the sum of share × recall: keep the old recalls and take the new shares.

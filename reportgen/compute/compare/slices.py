@@ -1,6 +1,6 @@
 """The groups of one slice side by side: who is selected, the widest gaps, and Simpson's paradox."""
 
-from math import comb
+from math import comb, inf
 from typing import Literal
 
 from reportgen.compute.compare.groups import MIN_OF_CLASS, MIN_OF_GROUP, EvaluatedPart, p_below
@@ -54,7 +54,7 @@ def _comparable_rates(parts: dict[str, EvaluatedPart], settings: Settings) -> di
     for name, part in parts.items():
         if part.selected and part.all_units >= MIN_OF_GROUP:
             rates["selection_rate"][name] = part.selected
-        if settings.positive is None:
+        if settings.positive is None or not settings.cut_off:
             continue
         if part.units[settings.positive] >= MIN_OF_CLASS:
             rates["recall"][name] = part.rates["recall"]
@@ -92,18 +92,13 @@ def _is_simpson(parts: list[EvaluatedPart], whole: Evaluation, settings: Setting
     """
     if whole.verdict.accuracy != "higher" or any(p.evaluation.verdict.accuracy == "higher" for p in parts):
         return False
-    by_group_alone = 0
+    by_group_alone = 0.0
     for part in parts:
-        cases, confusion = part.evaluation.rows.evaluated, part.evaluation.confusion
-        own, common = (
-            sum(confusion.get(evaluation.baseline.class_ or "", {}).values())
-            for evaluation in (part.evaluation, whole)
-        )
+        masses, weighted = part.evaluation.class_masses, part.evaluation.weighted
+        own, common = (masses.get(each.baseline.class_ or "", 0) for each in (part.evaluation, whole))
         # In a small group another class may lead by luck; count only leads that are established.
         if own > common:
-            effect = cases / part.all_units
+            effect = sum(masses.values()) / min(part.all_units, weighted.effective_size if weighted else inf)
             if binomial_tails(own / effect, common / effect)[0] * len(parts) <= settings.level.tail:
                 by_group_alone += own - common
-    return by_group_alone >= EXPLAINED * (
-        whole.baseline.only_model_right - whole.baseline.only_baseline_right
-    )
+    return by_group_alone >= EXPLAINED * (whole.baseline.gain.value or 0) * sum(whole.class_masses.values())

@@ -1,11 +1,12 @@
 """What clustering does to each class's rates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.compute.arrays import compact, run_starts
-from reportgen.compute.counts.count_table import CountTable
+from reportgen.compute.counts.count_table import CountTable, tabulate
 from reportgen.compute.counts.influence import influence
 from reportgen.compute.inference.design_effects import rate_effects, rate_terms
 from reportgen.compute.tally import Floats
@@ -14,8 +15,11 @@ from reportgen.report.dataset_result import Clusters
 
 
 def describe_clusters(table: CountTable) -> Clusters | None:
-    if table.design is None:
+    if table.design is None or table.cells.cluster is None:
         return None
+    if table.cells.weight is not None:  # the effect of the clusters alone
+        table = tabulate(replace(table.cells, weight=None, scale=None), table.settings)
+    assert table.design is not None
     return Clusters(table.design.clusters, table.rate(table.actual == table.predicted).effect)
 
 

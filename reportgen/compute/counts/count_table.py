@@ -30,6 +30,7 @@ class CountTable:
     hits: Ints
     total: int
     design: SamplingDesign | None  # if the cases are clustered or weighted
+    cells: Cells  # that it was made from
 
     @cached_property
     def present(self) -> Ints:
@@ -71,13 +72,13 @@ def tabulate(cells: Cells, settings: Settings) -> CountTable:
     used = count > 0
     actual, predicted = np.divmod(keys[used], classes)
     count, design = count[used], None
-    mass = count if cells.unit is None else sum_by(position, cells.mass, len(keys))[used]
-    if (cells.cluster is not None or cells.unit is not None) and len(count):
+    mass = count if cells.weight is None else sum_by(position, cells.mass, len(keys))[used]
+    if (cells.cluster is not None or cells.weight is not None) and len(count):
         if not used.all():  # entries without cases add nothing, wherever they go
             position = np.maximum(used.cumsum() - 1, 0)[position]
         design = SamplingDesign.of(cells, position, len(count), settings.level)
     support, answers = sum_by(actual, mass, classes), sum_by(predicted, mass, classes)
     hits = sum_by(actual, mass * (actual == predicted), classes)
     return CountTable(
-        settings, actual, predicted, count, mass, support, answers, hits, int(mass.sum()), design
+        settings, actual, predicted, count, mass, support, answers, hits, int(mass.sum()), design, cells
     )

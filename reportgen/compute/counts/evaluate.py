@@ -1,24 +1,26 @@
 """The one function that a dataset, a group, a period and a challenger all go through."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from math import exp, isfinite, sqrt
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from reportgen.compute.arrays import sum_by
 from reportgen.compute.counts.class_effects import class_effects, joint_recall_effects
 from reportgen.compute.counts.count_table import CountTable, tabulate
+from reportgen.compute.counts.grades import graded
 from reportgen.compute.counts.influence import summary_limits
 from reportgen.compute.counts.majority import majority_baseline
 from reportgen.compute.counts.paired import direction
+from reportgen.compute.counts.sampled import as_sampled, doubting, unseen_cases
 from reportgen.compute.counts.skill import verdict
 from reportgen.compute.inference.design_effects import ROUNDING
 from reportgen.compute.inference.intervals import add, clamped, proportion, proportions, ratio, with_limits
 from reportgen.compute.tally import Cells, Ints, Settings
 from reportgen.metrics import CLASS_METRICS, METRICS, formulas, of_counts
-from reportgen.metrics.kinds import Average, ClassShare, Counts, LikelihoodRatio, Summary
+from reportgen.metrics.kinds import Average, ClassShare, Counts, Graded, LikelihoodRatio, Summary
 from reportgen.metrics.of_counts import RECALL
 from reportgen.report.evaluation import ClassResult, Evaluation, Rows
 from reportgen.report.record import Metric
@@ -40,6 +42,16 @@ def evaluate_table(table: CountTable, *, all_classes: bool = False) -> Evaluatio
     """Everything that one table of counts says. The same counts, in any order, give the same result."""
     settings = table.settings
     listed = np.arange(len(settings.classes)) if all_classes or settings.positive is not None else table.seen
+    evaluation = _evaluated(table, listed)
+    if table.cells.scale is None:
+        return evaluation
+    unseen = unseen_cases(table)
+    doubted = _evaluated(tabulate(doubting(table, unseen), settings), listed) if unseen else evaluation
+    return as_sampled(evaluation, doubted, table)
+
+
+def _evaluated(table: CountTable, listed: Ints) -> Evaluation:
+    settings = table.settings
     measured, baseline = _Measurement(table, listed), majority_baseline(table)
     better, worse = (1.0 if p is None else p for p in (baseline.p_better, baseline.p_worse))
     return Evaluation(
@@ -104,7 +116,7 @@ class _Measurement:
         }
 
     def metrics(self) -> dict[str, Metric]:
-        names = of_counts(two_classes=self._settings.positive is not None)
+        names = of_counts(two_classes=self._settings.positive is not None, ordered=self._settings.ordered)
         if not self._table.total:
             return dict.fromkeys(names, Metric(None, reason="no_cases"))
         metrics = {name: self._metric(name) for name in names}
@@ -121,8 +133,12 @@ class _Measurement:
                 return self._by_class[formula][self._settings.positive or 0]
             case LikelihoodRatio():
                 return self._likelihood_ratio(formula)
+            case Summary() if formula.cells is np.equal:
+                return self._accuracy
             case Summary() if formula.cells:
                 return proportion(table.rate(formula.cells(table.actual, table.predicted)), self._settings)
+            case Graded():
+                return graded(table, formula)
             case Average() if known := self._special_average(formula):
                 return known
         if isfinite(value := float(METRICS[name].of(self._seen, None))):
@@ -136,7 +152,7 @@ class _Measurement:
     def _special_average(self, average: Average) -> Metric | None:
         table, names = self._table, self._settings.classes
         if average.share is RECALL and average.weighted:
-            return Metric(*with_limits(self._metric("accuracy")))
+            return Metric(*with_limits(self._accuracy))
         rates = [
             self._by_class[average.share][at] for at in self._listed.searchsorted(table.present).tolist()
         ]
@@ -154,10 +170,20 @@ class _Measurement:
             return clamped(value / 2, low / 2, high / 2)
         return None
 
-    def _of_each_class(self, cases: ArrayLike, classes: list[int]) -> list[Metric]:
-        return proportions(
-            cases, self._table.support[classes], self.joint[classes], self._settings, ["no_cases"] * 2
-        )
+    @cached_property
+    def _of_truths(self) -> dict[tuple[int, int], Metric]:
+        """With two classes, by class and number of cases: its hits, and its misses, as a share of it."""
+        table = self._table
+        cases = np.append(table.hits, table.support - table.hits)
+        rates = proportions(cases, [table.support] * 2, [self.joint] * 2, self._settings, ["no_cases"] * 4)
+        return dict(zip(zip((0, 1, 0, 1), cases.tolist(), strict=True), rates, strict=True))
+
+    def _of_each_class(self, cases: Iterable[Any], classes: list[int]) -> list[Metric]:
+        return [self._of_truths[class_, int(own)] for class_, own in zip(classes, cases, strict=True)]
+
+    @cached_property
+    def _accuracy(self) -> Metric:
+        return proportion(self._table.rate(self._table.actual == self._table.predicted), self._settings)
 
     def _likelihood_ratio(self, formula: LikelihoodRatio) -> Metric:
         table, positive = self._table, self._settings.positive or 0

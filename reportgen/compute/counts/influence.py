@@ -43,10 +43,12 @@ def influence(table: CountTable, name: str, value: float, effect: float = 1) -> 
 
 
 def _by_derivative(table: CountTable, metric: Definition) -> Influence:
-    *cells, present = table.counts(table.seen, float)
+    of_class = metric.needs == "two_classes"
+    classes = np.array([table.settings.positive]) if of_class else table.seen
+    *cells, present = table.counts(classes, float)
     nudged = np.array(cells)[:, :, None] + 1j * _STEP * np.eye(4)[:, None, :]
     tp, fn, fp, tn = slopes = np.zeros((4, len(table.support)))
-    slopes[:, table.seen] = metric.of(Counts._make([*nudged, present[:, None]]), None).imag.T / _STEP
+    slopes[:, classes] = np.atleast_2d(metric.of(Counts._make([*nudged, present[:, None]]), 0)).imag.T / _STEP
     # A case is a true negative of every class that is neither its truth nor its answer.
     return Influence(tp - tn + tn.sum(), fn - tn + tn.sum(), fp - tn, np.full_like(tp, table.total))
 
@@ -115,10 +117,14 @@ def _dirichlet_limits(table: CountTable, values: dict[str, float], effect: float
     shapes[seen.searchsorted(table.actual), seen.searchsorted(table.predicted)] += table.mass / effect
     # By truth, answer and draw.
     tables = np.array([[random.standard_gamma(shape, DRAWS) for shape in row] for row in shapes.tolist()])
-    # Sums of the other classes, since total minus own would cancel at extreme imbalance.
-    own = np.eye(len(seen))
-    truths = [np.tensordot(side, tables, 1) for side in (own, 1 - own)]
-    tp, fn, fp, tn = (np.einsum("kp,kpd->kd", side, rows) for rows in truths for side in (own, 1 - own))
+    if len(seen) == 2:  # as below, and much quicker
+        tp, fn = tables[[0, 1], [0, 1]], tables[[0, 1], [1, 0]]
+        fp, tn = fn[::-1], tp[::-1]
+    else:
+        # Sums of the other classes, since total minus own would cancel at extreme imbalance.
+        own = np.eye(len(seen))
+        truths = [np.tensordot(side, tables, 1) for side in (own, 1 - own)]
+        tp, fn, fp, tn = (np.einsum("kp,kpd->kd", side, rows) for rows in truths for side in (own, 1 - own))
     counts = Counts(tp, fn, fp, tn, table.support[seen, None] > 0)
     ordered, rank = (
         np.sort([METRICS[name].of(counts, None) for name in values]),

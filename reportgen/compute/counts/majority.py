@@ -48,12 +48,16 @@ def majority_baseline(table: CountTable) -> Baseline:
         *(binomial_tails(*counts) for counts in _hardest(wins / effects, losses / effects)), strict=True
     )
     accuracy = int(table.support[ranked[0]]) / table.total
+    right, common = table.actual == table.predicted, table.actual == ranked[0]
+    shrink = 1 if table.cells.weight is None else table.rate(right).effect
     return Baseline(
         class_=settings.classes[ranked[0]],
         accuracy=accuracy,
         p_better=max(better),
         p_worse=min(1.0, min(worse) * len(ranked)),
-        p_binomial=binomial_tails(table.correct, table.total - table.correct, accuracy)[0],
+        p_binomial=binomial_tails(table.correct / shrink, (table.total - table.correct) / shrink, accuracy)[
+            0
+        ],
         gain=paired_gain(
             int(wins[0]),
             int(losses[0]),
@@ -62,6 +66,6 @@ def majority_baseline(table: CountTable) -> Baseline:
             settings.level,
             _contenders(table, ranked),
         ),
-        only_model_right=int(wins[0]),
-        only_baseline_right=int(losses[0]),
+        only_model_right=int(table.count[right & ~common].sum()),
+        only_baseline_right=int(table.count[common & ~right].sum()),
     )

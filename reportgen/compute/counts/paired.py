@@ -1,5 +1,6 @@
 """Two sets of answers to the same cases. Only the cases on which they disagree carry evidence."""
 
+from dataclasses import replace as with_fields
 from math import sqrt
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ def _contest(
         (answers == cells.actual).astype(np.int64) for answers in (cells.predicted, rival_predicted)
     )
     table = tabulate(
-        Cells(ours, theirs, cells.count * among, cells.cluster, cells.unit),
+        with_fields(cells.only(among), actual=ours, predicted=theirs),
         Settings(("wrong", "right"), level=settings.level),
     )
     if not table.total:
@@ -72,7 +73,8 @@ def _contest(
     effect = table.mean_effect((table.actual - table.predicted).astype(float))
     tails = binomial_tails(wins / effect, losses / effect)
     gain = paired_gain(wins, losses, table.total, effect, settings.level)
-    return _Contest(wins, losses, gain, min(1.0, 2 * min(tails)), direction(*tails, settings.level))
+    won, lost = (int(table.count[table.actual - table.predicted == side].sum()) for side in (1, -1))
+    return _Contest(won, lost, gain, min(1.0, 2 * min(tails)), direction(*tails, settings.level))
 
 
 def compare_answers(cells: Cells, rival_predicted: Ints, settings: Settings) -> Comparison:

@@ -5,16 +5,17 @@ from math import fsum, log
 
 import numpy as np
 
+from reportgen.compute.counts.grades import penalties
 from reportgen.compute.tally import Settings
 from reportgen.metrics import of_counts
-from reportgen.metrics.kinds import Counts, defined
+from reportgen.metrics.kinds import Counts, Graded, defined
 from reportgen.report.dataset_result import BreakEven, Imbalance, Strategy
 from reportgen.report.evaluation import Evaluation
 
 
-def _supports(evaluation: Evaluation, settings: Settings) -> dict[str, int]:
+def _supports(evaluation: Evaluation, settings: Settings) -> dict[str, float]:
     """Every declared class, with the majority answer first and the others by falling size."""
-    sizes = {name: result.support for name, result in evaluation.per_class.items()}
+    sizes = evaluation.class_masses
     order = sorted(
         settings.classes, key=lambda name: (name != evaluation.baseline.class_, -sizes.get(name, 0))
     )
@@ -23,7 +24,8 @@ def _supports(evaluation: Evaluation, settings: Settings) -> dict[str, int]:
 
 def imbalance(evaluation: Evaluation, settings: Settings) -> Imbalance:
     """For a table that is not empty."""
-    cases, supports = evaluation.rows.evaluated, _supports(evaluation, settings)
+    supports = _supports(evaluation, settings)
+    cases = sum(supports.values())
     present = [name for name, size in supports.items() if size]
     commonest, rarest = present[0], present[-1]
     entropy = fsum(supports[name] / cases * log(cases / supports[name]) for name in present)
@@ -43,7 +45,9 @@ def strategies(evaluation: Evaluation, settings: Settings) -> list[Strategy]:
     sizes = np.array([supports[name] for name in settings.classes], float)
     compared = {
         name: metric
-        for name, metric in of_counts(two_classes=settings.positive is not None).items()
+        for name, metric in of_counts(
+            two_classes=settings.positive is not None, ordered=settings.ordered
+        ).items()
         if metric.baselines
     }
 
@@ -55,11 +59,20 @@ def strategies(evaluation: Evaluation, settings: Settings) -> list[Strategy]:
         )
         others, other_odds = sizes.sum() - sizes, odds.sum() - odds
         counts = Counts(sizes * odds, sizes * other_odds, others * odds, others * other_odds, sizes > 0)
-        return {name: defined(metric.of(counts, settings.positive)) for name, metric in compared.items()}
+        return {
+            name: 1 - float(sizes @ penalties(metric.formula, len(sizes)) @ odds / sizes.sum() / odds.sum())
+            if isinstance(metric.formula, Graded)
+            else defined(metric.of(counts, settings.positive))
+            for name, metric in compared.items()
+        }
 
     # Of many classes, those of one size score alike.
     index = {name: at for at, name in enumerate(settings.classes)}
-    alike = {size: index[name] for name, size in supports.items()} if settings.positive is None else {}
+    alike = (
+        {size: index[name] for name, size in supports.items()}
+        if settings.positive is None and not settings.ordered
+        else {}
+    )
     return [
         *(
             Strategy("constant", scored(alike.get(size, index[name])), name)
@@ -76,7 +89,7 @@ def break_even(evaluation: Evaluation, settings: Settings) -> BreakEven | None:
         return None
     positive, negative = settings.classes[settings.positive], settings.classes[1 - settings.positive]
     tp, fp, fn, tn = (
-        evaluation.confusion.get(actual, {}).get(predicted, 0)
+        evaluation.cell_masses.get(actual, {}).get(predicted, 0)
         for predicted in (positive, negative)
         for actual in (positive, negative)
     )

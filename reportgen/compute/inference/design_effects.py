@@ -86,7 +86,6 @@ class SamplingDesign:
         """`cell` has the table's cell of each of the sample's."""
         count, cluster = sample.mass, sample.cluster
         if cluster is None:
-            assert sample.unit is not None
             return cls(cell, sample.unit, np.arange(len(cell)), sample.count, cells, level)
         cluster, clusters = as_indices(cluster)
         sizes = sum_by(cluster, count, clusters)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from reportgen.compute.arrays import compact
 from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.inference.intervals import clamped, proportions, with_limits
 from reportgen.compute.inference.tails import binomial_tails
@@ -43,12 +44,13 @@ class Reliability:
     stated: Floats  # the sum of the probabilities
     effects: Floats  # of clustering, by bin
     overall_effect: float  # on all bins together
+    weighted: bool = False
 
     def bins(self, settings: Settings, odds: float) -> list[ReliabilityBin]:
         """Here and below, a case of the class stands for `odds` times as many as one of the rest."""
         counts = self.cases[0].astype(np.int64), self.cases.sum(0).astype(np.int64)
         rates = proportions(*counts, self.effects, settings, ["no_cases"] * len(self.effects))
-        if odds != 1:
+        if odds != 1 or self.weighted:
             rates = [clamped(*(_at_odds(figure, odds) for figure in with_limits(rate))) for rate in rates]
         return list(map(ReliabilityBin, self._predicted(odds).tolist(), rates))
 
@@ -90,31 +92,32 @@ def reliability(ranking: Ranking, column: ScoreRows, sample: Sample, key: int) -
         bounds = np.append(0, side.values.searchsorted(_EDGES))
         cases[line] = np.diff(side.cases_before(bounds))
         stated[line] = [side.total(start, stop) for start, stop in pairwise(bounds)]
-    starts = _bin_starts(cases.sum(0), stated.sum(0))
+    per_case = sample.cases / sample.cells.count.sum()
+    starts = _bin_starts(cases.sum(0) / per_case, stated.sum(0) / per_case)
     effects, overall = np.ones(len(starts)), 1.0
     if sample.table.design:
         overall = sample.table.rate(sample.table.actual == key).effect
         effects = _bin_effects(_EDGES[np.array(starts[1:], np.int64) - 1], column, sample, key)
     cases, stated = np.add.reduceat([cases, stated], starts, axis=2)
-    return Reliability(cases, stated, effects, overall)
+    return Reliability(cases, stated, effects, overall, sample.cells.weight is not None)
 
 
 def _bin_effects(edges: Floats, column: ScoreRows, sample: Sample, key: int) -> Floats:
     """The design effect on each bin's share of the class."""
     cells = sample.cells
-    assert cells.cluster is not None
     bins = np.zeros(len(column.values), np.int8)
     for edge in edges:  # quicker than a search among so few
         bins += column.values >= edge
-    truth, cluster = (np.repeat(each, column.sizes) for each in (cells.actual == key, cells.cluster))
+    places = bins.astype(np.int64) * len(cells.count) + np.arange(len(cells.count)).repeat(column.sizes)
+    places, rows = compact(places)
+    masses = np.bincount(rows, column.weights).astype(np.int64)
     effects = []
     for number in range(len(edges) + 1):
-        rows = np.flatnonzero(bins == number)
-        weights = np.ones_like(rows) if column.weights is None else column.weights[rows]
-        table = tabulate(
-            Cells(truth[rows].astype(np.int64), np.zeros_like(rows), weights, cluster[rows]),
-            sample.table.settings,
-        )
+        inside = places // len(cells.count) == number
+        own, mass = cells.take(places[inside] % len(cells.count)), masses[inside]
+        count = np.maximum(np.rint(mass / own.unit), 1).astype(np.int64)
+        truth, weight = (own.actual == key).astype(np.int64), None if own.weight is None else mass
+        table = tabulate(Cells(truth, 0 * truth, count, own.cluster, weight), sample.table.settings)
         effects.append(table.rate(table.actual == 1).effect)
     return np.array(effects)
 

@@ -72,7 +72,7 @@ def histogram(ranking: Ranking) -> Histogram:
     sides = [side for side in (ranking.positives, ranking.negatives) if side.cases]
     edges = _round_edges(*_usual_range(sides)) if sides else [0.0, 1.0]
 
-    def counts(side: Side) -> list[int]:
+    def counts(side: Side) -> list[int | float]:
         below = side.cases_up_to(np.array(edges))[0][1:-1]
         return list(map(int, np.diff([0, *below, side.cases])))
 

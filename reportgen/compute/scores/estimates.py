@@ -1,13 +1,14 @@
 """Figures whose error is a sum of one small term a case, its influence, and their intervals."""
 
 from functools import cached_property
-from math import exp, inf, sqrt
+from math import exp, hypot, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.compute.arrays import as_indices, compact
 from reportgen.compute.counts.count_table import tabulate
+from reportgen.compute.counts.sampled import extra_weights
 from reportgen.compute.inference.design_effects import inflated_effect
 from reportgen.compute.inference.intervals import clamped
 from reportgen.compute.tally import Cells, Floats, Ints, Settings
@@ -46,6 +47,16 @@ class Estimate(NamedTuple):
         )
 
 
+def stretched(metric: Metric, step: float, z: float, floor: float, ceiling: float) -> Metric:
+    """As in Wilson's interval, one side allows for z² unseen cases, each of which moves it by `step`."""
+    if metric.value is None or metric.low is None or metric.high is None:
+        return metric
+    stretch = z**2 * abs(step) / 2
+    reach = stretch + hypot(metric.high - metric.value if step > 0 else metric.value - metric.low, stretch)
+    limits = (metric.low, metric.value + reach) if step > 0 else (metric.value - reach, metric.high)
+    return clamped(metric.value, *limits, floor, ceiling)
+
+
 def unseen_share(trials: float, level: Level) -> float:
     """Clopper-Pearson's upper limit for what did not happen once in so many independent trials."""
     return 1 - float(level.tail ** (1 / trials)) if trials >= 1 else 1.0
@@ -68,6 +79,11 @@ class Sample:
             self.all_units = float(design.clusters)
 
     @cached_property
+    def extra_weights(self) -> Floats | None:
+        """Only sampling weights have them."""
+        return extra_weights(self.table) if self.cells.scale and self.cases else None
+
+    @cached_property
     def _clusters(self) -> tuple[Ints, Floats]:
         """Each cell's cluster, and each cluster's size."""
         assert self.cells.cluster is not None
@@ -76,7 +92,7 @@ class Sample:
 
     def variance(self, totals: Floats, squares: Floats) -> float:
         """From each cell's total influence and total squared influence. Clusters can only raise it."""
-        if self.cells.unit is not None:  # a weight counts twice in a square
+        if self.cells.weight is not None:  # a weight counts twice in a square
             squares = squares * self.cells.unit
         independent = float(squares.sum())
         if self.cells.cluster is None or independent <= 0:

@@ -32,6 +32,9 @@ class Side:
     def cases(self) -> int:
         return len(self.values) if self.before is None else int(self.before[-1])
 
+    def mirrored(self) -> "Side":
+        return Side(0 - self.values[::-1], None if self.before is None else self.cases - self.before[::-1])
+
     def cases_before(self, positions: Ints) -> Ints:
         return positions if self.before is None else self.before[positions]
 

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from reportgen.compute.arrays import in_order
 from reportgen.compute.counts.evaluate import evaluate_table
 from reportgen.compute.scores.discrimination import AUC, RANKED, discriminate
-from reportgen.compute.scores.estimates import Estimate, Sample, unseen_share
+from reportgen.compute.scores.estimates import Estimate, Sample, stretched, unseen_share
 from reportgen.compute.scores.losses import Losses
 from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.scores.score_rows import ScoreRows
+from reportgen.compute.scores.without_cut_off import without_answers
 from reportgen.compute.tally import Cells, Floats, Scored, Settings
 from reportgen.metrics import CLASS_METRICS
 from reportgen.report.evaluation import Evaluation
@@ -21,6 +22,7 @@ from reportgen.report.record import Metric, Reason
 
 MIN_UNITS = 10  # cases (or clusters) on each side of a ranking; with fewer, its intervals do not cover
 
+_MISPLACED = 0.5  # of the ranking, by an unseen heavy case
 Visit = Callable[[int, Ranking], None]
 
 
@@ -68,7 +70,11 @@ class ScoreMetrics:
         has_intervals = len(sides) / fsum(1 / units for units in sides.values()) > MIN_UNITS - 1e-9
         means = _trusted(means, has_intervals)
         return Measured(
-            {name: mean.bounded(sample.level.z) for name, mean in zip(RANKED, means, strict=True)} | losses,
+            {
+                name: _limits(name, mean, sample, list(by_class))
+                for name, mean in zip(RANKED, means, strict=True)
+            }
+            | losses,
             {key: _trusted(by_class[key], units >= MIN_UNITS) for key, units in sides.items()},
             means[AUC],
             has_intervals,
@@ -107,7 +113,9 @@ class ScoreMetrics:
             name = self.settings.classes[key]
             metrics = [Metric(None, reason=_why_undefined(sample, key))] * len(RANKED)
             if key in measured.by_class:
-                metrics = [estimate.bounded(sample.level.z) for estimate in measured.by_class[key]]
+                metrics = [
+                    _limits(*each, sample, [key]) for each in zip(RANKED, measured.by_class[key], strict=True)
+                ]
             if name in per_class:
                 own = {
                     metric: each
@@ -118,7 +126,24 @@ class ScoreMetrics:
         if self.settings.positive is not None:  # the other class, ranked the other way, has the same AUC
             name = self.settings.classes[1 - self.settings.positive]
             per_class[name] = replace(per_class[name], auc=measured.metrics["auc"])
-        return replace(evaluation, metrics=evaluation.metrics | measured.metrics, per_class=per_class)
+        evaluation = replace(evaluation, metrics=evaluation.metrics | measured.metrics, per_class=per_class)
+        return evaluation if self.settings.cut_off else without_answers(evaluation, sample.level)
+
+    def row_influence(self, name: str, sample: Sample) -> Floats:
+        """Of a case in each row of the whole sample, whose scores are not binned."""
+        if name not in RANKED:
+            assert self.losses is not None
+            return self.losses.row_influence(name, self.columns, sample)
+        lines = []
+        for key, rows in self.columns.items():
+            positive = sample.cells.actual == key
+            if (ranking := Ranking.of(rows.where(positive), rows.where(~positive))).has_both:
+                influences = discriminate(ranking, keep_influences=True).by_row(
+                    rows, positive, auc_only=False
+                )
+                lines.append(influences[list(RANKED).index(name)])
+        mean: Floats = np.mean(lines, axis=0)
+        return mean
 
 
 def evaluate_sample(sample: Sample, score_metrics: ScoreMetrics | None) -> Evaluation:
@@ -134,6 +159,20 @@ def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:
     if sample.cells.cluster is None and rows.weights is None:
         return float(np.einsum("i,i", influence, influence))
     return sample.variance(*rows.cell_sums(lambda block, _: influence[block], squares=True))
+
+
+def _limits(name: str, estimate: Estimate, sample: Sample, classes: list[int]) -> Metric:
+    """A few heavy cases that are ranked badly make up most of the variance, and a sample may lack them."""
+    metric, extra, z = estimate.bounded(sample.level.z), sample.extra_weights, sample.level.z
+    if extra is None:
+        return metric
+    support = sample.support[classes]
+    other_side = sample.cases - support if RANKED[name].two_samples else support
+    others = np.array([np.delete(extra, key).max() for key in classes])
+    step = np.maximum(
+        extra[classes] / (support + z**2 * extra[classes]), others / (other_side + z**2 * others)
+    ).max()
+    return stretched(metric, -estimate.value * _MISPLACED * float(step) / len(classes), z, 0, 1)
 
 
 def _with_reach_at_ends(estimates: list[Estimate], sample: Sample, key: int) -> list[Estimate]:

@@ -1,8 +1,10 @@
 """What a dataset's scores add to its report: curves, calibration and other thresholds."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.compute.scores.calibration import Reliability, calibration, odds_in_use, reliability
 from reportgen.compute.scores.curves import histogram, precision_recall, roc, visible
@@ -34,7 +36,10 @@ class ScoreSurvey:
 
     def visit(self, key: int, ranking: Ranking) -> None:
         settings = self.score_metrics.settings
-        self._histograms[key] = histogram(ranking)
+        falling = self.scored.falling
+        self._histograms[key] = histogram(
+            Ranking(ranking.positives.mirrored(), ranking.negatives.mirrored(), None) if falling else ranking
+        )
         if self.score_metrics.losses and self.sample.cases:
             self._reliabilities[key] = reliability(ranking, self.score_metrics.columns[key], self.sample, key)
         if not ranking.has_both:
@@ -46,7 +51,7 @@ class ScoreSurvey:
             kept.append(steps.take(keep))
         self._outlines[key] = Steps.joined(kept)
         if settings.positive is not None:
-            self._chosen = chosen_thresholds(self._outlines[key], ranking, settings)
+            self._chosen = chosen_thresholds(self._outlines[key], ranking, settings, falling=falling)
 
     def result(self, evaluation: Evaluation, measured: Measured, costs: ExpectedCosts | None) -> Scores:
         settings, losses, positive = (
@@ -59,9 +64,18 @@ class ScoreSurvey:
         calibrated = None
         if losses and self.sample.cases:
             columns = self.score_metrics.columns
-            calibrated = calibration(self._reliabilities, columns, self.sample, losses.clipped, settings)
-        rows, better, disagreements = [], None, 0
-        if positive is not None and self.sample.cases:
+            calibrated = calibration(
+                self._reliabilities,
+                columns,
+                self.sample,
+                int(np.rint(losses.clipped / self.sample.cells.unit).sum()),
+                settings,
+            )
+        better, disagreements = None, 0
+        rows: list[Threshold] = []
+        if not settings.cut_off:
+            rows = self._chosen
+        elif positive is not None and self.sample.cases:
             disagreements = self._disagreements(positive)
             tp, fn, fp, tn = map(int, self.sample.table.counts(positive)[:4])
             declared = None if disagreements else self.scored.threshold
@@ -71,13 +85,19 @@ class ScoreSurvey:
         return Scores(
             kind=self.scored.kind,
             curves={settings.classes[key]: self._curves(key) for key in sorted(shown)},
-            thresholds=rows,
+            thresholds=[replace(row, **self._as_given(row, "tp", "fp", "fn", "tn")) for row in rows],
             calibration=calibrated,
             poor_threshold=better is not None,
             better_threshold=better,
             disagreements=disagreements,
             auc_error_bound=max(slacks, default=0.0) if self.score_metrics.binned else None,
+            falling=self.scored.falling,
         )
+
+    def _as_given(self, record: object, *fields: str) -> dict[str, Any]:
+        """Masses on the scale of the user's weights."""
+        scale = self.sample.cells.scale
+        return {name: np.multiply(getattr(record, name), scale).tolist() for name in fields if scale}
 
     def _curves(self, key: int) -> Curves:
         positives, settings = int(self.sample.support[key]), self.score_metrics.settings
@@ -85,7 +105,9 @@ class ScoreSurvey:
         return Curves(
             roc=roc(outline, positives, int(self.sample.cases) - positives) if outline else [],
             precision_recall=precision_recall(outline, positives) if outline else [],
-            histogram=self._histograms[key],
+            histogram=replace(
+                self._histograms[key], **self._as_given(self._histograms[key], "positives", "negatives")
+            ),
             reliability=stated.bins(settings, odds_in_use(self.sample, settings) or 1) if stated else [],
         )
 
@@ -94,5 +116,6 @@ class ScoreSurvey:
         if threshold is None:
             return 0
         flagged = self.sample.cells.predicted == positive
-        differs = column.cell_sums(lambda rows, cells: (column.values[rows] >= threshold) != flagged[cells])
-        return int(differs.sum())
+        cut = np.nextafter(-threshold, np.inf) if self.scored.falling else threshold
+        differs = column.cell_sums(lambda rows, cells: (column.values[rows] >= cut) != flagged[cells])
+        return int(np.rint(differs / self.sample.cells.unit).sum())

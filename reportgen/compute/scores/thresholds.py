@@ -1,6 +1,7 @@
 """What other thresholds would do on the same cases."""
 
 from decimal import ROUND_FLOOR, Decimal
+from math import isinf
 
 import numpy as np
 from msgspec.structs import replace
@@ -34,15 +35,24 @@ def best_steps(steps: Steps, ranking: Ranking, settings: Settings) -> dict[Basis
     return {basis: len(merit) - 1 - int(merit[::-1].argmax()) for basis, merit in merits.items()}
 
 
-def chosen_thresholds(outline: Steps, ranking: Ranking, settings: Settings) -> list[Threshold]:
+def chosen_thresholds(
+    outline: Steps, ranking: Ranking, settings: Settings, *, falling: bool
+) -> list[Threshold]:
     rows = []
     for basis, at in best_steps(outline, ranking, settings).items():
         score, tp, fp = float(outline.score[at]), int(outline.tp[at]), int(outline.fp[at])
-        threshold = shortest_decimal(ranking.highest_below(score), score) if tp else None
+        threshold = _between(ranking.highest_below(score), score, falling) if tp else None
         counts = tp, fp, ranking.positives.cases - tp, ranking.negatives.cases - fp
         row = threshold_row(basis, threshold, counts, settings)
         rows.append(replace(row, approximate=ranking.unmixed is not None))
     return rows
+
+
+def _between(negative: float, positive: float, falling: bool) -> float:
+    """On the user's scale, where a score at the threshold goes with those above it."""
+    if not falling:
+        return shortest_decimal(negative, positive)
+    return shortest_decimal(-positive, abs(positive) - positive + 1 if isinf(negative) else -negative)
 
 
 def shortest_decimal(above: float, up_to: float) -> float:

@@ -18,7 +18,11 @@ _INSTALL = {
 
 
 def require_libraries() -> None:
-    if sys.platform == "darwin":
+    """Only in the worker process, whose environment is its own."""
+    if sys.platform == "linux":
+        # WeasyPrint tries other systems' library names first, and for each miss Python would run gcc and ld.
+        os.environ["PATH"] = os.devnull
+    elif sys.platform == "darwin":
         # Only Homebrew's own Python looks in Homebrew's folder.
         os.environ.setdefault("DYLD_FALLBACK_LIBRARY_PATH", "/opt/homebrew/lib:/usr/local/lib:/usr/lib")
     try:

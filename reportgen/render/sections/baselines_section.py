@@ -24,6 +24,8 @@ _MOST_CONSTANT = 4
 
 def blocks(view: View) -> Iterator[Block]:
     words, lead, imbalance = view.words, view.lead, view.lead.imbalance
+    if not view.report.cut_off:
+        return
     yield from view.dataset_line(view.report.lead_name)
     balance = "one_class" if imbalance.entropy is None else "balanced" if imbalance.ratio == 1 else "shares"
     skew = words(
@@ -35,7 +37,7 @@ def blocks(view: View) -> Iterator[Block]:
         **asdict(imbalance),
     )
     yield Text(skew, "lead-in")
-    compared = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision", "f1")
+    compared = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision", "f1", "within_one")
     names = [name for name in compared if name in lead.baselines[0].metrics and view.shows(name)]
     rows: list[list[Content]] = [
         [words("picture.model"), *(view.against_baseline(lead, name).cell() for name in names)]
@@ -62,14 +64,16 @@ def _answers(view: View) -> dict[str, Markup | None]:
     words, baseline, verdict = view.words, view.lead.baseline, view.lead.verdict
     gain, bold = view.display.difference("accuracy", baseline.gain), Markup("<b>%s</b>")
     paired = words(
-        "baselines.gain",
+        "baselines.weighted_gain" if view.lead.weighted else "baselines.gain",
         gain=gain.value,
         interval=gain.interval,
         model=baseline.only_model_right,
         rule=baseline.only_baseline_right,
         p=baseline.p_worse if (baseline.gain.value or 0) < 0 else baseline.p_better,
     )
-    test = verdict.test and words(f"baselines.tests.{verdict.test}", p=verdict.p_skill)
+    test = verdict.test and words(
+        f"baselines.tests.{'weights' if view.lead.weighted else verdict.test}", p=verdict.p_skill
+    )
     return {
         "accuracy": sentences([bold % words(f"accuracy.{verdict.accuracy}"), paired]),
         "skill": sentences([bold % words(f"skill.{verdict.skill}.answer"), test]),

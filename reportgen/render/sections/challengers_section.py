@@ -22,9 +22,9 @@ def blocks(view: View) -> Iterator[Block]:
         for rival, challenger in dataset.challengers.items():
             paired = challenger.comparison
             said = [
-                words(
-                    "challengers.paired", model=paired.only_model_right, rival=paired.only_challenger_right
-                ),
+                words("challengers.paired", model=paired.only_model_right, rival=paired.only_challenger_right)
+                if view.report.cut_off and not dataset.weighted
+                else None,
                 accuracy_against(view, name, rival),
                 None if paired.p_auc is None else words("challengers.auc", p=paired.p_auc),
             ]

@@ -1,6 +1,7 @@
 """Every metric of counts, and each class against the rest."""
 
 from collections.abc import Iterator
+from math import floor
 
 from reportgen.render.blocks import (
     Block,
@@ -13,6 +14,7 @@ from reportgen.render.blocks import (
 )
 from reportgen.render.sections.axes import blank_plot, percent_label
 from reportgen.render.sections.metric_tables import (
+    SMALL_MATRIX,
     class_matrix,
     class_metrics,
     confusions,
@@ -33,16 +35,23 @@ MOST_CLASS_ROWS, WORST_CLASS_ROWS = 40, 20
 
 def blocks(view: View) -> Iterator[Block]:
     words = view.words
+    if not view.report.cut_off:
+        return
     yield from view.dataset_line(view.report.lead_name)
-    yield plotted_table(view, metric_rows(view, view.lead, listed_metrics(view, from_scores=False)))
+    yield plotted_table(
+        view, metric_rows(view, view.lead, ["coverage", *listed_metrics(view, from_scores=False)])
+    )
     if not view.binary:
         yield Text(words("classes.averages"), "note")
+    yield from _if_unanswered(view)
+    yield from _by_distance(view) if view.report.ordered else ()
     if view.document.reference_standard:
         yield from _each_class(view)
+    yield from _weighted_totals(view)
     if small_matrix(view):  # page one has it
         return
     if matrix := class_matrix(view):
-        yield from (Heading(words("first.confusion")), matrix)
+        yield from (Heading(view.heading("counts")), matrix)
     elif (commonest := confusions(view, 10)).rows:
         yield Columns(
             [
@@ -50,6 +59,52 @@ def blocks(view: View) -> Iterator[Block]:
                 [Heading(words("classes.spread")), _recall_chart(view, view.lead)],
             ]
         )
+
+
+def _if_unanswered(view: View) -> Iterator[Block]:
+    words, lead = view.words, view.lead
+    if not lead.if_unanswered:
+        return
+    names = [name for name in lead.if_unanswered[0].metrics if view.shows(name)]
+    ways = [(words("unanswered.left_out"), lead.metrics)] + [
+        (words("unanswered.as_class" if way.class_ else "unanswered.as_errors", name=way.class_), way.metrics)
+        for way in lead.if_unanswered
+    ]
+    rows: list[list[Content]] = [
+        [way, *(view.display.metric(name, own[name]).stacked() for name in names)] for way, own in ways
+    ]
+    yield Heading(words("unanswered.title"))
+    yield Table([words("unanswered.counted"), *view.metric_names(names)], rows, kind="whole model-first")
+
+
+def _by_distance(view: View) -> Iterator[Block]:
+    grade, total = view.report.classes.index, sum(view.lead.class_masses.values())
+    shares = [0.0] * 5  # from two or more grades too low to two or more too high
+    for actual, row in view.lead.cell_masses.items():
+        for answer, mass in row.items():
+            shares[min(max(grade(answer) - grade(actual), -2), 2) + 2] += mass / total
+    head = view.texts("grades", ("far_earlier", "earlier", "same", "later", "far_later"))
+    yield Heading(view.words("grades.title"))
+    yield Table(head, [[view.display.cell("rate", share) for share in shares]], 0, "whole")
+    yield Text(view.words("grades.note"), "note")
+
+
+def _weighted_totals(view: View) -> Iterator[Block]:
+    classes, weighted = view.report.classes, view.lead.weighted
+    if weighted and len(classes) <= SMALL_MATRIX:
+        rows: list[list[Content]] = [
+            [
+                actual,
+                *(
+                    view.display.count(weighted.confusion.get(actual, {}).get(answer, 0.0))
+                    for answer in classes
+                ),
+            ]
+            for actual in classes
+        ]
+        head = [view.words("labelled", label=view.words("matrix.predicted"), text=name) for name in classes]
+        yield Heading(view.words("classes.weighted"))
+        yield Table([view.words("matrix.actual_axis"), *head], rows, kind="whole")
 
 
 def _each_class(view: View) -> Iterator[Block]:
@@ -75,7 +130,7 @@ def _recall_chart(view: View, dataset: DatasetResult) -> Chart:
     tenths = [0] * 10
     for result in dataset.per_class.values():
         if result.support:
-            tenths[min(9, (result.recall.count or 0) * 10 // result.support)] += 1
+            tenths[min(9, floor((result.recall.value or 0) * 10 + 1e-12))] += 1
     title, caption, plot = blank_plot(view, "recalls", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
     plot.axes([(tick, percent_label(view)(tick)) for tick in plot.x.ticks()], view.numbers.integer)
     bars = (

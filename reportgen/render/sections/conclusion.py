@@ -16,6 +16,8 @@ from reportgen.render.words import sentences
 def conclusion(view: View) -> tuple[Callout, Markup]:
     """And the same in a few words, for a subject line."""
     lead, words = view.lead, view.words
+    if not view.report.cut_off:
+        return _of_ranking(view)
     accuracy, baseline = lead.metrics["accuracy"].value or 0, lead.baseline.accuracy or 0
     digits = digits_apart(accuracy, (baseline,), 1, 100)
     values = {
@@ -29,32 +31,80 @@ def conclusion(view: View) -> tuple[Callout, Markup]:
         "answer": max(lead.per_class, key=lambda name: lead.per_class[name].predicted),
         "positive": view.positive,
         "unchecked": lead.uneven_truth and lead.uneven_truth.never_checked,
+        "declined": [name for name in lead.unanswered or () if not lead.per_class[name].support],
         "compared": words("verdict.compared.ahead" if accuracy > baseline else "verdict.compared.behind"),
     }
     kind = _kind(view, accuracy > baseline)
-    said: list[Markup | None] = [None if kind == "never_checked" else _what_it_found(view)]
-    if kind not in ("not_assessable", "constant", "never_checked"):
+    said: list[Markup | None] = [None if kind in ("never_checked", "declined") else _what_it_found(view)]
+    if kind not in ("not_assessable", "constant", "never_checked", "declined"):
         outcome = "equal" if not lead.baseline.gain.value else "unequal"
-        said.append(words(f"verdict.rule.{outcome}", **values))
+        said.append(words(f"verdict.rule.{'weighted' if lead.weighted else outcome}", **values))
+    if (coverage := lead.metrics.get("coverage")) and coverage.value is not None and coverage.value < 1:
+        said.insert(0, words("unanswered.verdict", share=1 - coverage.value))
     if words.has(f"verdict.closing.{kind}"):
         said.append(words(f"verdict.closing.{kind}", **values))
     if lead.verdict.accuracy != "higher":
         said.append(worth_using(view))
-    statuses = [result.status for result in view.report.requirements]
-    if failed := statuses.count("not_met"):
-        said.append(words("verdict.requirements", n=failed, of=len(statuses)))
+    said.append(_failures(view))
     tone: Literal["good", "neutral", "warning"] = "warning"
     if lead.verdict.skill == "shown" and not _misses_most(view) and kind != "never_checked":
-        tone = "good" if kind == "beats" and not view.report.needs_attention else "neutral"
+        tone = (
+            "good" if kind == "beats" and not (view.report.needs_attention or _has_amber(view)) else "neutral"
+        )
     # No short word is left alone on the headline's last line.
     headline = Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", words(f"verdict.headline.{kind}", **values)))
     return Callout(headline, sentences(said), tone), words(f"verdict.subject.{kind}", **values)
+
+
+def _has_amber(view: View) -> bool:
+    return any(result.light == "amber" for result in view.report.requirements)
+
+
+def _failures(view: View) -> Markup | None:
+    statuses = [result.status for result in view.report.requirements]
+    failed = statuses.count("not_met")
+    return view.words("verdict.requirements", n=failed, of=len(statuses)) if failed else None
+
+
+def _of_ranking(view: View) -> tuple[Callout, Markup]:
+    """Does it rank better than chance, and do its probabilities beat stating the prevalence?"""
+    lead, words, skill = view.lead, view.words, view.lead.verdict.skill
+    auc, gain = lead.metrics["auc"], lead.metrics.get("brier_skill")
+    values = {
+        "auc": view.display.metric("auc", auc, 0.5).value,
+        "pairs": auc.value,
+        "positive": view.positive,
+        "negative": view.negative,
+        "majority": lead.imbalance.commonest,
+    }
+    said: list[Markup | None] = [] if auc.value is None else [words("ranked.pairs", **values)]
+    stated = "absent"
+    if gain and gain.value is not None:
+        stated = "unclear" if not gain.excludes_zero else "better" if gain.value > 0 else "worse"
+        figure = view.display.metric("brier_skill", gain).value
+        said.append(
+            words(f"ranked.stated.{stated}", gain=figure, prevalence=lead.metrics["prevalence"].value)
+        )
+    said += [words("ranked.no_cut_off"), _failures(view)]
+    kind = "shown_but_worse" if (skill, stated) == ("shown", "worse") else skill
+    tone: Literal["good", "neutral", "warning"] = "warning"
+    if kind == "shown":
+        tone = "neutral" if view.report.needs_attention or _has_amber(view) or stated == "unclear" else "good"
+    return Callout(words(f"ranked.headline.{kind}", **values), sentences(said), tone), words(
+        f"ranked.subject.{kind}", **values
+    )
 
 
 def _kind(view: View, ahead: bool) -> str:
     verdict = view.lead.verdict
     if view.lead.uneven_truth and view.lead.uneven_truth.never_checked:
         return "never_checked"
+    if (
+        verdict.skill == "not_assessable"
+        and view.lead.unanswered
+        and view.lead.unanswered.keys() - view.lead.confusion.keys()
+    ):
+        return "declined"
     if verdict.skill == "not_shown":
         return "no_better" if not ahead else "unproven" if verdict.accuracy == "higher" else "not_clearly"
     if verdict.skill != "shown":
@@ -75,11 +125,16 @@ def _misses_most(view: View) -> bool:
 
 def _what_it_found(view: View) -> Markup:
     words, lead = view.words, view.lead
+    if lead.weighted:
+        figures = {name: lead.metrics[name].value for name in ("recall", "specificity") if view.binary}
+        if not figures or None in figures.values():
+            return Markup()
+        return words("verdict.weighted", positive=view.positive, negative=view.negative, **figures)
     if not view.binary:
         accuracy = lead.metrics["accuracy"]
         present = sum(1 for result in lead.per_class.values() if result.support)
         return words("verdict.right", right=accuracy.count, cases=accuracy.total, n=present)
-    cells = view.cells(lead)
+    cells = view.cells(lead.confusion)
     positives, negatives = cells["tp"] + cells["fn"], cells["fp"] + cells["tn"]
     values = {**cells, "positive": view.positive, "negative": view.negative}
     alarms = words("verdict.alarms", n=cells["fp"], negatives=negatives, **values)

@@ -81,6 +81,11 @@ def _facts(view: View, dataset: DatasetResult) -> dict[str, Content | None]:
         "account": account if excluded else sentences([read, words("data.none_excluded")]),
         "merges": list(map(Cell, merges)),
         "rounded.name": words("data.rounded.text", n=rounded) if rounded else None,
+        "weights": words(
+            "data.weighted", total=sum(weighted.support.values()), n=round(weighted.effective_size)
+        )
+        if (weighted := dataset.weighted)
+        else None,
         "clusters": words("data.clustered", n=clusters.count, effect=clusters.design_effect)
         if clusters
         else None,

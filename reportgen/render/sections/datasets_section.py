@@ -18,18 +18,19 @@ def blocks(view: View) -> Iterator[Block]:
     if len(datasets) < 2:
         return
     yield from side_by_side(view, "dataset", datasets, view.lead)
-    cells = ("tp", "fn", "fp", "tn") if view.binary else ()
+    cells = ("tp", "fn", "fp", "tn") if view.binary and view.report.cut_off else ()
+    questions = ("skill", "accuracy") if view.report.cut_off else ("skill",)
     rows: list[list[Content]] = [
         [
             name,
             words(f"skill.{dataset.verdict.skill}.short"),
-            words(f"datasets.directions.{dataset.verdict.accuracy}"),
-            *(view.display.count(view.cells(dataset)[cell]) for cell in cells),
+            *[words(f"datasets.directions.{dataset.verdict.accuracy}")] * view.report.cut_off,
+            *(view.display.count(view.cells(dataset.confusion)[cell]) for cell in cells),
         ]
         for name, dataset in datasets.items()
     ]
     symbols = [words(f"cells.{cell}.symbol") for cell in cells]
-    yield Table([words("columns.dataset"), *view.texts("datasets", ("skill", "accuracy")), *symbols], rows, 3)
+    yield Table([words("columns.dataset"), *view.texts("datasets", questions), *symbols], rows, 3)
     for name, dataset in view.detailed(lambda dataset: dataset.against_lead):
         assert dataset.against_lead is not None
         yield Heading(words("datasets.against", name=name, lead=lead))

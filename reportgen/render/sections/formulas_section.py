@@ -1,5 +1,6 @@
 """Each formula with this report's own numbers in it, so that a reader can redo it by hand."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from markupsafe import Markup
@@ -18,10 +19,15 @@ from reportgen.report.record import Metric
 
 def blocks(view: View) -> Iterator[Block]:
     words, lead, numbers = view.words, view.lead, view.numbers
+    if not view.report.cut_off:
+        return
     counts = _two_class_counts(view) if view.binary else _sums(view)
-    counts |= {"n": lead.rows.evaluated, "m": lead.per_class[lead.imbalance.commonest].support}
+    counts |= {"n": sum(lead.class_masses.values()), "m": lead.class_masses[lead.imbalance.commonest]}
     names = {key: str(words(f"formulas.symbols.{key}")) for key in counts}
-    values = {key: numbers.fixed(count, 6, trim=True) for key, count in counts.items()}
+    values = {
+        key: numbers.significant(count, 7) if lead.weighted else numbers.fixed(count, 6, trim=True)
+        for key, count in counts.items()
+    }
 
     def worked(name: Markup, pattern: str, value: float | None) -> list[Content]:
         result = view.display.undefined if value is None else numbers.decimal(value, 4, trim=True)
@@ -47,26 +53,35 @@ def blocks(view: View) -> Iterator[Block]:
     ]
     rows.insert(1, worked(words("formulas.baseline"), "{m} / {n}", lead.baseline.accuracy))
     yield Text(
-        words("formulas.two_classes", positive=view.positive, **view.cells(lead))
+        words(
+            "formulas.two_classes",
+            positive=view.positive,
+            **{key: values[key] for key in ("tp", "fn", "fp", "tn")},
+        )
         if view.binary
         else words("formulas.more_classes")
     )
+    if lead.weighted:
+        yield Text(words("formulas.weighted"))
     yield Table([words("columns.measure"), *view.texts("formulas", ("formula", "here"))], rows, 3, "formulas")
 
 
 def _two_class_counts(view: View) -> dict[str, float]:
-    cells = view.cells(view.lead)
+    cells = view.cells(view.lead.cell_masses)
     tp, fn, fp, tn = cells.values()
     return {**cells, "P": tp + fn, "N": fp + tn, "P_": tp + fp, "N_": fn + tn}
 
 
 def _sums(view: View) -> dict[str, float]:
-    classes = view.lead.per_class.values()
+    table, truths = view.lead.cell_masses, view.lead.class_masses
+    answers: Counter[str] = Counter()
+    for row in table.values():
+        answers.update(row)
     return {
-        "c": view.lead.metrics["accuracy"].count or 0,
-        "K": sum(1 for one in classes if one.support),
-        "R": sum(one.recall.value or 0 for one in classes),
-        "S": sum(one.support * one.predicted for one in classes),
-        "St": sum(one.support**2 for one in classes),
-        "Sp": sum(one.predicted**2 for one in classes),
+        "c": sum(row.get(actual, 0) for actual, row in table.items()),
+        "K": len(truths),
+        "R": sum(one.recall.value or 0 for one in view.lead.per_class.values()),
+        "S": sum(mass * answers[name] for name, mass in truths.items()),
+        "St": sum(mass**2 for mass in truths.values()),
+        "Sp": sum(mass**2 for mass in answers.values()),
     }

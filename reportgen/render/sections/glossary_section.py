@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.metrics import METRICS
+from reportgen.metrics import FIGURES
 from reportgen.render.blocks import (
     Block,
     Facts,
@@ -12,9 +12,9 @@ from reportgen.render.view import View
 
 
 def blocks(view: View) -> Iterator[Block]:
-    words, used = view.words, {*view.lead.metrics, *class_metrics(view)}
+    words, used = view.words, {*view.lead.metrics, *(class_metrics(view) if view.report.cut_off else ())}
     terms = [f"glossary.{key}" for key in ("baseline", "interval", "p")]
-    terms += [f"metrics.{name}" for name in METRICS if name in used and view.shows(name)]
+    terms += [f"metrics.{name}" for name in FIGURES if name in used and view.shows(name)]
     rows = [
         (words(f"{term}.name"), words(f"{term}.meaning")) for term in terms if words.has(f"{term}.meaning")
     ]

@@ -12,7 +12,12 @@ from reportgen.render.view import View
 def blocks(view: View) -> Iterator[Block]:
     words, report, has = view.words, view.report, view.section
     used = {
-        **dict.fromkeys(("intervals", "accuracy", "skill"), True),
+        "intervals": True,
+        "accuracy": report.cut_off,
+        "skill": True,
+        "weights": any(dataset.weighted for dataset in report.datasets.values()),
+        "grades": report.ordered,
+        "margins": any(result.margin for result in report.requirements),
         "clusters": any(dataset.clusters for dataset in report.datasets.values()),
         "scores": has("scores"),
         "groups": has("groups") or has("periods"),

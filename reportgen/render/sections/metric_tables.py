@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from reportgen.metrics import CLASS_METRICS, METRICS
+from reportgen.metrics import CLASS_METRICS, FIGURES, METRICS
 from reportgen.render.blocks import (
     Cell,
     Content,
@@ -15,7 +15,7 @@ from reportgen.render.blocks import (
     Table,
 )
 from reportgen.render.metric_display import Displayed
-from reportgen.render.svg import WARNING, Drawing, strip, tint
+from reportgen.render.svg import MUTED, WARNING, Drawing, strip, tint
 from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.report.dataset_result import DatasetResult
@@ -49,7 +49,7 @@ def metric_rows(
             note = Markup()
         title = view.words(f"metrics.{name}.name")
         drawing = None
-        if plotted and (METRICS[name].low, METRICS[name].high) == (0, 1):
+        if plotted and (FIGURES[name].low, FIGURES[name].high) == (0, 1):
             drawing = strip(view.accent, metric, view.baseline_of(dataset, name), spoken(title, figure))
         rows.append(MetricRow(title, note, figure, drawing))
     return rows
@@ -109,15 +109,18 @@ def weakest_classes(view: View, most: int) -> list[tuple[str, ClassResult]]:
 
 def confusions(view: View, most: int) -> Table:
     """The commonest."""
-    errors = (
-        (count, actual, answer)
-        for actual, row in view.lead.confusion.items()
-        for answer, count in row.items()
-        if answer != actual
+    masses, errors = (
+        view.lead.class_masses,
+        (
+            (mass, actual, answer)
+            for actual, row in view.lead.cell_masses.items()
+            for answer, mass in row.items()
+            if answer != actual
+        ),
     )
     rows: list[list[Content]] = []
-    for count, actual, answer in nsmallest(most, errors, key=lambda error: -error[0]):
-        share = count / view.lead.per_class[actual].support
+    for mass, actual, answer in nsmallest(most, errors, key=lambda error: -error[0]):
+        count, share = view.lead.confusion[actual][answer], mass / masses[actual]
         rows.append(
             [
                 actual,
@@ -141,12 +144,17 @@ def _shaded(view: View, count: int, total: int, *, right: bool) -> Cell:
     )
 
 
+def _unanswered(view: View, actual: str) -> list[Cell]:
+    cases = view.lead.unanswered
+    return [view.display.count(cases.get(actual, 0))._replace(fill=tint(MUTED, 0.12))] if cases else []
+
+
 def class_matrix(view: View, most_letters: int = 100) -> Matrix | None:
     """None where the counts would not fit across `most_letters`."""
     classes, lead = view.report.classes, view.lead
     if len(classes) > MOST_MATRIX_CLASSES:
         return None
-    room = most_letters / len(classes)
+    room = most_letters / (len(classes) + bool(lead.unanswered))
     lettered = any(len(name.encode()) > room - 2 for name in classes)
     heads, rows = list(ascii_uppercase[: len(classes)]) if lettered else classes, []
     for head, actual in zip(heads, classes, strict=True):
@@ -158,7 +166,11 @@ def class_matrix(view: View, most_letters: int = 100) -> Matrix | None:
                 if count
                 else view.display.count(0)
             )
+            if view.report.ordered and count and not right:
+                apart = abs(classes.index(actual) - classes.index(answer))
+                cell = cell._replace(fill=tint(WARNING, 0.4 * min(apart, 3) / 3))
             cells.append(cell._replace(kind="right" if right else "" if count else "muted"))
+        cells += _unanswered(view, actual)
         rows.append(
             (
                 Cell(
@@ -172,7 +184,8 @@ def class_matrix(view: View, most_letters: int = 100) -> Matrix | None:
     if max(len(cell.text) for _, cells in rows for cell in cells) >= room:
         return None
     axes = view.words("matrix.actual_axis"), view.words("matrix.predicted_axis")
-    return Matrix(list(map(Cell, heads)), rows, axes, "dense" if len(classes) > 10 else "")
+    last = [Cell(view.no_answer(view.report.lead_name))] * bool(lead.unanswered)
+    return Matrix([*map(Cell, heads), *last], rows, axes, "dense" if len(classes) > 10 else "")
 
 
 def small_matrix(view: View) -> Matrix | None:
@@ -182,8 +195,14 @@ def small_matrix(view: View) -> Matrix | None:
         return (
             class_matrix(view, 42) if len(classes) <= SMALL_MATRIX and max(map(len, classes)) <= 14 else None
         )
-    counts, names, rows = view.cells(view.lead), [view.short(view.positive), view.short(view.negative)], []
-    for name, kinds in zip(names, (("tp", "fn"), ("fp", "tn")), strict=True):
+    counts, names, rows = (
+        view.cells(view.lead.confusion),
+        [view.short(view.positive), view.short(view.negative)],
+        [],
+    )
+    for name, actual, kinds in zip(
+        names, (view.positive, view.negative), (("tp", "fn"), ("fp", "tn")), strict=True
+    ):
         total = sum(counts[kind] for kind in kinds)
         cells = [
             _shaded(view, counts[kind], total, right=kind[0] == "t")._replace(
@@ -191,6 +210,7 @@ def small_matrix(view: View) -> Matrix | None:
             )
             for kind in kinds
         ]
-        rows.append((Cell(words("matrix.actual"), under=name), cells))
+        rows.append((Cell(words("matrix.actual"), under=name), cells + _unanswered(view, actual)))
     kind = "quadrants many" if view.lead.rows.evaluated >= CROWDED_CASES else "quadrants"
-    return Matrix([Cell(words("matrix.predicted"), under=name) for name in names], rows, kind=kind)
+    last = [Cell(view.no_answer(view.report.lead_name))] * bool(view.lead.unanswered)
+    return Matrix([*(Cell(words("matrix.predicted"), under=name) for name in names), *last], rows, kind=kind)

@@ -18,6 +18,7 @@ from reportgen.render.blocks import (
     Slot,
     Table,
     Text,
+    in_pairs,
 )
 from reportgen.render.sections.conclusion import conclusion
 from reportgen.render.sections.metric_tables import (
@@ -33,11 +34,23 @@ from reportgen.render.sections.metric_tables import (
 from reportgen.render.sections.pictogram import picture
 from reportgen.render.sections.remarks import Remark, days_named, remarks
 from reportgen.render.sections.requirements_section import RequirementLine, requirement_lines, status_cell
+from reportgen.render.sections.scores_section import score_charts
 from reportgen.render.svg import strip
 from reportgen.render.view import LONG_NAME, View
 from reportgen.render.words import plain
 
-HEADLINE_METRICS = ("accuracy", "recall", "precision", "specificity", "balanced_accuracy", "auc")
+_OF_ANSWERS = (
+    "coverage",
+    "accuracy",
+    "recall",
+    "precision",
+    "specificity",
+    "balanced_accuracy",
+    "within_one",
+    "kappa_quadratic",
+    "auc",
+)
+_OF_SCORES = ("auc", "average_precision", "brier_skill", "brier", "log_loss")
 MOST_REMARKS, MOST_REQUIREMENTS = 7, 8
 _TALLEST_ROWS = 32  # millimetres, of the two tables that stand side by side, when room is short
 _SLACK = 1  # millimetres: a trimmed table is not set quite as it was measured
@@ -54,6 +67,10 @@ class Fit(NamedTuple):
     tables: bool = True
     roomy: bool = False
     notes: bool = False  # say that more follows even if none does, so that those lines are measured
+
+
+def headline_metrics(view: View) -> tuple[str, ...]:
+    return _OF_ANSWERS if view.report.cut_off else _OF_SCORES
 
 
 def whole_page(view: View) -> Fit:
@@ -114,16 +131,16 @@ def page_one(view: View, fit: Fit, *, alone: bool) -> tuple[list[Block], list[Bl
     )
     metrics: list[Block] = [
         Heading(words("first.against_baseline"), 2),
-        plotted_table(view, metric_rows(view, view.lead, HEADLINE_METRICS)),
+        plotted_table(view, metric_rows(view, view.lead, headline_metrics(view))),
     ]
     middle = [Box(metrics, "", "metrics")]
     if fit.picture:
         middle.insert(
             not view.binary,
-            Box([Slot("picture", picture(view) if view.binary else _weakest(view))], "", "picture"),
+            Box([Slot("picture", _picture(view))], "", "picture"),
         )
     top = Box([Slot("header", [masthead]), Slot("verdict", [conclusion(view)[0]])], "", "top")
-    tables = [_tables(view, fit)]
+    tables = [_tables(view, fit)] if view.report.cut_off or view.report.requirements else []
     blocks: list[Block] = [top, *middle, *tables * fit.tables]
     shown = [remark for remark in every if remark.severity != "note"][: fit.remarks]
     rest = [remark for remark in every if remark not in shown]
@@ -142,7 +159,10 @@ def subtitle(view: View) -> list[Markup]:
     left_out = (
         sum(excluded.values()) - excluded.get("blank", 0) - excluded.get("outside_window", 0) - filtered
     )
-    omitted = [words("subtitle.excluded", n=left_out)] if left_out or not filtered else []
+    declined = excluded.get("no_answer", 0)
+    left_out -= declined
+    omitted = [words("subtitle.unanswered", n=declined)] if declined else []
+    omitted += [words("subtitle.excluded", n=left_out)] if left_out or not (filtered or declined) else []
     omitted += [words("subtitle.filtered", n=filtered)] if filtered else []
     parts = [words.styled(view.report.lead_name, "")]
     if view.model_name not in plain(view.title):
@@ -153,6 +173,8 @@ def subtitle(view: View) -> list[Markup]:
     if dates and dates[0] == dates[1] and days != dates:
         parts.append(words("subtitle.snapshot", day=dates[0]))
     parts.append(words("subtitle.cases", n=lead.rows.evaluated, excluded=Markup(", ").join(omitted)))
+    if lead.weighted:
+        parts.append(words("subtitle.weighted", n=round(lead.weighted.effective_size)))
     if view.binary:
         return [*parts, words("subtitle.positive", name=view.positive)]
     return [*parts, words("subtitle.classes", n=len(view.report.classes))]
@@ -164,6 +186,13 @@ def _remark_table(shown: list[Remark]) -> Facts:
         for one in shown
     ]
     return Facts(rows, "remarks", "remarks")
+
+
+def _picture(view: View) -> list[Block]:
+    if view.report.cut_off:
+        return picture(view) if view.binary else _weakest(view)
+    charts = score_charts(view, view.lead)  # the ROC curve, and calibration or else the histogram
+    return [*in_pairs([charts[0], charts[-1]])] if charts else []
 
 
 def _weakest(view: View) -> list[Block]:
@@ -181,9 +210,11 @@ def _weakest(view: View) -> list[Block]:
 def _tables(view: View, fit: Fit) -> Columns:
     """The errors, beside the requirements or else more metrics."""
     words, lines = view.words, requirement_lines(view)
+    if not view.report.cut_off:
+        return Columns([[Box(_requirements(view, lines, fit), "", "right")]], "full")
     left: list[Block]
     if matrix := small_matrix(view):
-        left = [Heading(words("first.confusion"), 2, "counts" if view.binary else ""), matrix]
+        left = [Heading(view.heading("counts"), 2, "counts" if view.binary else ""), matrix]
     else:
         commonest = confusions(view, fit.confusions)
         left = [
@@ -193,7 +224,10 @@ def _tables(view: View, fit: Fit) -> Columns:
         if commonest.rows and max(map(len, view.report.classes)) > LONG_NAME and not lines:
             return Columns([[Box(left, "", "left")]], "full")
     right = _requirements(view, lines, fit) if lines else _other_metrics(view)
-    return Columns([[Box(left, "", "left")], [Box(right, "", "right")]], "narrow" if view.binary else "")
+    return Columns(
+        [[Box(left, "", "left")], [Box(right, "", "right")]],
+        "narrow" if view.binary and not view.lead.unanswered else "",
+    )
 
 
 def _requirements(view: View, lines: list[RequirementLine], fit: Fit) -> list[Block]:
@@ -210,7 +244,7 @@ def _requirements(view: View, lines: list[RequirementLine], fit: Fit) -> list[Bl
         [
             line.declared,
             Cell(line.judged_on, line.figure.metric, kind="muted"),
-            status_cell(view, line.status),
+            status_cell(line),
         ]
         for line in shown
     ]
@@ -228,6 +262,7 @@ def _requirements(view: View, lines: list[RequirementLine], fit: Fit) -> list[Bl
 
 def _other_metrics(view: View) -> list[Block]:
     names = ["f1", "mcc", "kappa", "npv"] if view.binary else ["f1_macro", "precision_macro", "mcc", "kappa"]
+    names[1:2] = ["kappa_linear"] if view.report.ordered else names[1:2]
     rows: list[list[Content]] = [
         [row.name, row.figure.cell(strong=True), row.figure.limits(), row.figure.beside]
         for row in metric_rows(view, view.lead, names, plotted=False)

@@ -1,6 +1,6 @@
 """Page one's picture of the model beside the baseline."""
 
-from math import ceil
+from math import ceil, log10
 
 from markupsafe import Markup
 
@@ -24,11 +24,15 @@ _OUTCOMES = {"positive": ("tp", "fn"), "negative": ("fp", "tn")}
 def rows_of_marks(view: View) -> int | None:
     """None where there are too many cases for a mark each."""
     cases = view.lead.rows.evaluated
-    return max(2, ceil(cases / 20)) if cases <= MOST_MARKS else None
+    return max(2, ceil(cases / 20)) if cases <= MOST_MARKS and not view.lead.weighted else None
 
 
 def picture(view: View) -> list[Block]:
-    model = view.cells(view.lead)
+    model, per = view.cells(view.lead.confusion), 0
+    if weighted := view.lead.weighted:
+        total = sum(weighted.support.values())
+        per = 10 ** ceil(log10(100 * total / min(weighted.support.values())))
+        model = {kind: round(mass / total * per) for kind, mass in view.cells(weighted.confusion).items()}
     positives, negatives = model["tp"] + model["fn"], model["fp"] + model["tn"]
     answer = view.lead.baseline.class_ or ""
     if answer == view.positive:
@@ -52,7 +56,10 @@ def picture(view: View) -> list[Block]:
     return [
         Heading(words("picture.title" if view.lead.baseline.gain.value else "picture.same_title"), 2),
         Columns(panels),
-        Legend(_legend(view), words("picture.marks" if marks else "picture.bars")),
+        Legend(
+            _legend(view),
+            words("picture.marks" if marks else "picture.per" if per else "picture.bars", per=per),
+        ),
     ]
 
 

@@ -191,9 +191,8 @@ def _listed(view: View, shift: Shift, names: list[str]) -> Markup:
 
 def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
     for name, challenger in view.lead.challengers.items():
-        figure = view.display.metric(
-            "accuracy", view.lead.metrics["accuracy"], challenger.metrics["accuracy"].value
-        )
+        main = view.main_metric
+        figure = view.display.metric(main, view.lead.metrics[main], challenger.metrics[main].value)
         said = view.words("challengers.figures", rival=name, model=figure.value, theirs=figure.beside)
         yield name, sentences([said, accuracy_against(view, view.report.lead_name, name)])
 

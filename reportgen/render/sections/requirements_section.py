@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from reportgen.metrics import FIGURES
 from reportgen.render.blocks import (
     Block,
     Cell,
+    Content,
     Table,
     Text,
 )
@@ -24,29 +26,37 @@ class RequirementLine(NamedTuple):
     figure: Displayed
     judged_on: str
     status: str
+    outcome: Markup  # the status in words, with its light if the config has any amber
     remark: Markup
     spoken: Markup  # all of it in one line
 
 
 def blocks(view: View) -> Iterator[Block]:
-    rows = [
+    tested = any(result.p is not None for result in view.report.requirements)
+    rows: list[list[Content]] = [
         [
             Cell(line.declared, under=line.remark),
             line.figure.cell(),
             line.figure.limits(),
-            status_cell(view, line.status),
+            *[
+                Cell(view.numbers.p_value(result.p).removeprefix("=\u00a0"), Metric(result.p))
+                if result.p is not None
+                else ""
+            ]
+            * tested,
+            status_cell(line),
         ]
-        for line in requirement_lines(view)
+        for line, result in zip(requirement_lines(view), view.report.requirements, strict=True)
     ]
     if rows:
         yield Text(view.words("requirements.intro"))
-        yield Table(view.texts("columns", ("declared", "model", "interval", "result")), rows)
+        yield Table(view.texts("columns", ("declared", "model", "interval", *["p"] * tested, "result")), rows)
 
 
-def status_cell(view: View, status: str) -> Cell:
+def status_cell(line: RequirementLine) -> Cell:
     """A shape too, so that it survives a grey printer."""
-    shape = {"met": "✓", "not_met": "×", "inconclusive": "?"}[status]
-    return Cell(f"{shape}\u00a0" + view.words(f"status.{status}"), strong=True, kind=status)
+    shape = {"met": "✓", "not_met": "×", "inconclusive": "?"}[line.status]
+    return Cell(f"{shape}\u00a0" + line.outcome, strong=True, kind=line.status)
 
 
 def requirement_lines(view: View) -> list[RequirementLine]:
@@ -55,27 +65,39 @@ def requirement_lines(view: View) -> list[RequirementLine]:
 
 def _figure(view: View, result: RequirementResult, observed: Metric) -> Displayed:
     if result.beats:
-        return view.display.difference(result.metric, observed)
-    return view.display.metric(result.metric, observed, bounds=(result.min, result.max))
+        return view.display.difference(result.metric, observed, result.margin)
+    return view.display.metric(result.metric, observed, bounds=(result.min, result.max, result.amber))
 
 
 def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     words, figures, figure = view.words, view.display, _figure(view, result, result.observed)
     if result.beats:
         form = "beats_baseline" if result.beats == "baseline" else "beats_challenger"
+        form = (
+            "margin" if result.margin else "below_rival" if FIGURES[result.metric].better == "lower" else form
+        )
     else:
         form = "max" if result.min is None else "min" if result.max is None else "between"
     limits = {
         key: figures.bound(result.metric, limit)
-        for key, limit in (("min", result.min), ("max", result.max))
+        for key, limit in (
+            ("min", result.min),
+            ("max", result.max),
+            ("amber", result.amber),
+            ("margin", result.margin),
+        )
         if limit is not None
     }
+    if result.margin and FIGURES[result.metric].percent:
+        limits["margin"] = words("points_short", size=view.numbers.exact(result.margin, 100))
     name = words(f"metrics.{result.metric}.name")
     declared = [words(f"requirements.{form}", name=name, rival=result.beats, **limits)]
     dataset = result.dataset if result.dataset != view.report.lead_name else None
     for key, value in (("class", result.class_), ("each", result.each), ("dataset", dataset)):
         if value is not None:
             declared.append(words(f"requirements.{key}", name=value))
+    if result.amber is not None:
+        declared.append(words(f"requirements.amber_{form}", **limits))
     if result.among:
         declared.append(words("requirements.among"))
     if result.prevalence:
@@ -89,13 +111,16 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
         declared.append(words("requirements.on_estimate"))
     judged_on = figure.value if on_estimate else figure.interval or figure.value
     text = sentences(declared)
+    outcome = words(f"status.{result.status}")
+    if any(each.amber is not None for each in view.report.requirements):
+        outcome = words("lights.with_status", status=outcome, light=words(f"lights.{result.light}"))
     spoken = words(
         "requirements.spoken",
-        status=words(f"status.{result.status}"),
+        status=outcome,
         declared=text,
         measured=figure.with_interval,
     )
-    return RequirementLine(text, figure, judged_on, result.status, _explained(view, result), spoken)
+    return RequirementLine(text, figure, judged_on, result.status, outcome, _explained(view, result), spoken)
 
 
 def _explained(view: View, result: RequirementResult) -> Markup:

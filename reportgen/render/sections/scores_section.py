@@ -47,7 +47,7 @@ def blocks(view: View) -> Iterator[Block]:
             notes.append(words("scores.binned", bound=scores.auc_error_bound))
         yield Text(sentences(notes), "note")
         if at == 0:
-            yield from in_pairs(_charts(view, dataset))
+            yield from in_pairs(score_charts(view, dataset))
             yield from _thresholds(view, dataset, scores.thresholds) if scores.thresholds[1:] else ()
 
 
@@ -80,17 +80,19 @@ def _thresholds(view: View, dataset: DatasetResult, options: list[Threshold]) ->
     yield Table(
         [*head, *view.metric_names(names), *[words("costs.per_case")] * costed],
         rows,
-        kind="whole model-first",
+        kind="whole model-first" if view.report.cut_off else "whole",
     )
     notes = {
         "scores.optimistic": True,
+        "scores.falling" if dataset.scores and dataset.scores.falling else "scores.rising": True,
+        "scores.weighted": dataset.weighted,
         "costs.at_prevalence": dataset.costs and dataset.costs.prevalence,
         "scores.approximate": any(option.approximate for option in options),
     }
     yield Text(sentences(words(key) for key, holds in notes.items() if holds), "note")
 
 
-def _charts(view: View, dataset: DatasetResult) -> list[Chart]:
+def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
     """Two classes: the positive one. More: every drawn class faintly, and the weakest in full."""
     curves = {name: one for name, one in (dataset.scores.curves if dataset.scores else {}).items() if one.roc}
     if not curves:
@@ -117,13 +119,14 @@ def _charts(view: View, dataset: DatasetResult) -> list[Chart]:
             {name: pick(shown)},
         )
 
-    charts = [curve("roc", lambda one: one.roc, [(0, 0), (1, 1)], (1 - (specificity or 0), recall or 0))]
+    now = (1 - (specificity or 0), recall or 0) if view.report.cut_off else None
+    charts = [curve("roc", lambda one: one.roc, [(0, 0), (1, 1)], now)]
     if view.shows("precision"):
         now = None if precision is None else (recall or 0, precision)
         charts.append(
             curve("precision_recall", lambda one: one.precision_recall, [(0, share), (1, share)], now)
         )
-    options = dataset.scores.thresholds if dataset.scores else []
+    options = dataset.scores.thresholds if dataset.scores and view.report.cut_off else []
     charts.append(_histogram(view, shown.histogram, name, options[0].threshold if options else None))
     if shown.reliability:
         chart = _reliability(view, shown.reliability, name)

@@ -33,7 +33,9 @@ def side_by_side(
     names = (
         ["accuracy", "recall", "specificity"] if view.binary else ["accuracy", "balanced_accuracy", "kappa"]
     )
-    if view.binary and view.shows("precision"):
+    if not view.report.cut_off:
+        names = ["auc", "average_precision", "prevalence"]
+    elif view.binary and view.shows("precision"):
         names.append("precision")
 
     def tick(name: str, part: Evaluation) -> float | None:
@@ -41,7 +43,9 @@ def side_by_side(
 
     scales: dict[str, Scale] = {}
     # Periods have their charts.
-    for name in () if any(isinstance(part, Period) for part in parts.values()) else names[:2]:
+    for name in (
+        () if any(isinstance(part, Period) for part in parts.values()) else names[: 1 + view.report.cut_off]
+    ):
         # The wide interval of a tiny group would flatten all the others, so it may run off the scale.
         firm = [part for part in shown.values() if not (isinstance(part, Group) and part.too_small)]
         limits = [
@@ -71,7 +75,8 @@ def side_by_side(
     for name in names:
         heads += [words(f"metrics.{name}.name"), *[words("columns.baseline")] * (name == "accuracy")]
         if scale := scales.get(name):
-            span = f"{view.numbers.exact(scale.low, 100)}–{view.display.bound('rate', scale.high)}"
+            low = view.numbers.exact(scale.low, 100 if METRICS[name].percent else 1)
+            span = f"{low}–{view.display.bound(name, scale.high)}"
             heads.append(Cell(words("groups.scale"), under=span, kind="plot"))
     rows = []
     for label, part in shown.items():
@@ -117,7 +122,8 @@ def _those_that_matter(view: View, parts: Mapping[str, Evaluation]) -> Mapping[s
         flagged = isinstance(part, Group) and bool(part.worse)
         if isinstance(part, Period):
             return not flagged, (date.max - part.start).days
-        return not flagged, part.metrics["balanced_accuracy" if view.binary else "accuracy"].high or 2
+        name = "balanced_accuracy" if view.binary and view.report.cut_off else view.main_metric
+        return not flagged, part.metrics[name].high or 2
 
     kept = set(nsmallest(ROWS_WHEN_MANY, parts, key=rank))
     return {label: part for label, part in parts.items() if label in kept}

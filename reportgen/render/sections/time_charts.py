@@ -1,6 +1,7 @@
 """Measures over periods or over runs, beside the moving baseline."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from math import ceil
 from typing import NamedTuple
@@ -8,7 +9,6 @@ from typing import NamedTuple
 from reportgen.render.blocks import (
     Chart,
 )
-from reportgen.render.sections.axes import percent_label
 from reportgen.render.svg import INK, Plot, Scale, dots, scale_around, tint
 from reportgen.render.view import View
 from reportgen.render.words import plain
@@ -28,9 +28,8 @@ class Moment(NamedTuple):
 def charts_over_time(view: View, moments: Sequence[Moment]) -> list[Chart]:
     last = "precision" if view.shows("precision") else "specificity"
     charts = []
-    for name in (
-        ("accuracy", "prevalence", "recall", last) if view.binary else ("accuracy", "balanced_accuracy")
-    ):
+    names = ("accuracy", "prevalence", "recall", last) if view.binary else ("accuracy", "balanced_accuracy")
+    for name in names if view.report.cut_off else ("auc", "prevalence"):
         known = {
             at: metric
             for at, moment in enumerate(moments)
@@ -56,7 +55,9 @@ def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Me
     y = scale_around([*limits, *values.values(), *rule.values()])
     plot = Plot(f"{plain(title)}. {plain(caption)}", Scale(-0.4, len(moments) - 0.6), y, 128)
     every = ceil(len(moments) / (4 if max(len(moment.label) for moment in moments) > 7 else 6))
-    plot.axes([(at, moments[at].label) for at in range(0, len(moments), every)], percent_label(view))
+    plot.axes(
+        [(at, moments[at].label) for at in range(0, len(moments), every)], partial(view.display.bound, name)
+    )
     if not joined:
         for points, colour in ((rule, tint(INK, 0.3)), (values, view.accent)):
             plot.stroke(

@@ -34,7 +34,9 @@ def write(
             # A short page one nearly always fits whole, and then measuring its parts is time lost.
             pdf = typeset(whole_page(view), trial=True) if is_short(view) else None
             if pdf is None:
-                boxes = renderer.ask(Job(for_print(view, measurable(view), measuring=True), None, {}))
+                boxes = renderer.ask(
+                    Job(for_print(view, measurable(view), measuring=True), None, {}), meanwhile
+                )
                 pdf = typeset(fitted(view, boxes))
             assert pdf
             return pdf.content

@@ -137,7 +137,8 @@ def test_a_connection_lost_between_two_transactions_repeats_only_the_second(serv
 
 def test_retries_back_off_and_end(serve, monkeypatch):
     waits = []
-    monkeypatch.setattr("reportgen.delivery.transfer.time.sleep", waits.append)
+    # Not time.sleep itself, on which the threads of other tests' servers wait.
+    monkeypatch.setattr("reportgen.delivery.transfer.time", SimpleNamespace(sleep=waits.append))
     server = serve(script={ANN: ["451 Greylisted"] * 9})
     assert post(server, retry_wait=5)[ANN] == ("deferred", "451 Greylisted")
     assert (server.connections, waits) == (4, [5, 10, 20])

@@ -13,6 +13,7 @@ from reportgen.report.parts import PeriodUnit, Pooled
 from reportgen.report.record import Level
 
 MASS = 2**48  # weights are whole numbers that add up to about this, so that all sums of them stay exact
+GRADES = ""  # among a tally's slices, that of the rating grades: no column has this name
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -181,7 +181,9 @@ class Dataset(Answers, FileSource):
     join: Join | None = None
     where: Text | None = Field(None, description="A SQL condition; other rows are left out and counted.")
 
-    actual: LabelColumn | None = Field(None, description="The column that holds the truth.")
+    actual: LabelColumn | None = Field(
+        None, description="The column that holds the truth. Without it, only stability is measured."
+    )
     count: AnyColumn | None = Field(None, description="How many cases each row stands for.")
     weight: AnyColumn | None = Field(None, description="A sampling weight; with count, that of each case.")
     no_answer: Annotated[tuple[Text, ...], BeforeValidator(_listed, str | list[str])] = Field(
@@ -193,6 +195,7 @@ class Dataset(Answers, FileSource):
     )
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
     slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, SliceColumn | list[Slice])] = ()
+    grades: SliceColumn | None = Field(None, description="The column of rating grades.")
     challengers: dict[Text, Answers] = Field({}, description="Other models, on the same rows.")
 
     date: AnyColumn | None = None
@@ -203,6 +206,10 @@ class Dataset(Answers, FileSource):
     period: PeriodUnit | None = None
     window: Window | None = None
     lag: Lag | None = Field(None, description="Moves the window back, as in 12 months.")
+
+    @property
+    def has_truth(self) -> bool:
+        return self.actual is not None or self.counts is not None
 
 
 _CELLS = ("tp", "fp", "fn", "tn")
@@ -216,10 +223,10 @@ def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterato
         yield from _counts(dataset.counts, (*at, "counts"), classes)
         return
     yield from _source(dataset, given, at)
-    if dataset.actual is None:
-        yield Objection(
-            at, "needs actual, the column that holds the truth (or counts).", ("actual", "counts")
-        )
+    if dataset.challengers and not dataset.has_truth:
+        yield Objection((*at, "challengers"), "need actual, the column that holds the truth.", ("actual",))
+    if dataset.grades and (len(classes) > 2 or not dataset.has_probabilities):
+        yield Objection((*at, "grades"), "needs two classes and probability.", ("probability",))
     yield from _values(dataset.actual, (*at, "actual"), classes)
     yield from _answers(dataset, at, classes)
     for key in ("missing_values", "no_answer"):
@@ -340,6 +347,7 @@ def column_refs(dataset: Dataset) -> list[tuple[str, ColumnRef]]:
         ("weight", dataset.weight),
         ("date", dataset.date),
         ("cluster", dataset.cluster),
+        ("grades", dataset.grades),
     ]
     refs += [("slices", ref) for crossed in dataset.slices for ref in crossed]
     return [(key, ref) for key, ref in refs if ref is not None]

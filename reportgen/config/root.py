@@ -124,6 +124,10 @@ def broken_rules(config: Config) -> Iterator[Objection]:
         yield Objection(("prevalence",), "gives predictive values, which need a reference standard.")
     for name, dataset in config.datasets.items():
         yield from dataset_problems(dataset, ("datasets", name), config.classes)
+    lead, first = next(iter(config.datasets.items()))
+    if not first.has_truth:
+        text = "needs actual, the column that holds the truth (or counts)."
+        yield Objection(("datasets", lead), text, ("actual", "counts"))
     yield from _cut_offs(config)
     given = frozenset(
         key for key in ("ordered", "reference_standard", "favourable", "costs") if getattr(config, key)
@@ -140,6 +144,7 @@ def _cut_offs(config: Config) -> Iterator[Objection]:
         (("datasets", name, *(("challengers", rival) if rival else ())), answers.has_cut_off)
         for name, dataset in config.datasets.items()
         for rival, answers in models_of(dataset)
+        if dataset.has_truth
     ]
     others = "the other models and datasets have one" if any(has for _, has in models) else ""
     needed_by = others or ("" if config.reference_standard else "agreement with a comparator needs one")

@@ -111,6 +111,7 @@ class Account:
             for model in self.roles.models
             if not model.answers.predicted
         }
+        classes["actual"] = np.zeros_like(self.cases)  # if there is no truth yet
         for key, labels in self._labels.items():
             lacking = self._lacks(self.roles[self.roles.labels[key]])
             classes[key] = np.where(lacking | self._declined[key], EMPTY, read_classes(keys[key], labels))
@@ -216,9 +217,10 @@ class Account:
 
     def _leave_out_the_incomplete(self) -> None:
         roles, dataset = self.roles, self.roles.dataset
-        self._unmatched("no_matching_truth", [roles[roles.labels["actual"]]])
-        truth = title(roles[roles.labels["actual"]])
-        self._missing("missing_actual", self.classes["actual"] == EMPTY, truth, self._not_blank)
+        if dataset.actual:
+            truth = roles[dataset.actual]
+            self._unmatched("no_matching_truth", [truth])
+            self._missing("missing_actual", self.classes["actual"] == EMPTY, title(truth), self._not_blank)
         for model in roles.models:
             self._unanswered(model)
         if dataset.date and self.days is not None:
@@ -269,6 +271,8 @@ class Account:
             f"{cases:,} {reason.replace('_', ' ')}" for reason, cases in self._excluded.items()
         )
         account = f"Of {cases_of(int(self.cases.sum()))} read: {reasons}." if reasons else "It has no cases."
+        if "missing_actual" in self._excluded:
+            account += " If the truth is not known yet, leave out actual: stability is then measured alone."
         if not self.window:
             return DataError(f"{name} has nothing to evaluate. {account}")
         dated = np.empty(0, np.int64) if self.days is None else self.days[self.days != EMPTY]

@@ -37,7 +37,7 @@ def set_blanks_apart(
 
 def _empty_where_used(query: Query, raw: RawCounts) -> Mask:
     roles, keys = query.roles, raw.keys
-    empty: Mask = keys["actual"].map(is_empty, bool)
+    empty: Mask = keys["actual"].map(is_empty, bool) | (not roles.dataset.has_truth)
     if not empty.any():
         return empty
     for key in {*roles.labels, *roles.slices.values(), "day_key", "repeats", "band"} & set(keys):

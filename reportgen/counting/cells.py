@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.compute.tally import Cells, Floats, Ints, Rival, ScoreColumn, Scored, Tally, Timeline
-from reportgen.config.dataset import slice_name
 from reportgen.counting.account import Account
 from reportgen.counting.group_names import cross, name_groups
 from reportgen.counting.incomplete import incomplete_by, is_incomplete
@@ -65,8 +64,8 @@ class CellIndex:
                 account, incomplete, together, np.rint(masses).astype(np.int64)
             ).get(0)
         self._slices = {
-            slice_name(refs): cross(account, refs, [named[ref] for ref in refs], examples, incomplete)
-            for refs in roles.dataset.slices
+            name: cross(account, refs, [named[ref] for ref in refs], examples, incomplete)
+            for name, refs in roles.groupings.items()
         }
         self._timeline = None
         if unit and starts is not None and self.dates:

@@ -32,6 +32,8 @@ def incomplete_by(
     actual, answer = (
         account.classes[key][chosen] for key in ("actual", account.roles.models[0].predicted_key)
     )
+    if not account.roles.dataset.has_truth:
+        actual = answer = np.full_like(answer, -1)
     if not account.roles.dataset.has_cut_off:
         answer = np.full_like(answer, -1)
     amounts = account.cases if amounts is None else amounts

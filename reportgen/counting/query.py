@@ -52,6 +52,7 @@ class Query:
 
         dataset = roles.dataset
         self.keys = {key: self._input(roles[ref].sql) for key, ref in roles.labels.items()}
+        self.keys.setdefault("actual", "0")  # until the truth is known, a stand-in that is never reported
         for model in roles.models:
             if model.scores:
                 self._add_scores(model)

@@ -4,8 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from reportgen.compute.tally import GRADES
 from reportgen.config import Config
-from reportgen.config.dataset import Answers, ColumnRef, LabelRef, SliceRef, column_refs, models_of
+from reportgen.config.dataset import (
+    Answers,
+    ColumnRef,
+    LabelRef,
+    SliceRef,
+    column_refs,
+    models_of,
+    slice_name,
+)
 from reportgen.errors import DataError
 from reportgen.sources.columns import title, used_columns
 from reportgen.sources.origin import Origin
@@ -60,12 +69,13 @@ class Roles:
             Predictor(rival, number, answers, self._scores(answers), self._falls(answers))
             for number, (rival, answers) in enumerate(models_of(dataset))
         ]
-        assert dataset.actual is not None
         # The columns that hold class names, by their key in the query.
-        self.labels: dict[str, LabelRef] = {"actual": dataset.actual} | {
-            model.predicted_key: model.answers.predicted for model in self.models if model.answers.predicted
-        }
-        distinct = dict.fromkeys(ref for crossed in dataset.slices for ref in crossed)
+        given = {"actual": dataset.actual} | {one.predicted_key: one.answers.predicted for one in self.models}
+        self.labels: dict[str, LabelRef] = {key: ref for key, ref in given.items() if ref}
+        self.groupings = {slice_name(refs): refs for refs in dataset.slices}
+        if dataset.grades:
+            self.groupings[GRADES] = (dataset.grades,)
+        distinct = dict.fromkeys(ref for crossed in self.groupings.values() for ref in crossed)
         self.slices: dict[SliceRef, str] = {ref: f"slice_{at}" for at, ref in enumerate(distinct)}
         self._refuse_shared_columns()
 
@@ -92,9 +102,10 @@ class Roles:
         return {at: self[given[name]] for at, name in enumerate(self.classes)} if given else {}
 
     def _refuse_shared_columns(self) -> None:
-        truth = self[self.labels["actual"]]
+        truth = self.dataset.actual and self[self.dataset.actual]
         for model in self.models:
-            if truth in (*model.scores.values(), model.answers.predicted and self[model.answers.predicted]):
+            predicted = model.answers.predicted and self[model.answers.predicted]
+            if truth and truth in (*model.scores.values(), predicted):
                 raise DataError(
                     f"datasets.{self.name}: the column {title(truth)!r} is both the truth and a model's "
                     "answer, which would always be right."

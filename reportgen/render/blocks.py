@@ -4,7 +4,7 @@ Text is plain unless it is `Markup`, which holds no tag but <b> and <bdi>. A `ki
 look, which a writer may ignore.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from reportgen.render.svg import Drawing
@@ -41,7 +41,8 @@ class Heading(NamedTuple):
 
 class Text(NamedTuple):
     text: str
-    kind: Literal["", "lead-in", "note", "dataset", "subhead"] = ""
+    # A "trimmed" note says which rows a table leaves out, and goes with them.
+    kind: Literal["", "lead-in", "note", "trimmed", "dataset", "subhead"] = ""
 
 
 class Prose(NamedTuple):
@@ -74,6 +75,9 @@ class Table(NamedTuple):
     words: int = 1  # so many columns are words, and the rest are figures
     kind: str = ""
     key: str = ""
+    title: str = ""  # unless the heading above it will do
+    # If paper has room for some rows only, what gives all of them.
+    every_row: Callable[[], Sequence[Sequence[Content]]] | None = None
 
 
 class Matrix(NamedTuple):

@@ -36,6 +36,14 @@ class Label(NamedTuple):
     anchor: str = "middle"
 
 
+class Readout(NamedTuple):
+    """A point's exact values, for a screen."""
+
+    x: float
+    y: float
+    text: str
+
+
 @dataclass
 class Drawing:
     width: float
@@ -43,6 +51,8 @@ class Drawing:
     title: str  # the text alternative
     shapes: list[Shape] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
+    # Worked out only for a writer that shows them.
+    readouts: Callable[[], Iterable[Readout]] = tuple
 
     def fill(self, path: str, colour: str) -> None:
         if path:

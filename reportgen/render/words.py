@@ -66,7 +66,10 @@ def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]
 def catalogue(language: str) -> dict[str, str]:
     if language not in languages():
         raise ConfigError(f"There is no language {language!r}. Choose from: {', '.join(languages())}.")
-    return dict(_flatten(_read("locales", f"{language}.yaml")))
+    texts = dict(_flatten(_read("locales", f"{language}.yaml")))
+    for part in sorted((TEMPLATES / "locales/parts").glob(f"{language}.*.yaml")):
+        texts |= _flatten(_read("locales/parts", part.name))
+    return texts
 
 
 class Words:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from reportgen.report.evaluation import Evaluation, Incomplete
+from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.parts import Challenger, Group, Period, Shift, SliceSummary, Trend
 from reportgen.report.record import Metric, Record
 from reportgen.report.scores import Scores
@@ -104,6 +105,9 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
     challengers: dict[str, Challenger] = {}
     # This dataset minus the one that leads the report.
     against_lead: Shift | None = None
+    # If not, it has only its rows, its source and its stability.
+    has_truth: bool = True
+    leaderboard: Leaderboard | None = None
 
     @property
     def splits(self) -> list[Mapping[str, Group]]:

@@ -79,3 +79,4 @@ class Document(Record, frozen=True):
     logo: Logo | None = None
     fonts: dict[Literal["regular", "bold"], bytes] = {}
     templates: dict[str, str] = {}  # block name -> the user's Jinja source
+    word_styles: bytes | None = None  # from the user's own .docx

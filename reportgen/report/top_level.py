@@ -51,6 +51,10 @@ class Report(Record, frozen=True):
         return self.datasets[self.lead_name]
 
     @property
+    def with_truth(self) -> dict[str, DatasetResult]:
+        return {name: dataset for name, dataset in self.datasets.items() if dataset.has_truth}
+
+    @property
     def requirements_met(self) -> bool:
         return all(requirement.status == "met" for requirement in self.requirements)
 
@@ -64,7 +68,7 @@ class Report(Record, frozen=True):
         return (
             not self.requirements_met
             or self.worse_than_last_run
-            or any(dataset.verdict.skill != "shown" for dataset in self.datasets.values())
+            or any(dataset.verdict.skill != "shown" for dataset in self.with_truth.values())
             or any(finding.severity == "alert" for finding in self.findings)
         )
 

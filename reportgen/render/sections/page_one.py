@@ -31,6 +31,7 @@ from reportgen.render.sections.metric_tables import (
     spoken,
     weakest_classes,
 )
+from reportgen.render.sections.opinion import opinion
 from reportgen.render.sections.pictogram import picture
 from reportgen.render.sections.remarks import Remark, days_named, remarks
 from reportgen.render.sections.requirements_section import RequirementLine, requirement_lines, status_cell
@@ -139,7 +140,7 @@ def page_one(view: View, fit: Fit, *, alone: bool) -> tuple[list[Block], list[Bl
             not view.binary,
             Box([Slot("picture", _picture(view))], "", "picture"),
         )
-    top = Box([Slot("header", [masthead]), Slot("verdict", [conclusion(view)[0]])], "", "top")
+    top = Box([Slot("header", [masthead]), Slot("verdict", [conclusion(view)[0]]), *opinion(view)], "", "top")
     tables = [_tables(view, fit)] if view.report.cut_off or view.report.requirements else []
     blocks: list[Block] = [top, *middle, *tables * fit.tables]
     shown = [remark for remark in every if remark.severity != "note"][: fit.remarks]

@@ -1,0 +1,7 @@
+"""The model and its challengers, ranked."""
+
+from reportgen.report.record import Record
+
+
+class Leaderboard(Record, frozen=True):
+    metric: str

@@ -7,16 +7,18 @@ class Format(NamedTuple):
     file: str
     # In render/writers: the module whose `write(view)` gives the file's bytes.
     writer: str | None = None
+    media_type: str = "text/plain"
     default: bool = False
     typeset: bool = False  # a PDF, for which `write` is also given the typesetter
     note: str = ""  # for --help
 
 
 FORMATS = {
-    "pdf": Format("report.pdf", "pdf_writer", default=True, typeset=True),
-    "html": Format("report.html", "html_writer", default=True),
-    "json": Format("report.json", default=True),
-    "summary": Format("summary.pdf", "pdf_writer", typeset=True, note=" (a one-page PDF)"),
+    "pdf": Format("report.pdf", "pdf_writer", "application/pdf", default=True, typeset=True),
+    "html": Format("report.html", "html_writer", "text/html", default=True),
+    "json": Format("report.json", None, "application/json", default=True),
+    "summary": Format("summary.pdf", "pdf_writer", "application/pdf", typeset=True, note=" (a one-page PDF)"),
+    "md": Format("report.md", "markdown_writer", "text/markdown", note=" (page one in Markdown)"),
 }
 DEFAULT_FORMATS = tuple(name for name, each in FORMATS.items() if each.default)
 PDF_FORMATS = tuple(name for name, each in FORMATS.items() if each.typeset)

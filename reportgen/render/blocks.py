@@ -1,12 +1,16 @@
 """What sections are made of, and writers lay out.
 
 Text is plain unless it is `Markup`, which holds no tag but <b> and <bdi>. A `kind` is a hint for the
-look, which a writer may ignore.
+look, which a writer may ignore. Sections leave alone the fields that the manuscript sets.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from markupsafe import Markup
+
+from reportgen.render.numbers import Numeral
 from reportgen.render.svg import Drawing
 from reportgen.report.document import Logo
 from reportgen.report.record import Metric
@@ -21,9 +25,12 @@ class Cell(NamedTuple):
     kind: str = ""  # muted; a requirement's status; for a column's head, plot or optional
     drawing: Drawing | None = None
     markdown: str = ""  # the user's, in place of text
-    link: str = ""  # to a section
+    link: str = ""  # the anchor of a heading
     fill: str = ""  # a colour
     span: int = 1
+    numeral: Numeral | None = None  # the figure within the text, which keeps it if a mark is added
+    under_column: tuple[str, Numeral] | None = None  # for a spreadsheet: a head, and the number in `under`
+    see: str = ""  # by the manuscript: the linked section's number, to follow the text
 
 
 Content = str | Cell | list[Cell]  # a list has one cell a line
@@ -37,6 +44,16 @@ class Heading(NamedTuple):
     text: str
     level: Literal[2, 3] = 3
     anchor: str = ""
+    number: str = ""  # by the manuscript
+
+
+class Caption(NamedTuple):
+    """Set by the manuscript."""
+
+    title: str
+    repeats: bool  # the title has just been printed
+    label: str = ""  # "Table 3"; page one has none
+    number: str = ""
 
 
 class Text(NamedTuple):
@@ -78,6 +95,12 @@ class Table(NamedTuple):
     title: str = ""  # unless the heading above it will do
     # If paper has room for some rows only, what gives all of them.
     every_row: Callable[[], Sequence[Sequence[Content]]] | None = None
+    caption: Caption | None = None
+
+    @staticmethod
+    def starts(row: Sequence[Content]) -> list[int]:
+        """The column of each cell."""
+        return [0, *accumulate(cell.span if isinstance(cell, Cell) else 1 for cell in row)][:-1]
 
 
 class Matrix(NamedTuple):
@@ -85,6 +108,17 @@ class Matrix(NamedTuple):
     rows: Sequence[tuple[Cell, Sequence[Cell]]]
     axes: tuple[str, str] | None = None  # of the rows and the columns, unless their heads say it
     kind: str = ""
+    caption: Caption | None = None
+
+    def as_table(self) -> Table:
+        """With one line of heads."""
+
+        def joined(cell: Cell) -> Markup:
+            return Markup(" ").join(filter(None, (cell.text, cell.under)))
+
+        corner = Markup("%s ↓ %s →") % self.axes if self.axes else ""
+        rows: list[list[Content]] = [[joined(name), *cells] for name, cells in self.rows]
+        return Table([corner, *map(joined, self.head)], rows, kind="matrix", caption=self.caption)
 
 
 class Chart(NamedTuple):
@@ -92,6 +126,7 @@ class Chart(NamedTuple):
     caption: str
     drawing: Drawing  # its title is the text alternative
     series: dict[str, Sequence[tuple[float | str, float]]] = {}  # noqa: RUF012
+    label: Caption | None = None
 
 
 class Pictogram(NamedTuple):
@@ -145,6 +180,18 @@ Block = (
     | Box
     | Slot
 )
+
+
+def leaves(blocks: Iterable[Block]) -> Iterator[Block]:
+    """In reading order, without the blocks that only hold others."""
+    for block in blocks:
+        if isinstance(block, Box | Slot):
+            yield from leaves(block.blocks)
+        elif isinstance(block, Columns):
+            for column in block.columns:
+                yield from leaves(column)
+        else:
+            yield block
 
 
 def in_pairs(charts: Sequence[Chart]) -> list[Columns]:

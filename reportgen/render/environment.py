@@ -103,7 +103,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def markdown_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -114,4 +114,4 @@ def _parser() -> "MarkdownIt":
 
 
 def markdown(text: str) -> Markup:
-    return Markup(_parser().render(text))
+    return Markup(markdown_parser().render(text))

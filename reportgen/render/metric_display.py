@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reportgen.metrics import FIGURES, METRICS
 from reportgen.metrics.kinds import Definition
 from reportgen.render.blocks import Cell
-from reportgen.render.numbers import digits_apart
+from reportgen.render.numbers import Number, Numeral, digits_apart, numeral
 from reportgen.render.words import Words, plain
 from reportgen.report.record import Metric
 
@@ -21,20 +21,32 @@ class Displayed(NamedTuple):
     metric: Metric | None = None
 
     def cell(self, *, strong: bool = False) -> Cell:
-        return Cell(self.value, self.metric, strong=strong)
+        figure = self.value if isinstance(self.value, Numeral) else None
+        return Cell(self.value, self.metric, strong=strong, numeral=figure)
 
     def stacked(self, *, strong: bool = False) -> Cell:
-        return Cell(self.value, self.metric, under=self.interval, strong=strong)
+        return self.cell(strong=strong)._replace(under=self.interval)
 
     def inline(self) -> Cell:
-        return Cell(self.value, self.metric, aside=self.interval and f"({self.interval})")
+        return self.cell()._replace(aside=self.interval and _holding(f"({self.interval})", self.interval))
 
     def limits(self) -> Cell:
         return Cell(self.interval, kind="muted")
 
     @property
     def with_interval(self) -> str:
-        return f"{self.value} ({self.interval})" if self.interval else self.value
+        if not self.interval:
+            return self.value
+        return _holding(f"{self.value} ({self.interval})", self.value, self.interval)
+
+
+def _holding(text: str, *parts: str) -> Numeral:
+    held = (part.numbers for part in parts if isinstance(part, Numeral))
+    return numeral(text, {role: number for numbers in held for role, number in numbers.items()})
+
+
+def _interval(text: str, low: Numeral, high: Numeral) -> Numeral:
+    return numeral(text, {"low": low.numbers["value"], "high": high.numbers["value"]})
 
 
 class MetricDisplay:
@@ -50,6 +62,10 @@ class MetricDisplay:
         text = self.numbers.integer(cases) if isinstance(cases, int) else self.numbers.significant(cases, 3)
         return Cell(text, Metric(cases))
 
+    def fraction(self, count: int, total: int) -> Numeral:
+        text = f"{self.numbers.integer(count)}\u00a0/\u00a0{self.numbers.integer(total)}"
+        return numeral(text, {"count": Number(count, 0), "total": Number(total, 0)})
+
     def number(self, name: str, value: float | None, digits: int | None = None) -> str:
         """`name` is a metric, "rate" for any other proportion, or "ratio"."""
         if value is None:
@@ -62,8 +78,7 @@ class MetricDisplay:
         self, name: str, metric: Metric, beside: float | None = None, *, bounds: Iterable[float | None] = ()
     ) -> Displayed:
         """`beside` is printed with it, and `bounds` are judged against it: neither may look equal if not."""
-        cases = f"{self.numbers.integer(metric.count or 0)} / {self.numbers.integer(metric.total or 0)}"
-        cases = "" if metric.total is None else cases.replace(" ", "\u00a0")
+        cases = "" if metric.total is None else self.fraction(metric.count or 0, metric.total)
         if metric.value is None:
             return Displayed(
                 self.undefined,
@@ -95,7 +110,7 @@ class MetricDisplay:
                 )
                 for limit in (metric.low, metric.high)
             )
-            interval = self._span(low, high) if metric.low < 0 else f"{low}–{high}"
+            interval = self._span(low, high) if metric.low < 0 else _interval(f"{low}–{high}", low, high)
         return Displayed(
             self.number(name, metric.value, digits),
             interval,
@@ -114,7 +129,7 @@ class MetricDisplay:
         if change.excludes_zero:
             digits = digits_apart(change.value, (0,), digits, scale, most=digits + 9)
         if scale == 100:
-            value = plain(self.words("points_short", size=value))
+            value = _holding(plain(self.words("points_short", size=value)), value)
         if change.low is None or change.high is None:
             return Displayed(value, metric=change)
         bounds = (-margin, margin) if margin else ()
@@ -136,10 +151,11 @@ class MetricDisplay:
         if low is None:
             return ""
         digits = digits_apart(low, bounds, self._digits(self._measure(name), low))
-        return f"≥\u00a0{self.number(name, low, digits)}"
+        limit = Number(low, digits, self._measure(name).percent)
+        return numeral(f"≥\u00a0{self.number(name, low, digits)}", {"low": limit})
 
-    def _span(self, low: str, high: str) -> str:
-        return plain(self.words("span", low=low, high=high))
+    def _span(self, low: Numeral, high: Numeral) -> Numeral:
+        return _interval(plain(self.words("span", low=low, high=high)), low, high)
 
     @staticmethod
     def _measure(name: str) -> Definition:

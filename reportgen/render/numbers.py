@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
 from math import floor, log10
+from typing import Literal, NamedTuple
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
@@ -12,6 +13,27 @@ from reportgen.errors import ConfigError
 
 MOST_DIGITS = 15
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+class Number(NamedTuple):
+    value: float
+    digits: int | None = None  # the decimals that are printed
+    percent: bool = False  # printed times 100
+
+
+Role = Literal["value", "count", "total", "low", "high"]
+
+
+class Numeral(str):
+    """Printed figures that keep their numbers, so that a spreadsheet need not parse them."""
+
+    numbers: dict[Role, Number]
+
+
+def numeral(text: str, numbers: dict[Role, Number]) -> Numeral:
+    printed = Numeral(text)
+    printed.numbers = numbers
+    return printed
 
 
 def _rounded(value: float, digits: int, scale: int = 1) -> Decimal:
@@ -48,16 +70,21 @@ class Numbers:
     def as_percent(self, number: str) -> str:
         pattern = self.locale.percent_formats[None]
         sign, digits = ("−", number[1:]) if number.startswith("−") else ("", number)
-        return f"{sign}{pattern.prefix[0]}{digits}{pattern.suffix[0]}"
+        text = f"{sign}{pattern.prefix[0]}{digits}{pattern.suffix[0]}"
+        return numeral(text, number.numbers) if isinstance(number, Numeral) else text
 
-    def fixed(self, value: float, digits: int, scale: int = 1, *, trim: bool = False) -> str:
+    def fixed(self, value: float, digits: int, scale: int = 1, *, trim: bool = False) -> Numeral:
         number = _rounded(value, digits, scale)
         text = f"{number.copy_abs() if number.is_zero() else number:,f}"
         if trim and "." in text:
             text = text.rstrip("0").removesuffix(".")
-        return text.translate(self._symbols)
+        return self._printed(text, value, scale)
 
-    def integer(self, value: float) -> str:
+    def _printed(self, text: str, value: float, scale: int) -> Numeral:
+        digits = None if "e" in text else len(text.partition(".")[2])
+        return numeral(text.translate(self._symbols), {"value": Number(value, digits, scale == 100)})
+
+    def integer(self, value: float) -> Numeral:
         return self.fixed(value, 0)
 
     def percent(self, value: float, digits: int = 1, *, trim: bool = False) -> str:
@@ -70,7 +97,7 @@ class Numbers:
     def significant(self, value: float, figures: int = 2) -> str:
         """For ratios and costs: 0.031, 6.2, 81, 1,032."""
         if value == 0:
-            return "0"
+            return self.integer(0)
         digits = max(0, figures - 1 - floor(log10(abs(value))))
         return self.fixed(value, digits_apart(value, (1,), digits, most=digits + 2), trim=True)
 
@@ -78,13 +105,14 @@ class Numbers:
         """A number that the user typed or will type, with all its digits."""
         number = _WIDE.multiply(Decimal(repr(value)), scale).normalize(_WIDE)
         form = ",f" if -12 < number.adjusted() < 16 else "e"
-        return format(number, form).translate(self._symbols)
+        return self._printed(format(number, form), value, scale)
 
-    def signed(self, value: float, digits: int = 1, scale: int = 100, *, firm: bool = True) -> str:
+    def signed(self, value: float, digits: int = 1, scale: int = 100, *, firm: bool = True) -> Numeral:
         """A `firm` value is never rounded to zero."""
         if firm:
             digits = digits_apart(value, (0,), digits, scale, most=digits + 9)
-        return ("+" if _rounded(value, digits, scale) > 0 else "") + self.fixed(value, digits, scale)
+        text = self.fixed(value, digits, scale)
+        return numeral(("+" if _rounded(value, digits, scale) > 0 else "") + text, text.numbers)
 
     def p_value(self, value: float) -> str:
         """With its relation, as in "= 0.17"; never on the wrong side of a significance level."""

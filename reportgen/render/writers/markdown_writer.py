@@ -1,0 +1,110 @@
+"""Page one as Markdown, for a pull request or a model card. Drawings are left out."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
+
+from reportgen.render.blocks import (
+    Block,
+    Callout,
+    Cell,
+    Content,
+    Facts,
+    Heading,
+    Masthead,
+    Matrix,
+    Prose,
+    Table,
+    Text,
+    leaves,
+    lines,
+)
+from reportgen.render.manuscript import compose
+from reportgen.render.rich_text import Item, Span, paragraphs, spans
+from reportgen.render.view import View
+
+# What CommonMark reads as markup, and what GitHub adds: tables, maths, bare addresses, emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#{]|:(?=\S)|(?<=www)\.", re.I)
+_LIST_OR_RULE = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+# GitHub finds mentions and issues after it has read the escapes, so a word joiner must part them.
+_MENTION = re.compile(r"(@|#(?=\d))")
+
+
+def write(view: View) -> bytes:
+    manuscript = compose(view, summary=True)
+    closing = " · ".join(map(_inline, filter(None, (view.document.confidentiality, manuscript.footer))))
+    return ("\n\n".join([*_parts(leaves(manuscript.page_one)), "---", _line(closing)]) + "\n").encode()
+
+
+def _parts(blocks: Iterable[Block | Item]) -> Iterator[str]:
+    heading = []  # it waits for something to head, which a drawing is not
+    for block in blocks:
+        if isinstance(block, Heading):
+            heading = [f"{'#' * block.level} {_inline(block.text)}"]
+        elif part := _part(block):
+            yield from (*heading, part)
+            heading = []
+
+
+def _part(block: Block | Item) -> str:
+    match block:
+        case Masthead():
+            return f"# {_inline(block.title)}\n\n{_line(_inline(block.subtitle))}"
+        case Callout():
+            return f"> {_inline(block.headline, bold=True)}\n>\n> {_line(_inline(block.body))}"
+        case Text():
+            return _line(_inline(block.text, bold=block.kind == "subhead"))
+        case Prose():
+            return "\n\n".join(_parts(paragraphs(block.markdown)))
+        case Item():
+            marker = "-" if block.number is None else f"{block.number}."
+            return f"{'    ' * block.depth}{marker} {_line(_inline(block.text))}"
+        case Facts():
+            return "\n".join(
+                f"- {_content(name, bold=True)} — {_content(value)}" for name, value in block.rows
+            )
+        case Matrix():
+            return _table(block.as_table())
+        case Table():
+            return _table(block)
+    return ""
+
+
+def _table(table: Table) -> str:
+    kept = [at for at, head in enumerate(table.head) if lines(head)[0].kind != "plot"]
+
+    def row(cells: Sequence[Content]) -> str:
+        texts = dict(zip(table.starts(cells), map(_content, cells), strict=True))
+        return f"| {' | '.join(texts.get(at, '') for at in kept)} |"
+
+    rule = "|".join(":--" if at < table.words else "--:" for at in kept)
+    return "\n".join([row(table.head), f"|{rule}|", *map(row, table.rows)])
+
+
+def _content(content: Content, *, bold: bool = False) -> str:
+    return "; ".join(filter(None, (_cell(cell, bold) for cell in lines(content))))
+
+
+def _cell(cell: Cell, bold: bool) -> str:
+    if cell.markdown:
+        return " ".join(" ".join(_parts(paragraphs(cell.markdown))).split()).replace(" | ", " \\| ")
+    under = cell.under and f"({_inline(cell.under)})"
+    return " ".join(filter(None, (_inline(cell.text, bold=bold or cell.strong), _inline(cell.aside), under)))
+
+
+def _inline(text: str, *, bold: bool = False) -> str:
+    found = spans(text)
+    return "".join(map(_span, [Span("".join(span.text for span in found), True)] if bold else found))
+
+
+def _span(span: Span) -> str:
+    text = _MENTION.sub("\\1\u2060", _MARKUP.sub(r"\\\g<0>", span.text.replace("\n", " ")))
+    if not (core := text.strip()):
+        return text
+    stars = "*" * (2 * span.bold + span.italic)
+    linked = f"[{core}]({quote(span.address, safe='%/:?#@&=+,;')})" if span.address else core
+    return text.replace(core, stars + linked + stars, 1)
+
+
+def _line(text: str) -> str:
+    return _LIST_OR_RULE.sub(r"\1\\", text.strip())

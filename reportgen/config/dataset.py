@@ -121,6 +121,17 @@ CountOrRow = Annotated[
 ]
 
 
+def _class_columns_form(value: Any) -> str:
+    by_class = isinstance(value, dict) and not (len(value) == 1 and set(value) < {"column", "position"})
+    return "<by class>" if by_class else "<lists>"
+
+
+ClassColumns = Annotated[
+    Annotated[dict[Text, AnyColumn], Tag("<by class>")] | Annotated[AnyColumn, Tag("<lists>")],
+    Discriminator(_class_columns_form),
+]
+
+
 def slice_name(columns: tuple[SliceRef, ...]) -> str:
     return " × ".join(map(str, columns))
 
@@ -142,7 +153,7 @@ class Join(FileSource):
     ]
 
 
-SCORE_KEYS = ("probability", "confidence", "score", "probabilities")
+SCORE_KEYS = ("probability", "confidence", "score", "probabilities", "logits")
 
 
 class Answers(Keys):
@@ -152,12 +163,17 @@ class Answers(Keys):
     probability: AnyColumn | None = Field(None, description="Of the positive class, from 0 to 1.")
     confidence: AnyColumn | None = Field(None, description="The probability of the class in predicted.")
     score: ScoredColumn | None = Field(None, description="Any number that is higher for the positive class.")
-    probabilities: dict[Text, AnyColumn] = Field({}, description="class: column, for every class.")
+    probabilities: ClassColumns = Field({}, description="class: column, for each; or one column of lists.")
+    logits: ClassColumns = Field({}, description="Like probabilities; or the positive class's, of two.")
     threshold: float | None = Field(None, description="A score at or above it is a positive prediction.")
 
     @property
+    def of_each_class(self) -> dict[str, ColumnRef] | ColumnRef:
+        return self.probabilities or self.logits
+
+    @property
     def has_probabilities(self) -> bool:
-        return bool(self.probability or self.confidence or self.probabilities)
+        return bool(self.probability or self.confidence or self.of_each_class)
 
     @property
     def has_scores(self) -> bool:
@@ -165,7 +181,7 @@ class Answers(Keys):
 
     @property
     def has_cut_off(self) -> bool:
-        return bool(self.predicted or self.probabilities or self.threshold is not None or not self.has_scores)
+        return bool(self.predicted or self.of_each_class or self.threshold is not None or not self.has_scores)
 
 
 class Dataset(Answers, FileSource):
@@ -297,10 +313,11 @@ def _answers(answers: Answers, at: KeyPath, classes: Classes) -> Iterator[Object
         yield Objection(at, f"has both {scores[0]} and {scores[1]}; keep one.")
     elif not scores and answers.predicted is None:
         yield Objection(at, "needs predicted, or a score or probability.", keys)
-    elif answers.probabilities:
-        yield from _known_classes(answers.probabilities, (*at, "probabilities"), classes)
-        if lacking := [name for name in classes if name not in answers.probabilities]:
-            yield Objection((*at, "probabilities"), f"has no column for {', '.join(map(repr, lacking[:5]))}.")
+    elif columns := answers.of_each_class:
+        if isinstance(columns, dict):
+            yield from _known_classes(columns, (*at, scores[0]), classes)
+            if lacking := [name for name in classes if name not in columns]:
+                yield Objection((*at, scores[0]), f"has no column for {', '.join(map(repr, lacking[:5]))}.")
     elif answers.confidence and len(classes) > 2:
         yield Objection(
             (*at, "confidence"),
@@ -339,8 +356,10 @@ def column_refs(dataset: Dataset) -> list[tuple[str, ColumnRef]]:
     """Every column that the dataset names, after the config key that names it."""
     refs: list[tuple[str, ColumnRef | None]] = [("actual", dataset.actual)]
     for name, answers in models_of(dataset):
-        own = {key: getattr(answers, key) for key in ("predicted", "probability", "confidence", "score")}
-        own |= {f"probabilities.{class_}": ref for class_, ref in answers.probabilities.items()}
+        own = {key: getattr(answers, key) for key in ("predicted", *SCORE_KEYS)}
+        for key in SCORE_KEYS:
+            if isinstance(own[key], dict):
+                own |= {f"{key}.{class_}": ref for class_, ref in own.pop(key).items()}
         refs += [(f"challengers.{name}.{key}" if name else key, ref) for key, ref in own.items()]
     refs += [
         ("count", dataset.count),

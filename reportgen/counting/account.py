@@ -11,7 +11,7 @@ from reportgen.compute.tally import MASS, Floats, Ints
 from reportgen.config.dataset import ANY_ANSWER, MAX_CASES
 from reportgen.counting.blanks import BLANK
 from reportgen.counting.faults import Locator, cases_of, refuse_bad_numbers, shown
-from reportgen.counting.query import UNDECIDED, Query, State
+from reportgen.counting.query import UNDECIDED, USABLE, Query, State
 from reportgen.counting.raw_counts import Mask, RawCounts
 from reportgen.counting.raw_values import (
     EMPTY,
@@ -132,7 +132,7 @@ class Account:
         return declined & ~self._lacks(self.roles[self.roles.labels[key]])
 
     def _unscored(self, model: Predictor) -> Mask:
-        return ~np.isin(self.raw.keys[model.state_key].integers(), (State.SOUND, State.ROUNDED))
+        return ~np.isin(self.raw.keys[model.state_key].integers(), USABLE)
 
     def _lacks(self, column: Column) -> Mask:
         """The entries that a join matched with no row of the column's file."""
@@ -232,14 +232,14 @@ class Account:
 
     def _unanswered(self, model: Predictor) -> None:
         predicted = [self.roles[ref] for ref in [model.answers.predicted] if ref]
-        scores = list(model.scores.values())
+        scores = model.columns
         reason: Exclusion = "missing_challenger" if model.name else "missing_prediction"
         self._unmatched(reason if model.name else "no_matching_prediction", predicted + scores)
         for column in predicted:
             self._leave_out(reason if model.name else "no_answer", self._declined[model.predicted_key])
             self._missing(reason, self.classes[model.predicted_key] == EMPTY, title(column))
         if scores:
-            self._missing(reason, self._unscored(model), "probabilities" if scores[1:] else title(scores[0]))
+            self._missing(reason, self._unscored(model), model.score_key if scores[1:] else title(scores[0]))
 
     def _unmatched(self, reason: Exclusion, columns: list[Column]) -> None:
         table = self.roles.table

@@ -46,10 +46,10 @@ class CellIndex:
 
         self.cell_of_entry: Ints = np.full(len(chosen), -1)  # -1 where it is not evaluated
         self.cell_of_entry[chosen] = numbers
-        self._answers = [classes[model.predicted_key][examples] for model in roles.models]
+        self.answers = [classes[model.predicted_key][examples] for model in roles.models]
         self.cells = Cells(
             classes["actual"][examples],
-            self._answers[0],
+            self.answers[0],
             sums(numbers, account.cases[chosen], len(examples)),
             None if clusters is None else clusters[examples],
         )
@@ -75,7 +75,7 @@ class CellIndex:
     def tally(self, scores: ScoreColumns) -> Tally:
         lead, *rivals = self._roles.models
         challengers = {
-            str(model.name): Rival(self._answers[model.number], _scored(model, scores)) for model in rivals
+            str(model.name): Rival(self.answers[model.number], _scored(model, scores)) for model in rivals
         }
         return Tally(
             self.cells,

@@ -17,6 +17,7 @@ from reportgen.sources.table import Place
 from reportgen.sources.where_tree import draws_at_random
 
 _MOST_VALUES = 5_000  # in a condition
+ENOUGH_TO_TELL = 10  # rows, from which what a column holds is no longer chance
 
 
 def cases_of(number: int) -> str:
@@ -84,6 +85,15 @@ def refuse_bad_numbers(query: Query, raw: RawCounts, chosen: Mask, cases: Ints, 
                 f"{place.where}: the probabilities add up to {float(place.value or 'nan'):.4g}, not 1 "
                 f"({cases_of(int(cases[faulty].sum()))} in all). Is each column the probability of its class?"
             )
+        shares = holding(model.state_key, State.SHARES)
+        if raw.rows[shares].sum() >= ENOUGH_TO_TELL and not holding(model.state_key, State.SOUND).any():
+            key, sums = (
+                ("probabilities", " and add up to 1") if len(model.scores) > 1 else ("probability", "")
+            )
+            raise DataError(
+                f"{roles.plan.origin.key}.{model.score_key}: in every row they are from 0 to 1{sums}, "
+                f"so they are not logits. Write {key} in place of logits."
+            )
     for ref, key in roles.slices.items():
         if ref.edges and (faulty := holding(key, NOT_A_NUMBER)).any():
             place = locator.first(faulty, roles[ref].sql)
@@ -118,9 +128,20 @@ def _out_of_range(
     )
     place = locator.first(faulty, f"CASE {culprits} END")
     at, _, value = (place.value or "0").partition(" ")
-    kind = "a probability from 0 to 1" if model.is_probability else "a number"
-    if "%" in value:
-        advice = " Save the column as a plain number, without the % format."
+    bounded = query.model_numbers[model.number][0].is_probability
+    kind = "a probability from 0 to 1" if bounded else "a number"
+    if model.listed:
+        kind = f"a list of {len(columns):,} {'probabilities' if bounded else 'logits'}, one for each class"
+    if model.answers.probabilities and (model.listed or isinstance(meaning(value), Decimal)):
+        advice = " If they are logits, write logits in place of probabilities."
+        if model.listed and isinstance(meaning(value), Decimal):
+            advice = " For the positive class's alone, write probability."
+    elif model.listed:
+        advice = ""
+    elif value.lstrip().startswith("["):
+        advice = " For a column of lists, write probabilities or logits, and its name alone."
+    elif "%" in value:
+        advice = "" if model.answers.probability else " Save the column as a plain number, without the %."
     elif not isinstance(meaning(value), Decimal):
         advice = " If it means no answer, list it under missing_values."
     elif truthless:

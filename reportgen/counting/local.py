@@ -46,9 +46,9 @@ class LocalTallier(Tallier):
     def __init__(self, source: LocalSource, plan: Plan) -> None:
         connection, self.kind, table, where = source
         self._connection, self.engine, roles = connection, f"DuckDB {duckdb.__version__}", Roles(plan, table)
-        floats = [column.sql for column in roles.used if column.kind == "float"]
+        floats = [column.sql for column in roles.used if column.kind in ("float", "numbers")]
         types = connection.sql(f"SELECT {', '.join(floats)} FROM {table.relation}").types if floats else []
-        singles = {sql for sql, type_ in zip(floats, types, strict=True) if type_.id == "float"}
+        singles = {sql for sql, type_ in zip(floats, types, strict=True) if str(type_).startswith("FLOAT")}
         lacking = None
         if isinstance(table, Joined):
             lacking = table.lacking

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.counting.account import Account
 from reportgen.counting.cells import CellIndex, ScoreColumns
-from reportgen.counting.faults import one_of
+from reportgen.counting.faults import ENOUGH_TO_TELL, one_of
 from reportgen.counting.query import RATIO
 from reportgen.counting.raw_counts import Mask
 from reportgen.counting.roles import Predictor
@@ -75,6 +75,8 @@ def usable_scores(columns: ScoreColumns, account: Account, cell_index: CellIndex
             positive = _answered_positive(column, model, account, cell_index)
             if _no_cut_explains(column, positive):
                 raise _taken_for_confidence(model, account)
+        elif model.listed and len(model.scores) > 1 and model.answers.predicted:
+            _refuse_other_class(column, class_, model, account, cell_index)
     return usable
 
 
@@ -82,10 +84,23 @@ def _answered_positive(
     column: ScoreColumn, model: Predictor, account: Account, cell_index: CellIndex
 ) -> Mask:
     """For each of the column's values."""
-    cells, chosen = np.zeros(len(column.sizes), dtype=bool), account.evaluated
-    answers = account.classes[model.predicted_key][chosen]
-    cells[cell_index.cell_of_entry[chosen]] = answers == account.roles.positive
-    return cells.repeat(column.sizes)
+    answered: Mask = cell_index.answers[model.number] == account.roles.positive
+    return answered.repeat(column.sizes)
+
+
+def _refuse_other_class(
+    column: ScoreColumn, class_: int, model: Predictor, account: Account, cell_index: CellIndex
+) -> None:
+    """An item of a list is another class's if it is lower where the model answers this one than elsewhere."""
+    answered = (cell_index.answers[model.number] == class_).repeat(column.sizes)
+    there, elsewhere = column.values[answered], column.values[~answered]
+    if min(len(there), len(elsewhere)) >= ENOUGH_TO_TELL and there.mean() < elsewhere.mean():
+        name = account.roles.classes[class_]
+        raise DataError(
+            f"datasets.{account.roles.name}.{model.score_key}: item {class_ + 1} of the lists is read as "
+            f"that of {name!r}, but is lower where {name!r} is predicted than elsewhere. "
+            "Declare the classes in the model's order."
+        )
 
 
 def _no_cut_explains(column: ScoreColumn, positive: Mask) -> bool:

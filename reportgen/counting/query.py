@@ -1,7 +1,8 @@
 """The tally query, written once in DuckDB's dialect: GROUP BY the raw values of every column at once."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from enum import IntEnum
 from math import isfinite
@@ -12,7 +13,19 @@ from reportgen.config.dataset import SliceRef
 from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.spelling import meaning
 from reportgen.counting.weights import band_sql, ratio_sql
-from reportgen.sources.sql import Number, comma_use, day, double, identity, number, paired_off, text
+from reportgen.sources.sql import (
+    ONCE,
+    UNREADABLE,
+    Number,
+    comma_use,
+    day,
+    double,
+    identity,
+    number,
+    number_list,
+    paired_off,
+    text,
+)
 from reportgen.sources.table import Column
 
 NOT_A_NUMBER = -1  # in place of the band of a slice with edges
@@ -20,6 +33,9 @@ UNDECIDED = 2  # in place of whether `where` keeps a row, when it rests on an em
 RATIO = "weight_ratio"
 _BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
+_LIST = re.compile(r'" list \d+"')
+_LARGEST_LOGIT = 1e290  # infinite ones would give no number when subtracted
+_LOWEST_EXPONENT = -700  # PostgreSQL refuses an exponential that underflows
 
 
 class State(IntEnum):
@@ -31,6 +47,10 @@ class State(IntEnum):
     OUT_OF_RANGE = 3
     WRONG_SUM = 4
     ROUNDED = 5  # sound, once a probability a hair outside 0 to 1 is clipped
+    SHARES = 6  # sound as logits, though they would also do as probabilities
+
+
+USABLE = (State.SOUND, State.ROUNDED, State.SHARES)
 
 
 class Query:
@@ -43,9 +63,11 @@ class Query:
 
         `singles` are the columns, as SQL, that hold 32-bit floats.
         """
-        self.roles, self.where, self._singles = roles, where, singles
+        self.roles, self.where, self._singles = roles, where, set(singles)
+        self._lists: dict[str, str] = {}  # columns of lists, parsed before their items are read
         self._inputs: dict[str, str] = {}
         self._worked_out: dict[str, str] = {}
+        self._softmax: tuple[dict[str, str], ...] = ({}, {}, {})  # steps, each over those before it
         self.commas: dict[str, Column] = {}  # by key: text columns where 1,234 could be read in two ways
         self.scores: dict[tuple[int, int], str] = {}  # the input that holds each model's score for a class
         self.model_numbers: dict[int, list[Number]] = {}  # of all its columns of scores, by model
@@ -92,10 +114,14 @@ class Query:
     def cases(self, rows: str = "") -> str:
         """The keys and the scores of each row of the table, or of some `rows` of it: what follows FROM."""
         inputs = ", ".join(f"{sql} AS {name}" for sql, name in self._inputs.items())
-        source = f"(SELECT {inputs} FROM {rows or f'{self.roles.table.relation} AS source'})"
+        rows = rows or f"{self.roles.table.relation} AS source"
+        if self._lists:
+            rows = f"{_adding(self._lists, rows)} AS source"
+        source = f"(SELECT {inputs} FROM {rows})"
         if self._worked_out:
-            once = ", ".join(f"{sql} AS {name}" for name, sql in self._worked_out.items())
-            source = f"(SELECT *, {once} FROM {source} AS parsed)"
+            source = _adding(self._worked_out, f"{source} AS parsed")
+        for step in filter(None, self._softmax):
+            source = _adding(step, f"{source} AS {ONCE}")
         keys = [f"{self._if_kept(key)} AS {key}" for key in self.keys]
         return f"(SELECT {', '.join(keys + self.score_inputs + self._ratio)} FROM {source} AS cells) AS cases"
 
@@ -113,7 +139,8 @@ class Query:
     def inline(self, sql: str) -> str:
         """An expression over the inputs as one over the table, in which rows can be located."""
         cells = {name: cell for cell, name in self._inputs.items()}
-        return _INPUT.sub(lambda found: f"({cells[found[0]]})", self._worked_out.get(sql, sql))
+        sql = _INPUT.sub(lambda found: f"({cells[found[0]]})", self._worked_out.get(sql, sql))
+        return _LIST.sub(lambda found: self._lists.get(found[0], found[0]), sql)
 
     def _if_kept(self, key: str) -> str:
         """Rows that `where` leaves out are only counted, whatever they hold."""
@@ -131,7 +158,7 @@ class Query:
         markers = [float(figure) for figure in figures if isinstance(figure, Decimal)]
         # Where the label 0 stands for no answer, a probability of 0 is still one.
         markers = [m for m in markers if isfinite(m) and not (probability and 0 <= m <= 1)]
-        value = self._as_meant(column, number(column, absent), [*marks, *markers])
+        value = self._as_meant(column, number(column, absent, per_cent=probability), [*marks, *markers])
         return Number(self._input(value), probability, markers)
 
     def _as_meant(self, column: Column, value: str, marks: Sequence[float]) -> str:
@@ -162,12 +189,16 @@ class Query:
 
     def _add_scores(self, model: Predictor) -> None:
         threshold, positive = model.answers.threshold, self.roles.positive
-        marks = () if threshold is None else (threshold,)
-        numbers = [self._number(c, marks, probability=model.is_probability) for c in model.scores.values()]
+        logits = bool(model.answers.logits)
+        marks = () if threshold is None or logits else (threshold,)
+        columns = self._items(model) if model.listed else model.columns
+        numbers = [self._number(c, marks, probability=model.is_probability and not logits) for c in columns]
         self.model_numbers[model.number] = numbers
+        self.keys[model.state_key] = _state(numbers, logits=logits)
         values = {at: value.sql for at, value in zip(model.scores, numbers, strict=True)}
+        if logits:
+            values = self._probabilities(model, values)
         self.scores |= {(model.number, at): name for at, name in values.items() if positive in (None, at)}
-        self.keys[model.state_key] = _state(numbers)
         if not model.is_probability:
             self._watch_commas(*model.scores.values())
         if model.answers.predicted:
@@ -178,26 +209,69 @@ class Query:
             above = 1 - positive if model.falling else positive
             answer = f"CASE WHEN {values[positive]} >= {double(threshold)} THEN {above} ELSE {1 - above} END"
         else:
-            self._worked_out[largest := f"largest_{model.number}"] = paired_off(
-                [*values.values()], "greatest({}, {})"
-            )
-            answer = f"CASE {largest} {' '.join(f'WHEN {name} THEN {at}' for at, name in values.items())} END"
+            # The largest logit has a power of exactly 1.
+            ranked = {at: f"power_{model.number}_{at}" for at in values} if logits else values
+            largest = "1" if logits else self._largest(model, values.values())
+            answer = f"CASE {largest} {' '.join(f'WHEN {name} THEN {at}' for at, name in ranked.items())} END"
         self.keys[model.predicted_key] = answer
+
+    def _largest(self, model: Predictor, values: Iterable[str]) -> str:
+        self._worked_out[name := f"largest_{model.number}"] = paired_off([*values], "greatest({}, {})")
+        return name
+
+    def _items(self, model: Predictor) -> list[Column]:
+        """Of a column of lists. A list of another length is unreadable, unless it holds no number at all."""
+        (column,), size = model.columns, len(model.scores)
+        name = f'" list {column.position}"'
+        self._lists[name] = number_list(column, self.roles.dataset.missing_values)
+        items = [f"nullif({name}[{at}], 'NaN')" for at in range(1, size + 1)]
+        items[0] = (
+            f"CASE WHEN len({name}) = {size} THEN {items[0]} "
+            f"WHEN list_min({name}) <= 'Infinity' THEN {double(UNREADABLE)} END"
+        )
+        if column.sql in self._singles:
+            self._singles.update(items)
+        return [replace(column, sql=item, kind="float") for item in items]
+
+    def _probabilities(self, model: Predictor, logits: dict[int, str]) -> dict[int, str]:
+        """The softmax, less the largest logit so that nothing overflows. A lone logit stands against 0."""
+
+        def finite(logit: str) -> str:
+            return f"greatest(least({logit}, {double(_LARGEST_LOGIT)}), {double(-_LARGEST_LOGIT)})"
+
+        logits = {at: logits.get(at, double(0)) for at in range(len(self.roles.classes))}
+        largest, (powers, sums, shares) = self._largest(model, logits.values()), self._softmax
+        names = {at: f"{model.number}_{at}" for at in logits}
+        sums[f"powers_{model.number}"] = total([f"power_{name}" for name in names.values()])
+        for at, name in names.items():
+            gap = f"{finite(logits[at])} - {finite(largest)}"
+            powers[f"power_{name}"] = f"exp(greatest({gap}, {double(_LOWEST_EXPONENT)}))"
+            shares[f"share_{name}"] = f"power_{name} / powers_{model.number}"
+        return {at: f"share_{name}" for at, name in names.items()}
+
+
+def _adding(columns: dict[str, str], rows: str) -> str:
+    return f"(SELECT *, {', '.join(f'{sql} AS {name}' for name, sql in columns.items())} FROM {rows})"
 
 
 def total(values: Sequence[str]) -> str:
     return paired_off(values, "({} + {})")
 
 
-def _state(numbers: list[Number]) -> str:
+def _state(numbers: list[Number], *, logits: bool) -> str:
     values = [value.sql for value in numbers]
     sound, empty = f"{State.SOUND}", f"{State.EMPTY}"
-    if numbers[0].is_probability:
-        exact = paired_off([f"{value} BETWEEN 0 AND 1" for value in values], "({} AND {})")
+    exact = paired_off([f"{value} BETWEEN 0 AND 1" for value in values], "({} AND {})")
+    slack = double(min(0.01 + 0.005 * len(values), 0.1))  # each may be rounded to two decimals
+    adds_up = f"abs({total(values)} - 1) <= {slack}"
+    if logits:
+        shares = f"CASE WHEN {adds_up} THEN {State.SHARES} ELSE {sound} END" if values[1:] else State.SHARES
+        sound = f"CASE WHEN {exact} THEN {shares} ELSE {sound} END"
+    elif numbers[0].is_probability:
         sound = f"CASE WHEN {exact} THEN {sound} ELSE {State.ROUNDED} END"
-    if len(values) > 1:
-        slack = double(min(0.01 + 0.005 * len(values), 0.1))  # each may be rounded to two decimals
-        sound = f"CASE WHEN abs({total(values)} - 1) <= {slack} THEN {sound} ELSE {State.WRONG_SUM} END"
+        if values[1:]:
+            sound = f"CASE WHEN {adds_up} THEN {sound} ELSE {State.WRONG_SUM} END"
+    if values[1:]:
         none = f"{paired_off(values, 'coalesce({}, {})')} IS NULL"
         empty = f"CASE WHEN {none} THEN {empty} ELSE {State.PARTLY_EMPTY} END"
     all_sound = paired_off([value.is_sound for value in numbers], "({} AND {})")

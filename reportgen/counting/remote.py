@@ -17,6 +17,7 @@ from reportgen.counting.query import Query
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.roles import Plan, Roles
 from reportgen.counting.second_scan import Evaluated
+from reportgen.errors import ConfigError
 from reportgen.sources.engines.remote_table import RemoteTable
 from reportgen.sources.engines.server import Server
 from reportgen.sources.where_tree import draws_at_random
@@ -28,7 +29,14 @@ class RemoteTallier(Tallier):
     def __init__(self, server: Server, plan: Plan) -> None:
         self.kind, self.engine, self._in_process = server.kind, server.engine, server.in_process
         self._table = table = RemoteTable(server)
-        self.query = Query(Roles(plan, table), table.where, None, table.singles)
+        roles = Roles(plan, table)
+        for model in roles.models:
+            if model.listed:
+                raise ConfigError(
+                    f"{plan.origin.key}.{model.score_key}: {self.engine} is not asked for lists. Select each "
+                    "item as a column, in a query or a view, and write class: column for every class."
+                )
+        self.query = Query(roles, table.where, None, table.singles)
         # Rows drawn at random cannot be looked at again, so their scores come back with the counts.
         drawn = draws_at_random(server.where) or draws_at_random(server.source)
         self._drawn = {name: array("d") for name in self.query.row_inputs if drawn}

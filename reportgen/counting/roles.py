@@ -1,12 +1,16 @@
 """Which column plays which part."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
+from itertools import pairwise
 
 from reportgen.compute.tally import GRADES
 from reportgen.config import Config
 from reportgen.config.dataset import (
+    SCORE_KEYS,
     Answers,
     ColumnRef,
     LabelRef,
@@ -15,10 +19,14 @@ from reportgen.config.dataset import (
     models_of,
     slice_name,
 )
-from reportgen.errors import DataError
+from reportgen.counting.spelling import meaning
+from reportgen.errors import ConfigError, DataError
 from reportgen.sources.columns import title, used_columns
 from reportgen.sources.origin import Origin
+from reportgen.sources.sql import text
 from reportgen.sources.table import Column, SourceTable
+
+_ONE_NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]*([eE][+-]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,17 @@ class Predictor:
     answers: Answers
     scores: dict[int, Column]  # by class, rising
     falling: bool  # a higher score points to the negative class
+    listed: bool  # the scores are the items of one column of lists
+
+    @property
+    def columns(self) -> list[Column]:
+        return list(dict.fromkeys(self.scores.values()))
+
+    @property
+    def score_key(self) -> str:
+        """In the config, below the dataset."""
+        key = next(key for key in SCORE_KEYS if getattr(self.answers, key))
+        return f"challengers.{self.name}.{key}" if self.name else key
 
     @property
     def predicted_key(self) -> str:
@@ -65,10 +84,7 @@ class Roles:
         self.dataset = dataset = plan.origin.dataset
         self.classes, self.positive = list(plan.classes), plan.positive
         self._columns = used_columns(table, plan.origin)
-        self.models = [
-            Predictor(rival, number, answers, self._scores(answers), self._falls(answers))
-            for number, (rival, answers) in enumerate(models_of(dataset))
-        ]
+        self.models = [self._predictor(number, *model) for number, model in enumerate(models_of(dataset))]
         # The columns that hold class names, by their key in the query.
         given = {"actual": dataset.actual} | {one.predicted_key: one.answers.predicted for one in self.models}
         self.labels: dict[str, LabelRef] = {key: ref for key, ref in given.items() if ref}
@@ -78,6 +94,9 @@ class Roles:
         distinct = dict.fromkeys(ref for crossed in self.groupings.values() for ref in crossed)
         self.slices: dict[SliceRef, str] = {ref: f"slice_{at}" for at, ref in enumerate(distinct)}
         self._refuse_shared_columns()
+        for model in self.models:
+            if model.listed and model.scores.keys() != {self.positive}:
+                refuse_other_order(plan, f"{plan.origin.key}.{model.score_key}", self.labels.values())
 
     def __getitem__(self, ref: ColumnRef) -> Column:
         return self._columns[ref.column, ref.position]
@@ -91,15 +110,28 @@ class Roles:
         plain = ((key, ref) for key, ref in column_refs(self.dataset) if "." not in key and key != "slices")
         return {key: title(self[ref]) for key, ref in plain}
 
-    def _falls(self, answers: Answers) -> bool:
-        return bool(answers.score and answers.score.higher not in (None, self.classes[self.positive or 0]))
-
-    def _scores(self, answers: Answers) -> dict[int, Column]:
+    def _predictor(self, number: int, name: str | None, answers: Answers) -> Predictor:
+        given, positive, listed = answers.of_each_class, self.positive or 0, False
         if only := answers.probability or answers.confidence or answers.score:
-            assert self.positive is not None
-            return {self.positive: self[only]}
-        given = answers.probabilities
-        return {at: self[given[name]] for at, name in enumerate(self.classes)} if given else {}
+            scores = {positive: self[only]}
+        elif isinstance(given, dict):
+            scores = {at: self[given[name]] for at, name in enumerate(self.classes) if given}
+        else:
+            column = self[given]
+            may_be_one = answers.logits and self.positive is not None
+            first = self._first_figures(column) if may_be_one else ""
+            alone = [positive] if first and _ONE_NUMBER.fullmatch(first.strip("[] ")) else None
+            scores = dict.fromkeys(alone or range(len(self.classes)), column)
+            listed = not alone or "[" in first
+        falling = bool(answers.score and answers.score.higher not in (None, self.classes[positive]))
+        return Predictor(name, number, answers, scores, falling, listed)
+
+    def _first_figures(self, column: Column) -> str:
+        """Only its cells tell whether a column holds one logit a case, or a list of two."""
+        if column.kind in ("integer", "float"):
+            return "0"
+        place = self.table.locate(f"regexp_matches({text(column.sql)}, '[0-9]')", column.sql)
+        return (place and place.value) or "0"
 
     def _refuse_shared_columns(self) -> None:
         truth = self.dataset.actual and self[self.dataset.actual]
@@ -110,5 +142,22 @@ class Roles:
                     f"datasets.{self.name}: the column {title(truth)!r} is both the truth and a model's "
                     "answer, which would always be right."
                 )
-            if len(set(model.scores.values())) < len(model.scores):
-                raise DataError(f"datasets.{self.name}: probabilities gives one column to two classes.")
+            if len(model.columns) < len(model.scores) and not model.listed:
+                raise DataError(f"datasets.{self.name}: {model.score_key} gives one column to two classes.")
+
+
+def refuse_other_order(plan: Plan, key: str, labels: Iterable[LabelRef] = ()) -> None:
+    """For numbers that come in the order of the classes. Libraries put the class 0 before the class 1."""
+    spellings = [(word, name) for name, others in plan.classes.items() for word in (name, *others)]
+    spellings += [pair for ref in labels for pair in ref.values.items()]
+    codes: dict[str, Decimal] = {}
+    for word, name in spellings:
+        if isinstance(code := meaning(word), Decimal) and code == code.to_integral_value():
+            codes.setdefault(name, code)
+    for first, second in pairwise(name for name in plan.classes if name in codes):
+        if codes[first] > codes[second]:
+            raise ConfigError(
+                f"{key} is read in the order of classes, which has {first!r} ({codes[first]}) before "
+                f"{second!r} ({codes[second]}); their numbers suggest the reverse. Declare the classes in "
+                "the model's order, or give each class a column that is named after it."
+            )

@@ -6,13 +6,14 @@ Patterns hold no backslash, which each engine escapes in its own way.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from reportgen.sources.table import Column
 
 UNREADABLE = 1.5e308  # in place of text that is no number
+ONCE = "worked_out_once"  # names a subquery that is too costly to be merged into each use of its columns
 ROUND_OFF = 1e-5  # how far outside 0 to 1 arithmetic in 32 bits may leave a probability
 # How R, pandas, spreadsheets and database exports write a number or a date that is not there.
 ABSENT = (
@@ -21,6 +22,10 @@ ABSENT = (
 )
 
 THOUSANDS = "^ *[+-]?[1-9][0-9]{0,2},[0-9]{3} *$"
+_PER_CENT = "[ \u00a0\u202f]?% *$"
+# What Python, NumPy, PyTorch and R print around numbers: tensor(, np.float32(, c( and dtype=float32.
+_WRAPPERS = "[A-Za-z][A-Za-z0-9_.]*[(]|[a-z_]+=[^,)]*"
+_ITEM = '[^][(){},;"[:space:]]+'
 _ISO_CLOCK = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?"
 _CLOCK = "[ T:,]+[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)? ?([AaPp][Mm])? *$"
 _UNIX_TIME = "^1[0-9]{9}([0-9]{3})*([.][0-9]+)?$"  # 2001 to 2033, in seconds or finer
@@ -40,8 +45,8 @@ def empty_text(sql: str) -> str:
     return f"coalesce(length(trim(trim({text(sql)}, ' \t\r\n'))), 0) = 0"
 
 
-def number(column: Column, absent: Sequence[str] = ()) -> str:
-    """NULL where the cell is empty, or is one of the words for that."""
+def number(column: Column, absent: Sequence[str] = (), *, per_cent: bool = False) -> str:
+    """NULL where the cell is empty, or is one of the words for that. `per_cent`: 87% is 0.87."""
     if column.kind in ("integer", "float"):
         return f"CAST({column.sql} AS DOUBLE)"
     if column.kind == "boolean":
@@ -49,10 +54,26 @@ def number(column: Column, absent: Sequence[str] = ()) -> str:
     cell = column.sql if column.kind == "text" else text(column.sql)
     words = [f"'{word}'" for word in dict.fromkeys(map(str.lower, ABSENT))]
     words += [f"lower({literal(word.strip())})" for word in absent]
+    pointed = f"replace({cell}, ',', '.')"
+    if per_cent:  # with an exponent, as 57 / 100 need not be the float nearest to 0.57
+        pointed = f"regexp_replace({pointed}, '{_PER_CENT}', 'e-2')"
     return (
-        f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST(replace({cell}, ',', '.') AS DOUBLE), "
+        f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST({pointed} AS DOUBLE), "
         f"CASE WHEN lower(trim({cell})) NOT IN ({', '.join(words)}) THEN {double(UNREADABLE)} END)"
     )
+
+
+def number_list(column: Column, absent: Sequence[str]) -> str:
+    """A list of numbers, however it was printed. For the local engine only."""
+    if column.kind == "numbers":
+        return column.sql
+    cell = text(column.sql)
+    items = f"regexp_extract_all(regexp_replace({cell}, '{_WRAPPERS}', ' ', 'g'), '{_ITEM}')"
+    item = number(replace(column, sql="item", kind="text"), absent)
+    as_json = (
+        f"CASE WHEN {cell} LIKE '[%,%]' AND {cell} NOT LIKE '%(%' THEN try(CAST({cell} AS DOUBLE[])) END"
+    )
+    return f"coalesce({as_json}, list_transform({items}, lambda item: {item}))"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from reportgen.errors import ReportgenError
 from reportgen.report.source import InputFile
 from reportgen.sources.sql import empty_text, paired_off
 
-Kind = Literal["text", "integer", "float", "boolean", "date", "timestamp", "timestamptz"]
+Kind = Literal["text", "integer", "float", "boolean", "date", "timestamp", "timestamptz", "numbers"]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def test_a_32_bit_score_reaches_the_threshold_it_was_written_as():
         ("score", "high", "a number"),
         ("probability", "inf", "a probability"),
         ("probability", "1.001", "a probability"),
-        ("probability", "85%", "a probability"),
+        ("probability", "185%", "a probability"),
         ("probability", "-0.01", "a probability"),
         ("probability", "2.25", "a probability"),
     ],

@@ -8,7 +8,7 @@ from sqlglot import ErrorLevel, exp, parse_one
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 from reportgen.sources.engines.server import Server
-from reportgen.sources.sql import identifier, text
+from reportgen.sources.sql import ONCE, identifier, text
 from reportgen.sources.table import Column, Place, SourceTable
 from reportgen.sources.where_tree import draws_at_random
 
@@ -81,6 +81,10 @@ def translate(sql: str, dialect: str, verbatim: Mapping[str, str]) -> str:
         for select in list(tree.find_all(exp.Select)):
             if not select.args.get("limit"):
                 select.limit(-1, copy=False).offset(0, copy=False)
+    if dialect in ("sqlite", "postgres"):
+        for subquery in list(tree.find_all(exp.Subquery)):
+            if subquery.alias == ONCE:
+                subquery.this.limit(2**62, copy=False).offset(0, copy=False)
     return tree.sql(dialect, copy=False, unsupported_level=ErrorLevel.RAISE)
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from itertools import count, islice, zip_longest
 from typing import Any
 
 import duckdb
@@ -10,41 +10,61 @@ import numpy as np
 
 from reportgen.errors import DataError
 from reportgen.sources.columns import fold_name
-from reportgen.sources.files.file_parts import FilePart, Request
+from reportgen.sources.files.file_parts import Field, FilePart, Request
 from reportgen.sources.files.typed import describe
-from reportgen.sources.files.values import Array, as_array
+from reportgen.sources.files.values import Array, as_array, as_floats
 
 _serial = count(1)
 
 
 class MemoryPart(FilePart):
-    def __init__(self, request: Request, name: str, names: Sequence[str], rows: object) -> None:
-        """`rows` is anything that the engine scans; its own column names are not used."""
+    def __init__(
+        self, request: Request, name: str, names: Sequence[str], rows: object, widths: Sequence[int] = ()
+    ) -> None:
+        """`rows` is anything that the engine scans; its own column names are not used.
+
+        A name whose width is not 0 stands for that many columns, which become one column of lists.
+        """
         self.name = name
         self.variant = self._view = f"frame_{next(_serial)}"
         # Objects are read as text. A type chosen from a sample of them would fail on the others.
         request.connection.execute("SET pandas_analyze_sample = 0")
         request.connection.register(self._view, rows)
-        fields = describe(request.connection, self._view)
-        self.fields = tuple(field._replace(name=name) for name, field in zip(names, fields, strict=True))
+        fields = iter(describe(request.connection, self._view))
+        self.fields = tuple(
+            (_listed(list(islice(fields, width))) if width else next(fields))._replace(name=name)
+            for name, width in zip_longest(names, widths)
+        )
 
     def scan(self, parts: Sequence[FilePart]) -> str:
         return self._view
 
 
+def _listed(items: Sequence[Field]) -> Field:
+    return Field("", "numbers", f"[{', '.join(item.sql for item in items)}]", f"{items[0].stored}[]")
+
+
 def numbered(columns: Iterable[Any]) -> dict[str, Any]:
-    return {f"c{index}": column for index, column in enumerate(columns)}
+    """The engine scans no matrix, so each is taken apart."""
+    flat = (part for column in columns for part in (column.T if column.ndim == 2 else [column]))
+    return {f"c{index}": column for index, column in enumerate(flat)}
+
+
+def _widths(columns: Iterable[Any]) -> list[int]:
+    return [column.shape[1] if column.ndim == 2 else 0 for column in columns]
 
 
 def frame_part(request: Request, frame: Any, name: str) -> FilePart:
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    columns: list[Any] = []
     if polars and isinstance(frame, polars.LazyFrame):
         frame = frame.collect()
     if pandas and isinstance(frame, pandas.DataFrame):
         names, columns = _pandas_columns(frame, request)
         rows: object = pandas.DataFrame(numbered(columns), copy=False)
     elif isinstance(frame, Mapping):
-        names, rows = list(map(str, frame)), numbered(_equal_arrays(frame, name))
+        names, columns = list(map(str, frame)), _equal_arrays(frame, name)
+        rows = numbered(columns)
     elif hasattr(frame, "__arrow_c_stream__") and (names := _arrow_names(frame)):
         # A reader yields its rows only once, and a table is scanned more often than that.
         rows = _ArrowStream(frame.read_all() if hasattr(frame, "read_all") else frame)
@@ -55,7 +75,7 @@ def frame_part(request: Request, frame: Any, name: str) -> FilePart:
     if not names:
         raise DataError(f"{name} has no columns.")
     try:
-        return MemoryPart(request, name, names, rows)
+        return MemoryPart(request, name, names, rows, _widths(columns))
     except duckdb.Error as error:
         raise DataError(f"{name} has a column that cannot be read: {str(error).splitlines()[0]}") from None
 
@@ -99,7 +119,7 @@ def _pandas_column(series: Any, wanted: bool) -> Any:
         values = as_array(series.tolist())
     else:
         values = as_array(distinct.tolist() + ([None] if (codes < 0).any() else []))[codes]
-    return type(series)(values, dtype=values.dtype)
+    return values if values.ndim == 2 else type(series)(values, dtype=values.dtype)
 
 
 def _equal_arrays(frame: Mapping[Any, Any], name: str) -> list[Array]:
@@ -119,19 +139,23 @@ def _equal_arrays(frame: Mapping[Any, Any], name: str) -> list[Array]:
 def _array(values: Any, what: str) -> Array:
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not isinstance(values, Iterable):
         raise DataError(f"{what} is a {type(values).__name__}, not a list or an array.")
+    if np.ma.isMaskedArray(values) and np.ndim(values) == 2:
+        values = np.ma.filled(np.ma.array(values, dtype=float), np.nan)
     if np.ma.isMaskedArray(values) or not hasattr(values, "__array__"):
         return as_array(list(values))
     array = np.asarray(values)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
-    if array.ndim != 1:
-        raise DataError(f"{what} has the shape {array.shape}. Give each column its own name.")
+    if array.ndim != 1 and (array.ndim != 2 or array.dtype.kind not in "iuf" or not array.shape[1]):
+        raise DataError(
+            f"{what} has the shape {array.shape}. A column has one value, or one list of numbers, a case."
+        )
     if getattr(getattr(values, "dtype", None), "time_zone", None):  # Polars; its array has lost the zone
         return as_array(list(values))
-    if array.dtype.kind in "biu":
+    if array.dtype.kind in "biu" and array.ndim == 1:
         return array.astype(array.dtype.newbyteorder("="), copy=False)
-    if array.dtype.kind == "f":
-        return array.astype(np.float32 if array.itemsize <= 4 else np.float64, copy=False)
+    if array.dtype.kind in "iuf":
+        return as_floats(array)
     if array.dtype.kind == "M":
         return array.astype("datetime64[us]")
     return as_array(array.tolist())

@@ -31,6 +31,8 @@ def _typed_field(name: str, sql: str, type_: DuckDBPyType) -> Field:
             return Field(name, "integer", f"CAST({sql} AS HUGEINT)")
         case "decimal":
             return Field(name, "float", f"CAST({sql} AS DOUBLE)")
+        case "list" | "array" if (item := str(type_.children[0][1])) in ("FLOAT", "DOUBLE"):
+            return Field(name, "numbers", f"CAST({sql} AS {item}[])")
         case "blob":
             return Field(name, "text", f"coalesce(try(decode({sql})), CAST({sql} AS VARCHAR))")
         case other if other.endswith(("int", "integer")):

@@ -1,6 +1,7 @@
 """Python values as arrays that the engine can scan. Every value has a say in the type, not a sample."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 _EXACT_INTEGERS = 2**53
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
+_SEQUENCES = {list, tuple, np.ndarray}
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 _NOT_A_TIME = np.iinfo(np.int64).min
 
@@ -24,6 +26,8 @@ def as_array(values: Sequence[Any]) -> Array:
         return np.array(
             [value if type(value) is str else as_text(_plain(value)) for value in values], dtype=object
         )
+    if types & _SEQUENCES:
+        return _rows_of_numbers(values)
     if not types <= {int, float, bool}:
         values = [_plain(value) for value in values]
         types = set(map(type, values))
@@ -38,6 +42,19 @@ def as_array(values: Sequence[Any]) -> Array:
     if present and all(issubclass(type_, date) for type_ in present) and not any(map(_has_zone, values)):
         return np.array([_microseconds(value) for value in values], dtype=np.int64).view("datetime64[us]")
     return np.array([as_text(value) for value in values], dtype=object)
+
+
+def _rows_of_numbers(values: Sequence[Any]) -> Array:
+    """A matrix if they make one. Otherwise text, in which the odd one out can be named."""
+    with suppress(ValueError):
+        if (matrix := np.array(values)).dtype.kind == "f" and matrix.ndim == 2 and matrix.size:
+            return as_floats(matrix)
+    return np.array([as_text(_plain(value)) for value in values], dtype=object)
+
+
+def as_floats(array: Array) -> Array:
+    """The engine has floats of 32 and of 64 bits, in the machine's byte order."""
+    return array.astype(np.float32 if array.itemsize <= 4 else np.float64, copy=False)
 
 
 def as_text(value: Any) -> str:
@@ -63,7 +80,7 @@ def _plain(value: Any) -> Any:
         return value.item()
     if isinstance(value, Decimal):
         return str(value) if value == value else None
-    return str(value) if hasattr(value, "ndim") else value
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _fit_floats(values: Sequence[Any]) -> bool:

@@ -13,11 +13,14 @@ class Format(NamedTuple):
     note: str = ""  # for --help
 
 
+_OFFICE = "application/vnd.openxmlformats-officedocument"
 FORMATS = {
     "pdf": Format("report.pdf", "pdf_writer", "application/pdf", default=True, typeset=True),
     "html": Format("report.html", "html_writer", "text/html", default=True),
     "json": Format("report.json", None, "application/json", default=True),
     "summary": Format("summary.pdf", "pdf_writer", "application/pdf", typeset=True, note=" (a one-page PDF)"),
+    "docx": Format("report.docx", "word_writer", f"{_OFFICE}.wordprocessingml.document", note=" (Word)"),
+    "xlsx": Format("report.xlsx", "excel_writer", f"{_OFFICE}.spreadsheetml.sheet", note=" (Excel)"),
     "md": Format("report.md", "markdown_writer", "text/markdown", note=" (page one in Markdown)"),
 }
 DEFAULT_FORMATS = tuple(name for name, each in FORMATS.items() if each.default)

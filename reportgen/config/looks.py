@@ -59,3 +59,6 @@ class Layout(Keys):
     confidentiality: Text | None = Field(None, max_length=60, description="Printed on every page.")
     sections: tuple[document.Section, ...] | None = Field(None, description="Those to follow page one.")
     templates: Text | None = Field(None, description="A folder of <block>.html files that replace blocks.")
+    word_styles: Text | None = Field(
+        None, description="A .docx or .dotx file whose styles report.docx takes."
+    )

@@ -9,6 +9,7 @@ from reportgen.errors import ConfigError
 from reportgen.report.document import BLOCKS, Document, Logo, ModelCard, SignOff
 
 MAX_FILE_BYTES = 5_000_000
+MAX_WORD_BYTES = 50_000_000  # its pictures are not kept
 _IMAGES: dict[str, Literal["image/png", "image/jpeg", "image/svg+xml"]] = {
     "png": "image/png",
     "jpg": "image/jpeg",
@@ -40,6 +41,7 @@ def gather_document(config: Config) -> Document:
         logo=_logo(config, layout.logo) if layout.logo else None,
         fonts=fonts,
         templates=_templates(config, layout.templates) if layout.templates else {},
+        word_styles=_word_styles(config, layout.word_styles) if layout.word_styles else None,
     )
 
 
@@ -61,6 +63,13 @@ def _font(config: Config, path: str) -> bytes:
     if not is_font(content):
         raise ConfigError(f"document.font: {path} is not a TrueType or OpenType font.")
     return content
+
+
+def _word_styles(config: Config, path: str) -> bytes:
+    from reportgen.render.word_styles import kept_styles
+
+    origin = f"document.word_styles: {path}"
+    return kept_styles(read_limited(config.resolve(path), origin, MAX_WORD_BYTES), origin)
 
 
 def _templates(config: Config, folder: str) -> dict[str, str]:

@@ -11,9 +11,20 @@ from typing import Literal, NamedTuple
 from markupsafe import Markup
 
 from reportgen.render.numbers import Numeral
-from reportgen.render.svg import Drawing
+from reportgen.render.svg import MUTED, Drawing
 from reportgen.report.document import Logo
 from reportgen.report.record import Metric
+
+KIND_COLOURS = {
+    "muted": MUTED,
+    "met": "#1b5e8c",
+    "not_met": "#b34706",
+    "inconclusive": MUTED,
+    "green": "#1d7042",
+    "amber": "#8f6000",
+    "red": "#b3261e",
+    "grey": MUTED,
+}
 
 
 class Cell(NamedTuple):
@@ -22,7 +33,7 @@ class Cell(NamedTuple):
     aside: str = ""  # fainter, after the text
     under: str = ""  # smaller, below it
     strong: bool = False
-    kind: str = ""  # muted; a requirement's status; for a column's head, plot or optional
+    kind: str = ""  # one of KIND_COLOURS; for a column's head, plot or optional
     drawing: Drawing | None = None
     markdown: str = ""  # the user's, in place of text
     link: str = ""  # the anchor of a heading
@@ -152,7 +163,7 @@ class Columns(NamedTuple):
 
 class Box(NamedTuple):
     blocks: Sequence["Block"]
-    kind: Literal["", "whole"] = "whole"  # kept on one page
+    kind: Literal["", "whole", "page"] = "whole"  # kept on one page; or a new page, set like page one
     key: str = ""
 
 

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from markupsafe import Markup
 
 from reportgen.errors import ConfigError
-from reportgen.render.blocks import Table, lines
+from reportgen.render.blocks import KIND_COLOURS, Table, lines
 from reportgen.render.fonts import data_url, font_faces, type_scale
 from reportgen.render.svg import tint
 from reportgen.render.view import View
@@ -41,6 +41,7 @@ def packaged() -> Environment:
     environment = _configured(Environment, loader=FileSystemLoader(TEMPLATES), bytecode_cache=bytecode)
     environment.globals |= {
         "lines": lines,
+        "kind_colours": KIND_COLOURS,
         "classes": _classes,
         "column_classes": _column_classes,
         "data_url": data_url,

@@ -23,8 +23,12 @@ def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
+def default_font_file(style: str = "") -> str:
+    return str(font_source_sans_pro.font_files_ttf[f"SourceSansPro{style}"])
+
+
 def _default(style: str = "") -> bytes:
-    return Path(font_source_sans_pro.font_files_ttf[f"SourceSansPro{style}"]).read_bytes()
+    return Path(default_font_file(style)).read_bytes()
 
 
 def type_scale(document: Document) -> float:

@@ -1,8 +1,10 @@
 """The whole report as blocks: page one, then each section that has something to say."""
 
+from functools import singledispatch
 from typing import NamedTuple
 
 from reportgen.render.blocks import Block, Box, Cell, Contents, Heading, Slot
+from reportgen.render.citations import Citations
 from reportgen.render.sections.page_one import Fit, page_one, whole_page
 from reportgen.render.view import APPENDICES, ORDER, View
 from reportgen.render.words import plain
@@ -17,36 +19,45 @@ class Manuscript(NamedTuple):
     opening: list[Block]  # of the pages that follow it
     sections: list[Box]
     footer: str
+    contents: Contents | None = None  # for a screen, which has them however short the report
     style: tuple[Slot] = (Slot("style", ()),)
 
 
+@singledispatch
 def compose(view: View, fit: Fit | None = None, *, summary: bool = False) -> Manuscript:
-    """Without `fit`, page one is as long as it takes. `summary` is that page alone."""
+    """Without `fit`, page one is as long as it takes. `summary` is that page alone.
+
+    What `fit` can move or drop has no number, so that numbers are the same in every format.
+    """
     fit = fit or whole_page(view)._replace(roomy=True)
-    sections = {} if summary else {name: view.section(name) for name in ORDER}
+    own = {} if summary else {name: blocks for name in ORDER if (blocks := view.section(name))}
     first, tables, findings = page_one(view, fit, alone=summary)
-    sections = (
-        {} if summary else {name: own for name, own in ({"findings": findings} | sections).items() if own}
-    )
+    numbers = {name: str(number) for number, name in enumerate(own, 1)}
+    sections: dict[str, list[Block]] = {
+        name: [Heading(view.heading(name), 2, name, numbers.get(name, "")), Slot(name, blocks)]
+        for name, blocks in ({"findings": findings} | own).items()
+        if blocks and not summary
+    }
     opening: list[Block] = [] if summary else tables
-    if len(sections) >= LONG_REPORT:
-        entries = [Cell(view.heading(name), link=name) for name in sections]
-        opening = [*opening, Slot("contents", [Contents(view.words("sections.contents"), entries)])]
+    citations = Citations(view.words, [first, opening, *sections.values()])
+    first, opening = citations.cited(first), citations.cited(opening)
     boxes = [
         Box(
-            [Heading(view.heading(name), 2, name), Slot(name, blocks)],
-            "whole" if name in (*APPENDICES, "signoff") else "",
+            citations.cited(blocks, numbered=name in own), "whole" if name in (*APPENDICES, "signoff") else ""
         )
         for name, blocks in sections.items()
     ]
+    entries = [citations.cell(Cell(view.heading(name), link=name)) for name in sections]
+    contents = Contents(view.words("sections.contents"), entries)
+    if len(sections) >= LONG_REPORT:
+        opening.append(Slot("contents", [contents]))
     title = plain(view.title)
     if len(title) > _LONGEST_FOOTER + 5:
         title = title[: _LONGEST_FOOTER - 1].rsplit(" ", 1)[0] + "…"
-    return Manuscript(
-        first, fit.roomy, opening, boxes, f"{title} · {view.words.day(view.report.created.date())}"
-    )
+    footer = f"{title} · {view.words.day(view.report.created.date())}"
+    return Manuscript(first, fit.roomy, opening, boxes, footer, contents)
 
 
 def measurable(view: View) -> Manuscript:
-    """Page one with all that could go on it."""
-    return compose(view, whole_page(view)._replace(notes=True, roomy=False), summary=True)
+    """Page one with all that could go on it, links included."""
+    return compose(view, whole_page(view)._replace(notes=True, roomy=False))._replace(sections=[])

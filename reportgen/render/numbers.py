@@ -65,6 +65,7 @@ class Numbers:
                 f"{language!r} is no language code, such as de or pt-BR. Rename its file."
             ) from None
         symbols = self.locale.number_symbols["latn"]
+        self.decimal_sign: str = symbols["decimal"]
         self._symbols = str.maketrans({",": symbols["group"], ".": symbols["decimal"], "-": "−"})
 
     def as_percent(self, number: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
-from reportgen.render.blocks import Table, Text
+from reportgen.render.blocks import Table, Text, lines
 from reportgen.render.environment import markdown_parser
 from reportgen.render.words import plain, user_text
 
@@ -58,6 +58,17 @@ def paragraphs(markdown: str) -> list[Text | Item | Table]:
     from markdown_it.tree import SyntaxTreeNode
 
     return list(_paragraphs(SyntaxTreeNode(markdown_parser().parse(markdown)), 0))
+
+
+def markdown_as_text(markdown: str) -> str:
+    def line(part: Text | Item | Table) -> str:
+        if isinstance(part, Table):
+            rows = (part.head, *part.rows)
+            return "\n".join(" | ".join(as_text(lines(cell)[0].text) for cell in row) for row in rows)
+        marker = "" if isinstance(part, Text) else "• " if part.number is None else f"{part.number}. "
+        return marker + as_text(part.text)
+
+    return "\n".join(map(line, paragraphs(markdown)))
 
 
 def _paragraphs(parent: "SyntaxTreeNode", depth: int) -> Iterator[Text | Item | Table]:

@@ -1,5 +1,6 @@
 """A report's pages, by the writers."""
 
+import re
 from io import BytesIO
 
 from pypdf import PdfReader
@@ -10,7 +11,10 @@ from reportgen.render.writers import html_writer, pdf_writer
 
 
 def render_html(report):
-    return html_writer.write(View(report)).decode()
+    """Without our own script, and the attributes that only it or a screen reader uses."""
+    page = html_writer.write(View(report)).decode()
+    page = re.sub(r"<script data-settings=.*?</script>", "", page, count=1, flags=re.S)
+    return re.sub(" data-(?:grid|readouts)='[^']*'| role=\"rowheader\"", "", page)
 
 
 def render_print(report, summary=False):

@@ -1,21 +1,44 @@
 """Blocks as one self-contained page, for a screen or for the typesetter."""
 
+import json
 import re
-from collections.abc import Iterable
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 from markupsafe import Markup
 
-from reportgen.render.blocks import Block, Slot
+from reportgen.render.blocks import Block, Cell, Content, Matrix, Slot, Table, Text
 from reportgen.render.codes import markup_with_codes
 from reportgen.render.environment import filled_page, packaged, render_users_block
+from reportgen.render.grid import grid
 from reportgen.render.manuscript import Manuscript, compose
+from reportgen.render.rich_text import as_text
+from reportgen.render.svg import Drawing
 from reportgen.render.view import View
+from reportgen.resources import TEMPLATES
+
+FIRST_ROWS = 50  # of a table, which the script shows until more are asked for
+MOST_PLOTTED_ROWS = 200  # in a longer table, plots would be most of the file
+_UNSAFE_IN_ATTRIBUTE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&'"}
 
 
 def write(view: View) -> bytes:
+    script = (TEMPLATES / "screen.js").read_text(encoding="utf-8")
+    keys = ("copy", "copied", "download", "filter", "all", "keys")
+    settings: dict[str, object] = {key: as_text(view.words(f"screen.{key}")) for key in keys}
+    settings["shown"] = as_text(view.words("screen.shown", shown="{shown}", rows="{rows}"))
+    settings |= {"decimal": view.numbers.decimal_sign, "firstRows": FIRST_ROWS}
     return filled_page(
-        "report.html", view, manuscript=compose(view), write=_Layout(view), screen=True
+        "report.html",
+        view,
+        manuscript=compose(view),
+        write=_Layout(view, screen=True),
+        screen=True,
+        script=Markup(script),
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        settings=_data("settings", settings),
     ).encode()
 
 
@@ -31,10 +54,17 @@ def for_print(view: View, manuscript: Manuscript, *, measuring: bool = False) ->
     return filled_page("report.html", view, finish, manuscript=manuscript, write=layout, screen=False)
 
 
+def _data(name: str, value: object) -> Markup:
+    """An attribute for the script. In single quotes, so that JSON's own need no escapes."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return Markup(f" data-{name}='{text.translate(_UNSAFE_IN_ATTRIBUTE)}'")
+
+
 @dataclass(frozen=True)
 class _Layout:
     view: View
     measuring: bool = False
+    screen: bool = False
 
     def __call__(self, blocks: Iterable[Block]) -> Markup:
         return Markup().join(map(self._block, blocks))
@@ -43,7 +73,23 @@ class _Layout:
         name = key if row is None else f"{key}-{row}"
         return Markup(' id="%s"') % name if key and self.measuring else Markup()
 
+    def grid(self, block: Table | Matrix) -> Markup:
+        if not self.screen or not block.rows or "signoff" in block.kind:
+            return Markup()
+        flat = grid(block.as_table() if isinstance(block, Matrix) else block, self.view.words)
+        return _data("grid", flat._asdict())
+
+    def readouts(self, drawing: Drawing) -> Markup:
+        points = drawing.readouts() if self.screen else ()
+        found = [(round(x, 1), round(y, 1), as_text(text)) for x, y, text in points]
+        return _data("readouts", found) if found else Markup()
+
     def _block(self, block: Block) -> Markup:
+        if self.screen and isinstance(block, Text) and block.kind == "trimmed":
+            return Markup()
+        if self.screen and isinstance(block, Table):
+            block = _in_full(block)
+            block = block._replace(kind=block.kind + " long" * (len(block.rows) > FIRST_ROWS))
         if not isinstance(block, Slot):
             macros = packaged().get_template("blocks.html").module
             return Markup(getattr(macros, type(block).__name__.lower())(block, self))
@@ -52,3 +98,20 @@ class _Layout:
             return original
         context = {"report": view.report, "lead": view.lead, "numbers": view.numbers, "original": original}
         return Markup(render_users_block(block.name, view.document.templates[block.name], context))
+
+
+def _in_full(table: Table) -> Table:
+    rows = table.every_row() if table.every_row else table.rows
+    plots = {at for at, head in enumerate(table.head) if isinstance(head, Cell) and head.kind == "plot"}
+    if len(rows) <= MOST_PLOTTED_ROWS or not plots:
+        return table._replace(rows=rows)
+
+    def unplotted(row: Sequence[Content]) -> Iterator[Content]:
+        for at, cell in zip(table.starts(row), row, strict=True):
+            if isinstance(cell, Cell) and cell.span > 1:
+                yield cell._replace(span=len({*range(at, at + cell.span)} - plots))
+            elif at not in plots:
+                yield cell
+
+    head = [head for at, head in enumerate(table.head) if at not in plots]
+    return table._replace(head=head, rows=[list(unplotted(row)) for row in rows])

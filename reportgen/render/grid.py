@@ -1,0 +1,88 @@
+"""A table as a spreadsheet wants it: one number a cell, with counts, limits and notes apart."""
+
+from typing import NamedTuple
+
+from reportgen.render.blocks import Cell, Content, Table, lines
+from reportgen.render.numbers import Number, Numeral
+from reportgen.render.rich_text import as_text, markdown_as_text
+from reportgen.render.words import Words
+
+Value = str | Number
+# "main" stays under the table's own head. A key that is none of these is the head of a `Cell.under_column`.
+_PARTS = ("main", "value", "count", "total", "low", "high", "note")
+
+
+class Grid(NamedTuple):
+    head: list[str]
+    rows: list[list[Value]]
+    firsts: list[int | None]  # for each column of the table, the first that it became
+
+
+def grid(table: Table, words: Words) -> Grid:
+    """Of `table.rows`. Drawings are left out."""
+    split = [
+        {
+            at: _parts(content, at < table.words, table.kind == "matrix")
+            for at, content in zip(table.starts(row), row, strict=True)
+        }
+        for row in table.rows
+    ]
+    columns: list[tuple[int, str]] = []
+    head: list[str] = []
+    firsts: list[int | None] = []
+    for at, title in enumerate(table.head):
+        found = dict.fromkeys(part for row in split for part in row.get(at, ()))
+        if lines(title)[0].kind == "plot":
+            firsts.append(None)
+            continue
+        firsts.append(len(columns))
+        name = all_text(title)
+        for part in sorted(found, key=lambda part: _PARTS.index(part) if part in _PARTS else 1) or ["main"]:
+            columns.append((at, part))
+            own = part in _PARTS[1:]
+            head.append(
+                as_text(words(f"grid.{part}", name=name)) if own else name if part == "main" else part
+            )
+    return Grid(head, [[row.get(at, {}).get(part, "") for at, part in columns] for row in split], firsts)
+
+
+def all_text(content: Content) -> str:
+    return "\n".join(
+        markdown_as_text(cell.markdown)
+        if cell.markdown
+        else " ".join(as_text(text) for text in (cell.text, cell.aside, cell.under) if text)
+        for cell in lines(content)
+    )
+
+
+def _parts(content: Content, worded: bool, bare: bool) -> dict[str, Value]:
+    cells = lines(content)
+    if len(cells) != 1 or cells[0].markdown:
+        return {"main": all_text(content)}
+    cell = cells[0]
+    parts, notes = _text_parts(cell, worded)
+    if cell.under_column:
+        name, figure = cell.under_column
+        parts[as_text(name)] = figure.numbers["value"]
+    for beside in () if bare else (cell.aside, "" if cell.under_column else cell.under):
+        if isinstance(beside, Numeral):
+            parts.update(beside.numbers.items())
+        elif beside:
+            notes.append(as_text(beside))
+    if notes:
+        parts["note"] = " ".join(notes)
+    return parts
+
+
+def _text_parts(cell: Cell, worded: bool) -> tuple[dict[str, Value], list[str]]:
+    figure = cell.text if isinstance(cell.text, Numeral) else cell.numeral
+    if figure is not None:
+        mark = "" if figure is cell.text else as_text(cell.text).replace(figure, "").strip()
+        parts: dict[str, Value] = {
+            "main" if role == "value" else role: number for role, number in figure.numbers.items()
+        }
+        return parts, [mark] if mark else []
+    if cell.metric and cell.metric.value is not None:
+        number = Number(cell.metric.value)
+        return {"main": as_text(cell.text), "value": number} if worded else {"main": number}, []
+    return {"main": as_text(cell.text)} if cell.text else {}, []

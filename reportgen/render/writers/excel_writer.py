@@ -1,0 +1,250 @@
+"""A workbook: an index, a sheet for each table with all its rows, and the report's text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC
+from functools import cache
+from io import BytesIO
+from math import ceil
+from typing import Any
+
+from xlsxwriter import Workbook
+
+from reportgen.render.blocks import (
+    Block,
+    Callout,
+    Facts,
+    Heading,
+    Masthead,
+    Matrix,
+    Prose,
+    Table,
+    Text,
+    leaves,
+)
+from reportgen.render.grid import Value, all_text, grid
+from reportgen.render.manuscript import compose
+from reportgen.render.numbers import Number
+from reportgen.render.rich_text import as_text, markdown_as_text
+from reportgen.render.svg import HAIRLINE, INK, MUTED, tint
+from reportgen.render.view import View
+
+_RULED = {"valign": "top", "bottom": 1, "bottom_color": HAIRLINE}
+_LOOKS: dict[str, dict[str, object]] = {
+    "title": {"bold": True, "font_size": 14},
+    "heading": {"bold": True, "font_size": 12},
+    "muted": {"font_color": MUTED},
+    "strong": {"bold": True, "text_wrap": True, "valign": "top"},
+    "prose": {"text_wrap": True, "valign": "top"},
+    "head": {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1, "bottom_color": INK},
+    "words": {"text_wrap": True, **_RULED},
+    "figure": {"align": "right", **_RULED},
+    "link": {"font_color": "#1b5e8c", "underline": 1, "valign": "top"},
+}
+_HEAD_ROW = 3
+_WIDEST = 60  # characters
+_FILTERED_FROM = 12  # rows
+
+
+@dataclass
+class _Sheet:
+    name: str
+    section: str
+    title: str
+    table: Table
+    notes: list[str] = field(default_factory=list)
+
+
+def write(view: View) -> bytes:
+    manuscript = compose(view)
+    blocks = list(leaves([*manuscript.page_one, *manuscript.opening, *manuscript.sections]))
+    sheets: list[_Sheet] = []
+    text = list(_text_and_sheets(view, blocks, sheets))
+    stream = BytesIO()
+    with Workbook(stream, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
+        created = view.report.created.astimezone(UTC).replace(tzinfo=None)
+        workbook.set_properties({"title": as_text(view.title), "created": created})
+        book = _Book(workbook, view, manuscript.footer)
+        book.index(blocks, sheets)
+        for sheet in sheets:
+            book.table(sheet)
+        book.text(text)
+    return stream.getvalue()
+
+
+def _text_and_sheets(
+    view: View, blocks: Iterable[Block], sheets: list[_Sheet]
+) -> Iterator[tuple[str, str, str]]:
+    """Lines of a look, a name and a text. Each table joins `sheets`, with the notes that follow it."""
+    section = heading = dataset = ""
+    last: _Sheet | None = None
+    unnumbered = 0
+    for block in blocks:
+        match block:
+            case Masthead():
+                section, dataset, last = as_text(block.title), "", None
+                yield "title", section, ""
+                yield "prose", "", as_text(block.subtitle)
+            case Callout():
+                yield from (("strong", "", as_text(block.headline)), ("prose", "", as_text(block.body)))
+            case Heading():
+                heading, last = as_text(block.text), None
+                if block.number:
+                    section, dataset = f"{block.number} {heading}", ""
+                yield "heading", section if block.number else heading, ""
+            case Table() | Matrix() if "signoff" not in block.kind:
+                table, caption = block.as_table() if isinstance(block, Matrix) else block, block.caption
+                label = as_text(caption.label).replace("\u00a0", " ") if caption else ""
+                unnumbered += not label
+                last = _Sheet(
+                    label or as_text(view.words("workbook.summary", n=unnumbered)),
+                    " · ".join(filter(None, (section, dataset))),
+                    as_text(caption.title) if caption else heading,
+                    table._replace(rows=table.every_row()) if table.every_row else table,
+                )
+                sheets.append(last)
+                yield "link", last.name, last.title
+            case Text() if block.kind != "trimmed" and block.text:
+                if block.kind == "dataset":
+                    dataset = as_text(block.text)
+                elif block.kind == "note" and last:
+                    last.notes.append(as_text(block.text))
+                yield "prose", "", as_text(block.text)
+            case Prose():
+                yield "prose", "", markdown_as_text(block.markdown)
+            case Facts():
+                last = None
+                yield from (("prose", all_text(name), all_text(value)) for name, value in block.rows)
+
+
+class _Book:
+    def __init__(self, workbook: Any, view: View, footer: str) -> None:
+        self._workbook, self._view, self._footer = workbook, view, footer
+        self._format = cache(self._new_format)
+        self._index, self._text = map(as_text, view.texts("workbook", ("index", "text")))
+
+    def index(self, blocks: list[Block], sheets: list[_Sheet]) -> None:
+        view, widths = self._view, (14, 40, 48, 8)
+        page = self._page(self._index, widths)
+        self._put(page, 0, 0, as_text(view.title), "title")
+        said = [(view.document.confidentiality, "strong")]
+        said += [(block.subtitle, "prose") for block in blocks if isinstance(block, Masthead)][:1]
+        for block in [block for block in blocks if isinstance(block, Callout)][:1]:
+            said += [(block.headline, "strong"), (block.body, "prose")]
+        row = 1
+        for text, look in said:
+            if text:
+                self._across(page, row, widths, as_text(text), look)
+                row += 1
+        for at, name in enumerate(view.texts("workbook", ("sheet", "section", "title", "rows"))):
+            self._put(page, row + 1, at, as_text(name), "head", right=at == 3)
+        for at, sheet in enumerate(sheets, row + 2):
+            self._link(page, at, sheet.name)
+            values: list[Value] = [sheet.section, sheet.title, Number(len(sheet.table.rows), 0)]
+            for column, value in enumerate(values, 1):
+                self._put(page, at, column, value, "words")
+        row += len(sheets) + 2
+        self._link(page, row, self._text)
+        self._across(page, row + 2, widths, as_text(view.words("workbook.about")), "prose")
+        self._put(page, row + 3, 0, self._footer, "muted")
+
+    def table(self, sheet: _Sheet) -> None:
+        head, rows, _ = grid(sheet.table, self._view.words)
+        columns = [[row[at] for row in rows] for at in range(len(head))]
+        numeric = [any(isinstance(value, Number) for value in column) for column in columns]
+        filtered = len(rows) >= _FILTERED_FROM
+        widths = [
+            max(10, ceil(len(name) / 3) + 3, *(len(word) + 3 for word in name.split()), *map(_width, column))
+            for name, column in zip(head, columns, strict=True)
+        ]
+        widths = [min(width, _WIDEST) for width in widths]
+        page = self._page(sheet.name, widths)
+        self._put(page, 0, 0, f"{sheet.name} · {sheet.title}", "title")
+        mark = self._view.document.confidentiality
+        self._put(page, 1, 0, " · ".join(filter(None, (mark, sheet.section))), "muted")
+        for at, name in enumerate(head):
+            self._put(page, _HEAD_ROW, at, name, "head", right=numeric[at])
+        for row, values in enumerate(rows, _HEAD_ROW + 1):
+            for at, value in enumerate(values):
+                self._put(page, row, at, value, "words", right=numeric[at])
+        end = _HEAD_ROW + len(rows)
+        for row, note in enumerate(sheet.notes, end + 2):
+            self._across(page, row, widths[:8], note, "prose")
+        self._link(page, end + 2 + len(sheet.notes), self._index)
+        page.freeze_panes(_HEAD_ROW + 1, 1)
+        page.repeat_rows(_HEAD_ROW)
+        if filtered:
+            page.autofilter(_HEAD_ROW, 0, end, len(head) - 1)
+
+    def text(self, lines: list[tuple[str, str, str]]) -> None:
+        page, row = self._page(self._text, (30, 110)), 0
+        for look, name, text in lines:
+            row += look in ("title", "heading") and row > 0
+            if look == "link":
+                self._link(page, row, name)
+            else:
+                self._put(page, row, 0, name, look)
+            if text:
+                self._put(page, row, 1, text, "prose" if look == "link" else look)
+            row += 1
+
+    def _page(self, name: str, widths: Iterable[int]) -> Any:
+        page, document = self._workbook.add_worksheet(name), self._view.document
+        for at, width in enumerate(widths):
+            page.set_column(at, at, width)
+        page.hide_gridlines(2)
+        page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})  # a class may be called 1
+        page.set_landscape()
+        page.set_paper(9 if document.paper == "A4" else 1)
+        page.fit_to_pages(1, 0)
+        page.set_header("&R" + as_text(document.confidentiality or "").replace("&", "&&"))
+        page.set_footer("&L" + as_text(self._footer).replace("&", "&&") + "&R&P / &N")
+        return page
+
+    def _across(self, page: Any, row: int, widths: Iterable[int], text: str, look: str) -> None:
+        """Excel does not fit the height of merged cells."""
+        widths = list(widths)
+        if widths[1:]:
+            page.merge_range(row, 0, row, len(widths) - 1, "", self._format(look))
+        page.set_row(row, 15 * ceil(len(text) / sum(widths)) + 3)
+        self._put(page, row, 0, text, look)
+
+    def _link(self, page: Any, row: int, sheet: str) -> None:
+        page.write_url(row, 0, f"internal:'{sheet}'!A1", self._format("link"), sheet)
+
+    def _put(self, page: Any, row: int, column: int, value: Value, look: str, right: bool = False) -> None:
+        if isinstance(value, Number):
+            page.write_number(row, column, value.value, self._format("figure", value[1:]))
+            return
+        # The quote keeps it text even when someone edits the cell.
+        style = self._format(look, None, right, value.startswith(("=", "+", "-", "@")))
+        if not value:
+            page.write_blank(row, column, None, style)
+        elif value.startswith("<r>"):  # XlsxWriter would take it for its own markup
+            page.write_rich_string(row, column, "<", "r", value[2:], style)
+        else:
+            page.write_string(row, column, value, style)
+
+    def _new_format(
+        self,
+        look: str,
+        shown: tuple[int | None, bool] | None = None,
+        right: bool = False,
+        quote: bool = False,
+    ) -> Any:
+        properties = _LOOKS[look] | {"quote_prefix": quote}
+        if look == "head":
+            properties["bg_color"] = tint(self._view.accent, 0.09)
+        if shown and shown[0] is not None:
+            properties["num_format"] = "#,##0" + ("." + "0" * shown[0]) * bool(shown[0]) + "%" * shown[1]
+        if right:
+            properties["align"] = "right"
+        elif look in ("head", "words"):
+            properties |= {"align": "left", "indent": 1}  # clear of the figures on its left
+        return self._workbook.add_format(properties)
+
+
+def _width(value: Value) -> int:
+    if isinstance(value, str):
+        return max(map(len, value.split("\n"))) + 3
+    return 13 if value.digits is None else len(f"{value.value:,.{value.digits}f}") + 2 + 2 * value.percent

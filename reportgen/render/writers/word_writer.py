@@ -1,0 +1,361 @@
+"""Blocks as a Word document that can be edited: styles for its looks, and fields for its numbers."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from reportgen.render.blocks import (
+    KIND_COLOURS,
+    Block,
+    Box,
+    Callout,
+    Caption,
+    Cell,
+    Chart,
+    Columns,
+    Content,
+    Contents,
+    Facts,
+    Heading,
+    Legend,
+    Masthead,
+    Matrix,
+    Pictogram,
+    Prose,
+    Slot,
+    Table,
+    Text,
+    lines,
+)
+from reportgen.render.manuscript import compose
+from reportgen.render.rich_text import Item, Span, as_text, paragraphs, spans
+from reportgen.render.svg import MUTED, WARNING, tint
+from reportgen.render.view import View
+from reportgen.render.writers import word_markup as w
+from reportgen.render.writers.word_package import PIXEL, Package
+
+_TEXT_STYLES = {"note": "Note", "trimmed": "Note", "dataset": "Note", "subhead": "Subhead"}
+_SECTION_NUMBERS, _BULLETS = 1, 2  # in word/numbering.xml
+_GUTTER, _PADDING = 400, 130
+_LETTER = 94  # the width of an average one
+_LONGEST_WORD = 22  # a longer one may be broken
+_MOST_KEPT_ROWS = 10
+
+
+def write(view: View) -> bytes:
+    manuscript, package = compose(view), Package(view)
+    layout, room = _Layout(view, package), package.text_width
+    body = layout.blocks(manuscript.page_one, room)
+    rest = layout.blocks([*manuscript.opening, *manuscript.sections], room)
+    paged = manuscript.opening or not manuscript.sections or manuscript.sections[0].kind != "page"
+    body += w.on_new_page(rest) if rest and paged else rest
+    page, of = (w.run(Span(f" {as_text(view.words(key))} ")) for key in ("page", "page_of"))
+    header = layout.runs(view.document.confidentiality or "", bold=True) or layout.runs(view.title)
+    footer = (
+        layout.runs(manuscript.footer) + w.TAB + page + w.field("PAGE", "1") + of + w.field("NUMPAGES", "1")
+    )
+    return package.finished(
+        body + w.GAP,
+        w.paragraph("Header", header, align="right"),
+        w.paragraph("Footer", footer, looks=w.right_tab(room)),
+    )
+
+
+class _Layout:
+    def __init__(self, view: View, package: Package) -> None:
+        self._view, self._package = view, package
+        self._in_summary = True
+        self._bookmarks: dict[str, int] = {}
+        self._marked: set[str] = set()
+        self._lists: dict[
+            int, tuple[int, int]
+        ] = {}  # by depth: the list, and the number that would go on with it
+
+    def blocks(self, blocks: Iterable[Block | Item], room: int) -> str:
+        return w.joined(self._block(block, room) for block in blocks)
+
+    def _block(self, block: Block | Item, room: int) -> str:
+        match block:
+            case Box(kind="page"):
+                return w.on_new_page(self.blocks(block.blocks, room))
+            case Box() | Slot():
+                return self.blocks(block.blocks, room)
+            case Columns():
+                return self._columns(block, room)
+            case Masthead():
+                return self._masthead(block)
+            case Callout():
+                return self._callout(block)
+            case Heading():
+                return self._heading(block)
+            case Text():
+                style, keep = _TEXT_STYLES.get(block.kind, "BodyText"), block.kind in ("lead-in", "dataset")
+                return block.text and w.paragraph(style, self.runs(block.text), keep=keep)
+            case Prose():
+                return self.blocks(paragraphs(block.markdown), room)
+            case Item():
+                return self._item(block, "ListParagraph")
+            case Facts():
+                return self._facts(block, room)
+            case Table():
+                return self._table(block, room)
+            case Matrix():
+                return self._matrix(block, room)
+            case Chart():
+                width = min(room, int(block.drawing.width * PIXEL * 1.05))
+                return (
+                    (self._caption(block.label, "Figure") or w.paragraph("Caption", self.runs(block.title)))
+                    + w.paragraph(
+                        "TableText", self._package.drawing(block.drawing, width, fill=True), keep=True
+                    )
+                    + w.paragraph("Note", self.runs(block.caption))
+                )
+            case Pictogram():
+                return self._pictogram(block, room)
+            case Legend():
+                entries = (self._line(entry, room) + w.run(Span("\u2003")) for entry in block.entries)
+                return w.paragraph("Note", "".join(entries) + self.runs(block.note))
+            case Contents():
+                return self._contents(block)
+
+    def runs(self, text: str, *, bold: bool = False, colour: str = "", style: str = "") -> str:
+        def run(span: Span) -> str:
+            if not span.address:
+                return w.run(span._replace(bold=span.bold or bold), colour, style)
+            address = self._package.address(span.address)
+            return f'<w:hyperlink r:id="{address}">{w.run(span, style="Hyperlink")}</w:hyperlink>'
+
+        return "".join(map(run, spans(text)))
+
+    def _masthead(self, block: Masthead) -> str:
+        self._in_summary = True
+        logo = block.logo and w.paragraph(
+            "TableText", self._package.logo(block.logo, block.logo_name), align="right"
+        )
+        texts = {"Eyebrow": block.eyebrow, "Title": block.title, "Subtitle": block.subtitle}
+        return (logo or "") + "".join(w.paragraph(style, self.runs(text)) for style, text in texts.items())
+
+    def _callout(self, block: Callout) -> str:
+        colour = {"good": self._view.accent, "warning": WARNING}.get(block.tone, MUTED)
+        fill = tint(colour, 0.08)
+        # Borders in the colour of the ground are a paragraph's only padding.
+        sides = (("top", 4, fill), ("left", 24, colour), ("bottom", 4, fill), ("right", 4, fill))
+        borders = "".join(
+            f'<w:{side} w:val="single" w:sz="{size}" w:space="8" w:color="{ink[1:]}"/>'
+            for side, size, ink in sides
+        )
+        looks = f"<w:pBdr>{borders}</w:pBdr>{w.shading(fill)}"
+        texts = {"VerdictHeadline": block.headline, "Verdict": block.body}
+        parts = (w.paragraph(style, self.runs(text), looks=looks) for style, text in texts.items() if text)
+        return "".join(parts) + w.GAP
+
+    def _heading(self, block: Heading) -> str:
+        self._in_summary &= not block.number
+        text = self.runs(block.text)
+        if block.anchor and block.anchor not in self._marked:
+            self._marked.add(block.anchor)
+            name, number = self._bookmark(block.anchor), len(self._marked)
+            text = f'<w:bookmarkStart w:id="{number}" w:name="{name}"/>{text}<w:bookmarkEnd w:id="{number}"/>'
+        style = "Heading2" if block.level == 3 else "SummaryHeading" if self._in_summary else "Heading1"
+        return w.paragraph(style, text, looks=w.listed(_SECTION_NUMBERS) if block.number else "")
+
+    def _bookmark(self, anchor: str) -> str:
+        return f"_Ref{self._bookmarks.setdefault(anchor, 1000 + len(self._bookmarks))}"
+
+    def _linked(self, anchor: str, runs: str) -> str:
+        return f'<w:hyperlink w:anchor="{self._bookmark(anchor)}">{runs}</w:hyperlink>'
+
+    def _contents(self, block: Contents) -> str:
+        """Without pages, which only Word can count."""
+        self._in_summary = False
+        entries = [
+            self._linked(entry.link, w.TAB.join(map(self.runs, as_text(entry.text).split("\u2002"))))
+            for entry in block.entries
+        ]
+        entries[0] = w.field_mark("begin", r'TOC \o "1-1" \h \n') + entries[0]
+        entries[-1] += w.field_mark("end")
+        title = w.paragraph("TocHeading", self.runs(block.title))
+        return title + "".join(w.paragraph("Toc1", entry) for entry in entries)
+
+    def _item(self, item: Item, style: str) -> str:
+        number = _BULLETS
+        if item.number is not None:
+            number, due = self._lists.get(item.depth, (0, None))
+            if item.number != due:
+                self._package.list_starts.append(item.number)
+                number = _BULLETS + len(self._package.list_starts)
+            self._lists[item.depth] = number, item.number + 1
+        indent = f'<w:ind w:left="{320 * (item.depth + 1)}" w:hanging="320"/>'
+        return w.paragraph(style, self.runs(item.text), looks=w.listed(number, item.depth) + indent)
+
+    def _caption(self, caption: Caption | None, series: str = "Table") -> str:
+        if not caption or (caption.repeats and not caption.label):
+            return ""
+        label = self._with_field(caption.label, rf"SEQ {series} \* ARABIC")
+        title = "" if caption.repeats else w.run(Span("\u2002" * bool(label))) + self.runs(caption.title)
+        return w.paragraph("Caption", label + title)
+
+    def _with_field(self, label: str, instruction: str, style: str = "") -> str:
+        return "".join(
+            w.field(instruction, part, style) if part.isdigit() else self.runs(part, style=style)
+            for part in re.split(r"(\d+)", as_text(label))
+        )
+
+    def _columns(self, block: Columns, room: int) -> str:
+        if block.kind == "full" or len(block.columns) != 2:
+            return w.joined(self.blocks(column, room) for column in block.columns)
+        left = int((room - _GUTTER) * (0.43 if block.kind == "narrow" else 0.5))
+        widths = (left, _GUTTER, room - _GUTTER - left)
+        columns = (block.columns[0], (), block.columns[1])
+        cells = (w.cell(self.blocks(one, width), width) for one, width in zip(columns, widths, strict=True))
+        return w.table([w.row(cells)], widths)
+
+    def _pictogram(self, block: Pictogram, room: int) -> str:
+        title = w.paragraph("TableText", self._line(block.title, room))
+        drawn = [(one, one.drawing) for one in block.classes if one.drawing]
+        if not block.marks:
+            return title + "".join(
+                w.paragraph(
+                    "TableSmall", self.runs(one.text) + w.TAB + self.runs(one.aside), looks=w.right_tab(room)
+                )
+                + w.paragraph("TableText", self._package.drawing(drawing, room, fill=True))
+                for one, drawing in drawn
+            )
+        least = [int(drawing.width * PIXEL) + _PADDING for _, drawing in drawn]
+        most = [
+            max(width, len(as_text(one.text)) * _LETTER) for width, (one, _) in zip(least, drawn, strict=True)
+        ]
+        widths = w.shared_out(least, most, room)
+        labels = (w.paragraph("TableSmall", self.runs(one.text)) for one, _ in drawn)
+        marks = (
+            w.paragraph("TableText", self._package.drawing(drawing, width))
+            for (_, drawing), width in zip(drawn, widths, strict=True)
+        )
+        return title + w.table([w.row(map(w.cell, part, widths)) for part in (labels, marks)], widths)
+
+    def _facts(self, block: Facts, room: int) -> str:
+        widths, plain = (room // 4, room - room // 4), block.kind.split() in (["facts"], ["facts", "prose"])
+        rows = []
+        for name, value in block.rows:
+            name = [one._replace(kind=one.kind or "muted" * plain, strong=not plain) for one in lines(name)]
+            cells = (
+                w.cell(self._content(one, width), width)
+                for one, width in zip((name, value), widths, strict=True)
+            )
+            rows.append(w.row(cells, whole=not lines(value)[0].markdown))
+        return w.table(rows, widths, "ReportTable")
+
+    def _table(self, block: Table, room: int) -> str:
+        widths = _widths(block, room)
+        aligns = [
+            "center" if lines(head)[0].kind == "plot" else "" if at < block.words else "right"
+            for at, head in enumerate(block.head)
+        ]
+
+        def row(contents: Sequence[Content], number: int) -> str:
+            keep = number < len(block.rows) and (len(block.rows) <= _MOST_KEPT_ROWS or number < 2)
+            cells = []
+            for at, content in zip(block.starts(contents), contents, strict=True):
+                own = lines(content)
+                if number == 1 and "model-first" in block.kind:
+                    own = [one._replace(strong=True) for one in own]
+                span = own[0].span if own else 1
+                width, style = sum(widths[at : at + span]), "TableText" if number else "TableHead"
+                level = "center" if aligns[at] == "center" and number else "top" if number else "bottom"
+                cells.append(
+                    w.cell(self._content(own, width, style, aligns[at], keep), width, span=span, level=level)
+                )
+            return w.row(cells, head=not number, height=700 * (number > 0 and "signoff" in block.kind))
+
+        rows = (row(contents, number) for number, contents in enumerate((block.head, *block.rows)))
+        title = as_text(block.caption.title) if block.caption else ""
+        return self._caption(block.caption) + w.table(rows, widths, "ReportTable", title, head=True)
+
+    def _matrix(self, block: Matrix, room: int) -> str:
+        names: list[Content] = [block.axes[0] if block.axes else "", *(name for name, _ in block.rows)]
+        first = min(room // 4, max(_extent(name)[1] for name in names))
+        each = min((room - first) // len(block.head), 1700)
+        style = "TableSmall" if "dense" in block.kind else "TableText"
+
+        def row(name: Content, cells: Sequence[Cell], style: str, keep: bool = True) -> str:
+            named = w.cell(self._content(name, first, "TableHead", "", keep), first, level="center")
+            others = (
+                w.cell(self._content(one, each, style, "center", keep), each, fill=one.fill, level="center")
+                for one in cells
+            )
+            return w.row([named, *others], head=style == "TableHead")
+
+        rows = [row(names[0], block.head, "TableHead")]
+        if block.axes:
+            axis = self._content(block.axes[1], room, "TableHead", "center", True)
+            spanning = w.cell(axis, each * len(block.head), span=len(block.head))
+            rows.insert(0, w.row([w.cell("", first), spanning], head=True))
+        for at, (name, cells) in enumerate(block.rows, 1):
+            marked = [one._replace(strong=one.kind == "right" or bool(one.under)) for one in cells]
+            rows.append(row(name, marked, style, at < len(block.rows)))
+        widths, title = (
+            [first, *[each] * len(block.head)],
+            as_text(block.caption.title) if block.caption else "",
+        )
+        return self._caption(block.caption) + w.table(rows, widths, "ReportMatrix", title, head=True)
+
+    def _content(
+        self, content: Content, room: int, style: str = "TableText", align: str = "", keep: bool = False
+    ) -> str:
+        parts = []
+        for cell in lines(content):
+            if not cell.markdown:
+                parts.append(w.paragraph(style, self._line(cell, room - _PADDING), keep=keep, align=align))
+            for part in paragraphs(cell.markdown) if cell.markdown else ():
+                if isinstance(part, Text):
+                    parts.append(w.paragraph(style, self.runs(part.text, bold=part.kind == "subhead")))
+                else:
+                    parts.append(
+                        self._item(part, style)
+                        if isinstance(part, Item)
+                        else self._table(part, room - _PADDING)
+                    )
+            if cell.under:
+                parts.append(w.paragraph("TableSmall", self.runs(cell.under), keep=keep, align=align))
+        return w.joined(parts)
+
+    def _line(self, cell: Cell, room: int) -> str:
+        whole = bool(cell.link and not cell.see)
+        text = self.runs(
+            cell.text, bold=cell.strong, colour=KIND_COLOURS.get(cell.kind, ""), style="Hyperlink" * whole
+        )
+        parts = [
+            self._package.drawing(cell.drawing, room) if cell.drawing else "",
+            self._linked(cell.link, text) if whole else text,
+            self.runs(cell.aside, colour=MUTED),
+        ]
+        if cell.see:
+            number = self._with_field(cell.see, rf"REF {self._bookmark(cell.link)} \r \h", "Hyperlink")
+            parts.append(self._linked(cell.link, number))
+        return w.run(Span(" ")).join(filter(None, parts))
+
+
+def _widths(table: Table, room: int) -> list[int]:
+    least, most = [_PADDING] * len(table.head), [_PADDING] * len(table.head)
+    for row in (table.head, *table.rows):
+        for at, content in zip(table.starts(row), row, strict=True):
+            if not isinstance(content, Cell) or content.span == 1:
+                narrow, wide = _extent(content)
+                unbroken = at >= table.words and row is not table.head and wide < _LONGEST_WORD * _LETTER
+                least[at], most[at] = max(least[at], wide if unbroken else narrow), max(most[at], wide)
+    return w.shared_out(least, [room] * len(most) if "signoff" in table.kind else most, room)
+
+
+def _extent(content: Content) -> tuple[int, int]:
+    """Its width if broken wherever it can be, and if not broken."""
+    narrow = wide = 0.0
+    for cell in lines(content):
+        line = " ".join(as_text(text) for text in (cell.text, cell.aside, cell.see, cell.markdown) if text)
+        for text, letter in ((line, _LETTER), (as_text(cell.under), _LETTER * 0.88)):
+            narrow = max(narrow, min(_LONGEST_WORD, max(map(len, text.split(" ")))) * letter)
+            wide = max(wide, min(len(text), 90) * letter)
+        if cell.drawing:
+            narrow, wide = (
+                max(narrow, cell.drawing.width * PIXEL * 0.7),
+                max(wide, cell.drawing.width * PIXEL),
+            )
+    return int(narrow) + _PADDING, int(wide) + _PADDING

@@ -59,7 +59,9 @@ class Citations:
                 self._heading = self._last_said = block.text
                 self._last_title = ""
                 return block
-            case Text(kind="dataset"):
+            case Text() if (
+                block.kind != "note"
+            ):  # a sentence of introduction does not part a table from its heading
                 return block
             case Facts():
                 block = block._replace(rows=[(linked(name), linked(value)) for name, value in block.rows])

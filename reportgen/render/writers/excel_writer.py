@@ -6,6 +6,7 @@ from datetime import UTC
 from functools import cache
 from io import BytesIO
 from math import ceil
+from textwrap import wrap
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -36,7 +37,7 @@ _LOOKS: dict[str, dict[str, object]] = {
     "muted": {"font_color": MUTED},
     "strong": {"bold": True, "text_wrap": True, "valign": "top"},
     "prose": {"text_wrap": True, "valign": "top"},
-    "head": {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1, "bottom_color": INK},
+    "head": {"bold": True, "text_wrap": True, "valign": "bottom", "bottom": 1, "bottom_color": INK},
     "words": {"text_wrap": True, **_RULED},
     "figure": {"align": "right", **_RULED},
     "link": {"font_color": "#1b5e8c", "underline": 1, "valign": "top"},
@@ -126,6 +127,7 @@ class _Book:
     def index(self, blocks: list[Block], sheets: list[_Sheet]) -> None:
         view, widths = self._view, (14, 40, 48, 8)
         page = self._page(self._index, widths)
+        page.set_portrait()
         self._put(page, 0, 0, as_text(view.title), "title")
         said = [(view.document.confidentiality, "strong")]
         said += [(block.subtitle, "prose") for block in blocks if isinstance(block, Masthead)][:1]
@@ -154,7 +156,12 @@ class _Book:
         numeric = [any(isinstance(value, Number) for value in column) for column in columns]
         filtered = len(rows) >= _FILTERED_FROM
         widths = [
-            max(10, ceil(len(name) / 3) + 3, *(len(word) + 3 for word in name.split()), *map(_width, column))
+            max(
+                10,
+                ceil(len(name) / 3) + 3,
+                *(len(word) + 3 for word in name.split(" ")),
+                *map(_width, column),
+            )
             for name, column in zip(head, columns, strict=True)
         ]
         widths = [min(width, _WIDEST) for width in widths]
@@ -162,6 +169,8 @@ class _Book:
         self._put(page, 0, 0, f"{sheet.name} · {sheet.title}", "title")
         mark = self._view.document.confidentiality
         self._put(page, 1, 0, " · ".join(filter(None, (mark, sheet.section))), "muted")
+        depth = max(len(wrap(name, width - 2)) for name, width in zip(head, widths, strict=True))
+        page.set_row(_HEAD_ROW, 15 * depth + 4)
         for at, name in enumerate(head):
             self._put(page, _HEAD_ROW, at, name, "head", right=numeric[at])
         for row, values in enumerate(rows, _HEAD_ROW + 1):

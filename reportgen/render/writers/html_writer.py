@@ -12,7 +12,7 @@ from markupsafe import Markup
 from reportgen.render.blocks import Block, Cell, Content, Matrix, Slot, Table, Text
 from reportgen.render.codes import markup_with_codes
 from reportgen.render.environment import filled_page, packaged, render_users_block
-from reportgen.render.grid import grid
+from reportgen.render.grid import all_text, grid
 from reportgen.render.manuscript import Manuscript, compose
 from reportgen.render.rich_text import as_text
 from reportgen.render.svg import Drawing
@@ -21,6 +21,7 @@ from reportgen.resources import TEMPLATES
 
 FIRST_ROWS = 50  # of a table, which the script shows until more are asked for
 MOST_PLOTTED_ROWS = 200  # in a longer table, plots would be most of the file
+_WORDY = 70  # characters, from which a row's name takes a line of its own on a phone
 _UNSAFE_IN_ATTRIBUTE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&'"}
 
 
@@ -89,7 +90,10 @@ class _Layout:
             return Markup()
         if self.screen and isinstance(block, Table):
             block = _in_full(block)
-            block = block._replace(kind=block.kind + " long" * (len(block.rows) > FIRST_ROWS))
+            wordy = block.words == 1 and any(len(all_text(row[0])) > _WORDY for row in block.rows)
+            block = block._replace(
+                kind=block.kind + " long" * (len(block.rows) > FIRST_ROWS) + " wordy" * wordy
+            )
         if not isinstance(block, Slot):
             macros = packaged().get_template("blocks.html").module
             return Markup(getattr(macros, type(block).__name__.lower())(block, self))

@@ -1,33 +1,133 @@
 """Other models on the same cases."""
 
 from collections.abc import Iterator
+from math import comb
 
-from reportgen.render.blocks import (
-    Block,
-    Heading,
-    Text,
-)
+from markupsafe import Markup
+
+from reportgen.metrics import METRICS
+from reportgen.render.blocks import Block, Cell, Content, Heading, Table, Text
+from reportgen.render.sections.metric_tables import spoken
 from reportgen.render.sections.remarks import accuracy_against
 from reportgen.render.sections.side_by_side import changes_table, side_by_side
+from reportgen.render.svg import scale_around, strip
 from reportgen.render.view import View
 from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.leaderboard import Leaderboard, Standing
+from reportgen.report.record import Metric
+
+_STRIP_WIDTH = 120
 
 
 def blocks(view: View) -> Iterator[Block]:
-    words = view.words
     for name, dataset in view.detailed(lambda dataset: dataset.challengers):
         yield from view.dataset_line(name)
-        # The padding keeps the model's own row apart from a challenger of the same name.
-        yield from side_by_side(view, "model", {words("picture.model") + " ": dataset, **dataset.challengers})
-        for rival, challenger in dataset.challengers.items():
-            paired = challenger.comparison
-            said = [
-                words("challengers.paired", model=paired.only_model_right, rival=paired.only_challenger_right)
-                if view.report.cut_off and not dataset.weighted
-                else None,
-                accuracy_against(view, name, rival),
-                None if paired.p_auc is None else words("challengers.auc", p=paired.p_auc),
+        if board := dataset.leaderboard:
+            yield Text(who_leads(view, dataset, board))
+            yield from _ranking(view, dataset, board)
+            yield from _against_the_model(view, dataset, board)
+        else:
+            yield from _one_by_one(view, name, dataset)
+
+
+def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block]:
+    words = view.words
+    # The padding keeps the model's own row apart from a challenger of the same name.
+    yield from side_by_side(view, "model", {words("picture.model") + " ": dataset, **dataset.challengers})
+    for rival, challenger in dataset.challengers.items():
+        paired = challenger.comparison
+        said = [
+            words("challengers.paired", model=paired.only_model_right, rival=paired.only_challenger_right)
+            if view.report.cut_off and not dataset.weighted
+            else None,
+            accuracy_against(view, name, rival),
+            None if paired.p_auc is None else words("challengers.auc", p=paired.p_auc),
+        ]
+        yield from (Heading(words("challengers.against", rival=rival)), Text(sentences(said)))
+        sides = (words("columns.model"), dataset.metrics), (rival, challenger.metrics)
+        yield changes_table(view, paired.differences, *sides, paired=paired)
+
+
+def who_leads(view: View, dataset: DatasetResult, board: Leaderboard) -> Markup:
+    words, (first, *others) = view.words, board.standings
+    if first.rank is None:
+        return words("leaderboard.undefined", metric=board.metric)
+
+    def called(one: Standing) -> Markup:
+        return words("leaderboard.own") if one.challenger is None else words.styled(one.challenger, "q")
+
+    value = view.display.metric(board.metric, _figure(dataset, board, first)).value
+    said = [
+        words(
+            "leaderboard.leads", metric=board.metric, best=called(first), models=1 + len(others), value=value
+        )
+    ]
+    if close := [called(one) for one in others if one.rank and not one.behind]:
+        said.append(words("leaderboard.close", others=close))
+    elif all(one.behind for one in others):
+        said.append(words("leaderboard.alone"))
+    return sentences(said)
+
+
+def _figure(dataset: DatasetResult, board: Leaderboard, one: Standing) -> Metric:
+    return (dataset if one.challenger is None else dataset.challengers[one.challenger]).metrics[board.metric]
+
+
+def _ranking(view: View, dataset: DatasetResult, board: Leaderboard) -> Iterator[Block]:
+    words, display, name = view.words, view.display, board.metric
+    figures = [_figure(dataset, board, one) for one in board.standings]
+    title, best = words(f"metrics.{name}.name"), figures[0].value
+    scale = scale_around(point for figure in figures for point in (figure.low, figure.value, figure.high))
+    rows: list[list[Content]] = []
+    for one, figure in zip(board.standings, figures, strict=True):
+        outcome = "behind" if one.behind else "tied" if one.gap else "first" if one.rank else "unranked"
+        shown, contends = display.metric(name, figure), outcome in ("first", "tied")
+        label = words("picture.model") if one.challenger is None else words.styled(one.challenger, "")
+        rows.append(
+            [
+                Cell(label, strong=contends),
+                Cell(words(f"leaderboard.{outcome}"), kind="" if contends else "muted"),
+                display.count(one.rank) if one.rank else "",
+                shown.stacked(),
+                Cell(drawing=strip(view.accent, figure, best, spoken(title, shown), scale, _STRIP_WIDTH)),
+                display.difference(name, one.gap).stacked() if one.gap else "",
             ]
-            yield from (Heading(words("challengers.against", rival=rival)), Text(sentences(said)))
-            sides = (words("columns.model"), dataset.metrics), (rival, challenger.metrics)
-            yield changes_table(view, paired.differences, *sides, paired=paired)
+        )
+    span = words("span", low=display.bound(name, scale.low), high=display.bound(name, scale.high))
+    plot = Cell(words("groups.scale"), under=span, kind="plot")
+    head: list[str | Cell] = [*view.texts("columns", ("model", "result")), words("leaderboard.rank"), title]
+    yield Table([*head, plot, words("leaderboard.gap")], rows, words=2, title=words("leaderboard.title"))
+    yield Text(words("leaderboard.note", pairs=comb(len(rows), 2)), "note")
+
+
+def _against_the_model(view: View, dataset: DatasetResult, board: Leaderboard) -> Iterator[Block]:
+    words, display = view.words, view.display
+    compared = {name for rival in dataset.challengers.values() for name in rival.comparison.differences}
+    names = [name for name in METRICS if name in compared and view.shows(name)]
+    counted = view.report.cut_off and not dataset.weighted
+    own = [display.metric(name, dataset.metrics[name]).cell() for name in names]
+    rows: list[list[Content]] = [[words("picture.model"), *own, *[""] * counted]]
+    for label in (one.challenger for one in board.standings if one.challenger is not None):
+        rival = dataset.challengers[label]
+        paired = rival.comparison
+        row: list[Content] = [words.styled(label, "")]
+        for name in names:
+            if change := paired.differences.get(name):
+                value, low, high = (
+                    None if each is None else 0 - each for each in (change.value, change.high, change.low)
+                )
+                gain = display.difference(name, Metric(value, low, high))
+                row.append(
+                    display.metric(name, rival.metrics[name]).cell()._replace(under=gain.with_interval)
+                )
+            else:
+                row.append("")
+        if counted:
+            alone = display.fraction(paired.only_challenger_right, paired.only_model_right)
+            row.append(Cell(str(alone), under=words("leaderboard.p", p=paired.p_accuracy)))
+        rows.append(row)
+    head: list[str | Cell] = [words("columns.model"), *view.metric_names(names)]
+    head += [Cell(words("leaderboard.only"), under=words("leaderboard.only_pair"))] * counted
+    yield from (Heading(words("leaderboard.against")), Table(head, rows))
+    yield Text(words("leaderboard.against_note"), "note")

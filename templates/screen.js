@@ -185,7 +185,7 @@ function followReader(outline) {
     for (const link of links) link.ariaCurrent = link == (passed ?? links[0]) ? "location" : null;
   };
   addEventListener("scroll", mark, { passive: true });
-  outline.onclick = () => outline.togglePopover(false);
+  outline.onclick = () => { outline.togglePopover(false); };
   mark();
 }
 

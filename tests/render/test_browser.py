@@ -1,13 +1,20 @@
 """The HTML report and the mail body in a real Chromium."""
 
+import csv
+import re
 import shutil
+from io import BytesIO
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
+from support.blocks import Given, drawing, groups
 from support.gallery import GALLERY
-from support.pages import render_html
 
+from reportgen.render.blocks import Chart, Table, Text
 from reportgen.render.mail import render_mail
+from reportgen.render.view import View
+from reportgen.render.writers import html_writer
 
 pytestmark = pytest.mark.server
 
@@ -45,7 +52,7 @@ def measured(browser, html, width, folder):
     page.close()
     assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()]
     assert complaints == []
-    assert (found["overflow"], found["scripts"]) == (0, 0)
+    assert found["overflow"] == 0
     assert found["smallest"] >= 12
     return found
 
@@ -55,14 +62,147 @@ def measured(browser, html, width, folder):
     ("name", "language"), [("no_better", "en"), ("crowded", "fr"), ("twenty", "en"), ("long_many", "en")]
 )
 def test_the_report_fits_the_window_and_needs_nothing_else(browser, tmp_path, name, language, width):
-    html = render_html(GALLERY[name](language=language))
+    html = html_writer.write(View(GALLERY[name](language=language))).decode()
     found = measured(browser, html, width, tmp_path)
     assert len(html.encode()) < 300_000
-    assert found["fonts"] == 2
+    assert (found["fonts"], found["scripts"]) == (2, 1)
     assert found["scrolling"] == 0
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
 def test_the_mail_body_fits_a_phone(browser, tmp_path, language):
     found = measured(browser, render_mail(GALLERY["crowded"](language=language)).html, 360, tmp_path)
-    assert found["fonts"] == 0
+    assert (found["fonts"], found["scripts"]) == (0, 0)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a view's page, and fails the test if its script or its policy complains."""
+    contexts, complaints = [], []
+
+    def opened(view, width=1280, **options):
+        (tmp_path / "page.html").write_bytes(html_writer.write(view))
+        contexts.append(
+            browser.new_context(viewport={"width": width, "height": 800}, offline=True, **options)
+        )
+        contexts[-1].grant_permissions(["clipboard-read"])
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error))
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert complaints == []
+
+
+def names_shown(page):
+    return page.locator("section tbody tr:visible > :first-child").all_inner_texts()
+
+
+def pasted(page):
+    return [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()]
+
+
+@pytest.mark.parametrize("script", [True, False])
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_contents_are_within_reach_from_the_foot_of_the_page(show, width, script):
+    page = show(View(GALLERY["no_better"]()), width, java_script_enabled=script)
+    page.get_by_role("contentinfo").scroll_into_view_if_needed()
+    if width == 390:
+        page.get_by_role("button", name="Contents").click()
+    link = page.get_by_role("navigation", name="Contents").get_by_role("link", name="The data")
+    expect(link).to_be_in_viewport()
+    link.click()
+    expect(page.get_by_role("main").get_by_role("heading", name="The data")).to_be_in_viewport()
+
+
+def test_a_column_sorts_by_its_numbers_up_then_down_then_as_printed(show):
+    page = show(Given("fr", data=lambda view: groups(view, 12)))
+    printed = [f"group {at}" for at in range(12)]
+    table = page.get_by_role("table", name="By group")
+    for due in (printed[::-1], printed, printed):
+        table.get_by_role("button", name="Cases").press("Enter")
+        assert names_shown(page) == due
+    for due in (printed, printed[::-1]):  # 7,1 % comes before 14,3 %
+        table.get_by_role("button", name="Recall").click()
+        assert names_shown(page) == due
+    expect(table.get_by_role("columnheader", name="Recall")).to_have_attribute("aria-sort", "descending")
+
+
+@pytest.mark.parametrize(("language", "separator", "sign"), [("en", ",", "."), ("fr", ";", ",")])
+def test_the_csv_has_every_row_unrounded_and_no_formula(show, language, separator, sign):
+    names = ("=1+1", "@a", "-b", "+c", 'say "a", b; c', "it's </script>")
+    page = show(Given(language, data=lambda view: groups(view, 70, shown=3, names=names)))
+    with page.expect_download() as download:
+        page.locator("section").get_by_role("button", name="CSV").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        head, *rows = csv.reader(file, delimiter=separator)
+    assert (len(head), len(rows)) == (8, 70)
+    assert [row[0] for row in rows[:6]] == ["'=1+1", "'@a", "'-b", "'+c", *names[4:]]
+    assert rows[0][1:6] == ["18074", "834", "1", "72", repr(1 / 72).replace(".", sign)]
+
+
+def test_a_table_pastes_as_one_number_a_cell(show):
+    page = show(Given(data=lambda view: [*groups(view), Text("After it.")]))
+    first = ["group 0", "18074", "834", "1", "5", "20.0%", "10.0%", "60.0%"]
+    page.locator("section").get_by_role("button", name="Copy").click()
+    assert (len(pasted(page)), pasted(page)[1]) == (4, first)
+    page.evaluate("getSelection().selectAllChildren(document.querySelector('section tbody tr'))")
+    page.keyboard.press("Control+c")
+    assert pasted(page)[1:] == [first]
+    page.keyboard.press("Control+a")
+    page.keyboard.press("Control+c")
+    assert first in pasted(page) and ["After it."] in pasted(page)
+    html = page.evaluate(
+        "navigator.clipboard.read().then(async ([item]) => (await item.getType('text/html')).text())"
+    )
+    assert re.search("<td[^>]*>18074</td><td[^>]*>834</td>", html)
+
+
+def test_any_of_thousands_of_groups_can_be_found(show):
+    view = Given(data=lambda view: groups(view, 2000, shown=16))
+    page = show(view)
+    assert len(names_shown(page)) == 50
+    expect(page.get_by_text("50 of 2,000 rows")).to_be_visible()
+    expect(page.get_by_text("Some are left out.")).to_have_count(0)
+    page.locator("section").get_by_role("button", name="Cases").click()
+    assert names_shown(page)[0] == "group 1999"
+    page.get_by_role("searchbox").fill("GROUP 1234")
+    assert names_shown(page) == ["group 1234"]
+    page.get_by_role("searchbox").fill("")
+    page.get_by_role("button", name="Show all").click()
+    assert len(names_shown(page)) == 2000
+    assert len(names_shown(show(view, java_script_enabled=False))) == 2000
+
+
+def test_a_chart_gives_its_values_to_the_pointer_and_the_keyboard(show):
+    page = show(Given(data=[Chart("A chart", "", drawing())]))
+    chart, readout = page.locator("section figure svg"), page.locator("section figure").get_by_role("status")
+    chart.hover()
+    expect(readout).to_have_text("<b>second</b>")
+    for key, due in (
+        ("End", "third: 99%"),
+        ("Home", "first: 12.5%"),
+        ("ArrowRight", "<b>second</b>"),
+        ("Escape", ""),
+    ):
+        chart.press(key)
+        expect(readout).to_have_text(due)
+
+
+def test_row_names_stay_in_view_on_a_phone(show):
+    page = show(Given(data=[Table(["Name", *"abcdefghij"], [["north", *["1,234,567"] * 10]])]), 390)
+    page.locator("section td").last.scroll_into_view_if_needed()
+    assert page.locator("section .scroll").evaluate("box => box.scrollLeft") > 200
+    expect(page.get_by_role("rowheader", name="north")).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_each_page_that_a_browser_prints_has_the_mark(show):
+    page = show(View(GALLERY["no_better"](document={"confidentiality": "Board only"})))
+    texts = [each.extract_text() for each in PdfReader(BytesIO(page.pdf())).pages]
+    assert len(texts) > 2
+    assert all("Board only" in " ".join(text.split()) and "CSV" not in text for text in texts)

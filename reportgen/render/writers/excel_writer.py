@@ -206,7 +206,8 @@ class _Book:
         page.set_landscape()
         page.set_paper(9 if document.paper == "A4" else 1)
         page.fit_to_pages(1, 0)
-        page.set_header("&R" + as_text(document.confidentiality or "").replace("&", "&&"))
+        if document.confidentiality:
+            page.set_header("&R" + as_text(document.confidentiality).replace("&", "&&"))
         page.set_footer("&L" + as_text(self._footer).replace("&", "&&") + "&R&P / &N")
         return page
 

@@ -95,7 +95,7 @@ class _Layout:
             case Item():
                 return self._item(block, "ListParagraph")
             case Facts():
-                return self._facts(block, room)
+                return self._facts(block, room) if block.rows else ""
             case Table():
                 return self._table(block, room)
             case Matrix():
@@ -241,7 +241,7 @@ class _Layout:
                 w.cell(self._content(one, width), width)
                 for one, width in zip((name, value), widths, strict=True)
             )
-            rows.append(w.row(cells, whole=not lines(value)[0].markdown))
+            rows.append(w.row(cells, whole=not any(one.markdown for one in lines(value))))
         return w.table(rows, widths, "ReportTable")
 
     def _table(self, block: Table, room: int) -> str:

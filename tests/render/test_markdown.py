@@ -1,0 +1,60 @@
+"""The Markdown summary, as a CommonMark parser with GitHub's tables reads it."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from msgspec.structs import replace
+from support.gallery import GALLERY, counted
+
+from reportgen.render.view import View
+from reportgen.render.words import plain
+from reportgen.render.writers.markdown_writer import write
+
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+REPORT = counted(1, 1, 8, 90)
+
+
+def rendered(report):
+    return PARSER.render(write(View(report)).decode())
+
+
+def tags(html):
+    return re.findall(r"<(\w+)", html)
+
+
+def test_it_is_page_one_without_its_drawings():
+    html = rendered(GALLERY["no_better"](title="Tumours", document={"confidentiality": "Internal"}))
+    assert html.startswith("<h1>Tumours</h1>")
+    assert "<strong>8 of the 9 “malignant” cases</strong>" in html
+    assert re.search(r"Accuracy.*?91\s/\s100.*?91\.0%.*?83\.8–95\.2.*?91\.0%", html, re.S)
+    assert "Not met" in html and "Internal" in html
+    assert not re.search(r"</h2>\s*<h2>|Glossary|§", html)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["a|b", "*a*", "_a_ ", "[a](b)", "<img src=x>", "`a`", "~~a~~", "a\\", "&amp;", "# a", "![a](b)", "a\nb"],
+)
+def test_a_class_name_adds_no_markup(name):
+    html = rendered(counted(1, 1, 8, 90, ("benign", name)))
+    assert tags(html) == tags(rendered(REPORT))
+    assert f"“{' '.join(name.split())}" in plain(html)
+
+
+@pytest.mark.slow
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text("\\`*_[]()<>|~&$#{}!-+=.:1a ", min_size=1, max_size=8).filter(str.strip))
+def test_any_text_that_opens_a_line_reads_back_as_typed(text):
+    html = rendered(replace(REPORT, document=replace(REPORT.document, title=text, confidentiality=text)))
+    assert tags(html) == tags(rendered(REPORT))
+    lines = plain(html).replace("\u2060", "").splitlines()
+    assert lines[0] == text.strip()
+    assert lines[-1].startswith(text.strip())
+
+
+def test_a_name_mentions_nobody_and_links_nowhere_on_github():
+    text = write(View(counted(1, 1, 8, 90, ("@team", "#12"), title="https://example.org www.example.org")))
+    assert not re.search(r"@\w|#\d|https://|www\.", text.decode())

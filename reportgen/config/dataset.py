@@ -30,6 +30,7 @@ class ColumnRef(Keys):
 
     column: Text | None = None
     position: int | None = Field(None, ge=1, description="Counted from 1.")
+    from_: Literal["path", "join"] | None = Field(None, alias="from", description="Which of two files.")
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -38,7 +39,13 @@ class ColumnRef(Keys):
         return self
 
     def __str__(self) -> str:
-        return self.column or f"column {self.position}"
+        name = self.column or f"column {self.position}"
+        return f"{name} ({self.from_})" if self.from_ else name
+
+    @property
+    def place(self) -> tuple[str | int | None, ...]:
+        """Equal for references that name a column in the same way, whatever else they say."""
+        return self.column, self.position, self.from_
 
 
 class LabelRef(ColumnRef):
@@ -71,7 +78,7 @@ def _named(value: Any) -> Any:
     return {"column": value} if isinstance(value, str) else value
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -112,7 +119,7 @@ ScoredColumn = Annotated[ScoreRef, BeforeValidator(_named, str | ScoreRef)]
 SliceColumn = Annotated[SliceRef, BeforeValidator(_named, str | SliceRef)]
 KeyColumn = Annotated[KeyRef, BeforeValidator(_named, str | KeyRef)]
 Slice = Annotated[
-    tuple[SliceColumn, ...], Field(min_length=1), BeforeValidator(_listed, SliceColumn | list[SliceColumn])
+    tuple[SliceColumn, ...], Field(min_length=1), BeforeValidator(listed, SliceColumn | list[SliceColumn])
 ]
 Count = Annotated[int, Field(ge=0, le=MAX_CASES)]
 CountOrRow = Annotated[
@@ -122,7 +129,7 @@ CountOrRow = Annotated[
 
 
 def _class_columns_form(value: Any) -> str:
-    by_class = isinstance(value, dict) and not (len(value) == 1 and set(value) < {"column", "position"})
+    by_class = isinstance(value, dict) and set(value) - {"from"} not in ({"column"}, {"position"})
     return "<by class>" if by_class else "<lists>"
 
 
@@ -142,15 +149,35 @@ class FileSource(Keys):
         None, description="Of a text file. Default: UTF-8."
     )
     sheet: Text | None = Field(None, description="Of a workbook.")
+    header: bool | None = Field(None, description="false: a text file or a sheet starts with its first row.")
 
 
 class Join(FileSource):
-    """A second file, matched row to row on a key."""
+    """A second file, matched row to row."""
 
     path: Text
     key: Annotated[
-        tuple[KeyColumn, ...], Field(min_length=1), BeforeValidator(_listed, KeyColumn | list[KeyColumn])
-    ]
+        tuple[KeyColumn, ...], Field(min_length=1), BeforeValidator(listed, KeyColumn | list[KeyColumn])
+    ] = ()
+    by: Literal["position"] | None = Field(None, description="In place of a key: first row with first row.")
+
+
+class SavedMatrix(FileSource):
+    """A confusion matrix in a file."""
+
+    path: Text
+    rows: Literal["actual", "predicted"] | None = Field(None, description="What its rows stand for.")
+
+
+def _counts_form(value: Any) -> str:
+    in_file = isinstance(value, dict) and isinstance(value.get("path"), str)
+    return "<file>" if in_file or isinstance(value, SavedMatrix) else "<given>"
+
+
+Counts = Annotated[
+    Annotated[dict[Text, CountOrRow], Tag("<given>")] | Annotated[SavedMatrix, Tag("<file>")],
+    Discriminator(_counts_form),
+]
 
 
 SCORE_KEYS = ("probability", "confidence", "score", "probabilities", "logits")
@@ -186,8 +213,8 @@ class Answers(Keys):
 
 class Dataset(Answers, FileSource):
     description: Text | None = Field(None, description="Markdown.")
-    counts: dict[Text, CountOrRow] | None = Field(
-        None, description="tp, fp, fn and tn; or actual: {predicted: count}."
+    counts: Counts | None = Field(
+        None, description="tp, fp, fn and tn; or actual: {predicted: count}; or path and rows."
     )
     database: Text | None = Field(None, description="A SQLAlchemy URL, usually ${VARIABLE}.")
     spark: Text | None = Field(None, description="A Spark master or Spark Connect URL.")
@@ -202,15 +229,15 @@ class Dataset(Answers, FileSource):
     )
     count: AnyColumn | None = Field(None, description="How many cases each row stands for.")
     weight: AnyColumn | None = Field(None, description="A sampling weight; with count, that of each case.")
-    no_answer: Annotated[tuple[Text, ...], BeforeValidator(_listed, str | list[str])] = Field(
+    no_answer: Annotated[tuple[Text, ...], BeforeValidator(listed, str | list[str])] = Field(
         (), description="Answers that are no class, such as equivocal; or any."
     )
     missing: Literal["refuse", "exclude"] = "refuse"
-    missing_values: Annotated[tuple[Text, ...], BeforeValidator(_listed, str | list[str])] = Field(
+    missing_values: Annotated[tuple[Text, ...], BeforeValidator(listed, str | list[str])] = Field(
         (), description="Labels, scores and dates that stand for an empty cell, such as NA or -999."
     )
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
-    slices: Annotated[tuple[Slice, ...], BeforeValidator(_listed, SliceColumn | list[Slice])] = ()
+    slices: Annotated[tuple[Slice, ...], BeforeValidator(listed, SliceColumn | list[Slice])] = ()
     grades: SliceColumn | None = Field(None, description="The column of rating grades.")
     challengers: dict[Text, Answers] = Field({}, description="Other models, on the same rows.")
 
@@ -236,9 +263,13 @@ def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterato
     if dataset.counts is not None:
         for key in sorted(given - {"counts", "description"}):
             yield Objection((*at, key), "needs rows, so it does not go with counts.")
-        yield from _counts(dataset.counts, (*at, "counts"), classes)
+        if isinstance(dataset.counts, SavedMatrix):
+            yield from _saved_matrix(dataset.counts, (*at, "counts"))
+        else:
+            yield from _counts(dataset.counts, (*at, "counts"), classes)
         return
     yield from _source(dataset, given, at)
+    yield from _join(dataset, at)
     if dataset.challengers and not dataset.has_truth:
         yield Objection((*at, "challengers"), "need actual, the column that holds the truth.", ("actual",))
     if dataset.grades and (len(classes) > 2 or not dataset.has_probabilities):
@@ -274,7 +305,7 @@ def _source(dataset: Dataset, given: set[str], at: KeyPath) -> Iterator[Objectio
         ways = ("table", "query") if dataset.database else ("path", "table", "query")
         if len(given & {"path", "table", "query"}) != 1 or not given & set(ways):
             yield Objection(at, f"needs exactly one of {', '.join(ways)}.", ways)
-        for key in sorted(given & {"sheet", "join"}):
+        for key in sorted(given & {"sheet", "header", "join"}):
             yield Objection((*at, key), "is for local files. On an engine, write a query.")
     else:
         for key in sorted(given & {"table", "query"}):
@@ -282,6 +313,28 @@ def _source(dataset: Dataset, given: set[str], at: KeyPath) -> Iterator[Objectio
     for place, source in ((at, dataset), ((*at, "join"), dataset.join)):
         if source and source.path and dataset.window is None and needs_window(source.path):
             yield Objection((*place, "path"), "uses {from} or {to}, which need a window.", ("window",))
+
+
+def _join(dataset: Dataset, at: KeyPath) -> Iterator[Objection]:
+    if (join := dataset.join) is None:
+        for key, ref in column_refs(dataset):
+            if ref.from_:
+                yield Objection((*at, key), "has from, which chooses between the files of a join.", ("join",))
+    elif bool(join.key) == bool(join.by):
+        text = "needs either key, the column of ids, or by: position if both files are in the same order."
+        yield Objection((*at, "join"), text, ("key", "by"))
+    elif any(ref.from_ for ref in join.key):
+        yield Objection((*at, "join", "key"), "is in both files, so it takes no from.")
+
+
+def _saved_matrix(matrix: SavedMatrix, at: KeyPath) -> Iterator[Objection]:
+    if matrix.rows is None:
+        text = (
+            "needs rows: actual (as in scikit-learn) or rows: predicted (as in caret). It is never guessed."
+        )
+        yield Objection(at, text, ("rows",))
+    if needs_window(matrix.path):
+        yield Objection((*at, "path"), "uses {from} or {to}, but counts have no window.")
 
 
 def _counts(counts: dict[str, int | dict[str, int]], at: KeyPath, classes: Classes) -> Iterator[Objection]:

@@ -17,6 +17,9 @@ _ANALYSIS = {
     "datasets",
     "costs",
     "prevalence",
+    "decision_thresholds",
+    "reference",
+    "rank_by",
     "requirements",
 }
 _FILE_LITERAL = re.compile(
@@ -47,7 +50,7 @@ def analysis_part(config: Config) -> dict[str, Any]:
             dataset[key] = "(withheld)"
         for key in {"where", "query"} & set(dataset):
             dataset[key] = shareable_sql(dataset[key])
-        for source in (dataset, dataset.get("join", {})):
-            if "path" in source:
+        for source in (dataset, dataset.get("join", {}), dataset.get("counts", {})):
+            if isinstance(source.get("path"), str):  # among counts, a class may be called path
                 source["path"] = shareable_path(source["path"])
     return part

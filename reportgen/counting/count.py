@@ -1,12 +1,13 @@
 """A dataset, counted."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.compute.compare.pooling import pool_small
 from reportgen.compute.tally import Cells, Tally
+from reportgen.config.dataset import SavedMatrix
 from reportgen.config.shareable import shareable_sql
 from reportgen.counting.digest import tally_sha256
 from reportgen.counting.roles import Plan
@@ -28,6 +29,13 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
     if dataset.counts is not None:
         if origin.frame is not None:
             raise ConfigError(f"{origin.key} gives counts, so it has no columns to read from a frame.")
+        if isinstance(dataset.counts, SavedMatrix):
+            from reportgen.counting.saved_matrix import read_matrix
+
+            counts, files = read_matrix(plan, dataset.counts)
+            counted = _given_counts(plan, counts)
+            source = Source("files", counted.source.tally_sha256, files, matrix_rows=dataset.counts.rows)
+            return replace(counted, source=source)
         return _given_counts(plan, dataset.counts)
     # Counts alone need no engine, which is slow to load.
     from reportgen.counting.account import Account
@@ -53,12 +61,12 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
         cell_index = CellIndex(account)
         scores = tallier.scores(account, cell_index) if tallier.query.scores else {}
         tally = cell_index.tally(usable_scores(scores, account, cell_index))
-    tally = pool_small(tally, plan.min_group)
+    tally, join = pool_small(tally, plan.min_group), dataset.join
     source = Source(
         tallier.kind,
         tally_sha256(tally, roles.classes),
         files,
-        columns=roles.named() | ({"key": ", ".join(map(str, dataset.join.key))} if dataset.join else {}),
+        columns=roles.named() | ({"key": ", ".join(map(str, join.key))} if join and join.key else {}),
         merges=account.merges(),
         where=shareable_sql(dataset.where),
         window=origin.window,
@@ -69,17 +77,18 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
         query=shareable_sql(tallier.statement),
         row_security=tallier.row_security,
         rounded_probabilities=account.rounded_probabilities,
+        paired_by_position=bool(join and join.by),
     )
     return CountedDataset(tally, account.rows, source)
 
 
-def _given_counts(plan: Plan, counts: dict[str, int | dict[str, int]]) -> CountedDataset:
+def _given_counts(plan: Plan, counts: Mapping[str, int | Mapping[str, int]]) -> CountedDataset:
     index = {name: at for at, name in enumerate(plan.classes)}
     yes = plan.positive or 0
     named = {"tp": (yes, yes), "fp": (1 - yes, yes), "fn": (yes, 1 - yes), "tn": (1 - yes, 1 - yes)}
     cells = []
     for key, row in counts.items():
-        if isinstance(row, dict):
+        if isinstance(row, Mapping):
             cells += [(index[key], index[answer], cases) for answer, cases in row.items()]
         else:
             cells.append((*named[key], row))

@@ -99,7 +99,7 @@ class Roles:
                 refuse_other_order(plan, f"{plan.origin.key}.{model.score_key}", self.labels.values())
 
     def __getitem__(self, ref: ColumnRef) -> Column:
-        return self._columns[ref.column, ref.position]
+        return self._columns[ref.place]
 
     @property
     def used(self) -> set[Column]:

@@ -25,7 +25,7 @@ class Source(Record, frozen=True):
     kind: Literal["counts", "files", "frame", "database", "spark"]
     tally_sha256: str
     files: list[InputFile] = []
-    # Role (actual, predicted, score, probability, count, date, cluster, key) -> column, as it is spelt there.
+    # Role (actual, predicted, score, probability, logits, date, key, ...) -> column, as it is spelt there.
     columns: dict[str, str] = {}
     merges: list[Merge] = []
     where: str | None = None
@@ -37,3 +37,5 @@ class Source(Record, frozen=True):
     query: str | None = None  # what a remote engine ran
     row_security: bool = False  # the database showed only the rows that this user may see
     rounded_probabilities: int = 0  # cases a hair outside 0 to 1, which were clipped
+    paired_by_position: bool = False  # two files, with no key to show that their rows belong together
+    matrix_rows: Literal["actual", "predicted"] | None = None  # of a saved confusion matrix

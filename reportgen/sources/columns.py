@@ -61,7 +61,9 @@ def find_column(table: SourceTable, ref: ColumnRef, key: str) -> Column:
 
 def offer_columns(wanted: str, names: Sequence[str]) -> str:
     names = [name.strip() for name in names if name.strip()]
-    listed = ", ".join(repr(name[:40]) for name in names[:MOST_LISTED]) or "none with a name"
+    if not names:
+        return "Its columns have no names: give one by position, as in {position: 1}."
+    listed = ", ".join(repr(name[:40]) for name in names[:MOST_LISTED])
     more = f" and {len(names) - MOST_LISTED:,} more" if len(names) > MOST_LISTED else ""
     match = nearest(wanted, names)
     return (f"Did you mean {match!r}? " if match else "") + f"Its columns: {listed}{more}."
@@ -71,9 +73,7 @@ def title(column: Column) -> str:
     return column.name or f"column {column.position}"
 
 
-def used_columns(table: SourceTable, origin: Origin) -> dict[tuple[str | None, int | None], Column]:
-    """Those that the dataset names, by name and position as it names them."""
-    return {
-        (ref.column, ref.position): find_column(table, ref, f"{origin.key}.{key}")
-        for key, ref in reversed(column_refs(origin.dataset))
-    }
+def used_columns(table: SourceTable, origin: Origin) -> dict[object, Column]:
+    """Those that the dataset names, by the `place` of each reference."""
+    refs = ((f"{origin.key}.{key}", ref) for key, ref in reversed(column_refs(origin.dataset)))
+    return {ref.place: find_column(table, table.pinned(ref, key), key) for key, ref in refs}

@@ -1,4 +1,4 @@
-"""Two files as one table, matched on a key and never by position. Rows with no partner stay in it."""
+"""Two files as one table, matched on a key. Rows with no partner stay in it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from reportgen.config.dataset import ColumnRef, KeyRef
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
-from reportgen.sources.columns import find_column, matching_columns, title
+from reportgen.sources.columns import find_column, fold_name, matching_columns, title
 from reportgen.sources.sql import identifier, identity, literal, text
 from reportgen.sources.table import Column, Place, SourceTable, all_empty
 
@@ -17,13 +17,17 @@ _BOTH = 2  # the side of a key column
 
 
 def in_second_file(refs: Sequence[ColumnRef], first: SourceTable) -> list[ColumnRef]:
-    """Positions run on from the first file through the second, but for those of the key."""
+    """Positions run on from the first file through the second, but for the key's and those with `from`."""
     width = len(first.columns)
     return [
-        ref if ref.position is None or isinstance(ref, KeyRef) else ColumnRef(position=ref.position - width)
+        ColumnRef(position=ref.position - width) if ref.position and _runs_on(ref) else ref
         for ref in refs
-        if ref.position is None or isinstance(ref, KeyRef) or ref.position > width
+        if ref.from_ != "path" and not (ref.position and _runs_on(ref) and ref.position <= width)
     ]
+
+
+def _runs_on(ref: ColumnRef) -> bool:
+    return not (ref.from_ or isinstance(ref, KeyRef))
 
 
 class Joined(SourceTable):
@@ -34,10 +38,11 @@ class Joined(SourceTable):
         connection: DuckDBPyConnection,
         sides: tuple[SourceTable, SourceTable],
         key: Sequence[KeyRef],
+        refs: Sequence[ColumnRef],
         at: str,
     ) -> None:
-        """`at` is the config key of the join. Call `load` before the relation is used."""
-        self._connection, self._sides, self._at = connection, sides, at
+        """`refs` are the dataset's, and `at` is the config key of the join. Call `load` before a scan."""
+        self._connection, self._sides, self._refs, self._at = connection, sides, refs, at
         self.name = " joined to ".join(side.name for side in sides)
         self._keys = [[find_column(side, ref, f"{at}.key") for ref in key] for side in sides]
         self.key_name = ", ".join(map(title, self._keys[0]))
@@ -71,23 +76,27 @@ class Joined(SourceTable):
     def file_of(self, column: Column) -> str:
         return self._sides[self.side(column)].name
 
-    def refuse_shared(self, key: str, ref: ColumnRef) -> None:
-        found = matching_columns(self.columns, ref)
-        if len({self.side(column) for column in found}) > 1:
-            first, last = found[0], found[-1]
-            raise DataError(
-                f"{key}: both {self.file_of(first)} and {self.file_of(last)} have a column "
-                f"{ref.column!r}. Write {{position: {first.position}}} for the first or "
-                f"{{position: {last.position}}} for the second."
-            )
+    def pinned(self, ref: ColumnRef, key: str) -> ColumnRef:
+        """Where one of two namesakes is chosen with `from`, the bare name is the other."""
+        file = ref.from_
+        if not file and len({self.side(column) for column in matching_columns(self.columns, ref)}) > 1:
+            name = fold_name(ref.column or "")
+            taken = {other.from_ for other in self._refs if fold_name(other.column or "") == name} - {None}
+            if len(taken) != 1:
+                raise DataError(
+                    f"{key}: both {self._sides[0].name} and {self._sides[1].name} have a column "
+                    f"{ref.column!r}. Write {{column: {ref.column!r}, from: path}} for the first, or "
+                    "from: join for the second."
+                )
+            file = "path" if "join" in taken else "join"
+        if not file:
+            return ref
+        own = find_column(self._sides[file == "join"], ref, key)
+        return ColumnRef(position=own.position + (file == "join") * len(self._sides[0].columns))
 
     def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
         """Read each file once. If `where` or a window leaves rows out, a key may repeat among those."""
-        self._loaded = [column for column in self.columns if column in needed and self.side(column) != _BOTH]
-        for number, side in enumerate(self._sides):
-            self._connection.execute(
-                f"CREATE TEMP TABLE side_{number} AS SELECT {self._cells(number)} FROM {side.relation}"
-            )
+        self._store(needed)
         # As with labels, case and leading zeros count only where they tell two keys of a file apart.
         self._loose = True
         loosely = [self._repeats(number) for number in (0, 1)]
@@ -100,6 +109,13 @@ class Joined(SourceTable):
                     self._refuse_repeats(number, f"side_{number}")
                 self._repeating = number
         self.relation = self._joined("side_0", "side_1")
+
+    def _store(self, needed: Collection[Column]) -> None:
+        self._loaded = [column for column in self.columns if column in needed and self.side(column) != _BOTH]
+        for number, side in enumerate(self._sides):
+            self._connection.execute(
+                f"CREATE TEMP TABLE side_{number} AS SELECT {self._cells(number)} FROM {side.relation}"
+            )
 
     @property
     def is_blank(self) -> str:
@@ -117,7 +133,7 @@ class Joined(SourceTable):
     def _cells(self, number: int) -> str:
         cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
         cells += [f"{self._origins[c][1].sql} AS {c.sql}" for c in self._loaded if self.side(c) == number]
-        return ", ".join(cells)
+        return ", ".join(cells) or "0"
 
     def _joined(self, first: str, second: str) -> str:
         selected = [column.sql for column in self._loaded]

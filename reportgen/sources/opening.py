@@ -19,6 +19,7 @@ from reportgen.sources.files import open_files, open_frame
 from reportgen.sources.join import Joined, in_second_file
 from reportgen.sources.local_engine import Progress, connect, out_of_room, reporting
 from reportgen.sources.origin import Origin
+from reportgen.sources.pairing import Paired
 from reportgen.sources.sql import literal
 from reportgen.sources.table import SourceTable
 from reportgen.sources.where import Condition
@@ -143,18 +144,21 @@ def _in_users_terms(
 
 def _open_table(connection: DuckDBPyConnection, origin: Origin) -> SourceTable:
     dataset, join, frame = origin.dataset, origin.dataset.join, origin.frame
-    refs = column_refs(dataset)
-    wanted = [*(ref for _, ref in refs), *(join.key if join else ())]
+    wanted = [*(ref for _, ref in column_refs(dataset)), *(join.key if join else ())]
 
     def files(source: FileSource, wanted: list[ColumnRef]) -> SourceTable:
         path = origin.dated(source.path or "")
-        return open_files(connection, source, path, origin.folder, wanted, partial=join is not None)
+        ordered = bool(join and join.by)
+        return open_files(
+            connection, source, path, origin.folder, wanted, partial=bool(join), ordered=ordered
+        )
 
-    table = files(dataset, wanted) if frame is None else open_frame(connection, frame, origin.name, wanted)
+    first = [ref for ref in wanted if ref.from_ != "join"]
+    table = files(dataset, first) if frame is None else open_frame(connection, frame, origin.name, first)
     if join is None:
         return table
-    second = files(join, in_second_file(wanted, table))
-    joined = Joined(connection, (table, second), join.key, f"{origin.key}.join")
-    for key, ref in refs:
-        joined.refuse_shared(f"{origin.key}.{key}", ref)
-    return joined
+    header = dataset.header if join.header is None else join.header
+    second = files(join.model_copy(update={"header": header}), in_second_file(wanted, table))
+    return (Paired if join.by else Joined)(
+        connection, (table, second), join.key, wanted, f"{origin.key}.join"
+    )

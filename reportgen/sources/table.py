@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.config.dataset import ColumnRef
 from reportgen.errors import ReportgenError
 from reportgen.report.source import InputFile
 from reportgen.sources.sql import empty_text, paired_off
@@ -53,6 +54,10 @@ class SourceTable(ABC):
     def blank_rows(self) -> str:
         """What follows FROM to give only the rows that hold nothing at all. It reads every column."""
         return f"{self.relation} AS source WHERE {self.is_blank}"
+
+    def pinned(self, ref: ColumnRef, key: str) -> ColumnRef:
+        """As a reference among all the columns, if the table has several files to choose from."""
+        return ref
 
     @abstractmethod
     def locate(self, condition: str, value: str) -> Place | None:

@@ -18,6 +18,7 @@ from reportgen.sources.where_tree import Node, confined, nodes, parse, rewritten
 _ORDERING = re.compile("COMPARE_(LESS|GREATER|BETWEEN)")
 _LOCAL_DATE = re.compile(r"[0-9]{1,2}[/. -]+(?:[0-9]{1,2}|[^\W0-9]+)[/. -]+[0-9]{2}")
 _LONG = re.compile(r"-?[0-9]{16,}(\.[0-9]*)?")  # a float holds 15 digits for sure
+_BY_POSITION = re.compile(r"column[ _]([1-9][0-9]{0,5})")
 _PEEK = 100_000  # rows in which to look for a comma that can only be decimal
 _MOST_TRIES = 200
 
@@ -63,6 +64,8 @@ class Condition:
         called = node["qualified_name"]["path"] if node.get("class") == "FUNCTION" else []
         *owner, name = node.get("column_names") or called[:-1] or [""]
         ref = ColumnRef(column=name) if name.strip() and ".".join(owner).lower() in ("", "source") else None
+        if ref and not matching_columns(self._table.columns, ref) and (found := _BY_POSITION.fullmatch(name)):
+            ref = ColumnRef(position=int(found[1]))
         if not ref or not matching_columns(self._table.columns, ref):
             return node
         column = find_column(self._table, ref, self._key)

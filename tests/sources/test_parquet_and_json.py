@@ -177,8 +177,8 @@ JSON_FAULTS = {
     "a line that is no object": (f"{ROW}\n[1,2]\n", "line 2 is not an object"),
     "a key twice": (f'{ROW}\n{{"y":1,"y":2}}\n', "line 2 has the same key twice"),
     "pandas' default": ('{"y":{"0":1},"p":{"0":1}}', 'orient="records"'),
-    "an indented object": ('{\n"y": [1],\n"p": [1]\n}', 'orient="records"'),
-    "arrays for rows": ("[[1,2],[3,4]]", 'orient="records"'),
+    "an indented object": ('{\n"y": 1,\n"p": 1\n}', 'orient="records"'),
+    "arrays for lines": ("[1,2]\n[3,4]", "not JSON"),
     "no rows": ("[]", "no rows"),
     "windows-1252": (f'{ROW}\n{{"y":"é"}}\n'.encode("cp1252"), "line 2 is not UTF-8"),
 }

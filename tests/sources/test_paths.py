@@ -81,7 +81,7 @@ def test_parts_in_two_formats_may_be_copies(tmp_path):
         ("nowhere/d.csv", "does not exist"),
         ("empty", "a folder with no data files"),
         ("pipe", "a pipe or a device"),
-        ("d.feather", "an Arrow or Feather file"),
+        ("d.feather", "not a whole Arrow file"),
         ("s3://bucket/d.csv", "a web address"),
     ],
 )

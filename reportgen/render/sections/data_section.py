@@ -71,6 +71,9 @@ def _facts(view: View, dataset: DatasetResult) -> dict[str, Content | None]:
     return {
         "source": _origin(view, source),
         "columns": Markup(" · ").join(columns),
+        "pairing.name": words("data.pairing.text") if source.paired_by_position else None,
+        "matrix.name": source.matrix_rows and words(f"data.matrix.{source.matrix_rows}"),
+        "truth.name": None if dataset.has_truth else words("data.truth.text"),
         "where": source.where,
         "row_security.name": words("data.row_security.text") if source.row_security else None,
         "window": words("subtitle.days", first=window[0], last=window[1])

@@ -24,10 +24,16 @@ def open_files(
     wanted: Sequence[ColumnRef],
     *,
     partial: bool = False,
+    ordered: bool = False,
 ) -> SourceTable:
-    """`path` has its dates filled in. `partial`: one side of a join, so only some of `wanted` are here."""
-    request = Request(connection, source, wanted, partial)
+    """`path` has its dates filled in. For the other arguments, see `Request`."""
+    request = Request(connection, source, wanted, partial, ordered)
     files = find_files(path, folder)
+    if ordered and files[1:]:
+        raise DataError(
+            f"{shareable_path(path)} is {len(files):,} files, whose names need not give their order, so its "
+            "rows cannot be paired by position. Put them in one file, or join on a key."
+        )
     fingerprints = Fingerprints(files)
     try:
         parts = open_parts(files, request)

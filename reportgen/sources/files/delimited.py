@@ -1,6 +1,8 @@
 """CSV and its relatives. The engine is told everything and detects nothing."""
 
 import csv
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,26 +10,26 @@ import duckdb
 
 from reportgen.errors import DataError
 from reportgen.sources.files.file_parts import Field, Request, StoredPart
-from reportgen.sources.files.layout import find_layout, long_fields
-from reportgen.sources.files.text import MAX_LINE_BYTES, TextFile, write_copy
+from reportgen.sources.files.layout import TextLayout, long_fields
+from reportgen.sources.files.text import BLOCK, MAX_LINE_BYTES, TextFile, write_copy
 from reportgen.sources.files.tidy import tidy_blocks, untouched_line_end
 from reportgen.sources.sql import literal
+
+_EMPTY_LINE = re.compile(rb"\n\r?\n")
 
 
 class DelimitedPart(StoredPart):
     function = "read_csv"
 
-    def __init__(self, text: TextFile, request: Request) -> None:
-        self.name, self._text = text.name, text
-        self._layout = layout = find_layout(text, request)
+    def __init__(self, text: TextFile, layout: TextLayout, request: Request) -> None:
+        self.name, self._text, self._layout = text.name, text, layout
         if line_end := untouched_line_end(text, layout):
             self.path, self._skipped = text.file.path, len(layout.top)
         else:
             self.path, self._skipped = write_copy(text.name, tidy_blocks(text, layout), request.scratch), 0
         slots = [f"c{index}" for index in range(len(layout.names))]
-        self.fields = tuple(
-            Field(name, "text", f"nullif({slot}, '')") for name, slot in zip(layout.names, slots, strict=True)
-        )
+        cells = (f"nullif(trim({slot}), '?')" if layout.is_arff else f"nullif({slot}, '')" for slot in slots)
+        self.fields = tuple(Field(name, "text", cell) for name, cell in zip(layout.names, cells, strict=True))
         options = {
             "auto_detect": "false",
             "header": "false",
@@ -38,7 +40,7 @@ class DelimitedPart(StoredPart):
             "columns": "{" + ", ".join(f"{slot}: 'VARCHAR'" for slot in slots) + "}",
             "skip": self._skipped,
             "delim": literal(layout.dialect.separator),
-            "quote": literal('"' if layout.dialect.escape else ""),
+            "quote": literal(layout.dialect.quote if layout.dialect.escape else ""),
             "escape": literal(layout.dialect.escape),
             "max_line_size": MAX_LINE_BYTES,
             # Extra fields pass if they are null, so an empty one is not, unless every row ends in one.
@@ -47,6 +49,23 @@ class DelimitedPart(StoredPart):
         self.options = ", ".join(f"{option} = {value}" for option, value in options.items())
         # The line end is left to the engine: told of CRLF in strict mode, DuckDB 2.0 reads no rows at all.
         self.variant = line_end
+        if request.ordered and not layout.is_arff:
+            self._refuse_gaps()
+
+    def _refuse_gaps(self) -> None:
+        """An empty line is no row. If it stood for one, each row below it would get another's partner."""
+        with self._text.file.reading(), self.path.open("rb") as stream:
+            blocks = iter(lambda: stream.read(BLOCK) + stream.readline(MAX_LINE_BYTES), b"")
+            if not any(_EMPTY_LINE.search(b"\n" + block.removeprefix(BOM_UTF8)) for block in blocks):
+                return
+        expected = len(self._layout.top) + 1
+        for line, cells in self._rows(strict=True):
+            if line > expected:
+                raise DataError(
+                    f"{self.name}, line {expected} holds no row, and rows are paired by position. If it "
+                    'is a case with no value, write "" there; if not, remove it.'
+                )
+            expected = line + 1 + sum(cell.count("\n") for cell in cells)
 
     def place(self, row: int) -> str:
         line, _ = next(islice(self._rows(strict=False), row - 1, None))
@@ -68,7 +87,7 @@ class DelimitedPart(StoredPart):
     def _rows(self, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
         """The rows that the engine reads, each with the line of the user's file that it starts on."""
         first = line = len(self._layout.top) + 1
-        with long_fields(), self.path.open(encoding="utf-8", errors="replace") as stream:
+        with long_fields(), self.path.open(encoding="utf-8-sig", errors="replace") as stream:
             reader = self._layout.dialect.reader(islice(stream, self._skipped, None), strict=strict)
             try:
                 for cells in reader:
@@ -89,4 +108,5 @@ class DelimitedPart(StoredPart):
             else f"A value that holds {separator!r} needs quotes, and every column a place in the header."
         )
         fields = f"{found:,} field{'s' if found > 1 else ''}"
-        return DataError(f"{self.name}, line {line} has {fields} where the header has {width:,}. {cause}")
+        model = "the header" if any(self._layout.names) else "the first row"
+        return DataError(f"{self.name}, line {line} has {fields} where {model} has {width:,}. {cause}")

@@ -23,6 +23,7 @@ from reportgen.sources.table import Column, Kind, Place, SourceTable
 
 _SQL_TYPES: dict[Kind, str] = {"text": "VARCHAR", "float": "DOUBLE", "timestamp": "TIMESTAMP"}
 _SINGLE = "FLOAT"
+ROW = '" row"'  # in a condition for `PartsTable.locate`: the row's number in its part, from 1
 _NOT_THE_DATA = (
     duckdb.BinderException,
     duckdb.CatalogException,
@@ -40,10 +41,15 @@ class Request:
     source: FileSource
     wanted: Sequence[ColumnRef]
     partial: bool  # one side of a join, which holds only some of the wanted columns
+    ordered: bool = False  # its rows are paired with another file's by position
 
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(fold_name(ref.column) for ref in self.wanted if ref.column)
+
+    @property
+    def has_header(self) -> bool:
+        return self.source.header is not False
 
     @cached_property
     def scratch(self) -> Path:
@@ -127,9 +133,9 @@ class PartsTable(SourceTable):
         found: list[tuple[FilePart, int, str | None]] = []
         for group in self._groups:
             for part in group:
-                numbered = f'SELECT *, row_number() OVER () AS " row" FROM ({self._select([part])})'
+                numbered = f"SELECT *, row_number() OVER () AS {ROW} FROM ({self._select([part])})"
                 query = (
-                    f'SELECT " row", CAST(({value}) AS VARCHAR) FROM ({numbered}) WHERE {condition} LIMIT 1'
+                    f"SELECT {ROW}, CAST(({value}) AS VARCHAR) FROM ({numbered}) WHERE {condition} LIMIT 1"
                 )
                 if first := self._connection.execute(query).fetchall():
                     found.append((part, first[0][0], first[0][1]))

@@ -50,7 +50,7 @@ def numbered(columns: Iterable[Any]) -> dict[str, Any]:
     return {f"c{index}": column for index, column in enumerate(flat)}
 
 
-def _widths(columns: Iterable[Any]) -> list[int]:
+def widths_of(columns: Iterable[Any]) -> list[int]:
     return [column.shape[1] if column.ndim == 2 else 0 for column in columns]
 
 
@@ -75,9 +75,17 @@ def frame_part(request: Request, frame: Any, name: str) -> FilePart:
     if not names:
         raise DataError(f"{name} has no columns.")
     try:
-        return MemoryPart(request, name, names, rows, _widths(columns))
+        return MemoryPart(request, name, names, rows, widths_of(columns))
     except duckdb.Error as error:
         raise DataError(f"{name} has a column that cannot be read: {str(error).splitlines()[0]}") from None
+
+
+def bundle_part(request: Request, bundle: Mapping[str, Any], name: str) -> FilePart:
+    """Of arrays that were saved together, those with a value for each case: not the list of classes."""
+    lengths = {key: len(values) for key, values in bundle.items()}
+    wanted = [key for key in bundle if fold_name(key) in request.names]
+    cases = lengths[wanted[0]] if wanted else max(lengths.values(), default=0)
+    return frame_part(request, {k: v for k, v in bundle.items() if k in wanted or lengths[k] == cases}, name)
 
 
 class _ArrowStream:
@@ -123,7 +131,7 @@ def _pandas_column(series: Any, wanted: bool) -> Any:
 
 
 def _equal_arrays(frame: Mapping[Any, Any], name: str) -> list[Array]:
-    arrays = {key: _array(values, f"Column {str(key)!r} of {name}") for key, values in frame.items()}
+    arrays = {key: as_column(values, f"Column {str(key)!r} of {name}") for key, values in frame.items()}
     if len({len(array) for array in arrays.values()}) > 1:
         lengths = ", ".join(f"{str(key)!r} has {len(array):,}" for key, array in arrays.items())
         raise DataError(f"The columns of {name} differ in length: {lengths}.")
@@ -136,7 +144,7 @@ def _equal_arrays(frame: Mapping[Any, Any], name: str) -> list[Array]:
     return list(arrays.values())
 
 
-def _array(values: Any, what: str) -> Array:
+def as_column(values: Any, what: str) -> Array:
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not isinstance(values, Iterable):
         raise DataError(f"{what} is a {type(values).__name__}, not a list or an array.")
     if np.ma.isMaskedArray(values) and np.ndim(values) == 2:

@@ -42,7 +42,9 @@ def refuse_data_as_header(where: str, header: Row, body: Sequence[Row], wanted: 
         name = fold_name(header[index])
         below = {fold_name(cell) for row in body for cell in row}
         if name and (name in below or _NUMBER.fullmatch(name)):
-            raise DataError(f"{where} looks like data, not a header. Add a first row that names the columns.")
+            raise DataError(
+                f"{where} looks like data, not a header. If the file has none, write `header: false`."
+            )
 
 
 def refuse_data_above(

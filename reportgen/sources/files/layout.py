@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 _SEPARATORS = "\t;,|"
 _RARE_SEPARATORS = " :^~\x01"  # also found in titles, so tried last
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"\s*-?[0-9],[0-9]+\s*")
+_FEW_LABELS = 10  # as many as the one digit before the comma can tell apart
 _SAMPLE_CHARACTERS = 2 * MAX_LINE_BYTES
 _limits_before: list[int] = []
 _limit_lock = Lock()
@@ -53,11 +55,13 @@ def long_fields() -> Iterator[None]:
 class Dialect:
     separator: str
     escape: str = '"'  # what precedes a quote inside quotes; "" if quotes are ordinary characters
+    quote: str = '"'
 
     def reader(self, lines: Iterable[str], *, strict: bool = False) -> "Reader":
         return csv.reader(
             lines,
             delimiter=self.separator,
+            quotechar=self.quote,
             quoting=csv.QUOTE_MINIMAL if self.escape else csv.QUOTE_NONE,
             escapechar="\\" if self.escape == "\\" else None,
             skipinitialspace=self.separator != " ",
@@ -77,15 +81,18 @@ class TextLayout:
     dialect: Dialect
     names: tuple[str, ...]
     top: tuple[str, ...]  # the lines down to the end of the header
-    header: str  # as written
-    sample: str  # the first lines below it
-    header_may_recur: bool  # a row that equals it is a header again, not data
-    trailing_separator: bool  # on the rows, though not on the header
+    header: str = ""  # as written
+    sample: str = ""  # the first lines below it
+    header_may_recur: bool = False  # a row that equals it is a header again, not data
+    trailing_separator: bool = False  # on the rows, though not on the header
+    is_arff: bool = False  # % starts a comment, and ? is an empty cell
 
 
 @long_fields()
 def find_layout(text: TextFile, request: Request) -> TextLayout:
     lines = _first_lines(text)
+    if not request.has_header:
+        return _without_header(text.name, lines)
     start, dialect = _find_header(lines, request.names)
     reader = dialect.reader(lines[start:])
     try:
@@ -117,6 +124,29 @@ def find_layout(text: TextFile, request: Request) -> TextLayout:
         header_may_recur,
         trailing_separator,
     )
+
+
+def _without_header(name: str, lines: Sequence[str]) -> TextLayout:
+    """The separator splits every line alike. With none that does, a line is one value."""
+    declared = _DECLARED.fullmatch(lines[0])
+    top, lines = tuple(lines[: bool(declared)]), [line for line in lines[bool(declared) :] if line.strip()]
+    commas = [line.strip() for line in lines if _DECIMAL_COMMA.fullmatch(line)]
+    if (
+        not declared
+        and len(commas) > len(lines) / 2
+        and len({line.partition(",")[2] for line in commas}) > _FEW_LABELS
+    ):
+        raise DataError(
+            f"{name}: the comma of {commas[0]!r} could mark decimals or part two columns. "
+            "Start the file with the line sep=; for the first, or sep=, for the second."
+        )
+    for separator in declared[1] if declared and declared[1] != '"' else f"{_SEPARATORS} ":
+        dialect = Dialect(separator)
+        widths = [len(row) for row in dialect.rows(lines)] or [1]
+        # A row of another width is a fault to name, but a label may well hold a space.
+        if widths[0] > 1 and (separator != " " or len(set(widths)) == 1):
+            return TextLayout(_find_quoting(dialect, lines, widths[0]), ("",) * widths[0], top)
+    return TextLayout(_find_quoting(Dialect("\t"), lines, 1), ("",), top)
 
 
 def _first_lines(text: TextFile) -> list[str]:

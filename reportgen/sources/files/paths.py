@@ -16,7 +16,7 @@ from reportgen.errors import DataError
 from reportgen.sources.lakes import MARKS, ROW_FILES, keeps_deleted_rows
 
 # Hidden files, Office's locks, Windows' own files, and Spark's markers and unfinished work (not _march.csv).
-_CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|_[^.=]*", re.IGNORECASE)
+CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|_[^.=]*", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _WILDCARDS = frozenset("*?[")
 
@@ -34,6 +34,11 @@ class DataFile:
             raise DataError(
                 f"The path of {self.name!r} is not Unicode text. Rename the file or its folder."
             ) from None
+
+    @property
+    def suffixes(self) -> list[str]:
+        """The format's and the compression's, at most."""
+        return [suffix.lower() for suffix in self.path.suffixes[-2:]]
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -117,7 +122,7 @@ def _search(root: Path, pattern: str, path: str) -> list[Path]:
 
 def _is_clutter(match: str, pattern: str) -> bool:
     """Only what a wildcard caught can be."""
-    return any(map(_CLUTTER.fullmatch, set(PurePath(match).parts) - set(PurePath(pattern).parts)))
+    return any(map(CLUTTER.fullmatch, set(PurePath(match).parts) - set(PurePath(pattern).parts)))
 
 
 def _refuse_lakes(files: Sequence[Path], path: str) -> None:
@@ -132,7 +137,7 @@ def _refuse_lakes(files: Sequence[Path], path: str) -> None:
 def _walk(folder: Path) -> list[Path]:
     files = []
     for entry in folder.iterdir():
-        if not _CLUTTER.fullmatch(entry.name):
+        if not CLUTTER.fullmatch(entry.name):
             files += _walk(entry) if entry.is_dir() else [entry]
     return files
 

@@ -106,9 +106,9 @@ class TextFile:
         )
 
 
-def write_copy(name: str, blocks: Iterable[bytes], folder: Path) -> Path:
+def write_copy(name: str, blocks: Iterable[bytes], folder: Path, suffix: str = "") -> Path:
     try:
-        with NamedTemporaryFile(dir=folder, prefix="copy-", delete=False) as copy:
+        with NamedTemporaryFile(dir=folder, prefix="copy-", suffix=suffix, delete=False) as copy:
             copy.writelines(blocks)
     except OSError as error:
         raise MachineError(

@@ -16,7 +16,7 @@ _LF, _CR = b"\n\r"
 
 def untouched_line_end(text: TextFile, layout: TextLayout) -> bytes | None:
     """The one line end of a file that can be read where it is; None if it needs a copy."""
-    if not text.is_plain or not _top_is_simple(layout):
+    if layout.is_arff or not text.is_plain or not _top_is_simple(layout):
         return None
     clutter = _Clutter(layout)
     with text.file.reading(), text.file.path.open("rb") as stream:
@@ -52,11 +52,14 @@ def _ends_evenly(block: bytes, end: bytes) -> bool:
 
 
 class _Clutter:
-    """Lines that are not rows: those of spaces, and the header again where files were joined end to end."""
+    """Lines that are not rows: spaces, comments, and the header again where files were joined end to end."""
 
     def __init__(self, layout: TextLayout) -> None:
         self._spaces = b" " if layout.dialect.separator == "\t" else b" \t"
         patterns = [b"[" + self._spaces + b"]+"]
+        self._comments = layout.is_arff
+        if self._comments:
+            patterns.append(rb"[ \t]*%[^\n]*")
         self._header = layout.header.encode() if layout.header_may_recur else b""
         if self._header:
             patterns.append(b"(?:\xef\xbb\xbf)?" + re.escape(self._header))
@@ -74,6 +77,8 @@ class _Clutter:
         return self._pattern.sub(lambda line: breaks[: line[0].count(b"\n")], b"\n" + block)[1:]
 
     def _may_be_in(self, block: bytes) -> bool:
+        if self._comments and b"%" in block:
+            return True
         if self._header and self._rarest in block and self._header in block:
             return True
         if not any(space in block for space in self._spaces):

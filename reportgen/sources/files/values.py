@@ -15,6 +15,8 @@ _SEQUENCES = {list, tuple, np.ndarray}
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 _NOT_A_TIME = np.iinfo(np.int64).min
 
+VALUE = "value"  # the column of a file that holds bare values
+
 Array = NDArray[Any]
 
 

@@ -30,7 +30,7 @@ Cells = list[list[Any]]
 class _Candidate(NamedTuple):
     sheet: CalamineSheet
     top: list[list[str]]
-    header: int  # its index in top
+    header: int  # its index in top; -1 if there is none
     held: int  # how many of the wanted names it holds
 
 
@@ -38,13 +38,13 @@ class SheetPart(MemoryPart):
     def __init__(self, file: DataFile, request: Request) -> None:
         sheet, top, header, _ = _choose(_candidates(file, request), file.name, request)
         self._where, self._header_row = f"{file.name}, sheet {sheet.name!r}", header + 1
-        names, sample = top[header], top[header + 1 :]
+        names, sample = top[header] if request.has_header else [""] * len(top[0]), top[header + 1 :]
         refuse_data_as_header(self.place(0), names, sample, request.wanted)
-        refuse_data_above(self.place(0), top[:header], names, sample, request.names)
+        refuse_data_above(self.place(0), top[: max(header, 0)], names, sample, request.names)
         rows: Cells = sheet.to_python(skip_empty_area=False)
         _fill_merged(rows, sheet, header)
         body, blank = rows[header + 1 :], [""] * len(names)
-        if not names_are_values(names, sample):
+        if request.has_header and not names_are_values(names, sample):
             body = [blank if row == rows[header] else row for row in body]
         notes = _first_note(body)
         body[notes:] = [blank] * (len(body) - notes)
@@ -71,7 +71,7 @@ def _candidates(file: DataFile, request: Request) -> list[_Candidate]:
         raise DataError(f"{file.name} is protected by a password. Save a copy without it.") from None
     except CalamineError:
         raise DataError(
-            f"{file.name} is not a whole workbook: it is truncated, too large, or just a zip file."
+            f"{file.name} is not a whole workbook: it is truncated, damaged or too large."
         ) from None
     return [_find_header(sheet, request) for sheet in sheets if sheet.start]
 
@@ -79,6 +79,8 @@ def _candidates(file: DataFile, request: Request) -> list[_Candidate]:
 def _find_header(sheet: CalamineSheet, request: Request) -> _Candidate:
     rows = sheet.to_python(skip_empty_area=False, nrows=MAX_TITLE_ROWS + SAMPLE_ROWS)
     top = [list(map(as_text, row)) for row in rows]
+    if not request.has_header:
+        return _Candidate(sheet, top, -1, 0)
     held = [names_held(row, request.names) for row in top[: MAX_TITLE_ROWS + 1]]
     most = max(held)
     return _Candidate(sheet, top, held.index(most) if most else likely_header(top), most)

@@ -1,0 +1,134 @@
+"""A confusion matrix in a file, as scikit-learn, pandas, R or a spreadsheet saves it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+
+from reportgen.config.dataset import MAX_CASES, ColumnRef, FileSource, SavedMatrix
+from reportgen.config.root import MAX_CLASSES
+from reportgen.counting.faults import shown
+from reportgen.counting.raw_values import read_count
+from reportgen.counting.roles import Plan, refuse_other_order
+from reportgen.counting.spelling import Labels, fold, is_empty, meaning
+from reportgen.errors import DataError
+from reportgen.report.source import InputFile
+from reportgen.sources.files import open_files
+from reportgen.sources.files.values import VALUE
+from reportgen.sources.local_engine import connect
+from reportgen.sources.sql import text
+
+TOTALS = {"all", "total", "totals", "sum", "grand total", "total général"}
+_AXIS = re.compile(r"(?<![a-z])(?:(actual|true|truth|reference)|pred)", re.IGNORECASE)
+
+Grid = list[list[str]]
+
+
+def read_matrix(plan: Plan, matrix: SavedMatrix) -> tuple[dict[str, Counter[str]], list[InputFile]]:
+    """Gives the cases by truth, then by prediction."""
+    name, heads, grid, files = read_grid(
+        matrix, plan.origin.dated(matrix.path), plan.origin.folder, plan.classes
+    )
+    labels = Labels(plan.classes, {})
+    if any(heads):
+        sides = _row_labels(name, heads, grid, labels, matrix)
+    else:
+        refuse_other_order(plan, f"{name}, which has no labels,")
+        heads, sides = list(plan.classes), None
+    if sides is None and (len(grid), len(grid[0])) != (len(heads), len(heads)):
+        raise DataError(
+            f"{name} does not label its rows, so it needs {len(heads):,} rows of {len(heads):,} counts, and "
+            f"has {len(grid):,} of {len(grid[0]):,}. If its first row is counts too, write header: false."
+        )
+    sides = sides or heads
+    counts = [[_count(name, cell, side) for cell in row] for side, row in zip(sides, grid, strict=True)]
+    rows = _classes(name, sides, counts, labels)
+    columns = _classes(name, heads, list(zip(*counts, strict=True)), labels)
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for down, row in rows.items():
+        for across, column in columns.items():
+            actual, predicted = (row, column) if matrix.rows == "actual" else (column, row)
+            found[actual][predicted] += counts[down][across]
+    if not 0 < (total := sum(row.total() for row in found.values())) <= MAX_CASES:
+        raise DataError(f"{name} adds up to {total:,} cases; a report takes from 1 to {MAX_CASES:,}.")
+    return found, files
+
+
+def read_grid(
+    source: FileSource, path: str, folder: Path, classes: Iterable[str] = ()
+) -> tuple[str, list[str], Grid, list[InputFile]]:
+    """The file's name, header, other cells and hash. Classes show the header, unless counts look like them."""
+    words = [ColumnRef(column=name) for name in classes if not isinstance(meaning(name), Decimal)]
+    with connect() as connection:
+        table = open_files(connection, source, path, folder, words)
+        columns = [column for column in table.columns if column.kind != "numbers"] or table.columns
+        cells = ", ".join(f"coalesce({text(column.sql)}, '')" for column in columns)
+        try:
+            rows = connection.execute(
+                f"SELECT {cells} FROM {table.relation} WHERE NOT {table.is_blank} LIMIT {2 * MAX_CLASSES}"
+            ).fetchall()
+        except duckdb.Error as error:
+            raise (table.explain(error) or error) from None
+        files = table.finish()
+    if not rows or files[1:]:
+        raise DataError(f"{table.name} has no counts." if not rows else f"{table.name} is several files.")
+    heads, grid = [column.name for column in columns], list(map(list, rows))
+    if heads == [VALUE]:  # a list of lists
+        heads, grid = [""], [cell.strip("[]").split(",") for (cell,) in grid]
+    elif not heads[-1] and all(is_empty(row[-1]) for row in grid):  # every line ends in a separator
+        heads, grid = heads[:-1], [row[:-1] for row in grid]
+    if len(set(map(len, grid))) > 1:
+        raise DataError(f"{table.name} has rows of different lengths.")
+    return table.name, heads, grid, files
+
+
+def _row_labels(
+    name: str, heads: list[str], grid: Grid, labels: Labels, matrix: SavedMatrix
+) -> list[str] | None:
+    """Takes out of the header and the grid the one column that is headed by no class, if there is one."""
+    others = [at for at, head in enumerate(heads) if not labels.candidates(head) and fold(head) not in TOTALS]
+    if not others:
+        return None
+    corner = heads.pop(at := others[0])
+    if isinstance(meaning(corner), Decimal):
+        raise _no_class(name, corner)
+    if (axis := _AXIS.search(corner)) and (said := "actual" if axis[1] else "predicted") != matrix.rows:
+        raise DataError(
+            f"{name} heads its rows {shown(corner)}, but the config has rows: {matrix.rows}. "
+            f"Write rows: {said}, or correct the heading."
+        )
+    return [row.pop(at) for row in grid]
+
+
+def _classes(name: str, heads: list[str], lines: Sequence[Sequence[int]], labels: Labels) -> dict[int, str]:
+    """Of the rows or of the columns. A total is left out, if it adds up."""
+    classes = {}
+    for at, head in enumerate(heads):
+        if head in heads[:at]:
+            raise DataError(f"{name} has the label {shown(head)} twice on one side.")
+        if len(found := labels.candidates(head)) == 1:
+            classes[at] = labels.names[found[0]]
+        elif fold(head) not in TOTALS:
+            raise _no_class(name, head)
+        elif any(sum(cells) != 2 * cells[at] for cells in zip(*lines, strict=True)):
+            raise DataError(f"{name}: {shown(head)} is not a class, and not the sum of the others.")
+    return classes
+
+
+def _no_class(name: str, head: str) -> DataError:
+    return DataError(
+        f"{name}: the label {shown(head)} is not a class. Declare it under classes, as a class or as a "
+        "spelling of one. If the matrix has no labels, write header: false."
+    )
+
+
+def _count(name: str, cell: str, side: str) -> int:
+    if (count := read_count(cell)) < 0:
+        raise DataError(
+            f"{name}: {shown(cell)} in the row {shown(side)} is not a count. Write whole numbers, 0 for no "
+            "case, with no separator of thousands. A matrix of shares has lost the number of cases."
+        )
+    return count

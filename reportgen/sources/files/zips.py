@@ -1,0 +1,60 @@
+"""What a zip file is: a workbook, NumPy's arrays, a saved model, or the wrapping of one table."""
+
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from reportgen.errors import DataError
+from reportgen.sources.files.paths import CLUTTER, DataFile
+from reportgen.sources.files.text import BLOCK, write_copy
+
+MAX_EXPANDED = 4_000_000_000  # bytes. The library stops at the size that a member declares.
+_OF_WORKBOOKS = {"[Content_Types].xml", "mimetype"}
+
+
+def members(file: DataFile) -> list[ZipInfo]:
+    """Without folders, or what macOS and Windows add; none for a workbook."""
+    with _opened(file) as archive:
+        listed = archive.infolist()
+    if _OF_WORKBOOKS & {member.filename for member in listed}:
+        return []
+    if (size := sum(member.file_size for member in listed)) > MAX_EXPANDED:
+        raise DataError(
+            f"{file.name} would expand to {size:,} bytes, over the limit of {MAX_EXPANDED:,}. "
+            "Unzip it, or save the table as Parquet."
+        )
+    return [
+        member
+        for member in listed
+        if not member.is_dir() and not CLUTTER.fullmatch(PurePosixPath(member.filename).name)
+    ]
+
+
+def unzipped(file: DataFile, listed: list[ZipInfo], folder: Path) -> DataFile:
+    """A copy of the one member, which goes by the zip's name. Only its suffixes reach the disk."""
+    member, *others = listed
+    if others:
+        names = ", ".join(repr(each.filename[:60]) for each in listed[:5]) + (", …" if listed[5:] else "")
+        raise DataError(f"{file.name} holds {len(listed):,} files: {names}. Unzip it, and name the table.")
+    if member.flag_bits & 1:
+        raise DataError(f"{file.name} is protected by a password. Unzip it.")
+    suffixes = [each for each in PurePosixPath(member.filename).suffixes[-2:] if each[1:].isalnum()]
+    with _opened(file) as archive, archive.open(member) as stream:
+        copy = write_copy(file.name, iter(lambda: stream.read(BLOCK), b""), folder, "".join(suffixes)[-30:])
+    return DataFile(copy, file.name)
+
+
+@contextmanager
+def _opened(file: DataFile) -> Iterator[ZipFile]:
+    try:
+        with file.reading(), ZipFile(file.path) as archive:
+            yield archive
+    except (BadZipFile, EOFError, ValueError, zlib.error, lzma.LZMAError):
+        raise DataError(
+            f"{file.name} is not a whole workbook or zip file: it is truncated or damaged."
+        ) from None
+    except NotImplementedError:
+        raise DataError(f"{file.name} is zipped by a method that Python does not read. Unzip it.") from None

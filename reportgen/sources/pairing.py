@@ -1,0 +1,69 @@
+"""Two files as one table, first row with first row. Whatever could shift one against the other is refused."""
+
+from collections.abc import Collection
+
+from reportgen.config.dataset import ColumnRef
+from reportgen.errors import DataError
+from reportgen.sources.columns import matching_columns
+from reportgen.sources.files.file_parts import ROW
+from reportgen.sources.join import Joined
+from reportgen.sources.sql import identity, text
+from reportgen.sources.table import Column
+
+_FEW_ROWS = 10  # so few values may all differ, and be the same in both files, without being ids
+
+
+class Paired(Joined):
+    def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
+        """The engine stores a file's rows in their own order, however many threads read it."""
+        namesakes = self._namesakes()
+        self._store({*needed, *(column for pair in namesakes for column in pair)})
+        first, second = (self._one(f"SELECT count(*) FROM side_{number}") for number in (0, 1))
+        if first != second:
+            header = " Has one of them a header, or a last line, that the other lacks?"
+            raise DataError(
+                f"{self._at}: {self._sides[0].name} has {first:,} rows and {self._sides[1].name} has "
+                f"{second:,}, so they cannot be paired by position.{header * (abs(first - second) == 1)}"
+            )
+        cells = ", ".join(column.sql for column in self._loaded)
+        self.relation = (
+            f'(SELECT {cells}, CAST(NULL AS INTEGER) AS {self.lacking}, side_0.rowid AS " row 0", '
+            'side_1.rowid AS " row 1" FROM side_0 POSITIONAL JOIN side_1)'
+        )
+        for pair in namesakes if first > _FEW_ROWS else ():
+            self._refuse_other_order(*pair)
+
+    @property
+    def blank_rows(self) -> str:
+        """A row that keeps its place in both files is a case, even with no value."""
+        return f"{self.relation} AS source WHERE FALSE"
+
+    def _namesakes(self) -> list[tuple[Column, Column]]:
+        first, second = ([column for column in self.columns if self.side(column) == n] for n in (0, 1))
+        return [
+            (column, other)
+            for column in first
+            if column.name and column.kind != "numbers"
+            for other in matching_columns(second, ColumnRef(column=column.name))[:1]
+        ]
+
+    def _refuse_other_order(self, first: Column, second: Column) -> None:
+        """Ids that both files hold must be in the same rows."""
+        ours, theirs = (identity(text(column.sql)) for column in (first, second))
+        if not self._one(f"SELECT count(*) FROM (FROM {self.relation} WHERE {ours} <> {theirs} LIMIT 1)"):
+            return
+        all_differ = " AND ".join(f"count(DISTINCT {cell}) = count(*)" for cell in (ours, theirs))
+        mostly_shared = f"SELECT 2 * count_if({ours} IN (SELECT {theirs} FROM side_1)) > count(*) FROM side_0"
+        if self._one(f"SELECT {all_differ} FROM {self.relation}") and self._one(mostly_shared):
+            place = self.locate(f"{ours} <> {theirs}", "NULL")
+            raise DataError(
+                f"{place.where if place else self.name}: {first.name!r} differs, so the files are not in "
+                f"the same order. In {self._at}, write key: {first.name!r} in place of by: position."
+            )
+
+    def _one(self, query: str) -> int:
+        return int(self._connection.execute(query).fetchall()[0][0])
+
+    def _place(self, number: int, row: int) -> str:
+        place = self._sides[number].locate(f"{ROW} = {row + 1}", "NULL")
+        return place.where if place else self._sides[number].name

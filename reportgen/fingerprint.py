@@ -9,16 +9,19 @@ from pathlib import Path
 from reportgen.resources import TEMPLATES
 from reportgen.version import VERSION
 
-_TEMPLATE_SUFFIXES = (".html", ".css", ".svg", ".txt", ".yaml")
+_TEMPLATE_SUFFIXES = (".html", ".css", ".js", ".svg", ".txt", ".xml", ".yaml")
 _PAGE_PACKAGES = (
     "babel",
     "font-source-sans-pro",
     "jinja2",
+    "lxml",
     "markdown-it-py",
     "pillow",
     "pydyf",
+    "resvg-py",
     "uharfbuzz",
     "weasyprint",
+    "xlsxwriter",
 )
 
 

@@ -19,6 +19,7 @@ _BY_DIRECTION: dict[Direction, Status] = {
     "not_distinguishable": "inconclusive",
 }
 _BY_SKILL: dict[Skill, Status] = {"shown": "met", "inverted": "not_met"}
+_UNTESTED = ("jeffreys_p", "psi", "concentration")  # their limits are not those of a normal estimate
 _ROUNDING = 1e-12  # an average that is exactly on its bound may be computed a hair off
 
 
@@ -54,6 +55,8 @@ def p_value(requirement: Requirement, observed: Metric, level: Level, *, exact: 
         observed.low,
         observed.high,
     ):
+        return None
+    if requirement.metric in _UNTESTED:
         return None
     bounds, (value, low, high), tails = as_bound(requirement), with_limits(observed), []
     is_share = not requirement.beats and FIGURES[requirement.metric or "accuracy"].percent

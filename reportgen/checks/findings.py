@@ -5,6 +5,7 @@ from typing import Literal
 
 from reportgen.checks import findings_counts as counts
 from reportgen.checks import findings_parts as parts
+from reportgen.checks import findings_risk as risk
 from reportgen.checks import findings_scores as scores
 from reportgen.checks.findings_subject import Facts, Subject
 from reportgen.report import Report
@@ -26,10 +27,15 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (parts.simpsons_paradox, "alert"),
     (parts.group_worse, "alert"),
     (parts.model_declined, "alert"),
+    (risk.population_shifted, lambda facts: "alert" if facts["fault"] == "much" else "caution"),
+    (risk.no_net_benefit, lambda facts: "alert" if facts["fault"] == "harm" else "caution"),
+    (parts.baseline_lost, "caution"),
     (parts.accuracy_flattered, "caution"),
     (parts.period_worse, "caution"),
     (parts.challenger_better, "caution"),
     (parts.datasets_differ, "caution"),
+    (scores.miscalibrated, lambda facts: "alert" if facts["fault"] == "total" else "caution"),
+    (risk.grade_underestimated, "caution"),
     (scores.poor_threshold, "caution"),
     (scores.threshold_disagrees, "caution"),
     (counts.small_gain, "caution"),
@@ -38,7 +44,6 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (counts.few_clusters, "caution"),
     (counts.mostly_false_alarms, "caution"),
     (counts.false_alarms_in_use, "caution"),
-    (scores.miscalibrated, lambda facts: "alert" if facts["fault"] == "total" else "caution"),
     (parts.empty_periods, "caution"),
     (parts.groups_too_small, "note"),
     (parts.low_impact_ratio, "note"),
@@ -46,10 +51,13 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (counts.class_absent, "note"),
 ]
 
+_WITHOUT_TRUTH = (counts.cases_left_out, counts.window_not_covered, risk.population_shifted)
 _FROM_WHOLE_TABLE = (
     "class_mostly_missed",
     "costs_more_than_constant",
     "poor_threshold",
+    "no_net_benefit",
+    "baseline_lost",
     "small_gain",
     "imbalanced",
 )
@@ -68,6 +76,7 @@ def find(report: Report) -> list[Finding]:
         Finding(check.__name__, name, severity(facts) if callable(severity) else severity, facts)
         for check, severity in CHECKS
         for name, subject in subjects.items()
+        if subject.dataset.has_truth or check in _WITHOUT_TRUTH
         for facts in check(subject)
     ]
     biased = {finding.dataset for finding in findings if finding.code == "truth_missing_unevenly"}

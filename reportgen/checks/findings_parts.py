@@ -1,9 +1,11 @@
 """Findings that groups, periods, challengers and other datasets give."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import takewhile
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
-from reportgen.compute.inference.intervals import with_limits
+from reportgen.compute.inference.intervals import Triple, add, scaled, with_limits
 from reportgen.compute.inference.tails import holm, normal_tails
 from reportgen.report.parts import Comparison, Group, Shift, material_changes
 
@@ -94,6 +96,33 @@ def empty_periods(subject: Subject) -> Iterator[Facts]:
 def model_declined(subject: Subject) -> Iterator[Facts]:
     if subject.dataset.trend and subject.dataset.trend.shift:
         yield from _largest_change(subject.dataset.trend.shift, falls_only=True)
+
+
+def baseline_lost(subject: Subject) -> Iterator[Facts]:
+    """The latest periods are none of them above their baseline, and together clearly below the earlier."""
+    periods = {
+        name: each for name, each in subject.dataset.periods.items() if each.baseline.gain.low is not None
+    }
+    names = list(periods)
+    behind = sum(
+        1 for _ in takewhile(lambda name: (periods[name].baseline.gain.value or 0) <= 0, reversed(names))
+    )
+    if not 0 < behind < len(names):
+        return
+    earlier, latest = (
+        _mean_gain([periods[name] for name in part]) for part in (names[:-behind], names[-behind:])
+    )
+    # A period with one class alone cannot be won, and says nothing of the model.
+    assessed = any(periods[name].verdict.skill != "not_assessable" for name in names[-behind:])
+    if assessed and earlier[1] > 0 and add(earlier, scaled(latest, -1))[1] > 0:
+        yield {"since": names[-behind], "periods": behind, "gain": latest[0]}
+
+
+def _mean_gain(periods: Sequence[Group]) -> Triple:
+    masses = [sum(period.class_masses.values()) for period in periods]
+    gains = zip((with_limits(period.baseline.gain) for period in periods), masses, strict=True)
+    total = sum(masses)
+    return reduce(add, (scaled(gain, mass / total) for gain, mass in gains))
 
 
 def accuracy_flattered(subject: Subject) -> Iterator[Facts]:

@@ -46,5 +46,6 @@ def miscalibrated(subject: Subject) -> Iterator[Facts]:
             "predicted": fault.predicted,
             "observed": fault.observed,
             "observed_over_expected": ratio.value if ratio else None,
+            "slope": subject.dataset.metrics["calibration_slope"].value if fault.where == "slope" else None,
             "prevalence": use.prevalence if use and calibration.observed_over_expected_in_use else None,
         }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.checks.at_cut import figure_at_cut
 from reportgen.checks.bounds import Ruling, as_bound, bounded, judge, light, measured, p_value
 from reportgen.checks.derived import derived_figure
 from reportgen.compute.compare.challengers import challenge
@@ -21,6 +22,7 @@ from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
 from reportgen.config.requirement import Requirement
 from reportgen.metrics import FIGURES, METRICS
+from reportgen.metrics.kinds import OfRisk
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import MOST_UNPLACED, Evaluation, Incomplete, cases_in, combined
 from reportgen.report.judgements import Corrected, RequirementResult, Status, Withheld
@@ -28,7 +30,7 @@ from reportgen.report.parts import Comparison, Group
 from reportgen.report.record import Metric
 
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
-_PREDICTIVE = ("precision", "npv")
+_BY_BAYES = ("precision", "npv", "net_benefit")
 
 
 class NeedsRowsError(Exception):
@@ -99,6 +101,8 @@ def judge_requirement(
                 judged = judged.undecided("rival")
         if requirement.each and dataset.slice_summaries[requirement.each].unevaluated_groups:
             judged = judged.without_pass("unevaluated_groups")
+        if requirement.metric == "jeffreys_p" and any(grade.pooled for grade in dataset.grades.values()):
+            judged = judged.without_pass("small_groups")
     outcome = judged.outcome
     observed, undecided = outcome.observed, outcome.status == "inconclusive" and not judged.withheld
     no_interval = undecided and observed.value is not None and observed.low is None
@@ -125,7 +129,7 @@ def judge_requirement(
         cases_to_settle=outcome.cases_to_settle if undecided else None,
         reason="no_interval" if no_interval else observed.reason if observed.low is None else None,
         among=requirement.among,
-        prevalence=settings.prevalence if evidence.in_use else None,
+        prevalence=settings.prevalence if evidence.in_use or evidence.metric == "jeffreys_p" else None,
         corrected=judged.corrected,
         withheld=judged.withheld,
         margin=requirement.margin,
@@ -134,6 +138,8 @@ def judge_requirement(
         p=None
         if None in p_values or judged.withheld not in (None, "corrected")
         else max(p or 0.0 for p in p_values),
+        at=requirement.at.given if requirement.at else {},
+        slice=requirement.slice,
     )
 
 
@@ -192,11 +198,34 @@ class _Evidence:
 
     @cached_property
     def scored(self) -> bool:
-        return FIGURES[self.metric].from_scores
+        cut, scores = self.requirement.at, self.dataset.scores
+        if cut and cut.threshold:
+            return bool(scores and scores.kind == "probability")
+        return bool(cut) or FIGURES[self.metric].from_scores
+
+    @cached_property
+    def correctable(self) -> bool:
+        """A case can be counted against it. No probability is the worst one for a figure of calibration."""
+        figure = FIGURES[self.metric]
+        return bool(self.requirement.at) or (
+            self.metric in METRICS and not (figure.from_scores and figure.better == "neither")
+        )
+
+    def _is_reported(self, members: _Members | None) -> bool:
+        """The report holds the very figure, which is then not worked out again."""
+        formula = FIGURES[self.metric].formula
+        if self.requirement.at or self.paired:
+            return False
+        if members is None and self.metric == "observed_expected":
+            return True
+        if members and isinstance(formula, OfRisk) and not formula.of_parts:
+            return False
+        return not self.in_use
 
     @cached_property
     def in_use(self) -> bool:
-        return bool(self.tally and self.settings.prevalence and FIGURES[self.metric].class_mix)
+        class_mix = FIGURES[self.metric].class_mix or (self.requirement.at and self.requirement.at.flagged)
+        return bool(self.tally and self.settings.prevalence and class_mix)
 
     def whole(self) -> _Judged:
         comparison = self.dataset.challengers[self.rival].comparison if self.rival else None
@@ -217,7 +246,11 @@ class _Evidence:
             judged[label] = result.without_pass(
                 "small_groups" if group.pooled else _lacking(self.dataset, group)
             )
-            if group.pooled and self.metric in METRICS and self._fails_alone(grouping.large):
+            if (
+                group.pooled
+                and (self.metric in METRICS or self.requirement.at)
+                and self._fails_alone(grouping.large)
+            ):
                 judged[label] = _Judged(result.outcome._replace(status="not_met"))
         if self.metric == "impact_ratio" and any(each.withheld == "uncorrected" for each in judged.values()):
             # Every ratio rests on the highest group, and any could be that.
@@ -238,10 +271,10 @@ class _Evidence:
         incomplete: Incomplete | None,
         members: _Members | None,
     ) -> _Judged:
-        if self.in_use or self.paired:
-            outcome = self._outcome(members, Incomplete(), Correction())
-        else:
+        if self._is_reported(members):
             outcome = self._ruling(evaluation, comparison)
+        else:
+            outcome = self._outcome(members, Incomplete(), Correction())
         if self.tally is None or incomplete is None or self.metric == "coverage":
             return _Judged(outcome)
         correction, never_checked = self._correction(evaluation, incomplete)
@@ -252,8 +285,8 @@ class _Evidence:
         added = correction.added(incomplete)
         if not (added or correction.unchecked):
             return _Judged(outcome)
-        if self.metric not in METRICS or (members and self.dataset.weighted):
-            either_way = correction.unchecked or self.metric not in METRICS
+        if not self.correctable or (members and self.dataset.weighted):
+            either_way = correction.unchecked or not self.correctable
             return (_Judged.undecided if either_way else _Judged.without_pass)(
                 _Judged(outcome), "uncorrected"
             )
@@ -267,10 +300,8 @@ class _Evidence:
 
     def _ruling(self, evaluation: Evaluation, comparison: Comparison | None) -> Ruling:
         requirement, cases = self.requirement, evaluation.rows.evaluated
-        if self.metric not in METRICS:
-            return bounded(
-                requirement, derived_figure(self.metric, evaluation, self.dataset, requirement.each), cases
-            )
+        if self.metric not in METRICS or self.metric == "observed_expected":
+            return bounded(requirement, derived_figure(requirement, evaluation, self.dataset), cases)
         if self.to_beat:
             return self._bounded(measured(evaluation, self.metric, None))
         return judge(requirement, evaluation, comparison, self.settings.level)
@@ -331,13 +362,15 @@ class _Evidence:
         by_class = self._class_weights(correction) if self.in_use else None
         if self.in_use and by_class is None:
             return Ruling("inconclusive", Metric(None, reason="one_class"))
-        # The whole dataset's predictive values are those that the report shows for that prevalence.
-        by_bayes = self.in_use and self.metric in _PREDICTIVE and members is None and not self.rival
+        # The whole dataset's figures are then those that the report shows for that prevalence.
+        by_bayes = self.in_use and self.metric in _BY_BAYES and members is None and not self.rival
         tallies = completed(tally, incomplete, correction, self.settings).weighted(
             None if by_bayes else by_class
         )
         if self.scored and not (
-            correction.unchecked and METRICS[self.metric].high < inf and METRICS[self.metric].low > -inf
+            correction.unchecked
+            and FIGURES[self.metric].high < inf
+            and (FIGURES[self.metric].low > -inf or self.requirement.at)
         ):
             del tallies[1:]  # no threshold says what an error of a score is, and no loss bounds its size
         first, *others = outcomes = [self._judge(each, by_bayes=by_bayes) for each in tallies]
@@ -356,6 +389,9 @@ class _Evidence:
 
     def _judge(self, tally: Tally, *, by_bayes: bool) -> Ruling:
         settings, requirement = self.settings, self.requirement
+        if requirement.at:
+            figure = figure_at_cut(requirement, tally, settings, settings.prevalence if by_bayes else None)
+            return bounded(as_bound(requirement), figure, int(tally.cells.count.sum()))
         if self.paired:
             gain = paired_difference(self.metric, tally, tally.challengers[self.rival or ""], settings)
             return bounded(as_bound(requirement), gain, self.dataset.rows.evaluated)

@@ -1,5 +1,6 @@
 """Everything that one tally says."""
 
+from dataclasses import replace as with_fields
 from itertools import chain
 
 import numpy as np
@@ -7,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from reportgen.compute.compare.challengers import challenge
 from reportgen.compute.compare.groups import Splitter, flag_rankings, flag_shortfalls
+from reportgen.compute.compare.leaderboard import leaderboard, paired_gaps
 from reportgen.compute.compare.periods import Calendar, calendar, periods, trend
 from reportgen.compute.compare.slices import compare_groups
 from reportgen.compute.corrections import uneven_truth
@@ -15,17 +17,22 @@ from reportgen.compute.counts.costs import at_prevalence, costs_in_use, expected
 from reportgen.compute.counts.evaluate import evaluate_table
 from reportgen.compute.counts.strategies import break_even, imbalance, strategies
 from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.ratings import back_test, grade_metrics
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.scores.survey import ScoreSurvey
-from reportgen.compute.tally import Settings, Tally
+from reportgen.compute.tally import GRADES, Settings, Tally
 from reportgen.compute.unanswered import coverage, if_unanswered
-from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import Evaluation, Rows, combined
+from reportgen.compute.usefulness import curve_thresholds, net_benefits
+from reportgen.report.dataset_result import DatasetResult, Imbalance
+from reportgen.report.evaluation import Baseline, Evaluation, Rows, Verdict, combined
+from reportgen.report.record import Metric
 from reportgen.report.source import Source
 
 
 def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> DatasetResult:
     """The result of a dataset, short of its comparison with other datasets."""
+    ratings = tally.slices.get(GRADES)
+    tally = with_fields(tally, slices={name: each for name, each in tally.slices.items() if name != GRADES})
     dates = calendar(tally.timeline) if tally.timeline else None  # first, because it may refuse
     sample = Sample(tally.cells, settings)
     whole = evaluate_table(sample.table, all_classes=True)
@@ -66,9 +73,37 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
             name: challenge(rival, sample, measured, settings) for name, rival in tally.challengers.items()
         },
     )
+    result = replace(result, leaderboard=leaderboard(result, settings, paired_gaps(tally, settings)))
+    if ratings and score_metrics and score_metrics.stated is not None:
+        grades, together = back_test(ratings, score_metrics.stated[0], sample)
+        metrics = result.metrics | grade_metrics(ratings, sample, grades)
+        result = replace(result, metrics=metrics, grades=grades, all_grades=together)
+    if declared := settings.decision_thresholds:
+        slack = (scores and scores.cut_error_bound) or 0
+        curve = net_benefits(sample, tally.scores, curve_thresholds(declared), settings.prevalence, slack)
+        points = [point for threshold in declared for point in curve if point.threshold == threshold]
+        result = replace(result, net_benefit=points, decision_curve=curve if curve[1:] else [])
     if not (tally.slices or dates):
         return result
     return _with_parts(result, tally, dates, sample, score_metrics, settings)
+
+
+def without_truth(tally: Tally, settings: Settings, rows: Rows, source: Source) -> DatasetResult:
+    """Of a dataset whose outcomes are not known yet. Its stability comes later."""
+    ratings, undefined = tally.slices.get(GRADES), Metric(None, reason="no_cases")
+    return DatasetResult(
+        rows=rows,
+        confusion={},
+        metrics=grade_metrics(ratings, Sample(tally.cells, settings), {}) if ratings else {},
+        per_class={},
+        baseline=Baseline(None, None, None, None, None, undefined, 0, 0),
+        verdict=Verdict("not_assessable", "not_distinguishable", None),
+        source=source,
+        imbalance=Imbalance({}, "", "", 1.0, None, 0.0),
+        baselines=[],
+        incomplete=tally.incomplete,
+        has_truth=False,
+    )
 
 
 def _with_parts(

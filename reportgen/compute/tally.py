@@ -31,6 +31,8 @@ class Settings:
     favourable: int | None = None
     level: Level = field(default_factory=Level)
     ordered: bool = False
+    rank_by: str | None = None
+    decision_thresholds: tuple[float, ...] = ()
     cut_off: bool = True  # if not, every case of a tally has the negative answer, which is never reported
 
 
@@ -102,6 +104,7 @@ class Grouping:
     pooled: dict[int, Pooled] = field(default_factory=dict)  # by group
     crossed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by name: its value in each column
     large: Ints | None = None  # for a cell of a large group that is pooled, that group's number; else -1
+    unpooled: "Grouping | None" = None  # for figures of the whole slice, which show no group
 
 
 @dataclass(frozen=True)

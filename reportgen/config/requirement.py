@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reportgen.config.dataset import SCORE_KEYS, Answers, Classes, ColumnRef, Dataset, slice_name
 from reportgen.config.keys import KeyPath, Keys, Objection, Text, suggest
 from reportgen.metrics import CLASS_METRICS, FIGURES, METRICS
-from reportgen.metrics.kinds import Derived
+from reportgen.metrics.kinds import Derived, OfRisk
 
 # By spelling alone, the nearest name to "sensitivity" would be "specificity".
 _ALSO_CALLED = {other: name for name, metric in METRICS.items() for other in metric.also_called}
@@ -18,15 +18,51 @@ def _usual_name(metric: str) -> str:
     return _ALSO_CALLED.get(metric.lower(), metric.lower())
 
 
+MetricName = Annotated[Text, AfterValidator(_usual_name)]
+
+
 def _slice_name(value: Any) -> Any:
     by_position = isinstance(value, dict) and value.keys() == {"position"}
     return f"column {value['position']}" if by_position else value
 
 
+def _share(value: float) -> float:
+    if not 0 < value < 1:
+        hint = f"; for {value:g}%, write {value / 100:g}" if 1 <= value < 100 else ""
+        raise ValueError(f"is not between 0 and 1{hint}")
+    return value
+
+
+Risk = Annotated[float, AfterValidator(_share)]
+# What can fix the cut, and the metric that is then judged.
+_JUDGED_AT = {
+    "specificity": "recall",
+    "recall": "specificity",
+    "flagged": "recall",
+    "threshold": "net_benefit",
+}
+
+
+class Cut(Keys):
+    specificity: Risk | None = Field(None, description="For recall.")
+    recall: Risk | None = Field(None, description="For specificity.")
+    flagged: Risk | None = Field(None, description="For recall: the share of all cases, the riskiest first.")
+    threshold: Risk | None = Field(None, description="For net_benefit.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_usual_names(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or len(given) != 1:
+            raise ValueError(f"takes one of {', '.join(_JUDGED_AT)}, as in {{specificity: 0.95}}")
+        return {_usual_name(str(key)): value for key, value in given.items()}
+
+    @property
+    def given(self) -> dict[str, float]:
+        return self.model_dump(exclude_none=True)
+
+
 class Requirement(Keys):
-    metric: Annotated[Text, AfterValidator(_usual_name)] | None = Field(
-        None, description="With beats, the default is accuracy."
-    )
+    metric: MetricName | None = Field(None, description="With beats, the default is accuracy.")
     min: float | None = None
     max: float | None = None
     amber: float | None = Field(None, description="An estimate between it and the bound gets an amber light.")
@@ -37,11 +73,13 @@ class Requirement(Keys):
     each: Annotated[Text, BeforeValidator(_slice_name, str | ColumnRef)] | None = Field(
         None, description="A slice, every group of which must keep the bound."
     )
+    at: Cut | None = Field(None, description="Judge it at this cut, and not at the model's own.")
+    slice: Text | None = Field(None, description="With psi: that of a slice's groups.")
     among: Literal["answered"] | None = Field(None, description="Do not count unanswered cases as errors.")
     basis: Literal["interval", "estimate"] = "interval"
 
 
-_DEPENDS_ON = {"each": ("slices",), "beats": ("challengers",)}
+_DEPENDS_ON = {"each": ("slices",), "slice": ("slices",), "beats": ("challengers",)}
 
 
 Faults = Iterator[tuple[str, str]]  # the key at fault, if it is one, and what is wrong
@@ -51,6 +89,22 @@ class Context(NamedTuple):
     datasets: dict[str, Dataset]
     classes: Classes
     given: frozenset[str]  # the top-level keys that are on
+    reference: str
+    positive: str | None
+
+
+def comparable(dataset: Dataset, reference: Dataset, positive: str | None) -> bool:
+    """Whether the two have something in common whose stability stands for the model's."""
+
+    def scale(model: Dataset) -> tuple[bool, str] | None:
+        higher = (model.score.higher if model.score else None) or positive
+        return (model.has_probabilities, higher) if model.has_scores and higher else None
+
+    return bool(
+        (dataset.grades and reference.grades)
+        or (scale(dataset) and scale(dataset) == scale(reference))
+        or (dataset.has_cut_off and reference.has_cut_off)
+    )
 
 
 def requirement_problems(requirement: Requirement, at: KeyPath, context: Context) -> Iterator[Objection]:
@@ -61,13 +115,14 @@ def requirement_problems(requirement: Requirement, at: KeyPath, context: Context
     rivals = [
         "baseline",
         *(dataset.challengers if dataset else ()),
-        *(key for key in datasets if key != name),
+        *(key for key, other in datasets.items() if key != name and other.has_truth),
     ]
     for key, value, known, kind in (
         ("dataset", name, list(datasets), "a dataset"),
         ("metric", requirement.metric, list(FIGURES), "a metric"),
         ("class", requirement.class_, list(context.classes), "a class"),
         ("each", requirement.each, slices, f"a slice of {name!r}"),
+        ("slice", requirement.slice, slices, f"a slice of {name!r}"),
         ("beats", requirement.beats, rivals, "a rival"),
     ):
         if value is not None and value not in known:
@@ -75,8 +130,56 @@ def requirement_problems(requirement: Requirement, at: KeyPath, context: Context
             yield Objection((*at, key), message, _DEPENDS_ON.get(key, ()))
             return
     check = _contest if requirement.beats else _bound
-    for key, message in check(requirement, datasets[name], context):
+    faults = list(_of_its_subject(requirement, name, context)) or check(requirement, datasets[name], context)
+    for key, message in faults:
         yield Objection((*at, key) if key else at, message, (*SCORE_KEYS, "threshold", "predicted"))
+
+
+def _of_its_subject(requirement: Requirement, name: str, context: Context) -> Faults:
+    """Of the cut, the slice or the dataset that it is about."""
+    metric, dataset, reference = (
+        requirement.metric,
+        context.datasets[name],
+        context.datasets[context.reference],
+    )
+    for key in requirement.at.given if requirement.at else ():
+        if metric != _JUDGED_AT[key]:
+            yield "at", f"{key} goes with metric: {_JUDGED_AT[key]}."
+        elif len(context.classes) > 2 or requirement.class_:
+            yield "at", "needs exactly two classes, and takes no class."
+        elif key == "threshold" and not (dataset.has_probabilities or dataset.has_cut_off):
+            yield "at", "threshold is a risk, so it needs probability; a score needs its own threshold."
+        elif key != "threshold" and not dataset.has_scores:
+            yield "at", "needs a score or probability column."
+        elif requirement.beats and (key, requirement.beats) != ("threshold", "baseline"):
+            yield "at", "goes with min or max; net_benefit also with beats: baseline."
+    if metric == "net_benefit" and not requirement.at:
+        yield "metric", "'net_benefit' needs the risk at which to act, as in at: {threshold: 0.1}."
+    if not dataset.has_truth and metric not in ("psi", "concentration"):
+        yield "dataset", f"{name!r} has no truth, so only psi and concentration can be required of it."
+    if metric != "psi":
+        if requirement.slice:
+            yield "slice", "goes with psi. For a bound on every group, write each."
+    elif name == context.reference:
+        yield "dataset", f"{name!r} is the reference, which cannot move from itself. Name another."
+    elif requirement.slice and requirement.slice not in map(slice_name, reference.slices):
+        yield "slice", f"{requirement.slice!r} is not a slice of {context.reference!r}, the reference, too."
+    elif not requirement.slice and not comparable(dataset, reference, context.positive):
+        yield (
+            "metric",
+            f"'psi' needs what {context.reference!r} has too: grades, the same kind of score, or answers.",
+        )
+
+
+def ranking_problems(metric: str, context: Context) -> Iterator[str]:
+    """A leaderboard compares what `beats` can."""
+    ranked = [dataset for dataset in context.datasets.values() if len(dataset.challengers) > 1]
+    if not ranked:
+        yield "needs a dataset with two or more challengers."
+    for dataset in ranked:
+        for rival in dataset.challengers:
+            for _, message in _contest(Requirement(metric=metric, beats=rival), dataset, context):
+                yield message.replace("Add class, or bound", "Name")
 
 
 def rival_dataset(requirement: Requirement, dataset: Dataset) -> str | None:
@@ -89,10 +192,12 @@ def _contest(requirement: Requirement, dataset: Dataset, context: Context) -> Fa
     if (requirement.min, requirement.max, requirement.amber, requirement.class_) != (None,) * 4:
         yield "", "with beats takes no min, max, amber or class."
     if rival == "baseline":
-        compared = ["accuracy", "balanced_accuracy"]
+        compared = ["accuracy", "balanced_accuracy", "net_benefit"]
         if margin:
             yield "margin", "goes with a challenger or a dataset, not with the baseline."
-        if not dataset.has_cut_off:
+        if requirement.at:
+            yield from (("metric", lacks) for lacks in [_lacks(requirement, dataset, context)] if lacks)
+        elif not dataset.has_cut_off:
             yield "beats", "baseline needs a threshold. Without one, write {metric: auc, min: 0.5}."
     else:
         compared = [name for name, each in METRICS.items() if each.better != "neither"]
@@ -148,11 +253,15 @@ def _lacks(requirement: Requirement, model: Answers, context: Context) -> str | 
     if figure.needs == "two_classes" and many and not requirement.class_:
         return f"{metric!r} needs two classes. Add class, or bound an average such as recall_macro."
     derived = figure.formula if isinstance(figure.formula, Derived) else None
-    two_probabilities = model.has_probabilities and not many
-    given = context.given | {key for key in ("no_answer",) if getattr(model, key, None)}
-    given |= {"probability"} if two_probabilities else set()
-    of_answers = not figure.from_scores and metric not in ("prevalence", "observed_expected")
+    given = context.given | {"at", "reference"}
+    given |= {key for key in ("no_answer", "grades") if getattr(model, key, None)}
+    of_answers = (
+        derived.of_answers
+        if derived
+        else not (figure.from_scores or requirement.at or metric == "prevalence")
+    )
     needs = {
+        "exactly two classes": isinstance(figure.formula, OfRisk) and many,
         "a score or probability column": figure.needs == "scores" and not model.has_scores,
         "a probability column": figure.needs == "probabilities" and not model.has_probabilities,
         "a cut-off: add threshold or predicted, or name a metric of scores such as auc": of_answers

@@ -11,11 +11,20 @@ from reportgen.config.dataset import Dataset, dataset_problems, models_of
 from reportgen.config.email import Email
 from reportgen.config.keys import Keys, Objection, Text, suggest
 from reportgen.config.looks import Layout, Model, Signatory, Signature
-from reportgen.config.requirement import Context, Requirement, requirement_problems
+from reportgen.config.requirement import (
+    Context,
+    MetricName,
+    Requirement,
+    Risk,
+    comparable,
+    ranking_problems,
+    requirement_problems,
+)
 from reportgen.resources import languages, profiles
 
 MAX_CLASSES = 5_000
 MAX_GRADES = 200
+MAX_THRESHOLDS = 50
 
 
 class Costs(Keys):
@@ -35,6 +44,10 @@ def _with_spellings(classes: Any) -> Any:
     if len(named) < len(classes):
         raise ValueError(f"names {Counter(classes).most_common(1)[0][0]!r} twice")
     return named
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
 
 
 def _confidence(level: float) -> float:
@@ -65,6 +78,11 @@ class Config(Keys):
 
     costs: Costs | None = None
     prevalence: float | None = Field(None, gt=0, lt=1, description="Where the model will be used.")
+    decision_thresholds: Annotated[
+        tuple[Risk, ...], Field(max_length=MAX_THRESHOLDS), BeforeValidator(_listed, float | list[float])
+    ] = Field((), description="The risks at which someone would act. Gives net benefit.")
+    reference: Text | None = Field(None, description="The dataset that stability is measured against.")
+    rank_by: MetricName | None = Field(None, description="Ranks a model and two or more challengers.")
     requirements: tuple[Requirement, ...] = ()
     profile: Text | None = None
     reference_standard: bool = Field(True, description="false: the truth column is only another method.")
@@ -98,6 +116,19 @@ class Config(Keys):
     def cut_off(self) -> bool:
         return next(iter(self.datasets.values())).has_cut_off
 
+    @property
+    def reference_name(self) -> str:
+        return self.reference or next(iter(self.datasets))
+
+    @property
+    def measures_stability(self) -> bool:
+        """Only for someone who asked, in one of these ways."""
+        return bool(
+            self.reference
+            or any(dataset.grades or not dataset.has_truth for dataset in self.datasets.values())
+            or any(requirement.metric == "psi" for requirement in self.requirements)
+        )
+
     def index_of(self, class_: str | None) -> int | None:
         return None if class_ is None else list(self.classes).index(class_)
 
@@ -129,11 +160,19 @@ def broken_rules(config: Config) -> Iterator[Objection]:
         text = "needs actual, the column that holds the truth (or counts)."
         yield Objection(("datasets", lead), text, ("actual", "counts"))
     yield from _cut_offs(config)
+    if config.reference_name not in config.datasets:
+        hint = suggest(config.reference_name, config.datasets)
+        yield Objection(("reference",), f"{config.reference!r} is not a dataset. {hint}")
+        return
+    yield from _stability(config)
+    yield from _decision_thresholds(config)
     given = frozenset(
         key for key in ("ordered", "reference_standard", "favourable", "costs") if getattr(config, key)
     )
+    context = Context(config.datasets, config.classes, given, config.reference_name, config.positive)
+    for message in ranking_problems(config.rank_by, context) if config.rank_by else ():
+        yield Objection(("rank_by",), message, ("challengers",))
     for index, requirement in enumerate(config.requirements):
-        context = Context(config.datasets, config.classes, given)
         yield from requirement_problems(requirement, ("requirements", index), context)
 
 
@@ -151,6 +190,34 @@ def _cut_offs(config: Config) -> Iterator[Objection]:
     for path, has_cut_off in models:
         if needed_by and not has_cut_off and len(config.classes) == 2:
             yield Objection(path, f"needs predicted or threshold: {needed_by}, and none is guessed.", keys)
+
+
+def _stability(config: Config) -> Iterator[Objection]:
+    name, reference = config.reference_name, config.datasets[config.reference_name]
+    if config.reference and len(config.datasets) == 1 and not reference.period:
+        text = "leaves nothing to compare with it. Add another dataset, or a period."
+        yield Objection(("reference",), text, ("period",))
+    for own, dataset in config.datasets.items():
+        if own != name and not dataset.has_truth and not comparable(dataset, reference, config.positive):
+            yield Objection(
+                ("datasets", own),
+                f"needs actual, the column that holds the truth. Without it there is only stability, which "
+                f"takes what {name!r} has too: grades, the same kind of score, or answers.",
+                ("actual", "counts"),
+            )
+
+
+def _decision_thresholds(config: Config) -> Iterator[Objection]:
+    at, lead = ("decision_thresholds",), next(iter(config.datasets.values()))
+    if not config.decision_thresholds:
+        return
+    if len(config.classes) > 2 or not config.reference_standard:
+        yield Objection(at, "needs exactly two classes, and a reference standard.")
+    elif len(set(config.decision_thresholds)) < len(config.decision_thresholds):
+        yield Objection(at, "has a threshold twice.")
+    elif not (lead.has_probabilities or lead.has_cut_off):
+        text = "are risks, so they need probability; a score needs its threshold."
+        yield Objection(at, text, ("probability", "threshold"))
 
 
 def _classes(config: Config) -> Iterator[Objection]:

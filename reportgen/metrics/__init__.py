@@ -16,8 +16,22 @@ DERIVED = {
     "coverage": Definition(Derived("no_answer", "also"), class_mix=False),
     "selection_rate": Definition(Derived("favourable", "only"), class_mix=False),
     "impact_ratio": Definition(Derived("favourable", "only"), high=inf, percent=False, class_mix=False),
-    "observed_expected": Definition(Derived("probability"), high=inf, percent=False, class_mix=False),
     "cost": Definition(Derived("costs"), high=inf, percent=False, better="lower", class_mix=False),
+    "net_benefit": Definition(
+        Derived("at", "also", False), low=-inf, percent=False, digits=3, needs_reference=True
+    ),
+    "jeffreys_p": Definition(Derived("grades", of_answers=False), percent=False, class_mix=False),
+    "concentration": Definition(
+        Derived("grades", of_answers=False), percent=False, better="lower", class_mix=False
+    ),
+    "psi": Definition(
+        Derived("reference", of_answers=False),
+        high=inf,
+        percent=False,
+        digits=3,
+        better="lower",
+        class_mix=False,
+    ),
 }
 FIGURES = METRICS | DERIVED
 # Those that each class has against the rest.

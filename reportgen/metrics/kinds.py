@@ -144,6 +144,14 @@ class SkillOn:
 
 
 @dataclass(frozen=True)
+class OfRisk:
+    """A figure of one risk, so of two classes. Each has its own method, in `compute/scores/risk.py`."""
+
+    needs: Literal["scores", "probabilities"]
+    of_parts: bool = False  # groups and periods have it too; else only where a requirement asks
+
+
+@dataclass(frozen=True)
 class Graded:
     """One minus the mean penalty for how many grades apart truth and answer are."""
 
@@ -158,6 +166,7 @@ class Derived:
 
     key: str
     of_groups: Literal["never", "also", "only"] = "never"
+    of_answers: bool = True  # it needs a cut-off
 
 
 Needs = Literal["counts", "two_classes", "order", "scores", "probabilities", "key"]
@@ -174,10 +183,13 @@ _NEEDS: dict[type, Needs] = {
 
 @dataclass(frozen=True)
 class Definition:
-    formula: ClassShare | LikelihoodRatio | Summary | Average | Graded | Ranked | Loss | SkillOn | Derived
+    formula: (
+        ClassShare | LikelihoodRatio | Summary | Average | Graded | Ranked | Loss | SkillOn | OfRisk | Derived
+    )
     low: float = 0
     high: float = 1
     percent: bool = True
+    digits: int | None = None  # decimals, where more would tell nothing of a small value
     better: Literal["higher", "lower", "neither"] = "higher"
     class_mix: bool = True  # it moves with the shares of the classes, so a declared prevalence applies
     needs_reference: bool = False  # it says nothing when the truth column is only another method
@@ -192,6 +204,8 @@ class Definition:
 
     @property
     def needs(self) -> Needs:
+        if isinstance(self.formula, OfRisk):
+            return self.formula.needs
         return _NEEDS.get(type(self.formula), "counts")
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.metrics.kinds import Array, Definition, Loss, Ranked, SkillOn, Steps
+from reportgen.metrics.kinds import Array, Definition, Loss, OfRisk, Ranked, SkillOn, Steps
 
 FLOOR = float(np.finfo(np.float64).eps)  # log loss takes no probability for less, as in scikit-learn
 _Terms = tuple[Array, tuple[Array, Array, Array], Any]
@@ -44,6 +44,8 @@ OF_SCORES = {
         chance=0.5,
         tracked=True,
     ),
+    "gini": Definition(OfRisk("scores"), low=-1, percent=False, class_mix=False, chance=0),
+    "ks": Definition(OfRisk("scores"), percent=False, class_mix=False, chance=0),
     "average_precision": Definition(
         Ranked(
             _precisions,
@@ -52,6 +54,26 @@ OF_SCORES = {
         ),
         percent=False,
         needs_reference=True,
+    ),
+    "observed_expected": Definition(
+        OfRisk("probabilities", of_parts=True),
+        high=inf,
+        percent=False,
+        digits=2,
+        better="neither",
+        tracked=True,
+    ),
+    "calibration_slope": Definition(
+        OfRisk("probabilities"),
+        low=-inf,
+        high=inf,
+        percent=False,
+        digits=2,
+        better="neither",
+        class_mix=False,
+    ),
+    "calibration_intercept": Definition(
+        OfRisk("probabilities"), low=-inf, high=inf, percent=False, digits=2, better="neither"
     ),
     "brier": Definition(Loss(np.square, each_class=True), high=2, percent=False, better="lower"),
     "brier_skill": Definition(SkillOn("brier"), low=-inf, percent=False, chance=0),

@@ -1,6 +1,7 @@
 """A config and its data to a Report."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace as with_fields
 from datetime import date, datetime
 from functools import partial
 from importlib.metadata import version
@@ -9,15 +10,17 @@ from msgspec.structs import replace
 
 from reportgen.checks.findings import find
 from reportgen.checks.requirements import ToBeat, figure_to_beat, judge_requirement
-from reportgen.compute.analysis import analyse
+from reportgen.compute.analysis import analyse, without_truth
 from reportgen.compute.compare.shift import shift
+from reportgen.compute.compare.stability import Reference
 from reportgen.compute.tally import Settings, Tally
 from reportgen.config import Config
 from reportgen.config.keys import suggest
 from reportgen.config.requirement import rival_dataset
 from reportgen.config.shareable import analysis_part
-from reportgen.counting.count import count_dataset
+from reportgen.counting.count import CountedDataset, count_dataset
 from reportgen.counting.roles import plan_of
+from reportgen.counting.spelling import group_identity
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import code_fingerprint
 from reportgen.pipeline.gather import gather_document
@@ -40,28 +43,13 @@ def assemble(
         if name not in config.datasets:
             raise ConfigError(f"data has {name!r}, which is not a dataset. {suggest(name, config.datasets)}")
     document = gather_document(config)
-    settings, rules = settings_of(config), list(enumerate(config.requirements))
-    datasets: dict[str, DatasetResult] = {}
-    judged: dict[int, RequirementResult] = {}
-    to_beat: dict[int, ToBeat] = {}
-    waiting: dict[int, Tally] = {}  # a tally is kept only until its requirements can be judged
-    for name in config.datasets:
+    settings = settings_of(config)
+
+    def count(name: str) -> CountedDataset:
         told = partial(progress, name) if progress else None
-        counted = count_dataset(plan_of(config, name, as_of, frames.get(name)), told)
-        result = analyse(counted.tally, settings, counted.rows, counted.source)
-        lead = next(iter(datasets.values()), None)
-        datasets[name] = replace(result, against_lead=shift(lead, result, settings.level)) if lead else result
-        for at, rule in rules:
-            own = rule.dataset or next(iter(datasets))
-            rival = rival_dataset(rule, config.datasets[own])
-            if own == name:
-                waiting[at] = counted.tally
-            elif rival == name:
-                to_beat[at] = figure_to_beat(rule, result, counted.tally, settings)
-            if at in waiting and (rival is None or at in to_beat):
-                judged[at] = judge_requirement(
-                    rule, own, datasets[own], waiting.pop(at), settings, to_beat.get(at)
-                )
+        return count_dataset(plan_of(config, name, as_of, frames.get(name)), told)
+
+    datasets, requirements = _judged(config, settings, _analysed(config, settings, count))
     report = Report(
         format=FORMAT,
         name=config.name,
@@ -72,7 +60,7 @@ def assemble(
         positive=config.positive,
         interval=config.interval,
         datasets=datasets,
-        requirements=[judged[at] for at in sorted(judged)],
+        requirements=requirements,
         findings=[],
         document=document,
         config=analysis_part(config),
@@ -83,6 +71,60 @@ def assemble(
         cut_off=config.cut_off,
     )
     return with_findings(report)
+
+
+def _analysed(
+    config: Config, settings: Settings, count: Callable[[str], CountedDataset]
+) -> Iterator[tuple[str, DatasetResult, Tally]]:
+    """One dataset at a time, the reference first."""
+    reference = None
+    for name in sorted(config.datasets, key=lambda name: name != config.reference_name):
+        dataset, counted = config.datasets[name], count(name)
+        own = settings
+        if not (dataset.has_probabilities or dataset.has_cut_off):
+            own = with_fields(settings, decision_thresholds=())
+        result = (analyse if dataset.has_truth else without_truth)(
+            counted.tally, own, counted.rows, counted.source
+        )
+        if config.measures_stability:
+            answers = dataset.has_cut_off
+            reference = reference or Reference.of(
+                counted.tally, settings, group_identity, has_answers=answers
+            )
+            drifts = reference.drifts(
+                counted.tally, has_answers=answers, is_itself=name == config.reference_name
+            )
+            main = {"psi": drifts[0].psi} if drifts and drifts[0].psi and drifts[0].of != "slice" else {}
+            result = replace(result, stability=drifts, metrics=result.metrics | main)
+        yield name, result, counted.tally
+
+
+def _judged(
+    config: Config, settings: Settings, analysed: Iterable[tuple[str, DatasetResult, Tally]]
+) -> tuple[dict[str, DatasetResult], list[RequirementResult]]:
+    datasets: dict[str, DatasetResult] = {}
+    judged: dict[int, RequirementResult] = {}
+    to_beat: dict[int, ToBeat] = {}
+    waiting: dict[int, Tally] = {}  # a tally is kept only until its requirements can be judged
+    lead, *others = config.datasets
+    for name, result, tally in analysed:
+        datasets[name] = result
+        for at, rule in enumerate(config.requirements):
+            own = rule.dataset or lead
+            rival = rival_dataset(rule, config.datasets[own])
+            if own == name:
+                waiting[at] = tally
+            elif rival == name:
+                to_beat[at] = figure_to_beat(rule, result, tally, settings)
+            if at in waiting and (rival is None or at in to_beat):
+                judged[at] = judge_requirement(
+                    rule, own, datasets[own], waiting.pop(at), settings, to_beat.get(at)
+                )
+    for name in others:
+        if datasets[name].has_truth:
+            change = shift(datasets[lead], datasets[name], settings.level)
+            datasets[name] = replace(datasets[name], against_lead=change)
+    return {name: datasets[name] for name in config.datasets}, [judged[at] for at in sorted(judged)]
 
 
 def with_findings(report: Report) -> Report:
@@ -99,6 +141,8 @@ def settings_of(config: Config) -> Settings:
         favourable=config.index_of(config.favourable),
         level=Level(config.confidence_level),
         ordered=config.ordered,
+        rank_by=config.rank_by,
+        decision_thresholds=config.decision_thresholds,
         cut_off=config.cut_off,
     )
 

@@ -6,11 +6,13 @@ Like marks share one path, because WeasyPrint's cost is per element. Users' text
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import ceil, floor, log10
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reportgen.report.record import Metric
 
 Point = tuple[float, float]
+Frame = Literal["half", "square", "wide"]
+Ticks = Sequence[tuple[float, str]]
 
 INK, MUTED, HAIRLINE, WARNING = "#16202a", "#5b6770", "#dde3e8", "#c2500a"
 DEFAULT_ACCENT = "#1b5e8c"
@@ -95,6 +97,9 @@ class Scale(NamedTuple):
         steps = range(ceil(self.low / self.step - 1e-9), floor(self.high / self.step + 1e-9) + 1)
         return [float(f"{index * self.step:.12g}") for index in steps]
 
+    def labelled(self, label: Callable[[float], str]) -> Ticks:
+        return [(tick, label(tick)) for tick in self.ticks()]
+
 
 def round_step(span: float) -> float:
     """1, 2 or 5 times a power of ten, that cuts `span` in at most five."""
@@ -113,41 +118,50 @@ def scale_around(values: Iterable[float | None]) -> Scale:
 
 
 class Plot(Drawing):
-    """A drawing with two axes, half a page wide so that it stays legible on a phone."""
+    """A drawing with two axes, mostly half a page wide so that it stays legible on a phone."""
 
-    LEFT, RIGHT = 42, 306
+    LEFT = 42
 
     def __init__(
-        self, title: str, x: Scale, y: Scale, height: float, axes: tuple[str, str] | None = None
+        self,
+        title: str,
+        x: Scale,
+        y: Scale,
+        height: float,
+        axes: tuple[str, str] | None = None,
+        frame: Frame = "half",
     ) -> None:
         """`axes` names what runs across and what runs up."""
-        super().__init__(322, height, title)
+        super().__init__(660 if frame == "wide" else 322, height, title)
         self.x, self.y = x, y
         self.top, self.bottom = (22, height - 33) if axes else (7, height - 19)
+        self.right = self.LEFT + self.bottom - self.top if frame == "square" else self.width - 16
         if axes:
             self.labels += [
-                Label(self.RIGHT, height - 4, f"{axes[0]} →", "end"),
+                Label(self.right, height - 4, f"{axes[0]} →", "end"),
                 Label(0, 10, f"↑ {axes[1]}", "start"),
             ]
 
     def at(self, x: float, y: float) -> Point:
         return (
-            self.LEFT + self.x.share(x) * (self.RIGHT - self.LEFT),
+            self.LEFT + self.x.share(x) * (self.right - self.LEFT),
             self.bottom - self.y.share(y) * (self.bottom - self.top),
         )
 
     def through(self, points: Iterable[Point]) -> str:
         return line(self.at(x, y) for x, y in points)
 
-    def axes(self, x_ticks: Sequence[tuple[float, str]], y_label: Callable[[float], str]) -> None:
+    def tell(self, points: Callable[[], Iterable[tuple[float, float, str]]]) -> None:
+        """What a screen says of each point."""
+        self.readouts = lambda: [Readout(*self.at(x, y), text) for x, y, text in points()]
+
+    def axes(self, x_ticks: Ticks, y_ticks: Ticks) -> None:
         grid = ""
-        for tick in self.y.ticks():
+        for tick, text in y_ticks:
             grid += self.through([(self.x.low, tick), (self.x.high, tick)])
-            self.labels.append(
-                Label(self.LEFT - 5, round(self.at(0, tick)[1] + 3.5, 1), y_label(tick), "end")
-            )
+            self.labels.append(Label(self.LEFT - 5, round(self.at(0, tick)[1] + 3.5, 1), text, "end"))
         self.stroke(grid, HAIRLINE, 0.7)
-        marks = line([(self.LEFT, self.bottom), (self.RIGHT, self.bottom)])
+        marks = line([(self.LEFT, self.bottom), (self.right, self.bottom)])
         for tick, text in x_ticks:
             x = self.at(tick, 0)[0]
             marks += line([(x, self.bottom), (x, self.bottom + 3)])
@@ -156,25 +170,61 @@ class Plot(Drawing):
         self.stroke(marks, MUTED, 0.7)
 
 
+class Ruler(NamedTuple):
+    """The one axis of a column of estimates."""
+
+    scale: Scale = Scale()
+    ticks: Ticks = ()
+    width: int = 170
+    place: Callable[[float], float] = float  # a figure's position on the scale
+
+    def across(self, position: float) -> float:
+        margin = 11 if self.ticks else 4  # for the labels at its ends
+        return margin + self.scale.share(position) * (self.width - 2 * margin)
+
+    def head(self, title: str) -> Drawing:
+        drawing = Drawing(self.width, 14, title)
+        drawing.labels += [Label(round(self.across(tick), 1), 9, text) for tick, text in self.ticks]
+        drawing.stroke(
+            "".join(line([(self.across(tick), 11), (self.across(tick), 14)]) for tick, _ in self.ticks),
+            MUTED,
+            0.7,
+        )
+        return drawing
+
+    def row(
+        self, accent: str, title: str, *estimates: tuple[Metric, float | None], height: int = 26
+    ) -> Drawing | None:
+        """Each with its interval, and a tick at what it is compared with. A second has a hollow mark."""
+        if all(metric.value is None for metric, _ in estimates):
+            return None
+        drawing = Drawing(self.width, height, title)
+        left, right = self.across(self.scale.low), self.across(self.scale.high)
+        grid = "".join(
+            line([(self.across(tick), 0), (self.across(tick), drawing.height)]) for tick, _ in self.ticks
+        )
+        drawing.stroke(grid or line([(left, 6.5), (right, 6.5)]), HAIRLINE, 0.7 if grid else 1)
+        for at, (metric, tick) in enumerate(estimates):
+            y, colour = drawing.height * (at + 0.5) / len(estimates), MUTED if at else accent
+            if metric.value is None:
+                continue
+            if metric.low is not None and metric.high is not None:
+                low, high = self.place(metric.low), self.place(metric.high)
+                band = box(self.across(low), y - 1.7, self.across(high), y + 1.7)
+                # An arrowhead shows that the interval goes on beyond the scale.
+                for cut, edge, tip in ((low < self.scale.low, left, -4), (high > self.scale.high, right, 4)):
+                    band += line([(edge, y - 3.5), (edge + tip, y), (edge, y + 3.5)]) + "z" if cut else ""
+                drawing.fill(band, tint(colour, 0.45))
+            if tick is not None:
+                x = self.across(self.place(tick))
+                drawing.stroke(line([(x, y - 6), (x, y + 6)]), INK, 1.2)
+            mark = dots([(self.across(self.place(metric.value)), y)], 2.6 if at else 3)
+            drawing.shapes.append(Shape(mark, "#ffffff", colour, 1.2) if at else Shape(mark, colour))
+        return drawing
+
+
 def strip(
     accent: str, metric: Metric, tick: float | None, title: str, scale: Scale | None = None, width: int = 170
 ) -> Drawing | None:
-    """An estimate and its interval on a line, with a tick at what it is compared with."""
-    if metric.value is None:
-        return None
-    axis = scale or Scale()
-
-    def across(value: float) -> float:
-        return 4 + axis.share(value) * (width - 8)
-
-    drawing = Drawing(width, 13, title)
-    drawing.stroke(line([(4, 6.5), (width - 4, 6.5)]), HAIRLINE)
-    if metric.low is not None and metric.high is not None:
-        drawing.fill(box(across(metric.low), 4.8, across(metric.high), 8.2), tint(accent, 0.45))
-        # An arrowhead shows that the interval goes on beyond the scale.
-        for cut, edge, tip in ((metric.low < axis.low, 4, 0), (metric.high > axis.high, width - 4, width)):
-            drawing.fill(line([(edge, 3), (tip, 6.5), (edge, 10)]) + "z" if cut else "", tint(accent, 0.45))
-    if tick is not None:
-        drawing.stroke(line([(across(tick), 0.5), (across(tick), 12.5)]), INK, 1.2)
-    drawing.fill(dots([(across(metric.value), 6.5)], 3), accent)
-    return drawing
+    """One estimate, on an axis without labels."""
+    return Ruler(scale or Scale(), width=width).row(accent, title, (metric, tick), height=13)

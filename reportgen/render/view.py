@@ -13,7 +13,7 @@ from reportgen.metrics import FIGURES
 from reportgen.render.blocks import Block, Text
 from reportgen.render.metric_display import Displayed, MetricDisplay
 from reportgen.render.svg import DEFAULT_ACCENT
-from reportgen.render.words import Words, read_profile, user_text
+from reportgen.render.words import Words, plain, read_profile, user_text
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.document import Section
@@ -60,6 +60,15 @@ class View:
         return " ".join(filter(None, (model.name, model.name and model.version)))
 
     @property
+    def reference(self) -> str:
+        """The dataset that stability is measured against."""
+        return str(self.report.config.get("reference", self.report.lead_name))
+
+    @property
+    def is_diagnostic(self) -> bool:
+        return "diagnostic" in _vocabularies(self.report)
+
+    @property
     def title(self) -> Markup:
         untitled = self.words("untitled.classes", n=len(self.report.classes))
         return user_text(self.document.title or self.model_name or untitled)
@@ -79,13 +88,17 @@ class View:
             section = "use"
         elif section == "scores" and not self.binary:
             section = "scores_alone"
+        elif section == "classes" and self.binary:
+            section = "measures_alone"
+        if section == "measures":
+            return self.words("first.against_baseline")
         if section == "counts":
             return self.words("first.unweighted" if self.lead.weighted else "first.confusion")
         return self.words(f"sections.{section}")
 
     def detailed(self, holds: Callable[[DatasetResult], object]) -> list[tuple[str, DatasetResult]]:
         """The first few datasets that have something."""
-        return [(name, dataset) for name, dataset in self.report.datasets.items() if holds(dataset)][
+        return [(name, dataset) for name, dataset in self.report.with_truth.items() if holds(dataset)][
             :MOST_DETAILED
         ]
 
@@ -107,6 +120,9 @@ class View:
         if self.binary and max(map(len, self.report.classes)) > LONG_NAME:
             return self.words("positive" if name == self.positive else "negative")
         return self.words.styled(name, "q")
+
+    def span(self, low: str, high: str) -> str:
+        return low if low == high else plain(self.words("span", low=low, high=high))
 
     def shows(self, metric: str) -> bool:
         return self.document.reference_standard or not FIGURES[metric].needs_reference

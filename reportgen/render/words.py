@@ -20,6 +20,8 @@ from reportgen.report.record import Level
 from reportgen.resources import TEMPLATES, languages, profiles
 
 MOST_LISTED = 4
+_NEAR_MISS = 0.1
+_BAND = re.compile(r"(−?[0-9]+(?:\.[0-9]+)?)–&lt;(−?[0-9]+(?:\.[0-9]+)?)")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
 # Spaces that a line must not break at, so that language files can be typed with plain ones.
 _UNBREAKABLE = re.compile(r" (?=[:;?!%»])|(?<=«) |(?<=\bp) (?=\{)|(?<=:) (?=\{(?:model|rule|rival)\})")
@@ -78,9 +80,16 @@ class Words:
     def __init__(self, language: str, vocabularies: Sequence[str] = (), level: Level | None = None) -> None:
         """The keys under each of `vocabularies`, in the language file, replace the usual ones."""
         level = level or Level()
-        self._texts = catalogue(language)
+        self._texts, self._tail = catalogue(language), level.tail
         self.numbers = numbers = Numbers(language, level.tail)
         self._prefixes = (*(f"{name}." for name in vocabularies), "")
+        # A field's own terms for a few of the language's, wherever those stand.
+        self._instead = {
+            key.removeprefix(prefix): term
+            for prefix in (f"{name}.instead." for name in vocabularies)
+            for key, term in self._texts.items()
+            if key.startswith(prefix)
+        }
         self._standing = {
             "level": numbers.as_percent(numbers.exact(level.confidence, 100)),
             "level_of_100": numbers.exact(level.confidence, 100),
@@ -94,6 +103,8 @@ class Words:
         text = self._first(*forms, f"{key}.other")
         if text is None:
             raise KeyError(key)
+        for usual, term in self._instead.items():
+            text = text.replace(usual, term)
         filled = []
         for literal, name, style, _ in Formatter().parse(text):
             filled.append(literal)
@@ -119,7 +130,10 @@ class Words:
             case "q" if value == POOL:
                 return self("quoted", text=self("groups.pool"))
             case "q":
-                return self("quoted", text=value) if value != "" else self("empty_value")
+                return self("quoted", text=self.group(value)) if value != "" else self("empty_value")
+            case "tested":  # a one-sided p-value, with the bar that it seems to clear and does not
+                near = self._tail < value <= _NEAR_MISS
+                return self("short_of", p=value, bar=self._tail) if near else self.styled(value, "p")
             case "qs":
                 return self.listed([self.styled(item, "q") for item in value])
             case "list":
@@ -145,6 +159,18 @@ class Words:
                 formats = {"p": numbers.p_value, "num": numbers.significant, "dec": numbers.decimal}
                 formats |= {"exact": numbers.exact}
                 return escape(self.day(value) if style == "day" else formats[style](value))
+
+    def group(self, name: object) -> Markup:
+        """A band of a number is written as the language does."""
+        if isinstance(name, str) and "<" in name:
+            return Markup(_BAND.sub(self._band, str(user_text(name))))
+        return user_text(name) if name != "" else self("empty_value")
+
+    def _band(self, found: re.Match[str]) -> str:
+        low, high = (
+            self.numbers.exact(float(end.replace("−", "-"))) if "." in end else end for end in found.groups()
+        )
+        return self("band", low=low, high=high)
 
     def recased(self, text: str, *, upper: bool) -> str:
         """With its first letter in the other case. Turkish keeps a dot, or the lack of one."""

@@ -7,6 +7,7 @@ from reportgen.report.evaluation import Evaluation, Incomplete
 from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.parts import Challenger, Group, Period, Shift, SliceSummary, Trend
 from reportgen.report.record import Metric, Record
+from reportgen.report.risk import Drift, Grade, NetBenefit
 from reportgen.report.scores import Scores
 from reportgen.report.source import Source
 
@@ -108,6 +109,11 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
     # If not, it has only its rows, its source and its stability.
     has_truth: bool = True
     leaderboard: Leaderboard | None = None
+    grades: dict[str, Grade] = {}  # the safest first
+    all_grades: Grade | None = None
+    net_benefit: list[NetBenefit] = []  # at each declared threshold
+    decision_curve: list[NetBenefit] = []  # and at even steps between them
+    stability: list[Drift] = []  # that of `metrics["psi"]` first
 
     @property
     def splits(self) -> list[Mapping[str, Group]]:

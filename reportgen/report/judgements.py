@@ -62,3 +62,5 @@ class RequirementResult(Record, frozen=True):
     amber: float | None = None
     light: Literal["green", "amber", "red"] | None = None  # reports of 0.1.0 lack it
     p: float | None = None  # one-sided, against the bound or the margin
+    at: dict[str, float] = {}  # what fixes the cut: specificity, recall, flagged or threshold
+    slice: str | None = None  # whose stability it is

@@ -4,6 +4,7 @@ from typing import Literal
 
 from reportgen.report.record import Metric, Record
 
+TOLERATED = 0.8, 1.25  # observed over expected, and the slope
 Amount = int | float  # cases, or the sum of their sampling weights
 Point = tuple[float, float]
 Basis = Literal["current", "f1", "balanced_accuracy", "cost"]
@@ -21,6 +22,24 @@ class Histogram(Record, frozen=True):
 class ReliabilityBin(Record, frozen=True):
     predicted: float  # the mean probability in the bin
     observed: Metric
+    # From this probability up to the next bin's. Reports before 0.3.0 lack it.
+    start: float | None = None
+    cases: Amount | None = None
+    events: Amount | None = None
+
+
+class Tenth(Record, frozen=True):
+    """About a tenth of the cases, by score. Equal scores stay together."""
+
+    scores: tuple[float, float]  # the lowest and the highest
+    cases: Amount
+    events: Amount
+    rate: Metric
+    predicted: float | None  # the mean probability
+    lift: float  # its rate over that of all cases
+    # With the riskier tenths: the share of all cases, and of all events.
+    flagged: float
+    found: float
 
 
 class Curves(Record, frozen=True):
@@ -33,9 +52,9 @@ class Curves(Record, frozen=True):
 
 
 class Miscalibration(Record, frozen=True):
-    """Where observed over expected is furthest outside 0.8 to 1.25. Both figures are shares of the class."""
+    """What is surely outside 0.8 to 1.25, with the share of the class in all or in the worst band."""
 
-    where: Literal["total", "band"]
+    where: Literal["total", "slope", "band"]
     class_: str
     predicted: float
     observed: float
@@ -52,6 +71,9 @@ class Calibration(Record, frozen=True):
     fault: Miscalibration | None = None
     # At the declared prevalence, where the verdict and the reliability bins then are too.
     observed_over_expected_in_use: Metric | None = None
+    # The observed share as a smooth function of the probability: that, the share, and its two limits.
+    curve: list[tuple[float, float, float, float]] = []
+    certain: int = 0  # cases with a probability of 0 or 1, which the slope, intercept and curve leave out
 
 
 class Threshold(Record, frozen=True):
@@ -83,3 +105,6 @@ class Scores(Record, frozen=True):
     # Set when a remote engine binned the scores.
     auc_error_bound: float | None = None
     falling: bool = False  # a higher score points to the negative class
+    gains: list[Tenth] = []  # two classes; the riskiest first
+    # If binned: the largest share of a class that a cut could put on the wrong side.
+    cut_error_bound: float | None = None

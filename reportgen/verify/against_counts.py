@@ -33,12 +33,14 @@ from reportgen.verify.observations import (
 from reportgen.verify.recompute import (
     re_estimate,
     recompute,
+    reranked,
     stored_tally,
     unequal_sums,
     with_stand_in_answers,
 )
 
 _FROM_SCORES = {name for name, measure in METRICS.items() if measure.from_scores}
+_FROM_ROWS = {*_FROM_SCORES, "psi", "concentration", "jeffreys_p"}
 _FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accuracy"}
 _SIMULATED = {"low", "high", "p_skill"}
 _SIMULATION_MARGIN = 0.02
@@ -89,6 +91,8 @@ def needs_rows(report: Report) -> Iterator[Observation]:
     yield unchecked("That the counts are those of the data: give --config to read it again.")
     if any(each.metrics.keys() & _FROM_SCORES for d in datasets for each in (d, *d.challengers.values())):
         yield unchecked("AUC, calibration and all else that needs each case's score.")
+    if any(dataset.stability or dataset.grades for dataset in datasets):
+        yield unchecked("Stability and the tests of the grades.")
     if any(dataset.clusters for dataset in datasets):
         yield unchecked("Intervals, tests and verdicts of clustered data, which need each cluster's counts.")
     if any(dataset.weighted for dataset in datasets):
@@ -99,6 +103,8 @@ def needs_rows(report: Report) -> Iterator[Observation]:
         yield unchecked("Paired differences that a margin is judged on, except that in accuracy.")
     if any(dataset.challengers for dataset in datasets):
         yield unchecked("Paired intervals of recall and specificity against a challenger.")
+    if any(dataset.leaderboard for dataset in datasets):
+        yield unchecked("The intervals of the gaps in a leaderboard.")
     if any(result.corrected or result.prevalence for result in report.requirements):
         yield unchecked(
             "Requirements' corrected figures, where they rest on scores, clusters or a challenger."
@@ -154,23 +160,20 @@ def _differences(report: Report) -> Iterator[Difference]:
     yield from differences(len(report.requirements), len(config.requirements), "requirements", "(number)")
     for name, dataset in report.datasets.items():
         counted = dataset if report.cut_off else with_stand_in_answers(dataset, settings)
+        yield from differences(
+            dataset.has_truth, config.datasets[name].has_truth, "datasets", name, "has_truth"
+        )
         if unequal := list(unequal_sums(counted, name)):
             yield from unequal
             continue
+        tally = stored_tally(counted, settings)
         if not _is_first_release(report):
             left_out = sum(n for why, n in (dataset.rows.excluded or {}).items() if why not in ON_PURPOSE)
             described = dataset.incomplete.cases if dataset.incomplete else 0
             yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
-        tally = stored_tally(counted, settings)
-        from_counts = report.cut_off and not dataset.weighted
-        fresh = recompute(dataset, tally, settings) if from_counts else re_estimate(dataset, settings)
-        if name != report.lead_name:
-            fresh = replace(fresh, against_lead=shift(report.lead, dataset, settings.level))
-        clustered = bool(dataset.clusters and config.datasets[name].cluster)
-        for difference in differences(dataset, fresh, "datasets", name):
-            follows = not from_counts or _follows_from_counts(difference, clustered=clustered)
-            if follows and not _is_hidden(difference, dataset):
-                yield difference
+        if dataset.has_truth:
+            clustered = bool(dataset.clusters and config.datasets[name].cluster)
+            yield from _of_dataset(report, name, tally, settings, clustered=clustered)
         for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
             if (rule.dataset or report.lead_name) == name:
                 evidence = None if _is_first_release(report) else tally
@@ -179,6 +182,23 @@ def _differences(report: Report) -> Iterator[Difference]:
                 yield from differences(stored, due, "requirements", str(at))
     if made_by_this_code(report.versions):  # other code looks for other things
         yield from differences(report.findings, find(report), "findings")
+
+
+def _of_dataset(
+    report: Report, name: str, tally: Tally, settings: Settings, *, clustered: bool
+) -> Iterator[Difference]:
+    dataset = report.datasets[name]
+    from_counts = report.cut_off and not dataset.weighted
+    fresh = recompute(dataset, tally, settings) if from_counts else re_estimate(dataset, settings)
+    fresh = replace(fresh, leaderboard=reranked(dataset, settings))
+    if name != report.lead_name:
+        fresh = replace(fresh, against_lead=shift(report.lead, dataset, settings.level))
+    if dataset.scores and dataset.scores.kind == "probability":
+        fresh = replace(fresh, net_benefit=dataset.net_benefit, decision_curve=dataset.decision_curve)
+    for difference in differences(dataset, fresh, "datasets", name):
+        follows = not from_counts or _follows_from_counts(difference, clustered=clustered)
+        if follows and not _is_hidden(difference, dataset):
+            yield difference
 
 
 def _judged_again(
@@ -217,6 +237,7 @@ def _as_far_as_stored(rule: Requirement, stored: RequirementResult) -> Requireme
         beats=rule.beats,
         margin=rule.margin,
         amber=rule.amber,
+        at=rule.at.given if rule.at else {},
     )
     figures = [stored.observed, *([stored.corrected.observed] if stored.corrected else [])]
     holds = not stored.withheld and all(bounded(as_bound(rule), each, 0).status == "met" for each in figures)
@@ -241,7 +262,7 @@ def _is_hidden(difference: Difference, dataset: DatasetResult) -> bool:
 def _follows_from_counts(difference: Difference, *, clustered: bool) -> bool:
     """Keys are told by their position, since a group or a class may be named `auc`."""
     path = difference.path[2:]  # within the dataset
-    if path[0] in ("scores", "clusters"):
+    if path[0] in ("scores", "clusters", "grades", "all_grades", "stability"):
         return False
     if path[:3] == ("trend", "shift", "differences") and _FROM_SCORES.intersection(path[3:4]):
         return False
@@ -250,7 +271,7 @@ def _follows_from_counts(difference: Difference, *, clustered: bool) -> bool:
     depth = {"slices": 3, "periods": 2, "challengers": 2}.get(path[0], 0)
     field, *rest = path[depth:] or ("",)
     measure = {"metrics": rest[:1], "per_class": rest[1:2]}.get(field, [])
-    if _FROM_SCORES.intersection(measure):
+    if _FROM_ROWS.intersection(measure):
         return False
     if not clustered or field in ("confusion", "against_lead"):
         return True

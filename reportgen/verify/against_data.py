@@ -70,6 +70,7 @@ def _is_a_ruling(difference: Difference) -> bool:
     path = difference.path[2:]
     if path[0] == "scores":
         return bool(
-            {"miscalibrated", "fault", "reliability", "poor_threshold", "better_threshold"} & set(path)
+            {"miscalibrated", "curve", "fault", "reliability", "poor_threshold", "better_threshold"}
+            & set(path)
         )
     return path[:2] == ("rows", "excluded")

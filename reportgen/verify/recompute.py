@@ -9,13 +9,16 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from reportgen.compute.analysis import analyse
+from reportgen.compute.compare.leaderboard import leaderboard
 from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.counts.paired import compare_answers
 from reportgen.compute.scores.without_cut_off import ranking_verdict
 from reportgen.compute.tally import MASS, Cells, Grouping, Ints, Settings, Tally, Timeline
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import Evaluation, added_up, combined
+from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.parts import Challenger, Group, SliceSummary
+from reportgen.report.record import Metric
 from reportgen.verify.observations import Difference, differences
 
 
@@ -64,6 +67,18 @@ def recompute(dataset: DatasetResult, tally: Tally, settings: Settings) -> Datas
     fresh = analyse(tally, settings, rows, dataset.source)
     rivals = {name: _challenger(rival, fresh, settings) for name, rival in dataset.challengers.items()}
     return replace(fresh, challengers=rivals)
+
+
+def reranked(dataset: DatasetResult, settings: Settings) -> Leaderboard | None:
+    """From the models' stored figures. The intervals of the gaps need the rows, and are taken as they are."""
+    gaps = {one.challenger: one.gap for one in dataset.leaderboard.standings} if dataset.leaderboard else {}
+    models = dict([(None, dataset), *dataset.challengers.items()])
+
+    def gap_of(metric: str, name: str | None, best: str | None) -> Metric:
+        own, first = (models[each].metrics[metric].value or 0.0 for each in (name, best))
+        return replace(gaps.get(name) or Metric(None), value=own - first)
+
+    return leaderboard(dataset, settings, gap_of)
 
 
 def _with_each(dataset: DatasetResult, change: Callable[[Any], Any]) -> DatasetResult:

@@ -8,6 +8,8 @@ labelled: "{label}: {text}"
 and: "{first} and {last}"
 others: "{n} others"
 span: "{low} to {high}"
+band: "{low}–&lt;{high}"
+short_of: "{p:p}, where it takes {bar:exact} or less"
 points: {one: "{size}\_point", other: "{size}\_points"}
 points_short: "{size}\_pts"
 empty_value: (empty)
@@ -31,8 +33,8 @@ subtitle:
   days: "{first:day} to {last:day}"
   snapshot: all dated {day:day}
   cases: {one: "{n} case, {excluded}", other: "{n} cases, {excluded}"}
-  excluded: {0: none excluded, other: "{n} excluded"}
-  filtered: "{n} filtered out"
+  excluded: {0: none excluded, other: "{n} more excluded"}
+  filtered: "{n} more filtered out"
   positive: "positive class: {name}"
   classes: "{n} classes"
   unanswered: "{n} more unanswered"
@@ -77,7 +79,6 @@ verdict:
   found_all: {one: "found **the only {positive:q} case**", other: "found **all {n} {positive:q} cases**"}
   missed_all: {one: "missed **the only {positive:q} case**", other: "missed **all {n} {positive:q} cases**"}
   alarms: {0: no false alarm, one: 1 false alarm, other: "{n} false alarms"}
-  requirements: {one: "**Requirements not met: 1 of {of}.**", other: "**Requirements not met: {n} of {of}.**"}
   alone: The model {found}.
   with_alarms: The model {found} and raised {alarms}.
   no_positives: There was no {positive:q} case to find, and the model raised {alarms}.
@@ -89,7 +90,7 @@ verdict:
     unequal: Because {majority_cases} of the {cases} cases are {majority:q}, a rule that never looks at the data scores {baseline}.
     weighted: As {baseline} of the weighted cases are {majority:q}, a rule that never looks at the data scores that.
   closing:
-    no_better: &unproven These data do not establish that the model tells the classes apart (p {p:p}).
+    no_better: &unproven These data do not establish that the model tells the classes apart (p {p:tested}).
     not_clearly: *unproven
     unproven: *unproven
     inverted: Swapped class codes or a reversed score would put a model below chance like this.
@@ -102,6 +103,8 @@ break_even:
   between: On these cases the model costs less than either constant answer when a miss costs **{low:num} to {high:num} times** a false alarm.
   above: On these cases the model costs less than either constant answer when a miss costs **over {low:num} times** a false alarm.
   below: On these cases the model costs less than either constant answer when a miss costs **under {high:num} times** a false alarm.
+  above_one: On these cases the model costs less than either constant answer when a miss costs **more than** a false alarm.
+  below_one: On these cases the model costs less than either constant answer when a miss costs **less than** a false alarm.
 
 skill:
   shown: {answer: Yes., short: established, sentence: The model tells the classes apart.}
@@ -120,7 +123,7 @@ first:
   other_measures: Other measures
   next: What to look at next
   more_requirements: "{n} more not shown here. In all, {met} of {of} are met."
-  more_findings: {one: One more finding follows this page., other: "{n} more findings follow this page."}
+  more_findings: {one: One more is under “Further findings”., other: "{n} more are under “Further findings”."}
   more_in_report: {one: The full report has one more finding., other: "The full report has {n} more findings."}
   unweighted: Confusion counts, unweighted
 
@@ -142,12 +145,14 @@ picture:
   marks: One mark is one case.
   bars: Each bar is all the cases of one class.
   per: Weighted, of {per} cases.
+  ranking: The ranking at a glance
 
 matrix:
   actual: Actually
   predicted: Predicted
   actual_axis: Actual class
   predicted_axis: Predicted class
+  total: Total
 cells:
   tp: {symbol: TP, name: {one: true positive, other: true positives}}
   fn: {symbol: FN, name: {one: false negative, other: false negatives}}
@@ -162,7 +167,7 @@ columns:
   baseline: Baseline
   plot: "0 to 100%: • model, | baseline"
   declared: Declared
-  judged_on: Judged on
+  measured: Measured
   result: Result
   class: Class
   class_recall: Recall of class
@@ -200,6 +205,7 @@ grades:
 ranked:
   headline:
     shown: "The model ranks {positive:q} cases above the others better than chance: AUC\_{auc}."
+    shown_but_off: "The model ranks better than chance (AUC\_{auc}), but calibration is off: {fault}."
     shown_but_worse: The model ranks better than chance (AUC {auc}), but its probabilities do worse than stating the prevalence.
     not_shown: "It is not established that the model ranks better than chance: AUC\_{auc}."
     inverted: "The model ranks worse than chance (AUC {auc}): check which way the score points."
@@ -247,8 +253,16 @@ metrics:
   coverage: {name: Coverage, inline: coverage, note: share answered, meaning: The share of cases that the model answers. The other figures are of those cases.}
   selection_rate: {name: Selection rate, inline: the selection rate}
   impact_ratio: {name: Impact ratio, inline: the impact ratio}
-  observed_expected: {name: Observed over expected, inline: observed over expected}
   cost: {name: Cost per case, inline: the cost per case}
+  gini: {name: Gini, inline: Gini, note: 2 × AUC − 1, meaning: "AUC on a scale where 1 is perfect and 0 is chance. Also called the accuracy ratio."}
+  ks: {name: KS, inline: KS, note: widest gap between the classes, meaning: "Kolmogorov-Smirnov: the most by which a threshold flags a larger share of the positives than of the negatives. It runs high in small samples."}
+  observed_expected: {name: Observed over expected, short: Obs. / exp., inline: observed over expected, note: 1 is ideal, meaning: "The positives that occurred, over those that the probabilities predict. Above 1, the probabilities are too low."}
+  calibration_slope: {name: Calibration slope, inline: the calibration slope, note: 1 is ideal, meaning: "Below 1 the probabilities are too extreme, and above 1 too close together."}
+  calibration_intercept: {name: Calibration intercept, inline: the calibration intercept, note: 0 is ideal, meaning: "What must be added to the log odds of every probability for the total to be right."}
+  net_benefit: {name: Net benefit, inline: net benefit, meaning: "True positives a case, less the false ones at the odds of the threshold. 0.05 is worth 5 detections in 100 cases with no false alarm."}
+  jeffreys_p: {name: Lowest Jeffreys p of the grades, inline: the test of the grades}
+  concentration: {name: Concentration in grades, inline: concentration}
+  psi: {name: PSI, inline: stability (PSI), meaning: "Population stability index: how far a distribution is from that of the reference. 0 is no change."}
 
 reasons:
   no_cases: no cases
@@ -265,6 +279,8 @@ reasons:
   no_interval: no interval can be given
   no_cut_off: there is no cut-off
   no_weights: no declined case has a weight
+  none_expected: every probability is 0
+  no_fit: the probabilities allow no fit
 
 sections:
   contents: Contents
@@ -288,6 +304,11 @@ sections:
   formulas: Formulas
   methods: Methods
   glossary: Glossary
+  measures_alone: Further measures
+  calibration: Calibration
+  grades: Rating grades
+  usefulness: Usefulness
+  stability: Stability
 
 # A sentence named after one of a finding’s facts is added when that fact is there.
 findings:
@@ -357,8 +378,8 @@ findings:
   few_cases:
     title: Few cases
     text:
-      one: With a single {class:q} case, {recall:term} could lie anywhere from {low:pct0} to {high:pct0}.
-      other: With only {support} {class:q} cases, {recall:term} could lie anywhere from {low:pct0} to {high:pct0}.
+      one: With a single {class:q} case, {found:metric} could lie anywhere from {low:pct0} to {high:pct0}.
+      other: With only {support} {class:q} cases, {found:metric} could lie anywhere from {low:pct0} to {high:pct0}.
     others: {one: One other class also has under 30 cases., other: "{n} other classes also have under 30 cases."}
     ranking: "Cases of {class:q}: only {support}. That says little about the ranking."
   few_clusters: {title: Few clusters, text: "Independent clusters: only {clusters}. With so few, the intervals are themselves uncertain."}
@@ -370,6 +391,17 @@ findings:
     title: Probabilities are off
     text: The stated probabilities do not match how often the class occurs.
     total: In all, the probabilities predict that **{predicted:share}** of the cases are {class:q}, and **{observed:share}** are.
+    slope: "Where they predict {predicted:share} {class:q}, {observed:share} are. The calibration slope is {slope:num}; 1 is ideal."
+    slope_in_use: The calibration slope is {slope:num}; 1 is ideal.
+    titles:
+      total_above: Probabilities too high
+      total_below: Probabilities too low
+      total_in_use_above: Probabilities too high in use
+      total_in_use_below: Probabilities too low in use
+      slope_above: Probabilities too timid
+      slope_below: Probabilities too confident
+      band_above: One band too high
+      band_below: One band too low
     band: In one band, the probabilities predict that {predicted:share} of the cases are {class:q}, and {observed:share} are.
     total_in_use: They fit this sample, but in use they would predict that {predicted:share} of the cases are {class:q}.
     band_in_use: They fit this sample, but in use one band would predict {predicted:share} {class:q} where {observed:share} are.
@@ -378,9 +410,25 @@ findings:
   groups_too_small: {title: Too few to judge, text: "By {slice}: {groups:qs}. Too few cases is not the same as no difference."}
   low_impact_ratio:
     title: Selection rates differ
-    text: Where {slice} is {group:q}, the share answered {answer:q} is {ratio:num} times that of {reference:q}.
+    text: Where {slice} is {group:q}, the share answered {answer:q} is {ratio:pct0} of that in {reference:q}.
   prevalence_differs: {title: Prevalence differs, text: "Prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
   class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
+  baseline_lost: {title: No longer above the baseline, text: "**Since {since}, accuracy has not beaten the baseline.**"}
+  grade_underestimated:
+    title: A grade understates the risk
+    text: Grade {grade:q} predicts {predicted:share}, and has **{observed:share}**.
+    others: {one: One other grade does too., other: "{n} other grades do too."}
+  no_net_benefit:
+    title: No benefit shown
+    titles: {harm: Worse than no model}
+    harm: At a threshold of {threshold:pct}, acting on the model does worse than acting on all or on none.
+    unproven: At no declared threshold is the model clearly better than acting on all or on none.
+  population_shifted:
+    title: The population has moved
+    some: &shifted Against {reference:q}, the PSI of {what} is **{psi}**.
+    much: *shifted
+    period: That is in {period}.
+    slices: The mix by {slices:list} has moved too.
 
 requirements:
   intro: A requirement is met when the whole {level} interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on a proportion, the exact test decides.
@@ -390,7 +438,7 @@ requirements:
   beats_baseline: "{name} above the baseline"
   beats_challenger: "{name} above {rival:q}"
   class: for {name:q}
-  each: in each {name}
+  each: in every group by {name}
   dataset: on {name:q}
   spoken: "{status}: {declared}. Measured: {measured}."
   on_estimate: (estimate only)
@@ -417,7 +465,7 @@ requirements:
     heavy_gaps: Over a tenth of the weight is on cases that lack all their labels, a cell that the filter needs, a cluster or a date.
     rival: The dataset that it is compared with has incomplete cases, which could change the result.
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
-  reason: "Cannot be met: {why}."
+  reason: "It cannot be judged: {why}."
   deciding: (decided by {group:q})
   to_settle_group: About {cases} cases in that group would settle it, if the rates held.
   to_settle: About {cases} cases in all would settle it, if the rates held.
@@ -429,6 +477,9 @@ requirements:
   margin: "{name} at most {margin} worse than {rival:q}"
   amber_min: (amber under {amber})
   amber_max: (amber over {amber})
+  beats_both: "{name} above acting on all or none"
+  slice: of the mix by {name}
+  at: {specificity: "at {share} {specificity:term}", recall: "at {share} {recall:term}", flagged: "in the riskiest {share}", threshold: "at a threshold of {share}"}
 
 about:
   name: Name
@@ -452,7 +503,7 @@ data:
   more_files: and {n} more, listed in the JSON report
   digest: SHA-256 of the counts {sha256}
   columns: Columns
-  roles: {actual: truth, predicted: prediction, confidence: confidence, score: score, probability: probability, count: count, weight: weight, date: date, cluster: cluster, key: key}
+  roles: {actual: truth, predicted: prediction, confidence: confidence, score: score, probability: probability, count: count, weight: weight, date: date, cluster: cluster, key: key, grades: grades}
   where: Filter
   row_security: {name: Row-level security, text: The database showed only the rows that this user may see. Others are not in the account below.}
   rounded: {name: Round-off, text: "Cases with a probability a hair outside 0 to 1, which was clipped: {n}."}
@@ -493,8 +544,8 @@ baselines:
   one_class: Every case is {name:q}.
   balanced: The classes that occur have the same number of cases each, so accuracy weighs them equally.
   shares: >-
-    {commonest:q} is {most:pct} of the cases and {rarest:q} {least:pct}: {ratio:num} to 1, with a normalised entropy
-    of {entropy:dec} (1 is balanced). A model could reach **{without:pct} accuracy without ever finding {rarest:q}**.
+    {commonest:q} is {most:pct} of the cases and {rarest:q} {least:pct}: {ratio:num} to 1.
+    A model could reach **{without:pct} accuracy without ever finding {rarest:q}**.
   rule: Rule
   constant: Always {name:q}
   prevalence: Guess by class shares
@@ -503,33 +554,34 @@ baselines:
   accuracy_question: Is accuracy above the baseline?
   gain: >-
     The difference is {gain} ({level} interval {interval}). Cases that only the model gets right: {model};
-    only the baseline: {rule}. One-sided p {p:p}.
+    only the baseline: {rule}. One-sided p {p:tested}.
   skill_question: Does the model tell the classes apart?
   tests:
-    fisher: One-sided Fisher exact test, p {p:p}.
-    permutation: Permutation test of balanced accuracy, p {p:p}.
-    moments: Permutation test of balanced accuracy, in closed form, p {p:p}.
-    clusters: Test against chance, allowing for clusters, p {p:p}.
-    weights: Test against chance, on effective counts, p {p:p}.
+    fisher: One-sided Fisher exact test, p {p:tested}.
+    permutation: Permutation test of balanced accuracy, p {p:tested}.
+    moments: Permutation test of balanced accuracy, in closed form, p {p:tested}.
+    clusters: Test against chance, allowing for clusters, p {p:tested}.
+    weights: Test against chance, on effective counts, p {p:tested}.
   cost_question: When is it worth using?
-  weighted_gain: The difference is {gain} ({level} interval {interval}). One-sided p {p:p}.
+  weighted_gain: The difference is {gain} ({level} interval {interval}). One-sided p {p:tested}.
 
 classes:
   averages: A macro average weighs each class equally, a weighted one by its cases. Both cover the classes that occur in the truth.
   each: Each class against the rest
-  weakest: The {n} classes with the lowest recall, of {of}
+  weakest: These are the {n} classes with the lowest recall, of {of}.
   note: Under each figure is its {level} interval.
   confusions: Commonest confusions
   no_confusions: The model made no error.
   spread: All classes
   weighted: Weighted totals
+  main: The main measures are at the top of the report.
 
 charts:
   of_class: "{title}: {name:q}"
   roc: {title: ROC curve, x: False positive rate, y: Recall, caption: The dot is the model as evaluated. The dashed line is chance.}
   precision_recall: {title: Precision and recall, x: Recall, y: Precision, caption: "The dashed line is chance, {share:pct}."}
   histogram: {title: Scores by class, x: Score, y: Share of the class, caption: "The line is {name:q}; the other cases are shaded."}
-  reliability: {title: Calibration, x: Stated probability, y: Observed share, caption: "Of {name:q}, with intervals. The dashed line is perfect calibration."}
+  reliability: {title: Observed against stated, x: Stated probability, y: Observed share, caption: "Of {name:q}. Dots are the bands, with their intervals. The dashed line is perfect calibration."}
   recalls: {title: Classes by recall, x: Recall, y: Classes, caption: The number of classes in each tenth of recall.}
   in_use: At the prevalence in use.
   others: Pale curves are other classes.
@@ -537,12 +589,15 @@ charts:
   open_ends: An end bar also holds the scores beyond it.
   band: {accuracy: "With its {level} band. The dashed line is the baseline.", other: "With its {level} band."}
   scatter: {accuracy: "One mark a period, with the baseline in grey.", other: One mark a period.}
+  gains: {title: Gains, x: "Share of cases, riskiest first", y: Share of the positives found, caption: The dashed line is chance.}
+  rates: {title: "Rate of {name:q} in each tenth of the cases", x: "Share of cases, riskiest first", y: Rate, caption: The dashed line is the overall rate., predicted: Dots are what the probabilities predict.}
+  decision: {title: Decision curve, x: Threshold, y: Net benefit, caption: "The model, with its {level} band. The dashed line is acting on all, and zero is acting on none."}
+  smooth: The curve is a smooth fit, with its {level} band.
+  log_odds: The axes are in log odds, to show rare events.
 
 scores:
   baseline: The baseline gives every case the same score.
   averaged: AUC and average precision are means over the classes; the charts bring out the class with the lowest AUC.
-  observed_over_expected: "Observed over expected positives: {figure}."
-  in_use: "At the prevalence in use: {figure}."
   clipped: {one: "One case had probability 0 for its true class, clipped for log loss.", other: "{n} cases had probability 0 for their true class, clipped for log loss."}
   binned: The engine binned the scores, which moves AUC by at most {bound:num}.
   thresholds: Other thresholds
@@ -557,6 +612,7 @@ scores:
   rising: A score at or above the threshold is positive.
   falling: A score below the threshold is positive.
   weighted: The errors are weighted totals.
+  binned_cuts: At any cut, as for KS or the gains, at most {bound:share} of a class may be on the wrong side.
 
 costs:
   declared: A miss costs {fn:exact} and a false alarm {fp:exact}.
@@ -566,11 +622,11 @@ costs:
   in_use: In use, prevalence is {prevalence}, against {here:pct} here.
   expected: Expected in use
   false_alarms: False alarms per detection
+  cheapest: "At the cheapest threshold, {threshold:exact}"
+  title: Costs
 
 groups:
-  intro: >-
-    Under each figure is its {level} interval. The first plot sets the result against the group’s own baseline (|), the second
-    sets {metric:metric} against that of the whole dataset. A “↓” marks a result that is worse than the rest beyond chance.
+  intro: Under each figure is its {level} interval. The plots share one axis, and a tick (|) is the whole dataset.
   by: By {slice}
   too_small: too few to judge
   partial: partial
@@ -583,24 +639,36 @@ groups:
   hidden: "{n} more are not shown. The JSON report has them all."
   selection_rate: Answered {answer}
   impact_ratio: Impact ratio
-  scale: Scale
-  fairness: Answers and gaps by {slice}
+  answers: Answers by {slice}
+  gaps_by: Gaps by {slice}
   fairness_note: Of the groups large enough to judge. A gap in bold is beyond chance, allowing for the number of pairs.
   extremes: Lowest and highest
   widest_gap: Widest gap in
   gaps: {selection_rate: "Share answered {answer}", recall: Recall, false_positive_rate: False positive rate}
   between: "{highest:q} minus {lowest:q}"
+  arrow: A “↓” marks {metrics:metrics} where worse than the rest beyond chance; nothing else is tested.
+  none_worse: No group is clearly below the rest in {metrics:metrics}.
+  off: "Observed over expected stands out where {slice} is {group:q}: **{ratio}**."
+  worse: {one: "By {slice}, **{groups:qs} does worse** than the rest.", other: "By {slice}, **{groups:qs} do worse** than the rest."}
+  unjudged: {one: One group has too few cases to judge., other: "{n} groups have too few cases to judge."}
+  positives_head: Positives
+  scale: Scale
+  marks: "In the plot, the filled mark is {first:metric} and the hollow one {second:metric}."
 
 periods:
-  intro: By {unit}, in the time zone {zone}. A hollow dot is a partial period and a gap an empty one. In the table, a “↓” marks a result that is worse than the rest beyond chance.
+  intro: By {unit}, in the time zone {zone}. A hollow dot is a partial period and a gap an empty one.
   units: {day: day, week: week, month: month, quarter: quarter, year: year}
   pooled: So that no one can be singled out, periods of under {least} cases have no figures of their own.
   halves: The later half against the earlier
   compared: "{later}, minus {earlier}."
   to: " to "
+  none_worse: No {unit} did clearly worse than the others.
+  worse: "The model **did worse in {periods}** than at other times."
+  fell: From the earlier half to the later, **{metrics:metrics} fell**.
+  rarer: "Because {name:q} became rarer, {precision:term} fell."
 
 changes:
-  split: Of the difference in accuracy, {mix} come from the class mix and {model} from the model.
+  split: Of the difference in accuracy, {mix} come from the class mix and {model} from the results within each class.
 
 challengers:
   title: Against a challenger
@@ -620,6 +688,10 @@ datasets:
   directions: {higher: higher, not_distinguishable: not distinguishable, lower: lower}
   against: "{name:q} against {lead:q}"
   rest: Other sections detail the first three datasets at most. The JSON report has them all.
+  differs: "On {name:q}, the model differs from {lead:q} in {metrics:metrics}."
+  alike: No other dataset clearly differs from {lead:q} in how well the model does.
+  verdicts: Verdicts and counts
+  scores: Other measures of the scores
 
 history:
   since: Since the last run
@@ -665,6 +737,11 @@ evidence:
     classes: measures with intervals
     methods: methods
     usual_intervals: measures with 95% intervals
+    calibration: calibration
+    usefulness: usefulness (net benefit)
+    grades: tests of the grades
+    earlier_auc: the AUC of an earlier sample
+    migration: migration between grades
 
 signoff: {role: Role, name: Name, date: Date, signature: Signature}
 
@@ -733,12 +810,110 @@ methods:
   margins:
     title: Margins
     text: A margin is kept when the whole interval of the difference keeps it. On the same cases that is Tango’s interval for proportions and comes from paired influences otherwise; between datasets it is Newcombe’s.
+  risk: {title: KS and gains, text: "KS has Newcombe’s interval at its cut, lowered by Smirnov’s bound since the cut is the best of many. Tenths never split equal scores."}
+  cuts: {title: At a fixed cut, text: "The best of the thresholds that keep the stated share. Its interval allows for the error in the threshold too."}
+  calibration: {title: Calibration, text: "The slope is that of a logistic fit on the log odds of the probability; the intercept is fitted with the slope held at 1. Both have Wald intervals. The curve is a natural cubic spline."}
+  usefulness: {title: Net benefit, text: "TP / n − FP / n × t / (1 − t) at threshold t, with square-and-add intervals, each for its own threshold alone."}
+  stability: {title: Stability, text: "PSI is Σ (b − a) ln(b / a) over the shares a of the reference and b of the other. An empty bin counts half a case. The lower limit leaves out what sampling explains."}
 
 glossary:
   baseline: {name: Baseline, meaning: "Always answering the commonest class, without looking at the case."}
   interval: {name: "{level} interval", meaning: "The values that fit these data. Of 100 such intervals about {level_of_100} hold the true value."}
   p: {name: p, meaning: The chance of a result at least this strong if there were no real effect.}
   impact_ratio: The share of a group that is answered {answer:q} (its selection rate), over that of the group with the highest.
+
+decision:
+  not_met: {one: "1 of {of} requirements is not met: {named}.", other: "{n} of {of} requirements are not met: {named}."}
+  not_met_sole: The requirement on {named} is not met.
+  inconclusive: {one: "1 of {of} requirements is inconclusive: {named}.", other: "{n} of {of} requirements are inconclusive: {named}."}
+  inconclusive_sole: The requirement on {named} is inconclusive.
+  met: {2: Both requirements are met., other: "All {n} requirements are met."}
+  met_sole: The requirement on {named} is met.
+  also_inconclusive: {one: One more is inconclusive., other: "{n} more are inconclusive."}
+  amber: "Amber: {named}."
+  by: "{name} by {slice}"
+  baseline: "{name} against the baseline"
+  rival: "{name} against {rival:q}"
+  diagnostic: Sensitivity is {recall} and specificity {specificity}.
+  goal: "{value} (goal\_{goal})"
+
+flow:
+  title: Flow of the cases
+  caption: Positive is {name:q}.
+  read: {one: "{n} case read", other: "{n} cases read"}
+  left_out: "{n} left out:"
+  evaluated: "{n} evaluated"
+  positive: "{n} predicted positive"
+  negative: "{n} predicted negative"
+  truly_positive: "{n} actually positive"
+  truly_negative: "{n} actually negative"
+
+gains:
+  lead: The riskiest {flagged:pct0} of the cases hold **{found:pct0} of the {name:q} ones**.
+  title: Gains by tenth
+  rate: Rate
+  lift: Lift
+  flagged: Cases so far
+  found: "{name} so far"
+  note: The riskiest come first. Lift is a tenth’s rate over that of all cases.
+  weighted: The cases are weighted totals.
+
+calibration:
+  sound: "**The probabilities hold.** Observed over expected and the slope are both surely within {low:exact} to {high:exact}, and no band is clearly off."
+  no_fault: "**No fault is shown** in the probabilities, though these data do not rule one out."
+  in_use: Observed over expected, in use
+  baseline: The baseline states the class shares for every case.
+  certain: "Cases with a probability of exactly 0 or 1, which the slope, the intercept and the curve leave out: {n}."
+  bands: Bands of probability
+  band: From
+  predicted: Predicted
+  observed: Observed
+  bands_in_use: Bands, at the prevalence in use
+
+ratings:
+  lead:
+    0: No grade clearly understates the risk of {name:q}.
+    one: "**Grade {grades:qs} understates the risk** of {name:q} by a quarter or more."
+    other: "**Grades {grades:qs} understate the risk** of {name:q} by a quarter or more."
+  grade: Grade
+  all: All
+  p: Jeffreys p
+  note: A tick (|) is the predicted rate. A small p says that there are more events than predicted; “↑” allows for the number of grades.
+  independent: The test assumes that events are independent, which a common shock breaks.
+  effective: The test is on effective counts, and assumes no other dependence between events.
+  in_use: Rates are at the prevalence in use.
+  concentration: >-
+    **Concentration** is {index} by Herfindahl’s index, where {n} equal grades would give {even:dec}; on the ECB’s scale
+    from 0 to 1 it is {scaled:dec}. The largest grade, {largest:q}, has {share:pct} of the cases.
+
+usefulness:
+  helps: "**The model does better than acting on all or on none** {where}."
+  harms: "**It does worse than the better of acting on all and on none** {where}."
+  unclear: The model is **not clearly better than acting on all or on none** {where}.
+  range: at thresholds from {first} to {last}
+  at: at a threshold of {first}
+  all: Act on all
+  gain: Gain
+  note: The gain is over the better of acting on all and on none. A threshold of 10% accepts nine needless actions for one that is needed.
+  by_probability: A case is acted on when its probability reaches the threshold.
+  by_answer: A case is acted on when the model answers {name:q}.
+
+stability:
+  of: {grades: the grades, scores: the scores, answers: the answers, slice: "the mix by {slice}"}
+  heads: {grades: Grade, scores: Score, answers: Answer, slice: Group}
+  moved: "**{name:q} has moved** from {reference:q} in {what}."
+  moved_at_times: "**Some periods of {name:q} have moved** from {reference:q} in {what}."
+  stable: "**The population is stable** against {reference:q}."
+  not_shown: "**No move from {reference:q} is established**, though these data do not rule one out."
+  of_what: Distribution
+  noise: By chance
+  reading: Reading
+  readings: {stable: stable, unclear: not established, some: moved, much: moved far}
+  note: By custom, a PSI from {some:exact} is a move and from {much:exact} a large one. A reading holds for the whole interval.
+  bins: "{name:q} against {reference:q}: {what}"
+  part: Part of PSI
+  others: Others
+  periods: PSI by period in {name:q}
 
 index:
   eyebrow: Archive of reports
@@ -831,12 +1006,13 @@ agreement:
       text: >-
         The ranking is good (AUC {auc:dec}). On these data another threshold would take positive agreement from
         {recall_today:pct0} to {recall_then:pct0}, and negative from {specificity_today:pct0} to {specificity_then:pct0}.
+    baseline_lost: {text: "**Since {since}, agreement has not beaten the baseline.**"}
   data: {roles: {actual: comparator}, excluded: {missing_actual: "{n} without a comparator result"}}
   baselines:
     balanced: The classes that occur have the same number of cases each.
     shares: >-
-      {commonest:q} is {most:pct} of the comparator’s results and {rarest:q} {least:pct}: {ratio:num} to 1, with a normalised
-      entropy of {entropy:dec} (1 is balanced). A model could reach **{without:pct} agreement without ever answering {rarest:q}**.
+      {commonest:q} is {most:pct} of the comparator’s results and {rarest:q} {least:pct}: {ratio:num} to 1.
+      A model could reach **{without:pct} agreement without ever answering {rarest:q}**.
     accuracy_question: Is agreement above the baseline?
     gain: >-
       The difference is {gain} ({level} interval {interval}). Cases where only the model agrees: {model};
@@ -845,7 +1021,7 @@ agreement:
   scores: {bases: {balanced_accuracy: Best balanced agreement}}
   groups:
     gaps: {recall: Positive percent agreement, false_positive_rate: Disagreement on negatives}
-  changes: {split: "Of the difference in overall agreement, {mix} come from the class mix and {model} from the model."}
+  changes: {split: "Of the difference in overall agreement, {mix} come from the class mix and {model} from the results within each class."}
   challengers:
     figures: "Overall agreement is {model}, and that of {rival:q} {theirs}."
     paired: "Cases where only the model agrees with the comparator: {model}; only the challenger: {rival}."
@@ -863,13 +1039,15 @@ agreement:
   methods:
     two_classes: Balanced agreement derives from those. Matthews correlation and kappa use seeded Dirichlet draws on the table.
     limits: {text: "The comparator is not a reference standard, so these figures measure agreement, not correctness. The intervals cover sampling error only."}
+  flow: {truly_positive: "{n} comparator positive", truly_negative: "{n} comparator negative"}
 
 # With no cut-off, these replace the keys above.
 ranking:
-  findings: {imbalanced: {binary: Judge this model by average precision as well as AUC.}}
+  findings:
+    imbalanced: {binary: Judge this model by average precision as well as AUC.}
+    prevalence_differs: {text: "Prevalence is {change:points} {direction} than in {lead:q}."}
   charts: {roc: {caption: The dashed line is chance.}}
   scores: {thresholds: Possible thresholds, optimistic: "These thresholds were chosen on the same data, so their figures are optimistic: confirm one on new data."}
-  groups: {intro: "Under each figure is its {level} interval. The plot sets AUC against that of the whole dataset (|). A “↓” marks an AUC that is below the other groups’ beyond chance."}
   challengers: {figures: "AUC is {model}, and that of {rival:q} {theirs}."}
   methods:
     intervals: {text: "Two-sided, {level}. A value that cannot be computed is undefined, never 0."}
@@ -887,3 +1065,4 @@ diagnostic:
     precision: {name: PPV, inline: PPV, meaning: "Positive predictive value: of the cases predicted as a class, the share that belong to it."}
   charts: {roc: {x: 100% − specificity, y: Sensitivity}, precision_recall: {title: PPV and sensitivity, x: Sensitivity, y: PPV}}
   groups: {gaps: {recall: Sensitivity}}
+  flow: {positive: "{n} test positive", negative: "{n} test negative", truly_positive: "{n} reference positive", truly_negative: "{n} reference negative"}

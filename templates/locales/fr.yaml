@@ -1,4 +1,4 @@
-# Mêmes clés que en.yaml. Un nom de classe reste entre guillemets, après « cas » ou « classe » : aucun accord.
+# Mêmes clés que en.yaml. Un nom de classe reste entre guillemets, après « classe » : aucun accord.
 date_format: "d\_MMMM y"
 first_of_month: "d'er'\_MMMM y"
 quoted: « {text} »
@@ -6,10 +6,12 @@ labelled: "{label} : {text}"
 and: "{first} et {last}"
 others: "{n} autres"
 span: "{low} à {high}"
+band: "[{low} ;\_{high}["
+short_of: "{p:p}, pour un seuil de {bar:exact}"
 points: {one: "{size}\_point", other: "{size}\_points"}
 points_short: "{size}\_pt"
 empty_value: (vide)
-undefined: n.d.
+undefined: non défini
 positive: positif
 negative: négatif
 higher: de plus
@@ -29,8 +31,8 @@ subtitle:
   days: du {first:day} au {last:day}
   snapshot: situation au {day:day}
   cases: "{n} cas, {excluded}"
-  excluded: {0: aucun exclu, one: "{n} exclu", other: "{n} exclus"}
-  filtered: "{n} hors filtre"
+  excluded: {0: aucun exclu, one: "{n} autre exclu", other: "{n} autres exclus"}
+  filtered: {one: "{n} autre hors filtre", other: "{n} autres hors filtre"}
   positive: "classe positive : {name}"
   classes: "{n} classes"
   unanswered: "{n} autres sans réponse"
@@ -43,17 +45,17 @@ verdict:
     not_clearly: "{accuracy} de justesse : pas nettement mieux qu’en répondant toujours {majority:q}."
     unproven: "{accuracy} de justesse : mieux qu’en répondant toujours {majority:q}, mais sans pouvoir discriminant établi."
     beats: "{accuracy} de justesse, soit {gain:points} de plus qu’en répondant toujours {majority:q}."
-    beats_but_misses: "{accuracy} de justesse, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des cas {positive:q} sont manqués."
+    beats_but_misses: "{accuracy} de justesse, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des cas de la classe {positive:q} sont manqués."
     hidden: Le modèle sépare les classes, même si sa justesse de {accuracy} {compared} celle de la réponse constante {majority:q}.
-    hidden_but_misses: Le modèle sépare les classes, mais il manque la plupart des cas {positive:q} et sa justesse de {accuracy} {compared} le repère.
-    trades_but_misses: Le modèle manque la plupart des cas {positive:q} et ses fausses alertes laissent sa justesse, {accuracy}, sous celle de la réponse constante {majority:q}.
+    hidden_but_misses: Le modèle sépare les classes, mais il manque la plupart des cas de la classe {positive:q} et sa justesse de {accuracy} {compared} le repère.
+    trades_but_misses: Le modèle manque la plupart des cas de la classe {positive:q} et ses fausses alertes laissent sa justesse, {accuracy}, sous celle de la réponse constante {majority:q}.
     trades: "Le modèle détecte au prix de fausses alertes : sa justesse de {accuracy} n’est pas le bon critère."
     lower: Le modèle sépare les classes, mais sa justesse de {accuracy} reste en deçà de la réponse constante {majority:q}.
     inverted: "Le modèle fait pire que le hasard : vérifiez le codage des classes."
     constant: Le modèle répond {answer:q} dans tous les cas.
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
     never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : le modèle ne peut pas être évalué."
-    declined: "Le modèle n’a répondu pour aucun cas {declined:qs} : il ne peut pas être évalué."
+    declined: "Le modèle n’a répondu pour aucun cas de la classe {declined:qs} : il ne peut pas être évalué."
   subject:
     no_better: "{accuracy} de justesse, pas mieux que le repère"
     not_clearly: "{accuracy} de justesse, pas nettement mieux que le repère"
@@ -70,36 +72,37 @@ verdict:
     not_assessable: évaluation impossible
     never_checked: une réponse jamais vérifiée
     declined: une classe sans aucune réponse
-  found: a détecté **{tp} des {n} cas {positive:q}**
-  missed: a manqué **{fn} des {n} cas {positive:q}**
-  found_all: {one: "a détecté **l’unique cas {positive:q}**", other: "a détecté **les {n} cas {positive:q}**"}
-  missed_all: {one: "a manqué **l’unique cas {positive:q}**", other: "a manqué **les {n} cas {positive:q}**"}
+  found: a détecté **{tp} des {n} cas de la classe {positive:q}**
+  missed: a manqué **{fn} des {n} cas de la classe {positive:q}**
+  found_all: {one: "a détecté **l’unique cas de la classe {positive:q}**", other: "a détecté **les {n} cas de la classe {positive:q}**"}
+  missed_all: {one: "a manqué **l’unique cas de la classe {positive:q}**", other: "a manqué **les {n} cas de la classe {positive:q}**"}
   alarms: {0: sans fausse alerte, one: avec 1 fausse alerte, other: "avec {n} fausses alertes"}
-  requirements: {one: "**Exigence non satisfaite : 1 sur {of}.**", other: "**Exigences non satisfaites : {n} sur {of}.**"}
   alone: Le modèle {found}.
   with_alarms: Le modèle {found}, {alarms}.
-  no_positives: Il n’y avait aucun cas {positive:q} à détecter ; le modèle a répondu {alarms}.
+  no_positives: Il n’y avait aucun cas de la classe {positive:q} à détecter ; le modèle a répondu {alarms}.
   right:
     one: Le modèle répond juste dans **{right} cas sur {cases}**.
     other: Le modèle répond juste dans **{right} cas sur {cases}**, répartis en {n} classes.
   rule:
     equal: Comme {majority_cases} des {cases} cas sont de la classe {majority:q}, une règle qui ignore les données a raison tout aussi souvent.
     unequal: Comme {majority_cases} des {cases} cas sont de la classe {majority:q}, une règle qui ignore les données obtient {baseline}.
-    weighted: Comme {baseline} des cas pondérés sont {majority:q}, une règle qui ignore les données obtient ce résultat.
+    weighted: Comme {baseline} des cas pondérés sont de la classe {majority:q}, une règle qui ignore les données obtient ce résultat.
   closing:
-    no_better: &unproven Ces données n’établissent pas que le modèle distingue les classes (p {p:p}).
+    no_better: &unproven Ces données n’établissent pas que le modèle distingue les classes (p {p:tested}).
     not_clearly: *unproven
     unproven: *unproven
     inverted: Des codes de classe permutés ou un score inversé donneraient un tel résultat.
     constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
     not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
     never_checked: Les chiffres ci-dessous ne portent que sur les {cases} cas vérifiés.
-  weighted: Après pondération, le modèle détecte **{recall:pct} des cas {positive:q}** et écarte {specificity:pct} des autres.
+  weighted: Après pondération, le modèle détecte **{recall:pct} des cas de la classe {positive:q}** et écarte {specificity:pct} des autres.
 
 break_even:
   between: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **de {low:num} à {high:num} fois** une fausse alerte.
   above: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **plus de {low:num} fois** une fausse alerte.
   below: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **moins de {high:num} fois** une fausse alerte.
+  above_one: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **plus** qu’une fausse alerte.
+  below_one: Sur ces données, le modèle coûte moins que les deux réponses constantes si un cas manqué coûte **moins** qu’une fausse alerte.
 
 skill:
   shown: {answer: Oui., short: établi, sentence: Le modèle distingue les classes.}
@@ -118,7 +121,7 @@ first:
   other_measures: Autres mesures
   next: Points d’attention
   more_requirements: "Non affichées ici : {n}. Satisfaites en tout : {met} sur {of}."
-  more_findings: {one: Un autre constat suit cette page., other: "{n} autres constats suivent cette page."}
+  more_findings: {one: Un de plus figure sous « Autres constats »., other: "{n} de plus figurent sous « Autres constats »."}
   more_in_report: {one: Le rapport complet contient un autre constat., other: "Le rapport complet contient {n} autres constats."}
   unweighted: Effectifs, sans pondération
 
@@ -130,7 +133,7 @@ picture:
   model: Le modèle
   rule: Toujours {answer}
   right: {one: "{n} réponse juste", other: "{n} réponses justes"}
-  cases: "{n} {name}"
+  cases: "{name} : {n}"
   count:
     tp: {one: "{n} détecté", other: "{n} détectés"}
     fn: {one: "{n} manqué", other: "{n} manqués"}
@@ -140,12 +143,14 @@ picture:
   marks: Un signe par cas.
   bars: Une barre réunit tous les cas d’une classe.
   per: Après pondération, sur {per} cas.
+  ranking: Le classement en un coup d’œil
 
 matrix:
   actual: Réalité
   predicted: Prédiction
   actual_axis: Classe réelle
   predicted_axis: Classe prédite
+  total: Total
 cells:
   tp: {symbol: VP, name: {one: vrai positif, other: vrais positifs}}
   fn: {symbol: FN, name: {one: faux négatif, other: faux négatifs}}
@@ -160,7 +165,7 @@ columns:
   baseline: Repère
   plot: "0 à 100 % : • modèle, | repère"
   declared: Exigence
-  judged_on: Jugée sur
+  measured: Mesure
   result: Résultat
   class: Classe
   class_recall: Rappel de la classe
@@ -173,7 +178,7 @@ columns:
   beyond_chance: Significatif
   p: p unilatéral
 
-status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: Non concluante}
+status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: En suspens}
 lights: {with_status: "{status} · {light}", green: vert, amber: orange, red: rouge}
 
 unanswered:
@@ -196,7 +201,8 @@ grades:
 
 ranked:
   headline:
-    shown: "Le modèle classe les cas {positive:q} en tête mieux que le hasard : AUC de\_{auc}."
+    shown: "Le modèle classe les cas de la classe {positive:q} en tête mieux que le hasard : AUC de\_{auc}."
+    shown_but_off: "Le modèle classe mieux que le hasard (AUC de\_{auc}), mais il est mal calibré : {fault}."
     shown_but_worse: Le modèle classe mieux que le hasard (AUC de {auc}), mais ses probabilités font moins bien que la prévalence.
     not_shown: "Il n’est pas établi que le modèle classe mieux que le hasard : AUC de\_{auc}."
     inverted: "Le modèle classe moins bien que le hasard (AUC de {auc}) : vérifiez le sens du score."
@@ -207,7 +213,7 @@ ranked:
     not_shown: classement non distinct du hasard
     inverted: moins bon que le hasard
     not_assessable: évaluation impossible
-  pairs: D’un cas {positive:q} et d’un cas {negative:q}, il place le bon en tête **{pairs:pct0} du temps** ; le hasard, une fois sur deux.
+  pairs: D’un cas de la classe {positive:q} et d’un cas de la classe {negative:q}, il place le bon en tête **{pairs:pct0} du temps** ; le hasard, une fois sur deux.
   stated:
     better: Ses probabilités **font mieux qu’annoncer la prévalence** de {prevalence:share} pour chaque cas (gain de Brier de {gain}).
     unclear: Ses probabilités **ne font pas nettement mieux qu’annoncer la prévalence** de {prevalence:share} pour chaque cas (gain de Brier de {gain}).
@@ -216,9 +222,9 @@ ranked:
 
 metrics:
   accuracy: {name: Justesse, inline: la justesse, note: part des réponses justes, meaning: La part de tous les cas où le modèle répond juste. On dit aussi exactitude.}
-  recall: {name: Rappel, inline: le rappel, note: "cas {positive} détectés", meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi sensibilité."}
+  recall: {name: Rappel, inline: le rappel, note: "classe {positive}", meaning: "Parmi les cas d’une classe, la part que le modèle détecte. On dit aussi sensibilité."}
   precision: {name: Précision, inline: la précision, note: alertes fondées, meaning: "Parmi les cas attribués à une classe, la part qui en relève. On dit aussi valeur prédictive positive."}
-  specificity: {name: Spécificité, inline: la spécificité, note: "cas {negative} reconnus", meaning: "Parmi les cas étrangers à une classe, la part que le modèle ne lui attribue pas."}
+  specificity: {name: Spécificité, inline: la spécificité, note: "classe {negative}", meaning: "Parmi les cas étrangers à une classe, la part que le modèle ne lui attribue pas."}
   npv: {name: VPN, inline: la VPN, note: réponses négatives fondées, meaning: "Valeur prédictive négative : parmi les cas non attribués à une classe, la part qui n’en relève pas."}
   balanced_accuracy: {name: Justesse équilibrée, inline: la justesse équilibrée, meaning: "Le rappel moyen des classes : une classe rare y pèse autant qu’une classe fréquente."}
   f1: {name: F1, inline: le F1, meaning: "La moyenne harmonique de la précision et du rappel, de 0 à 1."}
@@ -244,8 +250,16 @@ metrics:
   coverage: {name: Taux de réponse, inline: le taux de réponse, note: cas avec réponse, meaning: La part des cas auxquels le modèle répond. Les autres mesures portent sur ces cas.}
   selection_rate: {name: Taux de sélection, inline: le taux de sélection}
   impact_ratio: {name: Rapport d’impact, inline: le rapport d’impact}
-  observed_expected: {name: Observés sur attendus, inline: le rapport des observés aux attendus}
   cost: {name: Coût par cas, inline: le coût par cas}
+  gini: {name: Gini, inline: le Gini, note: 2 × AUC − 1, meaning: "L’AUC sur une échelle où 1 est parfait et 0 le hasard."}
+  ks: {name: KS, inline: le KS, note: écart maximal entre classes, meaning: "Kolmogorov-Smirnov : le plus grand écart, tous seuils confondus, entre la part des positifs et celle des négatifs retenus. Il est surestimé sur un petit échantillon."}
+  observed_expected: {name: Observés sur attendus, short: Obs. / att., inline: le rapport des observés aux attendus, note: "idéal : 1", meaning: "Les positifs survenus, rapportés à ceux qu’annoncent les probabilités. Au-dessus de 1, celles-ci sont trop basses."}
+  calibration_slope: {name: Pente de calibration, inline: la pente de calibration, note: "idéal : 1", meaning: "Sous 1, les probabilités sont trop extrêmes ; au-dessus, trop resserrées."}
+  calibration_intercept: {name: Ordonnée à l’origine, inline: l’ordonnée à l’origine, note: "idéal : 0", meaning: Ce qu’il faut ajouter au logit de chaque probabilité pour que le total soit juste.}
+  net_benefit: {name: Bénéfice net, inline: le bénéfice net, meaning: "Les vrais positifs par cas, moins les faux pondérés par la cote du seuil. 0,05 équivaut à 5 détections sur 100 cas sans aucune erreur."}
+  jeffreys_p: {name: Plus petit p de Jeffreys, inline: le test des classes de risque}
+  concentration: {name: Concentration des classes de risque, inline: la concentration}
+  psi: {name: PSI, inline: la stabilité (PSI), meaning: "Indice de stabilité de la population : la distance d’une distribution à celle de référence. 0 signifie aucun changement."}
 
 reasons:
   no_cases: aucun cas
@@ -262,6 +276,8 @@ reasons:
   no_interval: aucun intervalle calculable
   no_cut_off: aucun seuil n’est déclaré
   no_weights: aucun cas sans réponse n’a de poids
+  none_expected: toutes les probabilités sont nulles
+  no_fit: les probabilités ne permettent aucun ajustement
 
 sections:
   contents: Sommaire
@@ -285,6 +301,11 @@ sections:
   formulas: Formules
   methods: Méthodes
   glossary: Glossaire
+  measures_alone: Mesures complémentaires
+  calibration: Calibration
+  grades: Classes de risque
+  usefulness: Utilité
+  stability: Stabilité
 
 findings:
   dataset: Jeu de données {dataset:q}
@@ -307,9 +328,9 @@ findings:
   skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
   class_mostly_missed:
     title: Classe souvent manquée
-    text: Le modèle a manqué {missed} cas {class:q} sur {support}.
+    text: Le modèle a manqué {missed} cas de la classe {class:q} sur {support}.
     others: {one: Une autre classe est plus souvent manquée que reconnue., other: "{n} autres classes sont plus souvent manquées que reconnues."}
-    weighted: Après pondération, le modèle ne détecte que {recall:pct} des cas {class:q}.
+    weighted: Après pondération, le modèle ne détecte que {recall:pct} des cas de la classe {class:q}.
   costs_more_than_constant:
     title: Plus cher que sans modèle
     text: Aux coûts déclarés, le modèle coûte {cost} par cas, contre {constant_cost} en répondant toujours {class:q}.
@@ -347,12 +368,12 @@ findings:
   small_gain: {title: Gain modeste, text: "Le gain est significatif, mais n’évite que {share_of_errors:pct} des erreurs du repère."}
   imbalanced:
     title: Déséquilibre des classes
-    text: On compte {ratio:num} cas {commonest:q} pour un cas {rarest:q}.
-    binary: Jugez sur {recall:term} et {precision:term}.
-    multiclass: Jugez ce modèle classe par classe.
+    text: On compte {ratio:num} cas de la classe {commonest:q} pour un cas de la classe {rarest:q}.
+    binary: Ce sont {recall:term} et {precision:term} qui comptent ici.
+    multiclass: Ce modèle se juge classe par classe.
   few_cases:
     title: Peu de cas
-    text: Avec seulement {support} cas {class:q}, {recall:term} peut aller de {low:pct0} à {high:pct0}.
+    text: Avec seulement {support} cas de la classe {class:q}, {found:metric} peut aller de {low:pct0} à {high:pct0}.
     others: {one: Une autre classe compte moins de 30 cas., other: "{n} autres classes comptent moins de 30 cas."}
     ranking: "Cas {class:q} : seulement {support}. C’est peu pour juger du classement."
   few_clusters: {title: Peu de grappes, text: "Grappes indépendantes : {clusters} seulement. Les intervalles sont alors eux-mêmes incertains."}
@@ -364,6 +385,17 @@ findings:
     title: Probabilités mal calibrées
     text: Les probabilités annoncées ne correspondent pas aux fréquences observées.
     total: Au total, les probabilités annoncent **{predicted:share}** de cas dans la classe {class:q} ; on en observe **{observed:share}**.
+    slope: "Là où elles annoncent {predicted:share} de cas dans la classe {class:q}, on en observe {observed:share}. La pente de calibration est de {slope:num}, pour un idéal de 1."
+    slope_in_use: La pente de calibration est de {slope:num}, pour un idéal de 1.
+    titles:
+      total_above: Probabilités trop hautes
+      total_below: Probabilités trop basses
+      total_in_use_above: Probabilités trop hautes à l’usage
+      total_in_use_below: Probabilités trop basses à l’usage
+      slope_above: Probabilités trop prudentes
+      slope_below: Probabilités trop tranchées
+      band_above: Une tranche surestimée
+      band_below: Une tranche sous-estimée
     band: Dans une tranche, les probabilités annoncent {predicted:share} de cas dans la classe {class:q} ; on en observe {observed:share}.
     total_in_use: Justes sur cet échantillon, elles annonceraient à l’usage {predicted:share} de cas dans la classe {class:q}.
     band_in_use: Justes sur cet échantillon, elles annonceraient à l’usage, dans une tranche, {predicted:share} de cas dans la classe {class:q} au lieu de {observed:share}.
@@ -372,9 +404,25 @@ findings:
   groups_too_small: {title: Trop peu de cas, text: "Effectif insuffisant pour {groups:qs} ({slice}) : un écart ne peut pas être exclu."}
   low_impact_ratio:
     title: Taux de sélection inégaux
-    text: Dans le groupe {group:q} ({slice}), la part de réponses {answer:q} est {ratio:num} fois celle du groupe {reference:q}.
+    text: Dans le groupe {group:q} ({slice}), la part de réponses {answer:q} représente {ratio:pct0} de celle du groupe {reference:q}.
   prevalence_differs: {title: Prévalence différente, text: "La prévalence compte {change:points} {direction} que dans le jeu {lead:q}, ce qui suffit à déplacer justesse et précision."}
   class_absent: {title: Classe non testée, text: "Aucun cas pour {classes:qs}. Les moyennes portent sur les classes présentes."}
+  baseline_lost: {title: Le repère n’est plus battu, text: "**Depuis {since}, la justesse ne dépasse plus le repère.**"}
+  grade_underestimated:
+    title: Un risque sous-estimé
+    text: La classe de risque {grade:q} annonce {predicted:share} ; on observe **{observed:share}**.
+    others: {one: Une autre est dans le même cas., other: "{n} autres sont dans le même cas."}
+  no_net_benefit:
+    title: Aucun bénéfice établi
+    titles: {harm: Pire que sans modèle}
+    harm: Au seuil de {threshold:pct}, suivre le modèle vaut moins qu’agir pour tous ou pour personne.
+    unproven: À aucun des seuils déclarés le modèle ne vaut nettement mieux qu’agir pour tous ou pour personne.
+  population_shifted:
+    title: La population a changé
+    some: &shifted Pour {what}, le PSI face au jeu {reference:q} est de **{psi}**.
+    much: *shifted
+    period: Il s’agit de la période {period}.
+    slices: La répartition par {slices:list} a aussi changé.
 
 requirements:
   intro: Une exigence est satisfaite si tout l’intervalle à {level} est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un concurrent sur une proportion, c’est le test exact qui décide.
@@ -384,7 +432,7 @@ requirements:
   beats_baseline: "{name} au-dessus du repère"
   beats_challenger: "{name} au-dessus du modèle {rival:q}"
   class: pour la classe {name:q}
-  each: pour chaque modalité de {name:q}
+  each: dans chaque groupe par {name}
   dataset: sur le jeu {name:q}
   spoken: "{status} : {declared}. Mesure : {measured}."
   on_estimate: (estimation seule)
@@ -411,18 +459,21 @@ requirements:
     heavy_gaps: Plus d’un dixième du poids porte sur des cas sans aucune étiquette, sans valeur pour le filtre, sans grappe ou sans date.
     rival: Le jeu de données de comparaison a des cas incomplets, qui pourraient changer le résultat.
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
-  reason: "Ne peut pas être satisfaite : {why}."
+  reason: "Impossible d’en juger : {why}."
   deciding: "(groupe décisif : {group:q})"
   to_settle_group: À taux inchangés, il faudrait environ {cases} cas dans ce groupe pour trancher.
   to_settle: À taux inchangés, environ {cases} cas en tout permettraient de trancher.
   outcome:
     not_met: {one: 1 exigence non satisfaite, other: "{n} exigences non satisfaites"}
-    inconclusive: {one: 1 exigence non concluante, other: "{n} exigences non concluantes"}
+    inconclusive: {one: 1 exigence en suspens, other: "{n} exigences en suspens"}
     met: {one: exigence satisfaite, other: exigences satisfaites}
   below_rival: "{name} en dessous du modèle {rival:q}"
   margin: "{name} : au plus {margin} de retard sur {rival:q}"
   amber_min: (orange sous {amber})
   amber_max: (orange au-dessus de {amber})
+  beats_both: "{name} au-dessus d’agir pour tous ou pour personne"
+  slice: pour la répartition par {name}
+  at: {specificity: "quand {specificity:term} est de {share}", recall: "quand {recall:term} est de {share}", flagged: "parmi les {share} les plus risqués", threshold: "au seuil de {share}"}
 
 about:
   name: Nom
@@ -446,7 +497,7 @@ data:
   more_files: et {n} de plus, dans le rapport JSON
   digest: SHA-256 des effectifs {sha256}
   columns: Colonnes
-  roles: {actual: réalité, predicted: prédiction, confidence: confiance, score: score, probability: probabilité, count: effectif, weight: poids, date: date, cluster: grappe, key: clé}
+  roles: {actual: réalité, predicted: prédiction, confidence: confiance, score: score, probability: probabilité, count: effectif, weight: poids, date: date, cluster: grappe, key: clé, grades: classes de risque}
   where: Filtre
   row_security: {name: Sécurité par ligne, text: La base n’a montré que les lignes permises à cet utilisateur. Les autres échappent au décompte ci-dessous.}
   rounded: {name: Arrondis, text: "Cas dont une probabilité, à peine hors de 0 à 1, a été ramenée à la borne : {n}."}
@@ -485,9 +536,9 @@ baselines:
   one_class: Tous les cas sont de la classe {name:q}.
   balanced: "Les classes présentes ont toutes le même effectif : la justesse leur donne le même poids."
   shares: >-
-    La classe {commonest:q} réunit {most:pct} des cas et la classe {rarest:q} {least:pct}, soit {ratio:num} pour 1 ; l’entropie
-    normalisée est de {entropy:dec} (1 à l’équilibre). Un modèle pourrait atteindre **{without:pct} de justesse sans jamais
-    reconnaître un cas {rarest:q}**.
+    La classe {commonest:q} réunit {most:pct} des cas et la classe {rarest:q} {least:pct}, soit {ratio:num} pour 1.
+    Un modèle pourrait atteindre **{without:pct} de justesse sans jamais
+    reconnaître un cas de la classe {rarest:q}**.
   rule: Règle
   constant: Toujours {name:q}
   prevalence: Au hasard, selon les fréquences
@@ -496,33 +547,34 @@ baselines:
   accuracy_question: La justesse dépasse-t-elle le repère ?
   gain: >-
     L’écart est de {gain} (IC à {level} : {interval}). Cas où seul le modèle a raison : {model} ;
-    seul le repère : {rule}. Test unilatéral, p {p:p}.
+    seul le repère : {rule}. Test unilatéral, p {p:tested}.
   skill_question: Le modèle distingue-t-il les classes ?
   tests:
-    fisher: Test exact de Fisher unilatéral, p {p:p}.
-    permutation: Test de permutation de la justesse équilibrée, p {p:p}.
-    moments: Test de permutation de la justesse équilibrée, sous forme analytique, p {p:p}.
-    clusters: Test face au hasard, compte tenu des grappes, p {p:p}.
-    weights: Test contre le hasard, sur les effectifs équivalents, p {p:p}.
+    fisher: Test exact de Fisher unilatéral, p {p:tested}.
+    permutation: Test de permutation de la justesse équilibrée, p {p:tested}.
+    moments: Test de permutation de la justesse équilibrée, sous forme analytique, p {p:tested}.
+    clusters: Test face au hasard, compte tenu des grappes, p {p:tested}.
+    weights: Test contre le hasard, sur les effectifs équivalents, p {p:tested}.
   cost_question: Quand le modèle est-il utile ?
-  weighted_gain: "L’écart est de {gain} (IC à {level} : {interval}). Test unilatéral, p {p:p}."
+  weighted_gain: "L’écart est de {gain} (IC à {level} : {interval}). Test unilatéral, p {p:tested}."
 
 classes:
   averages: Une moyenne macro donne le même poids à chaque classe, une moyenne pondérée suit les effectifs. Toutes deux portent sur les classes réellement présentes.
   each: Chaque classe face aux autres
-  weakest: Les {n} classes au rappel le plus bas, sur {of}
+  weakest: Voici les {n} classes au rappel le plus bas, sur {of}.
   note: Sous chaque valeur figure son intervalle à {level}.
   confusions: Confusions les plus fréquentes
   no_confusions: Le modèle n’a fait aucune erreur.
   spread: Toutes les classes
   weighted: Totaux pondérés
+  main: Les mesures principales figurent en tête du rapport.
 
 charts:
   of_class: "{title} : {name:q}"
   roc: {title: Courbe ROC, x: Taux de faux positifs, y: Rappel, caption: Le point est le modèle évalué. La ligne pointillée correspond au hasard.}
   precision_recall: {title: Précision et rappel, x: Rappel, y: Précision, caption: "La ligne pointillée correspond au hasard, {share:pct}."}
   histogram: {title: Scores par classe, x: Score, y: Part de la classe, caption: "En trait, les cas {name:q} ; en aplat, les autres."}
-  reliability: {title: Calibration, x: Probabilité annoncée, y: Part observée, caption: "Pour la classe {name:q}, avec intervalles. La ligne pointillée est la calibration parfaite."}
+  reliability: {title: L’observé face à l’annoncé, x: Probabilité annoncée, y: Part observée, caption: "Pour la classe {name:q}. Les points sont les tranches, avec leur intervalle. La ligne pointillée est la calibration parfaite."}
   recalls: {title: Classes selon le rappel, x: Rappel, y: Classes, caption: Nombre de classes par dixième de rappel.}
   in_use: Pour la prévalence à l’usage.
   others: Les courbes pâles sont d’autres classes.
@@ -530,12 +582,15 @@ charts:
   open_ends: Une barre extrême inclut les scores situés au-delà.
   band: {accuracy: "Bande de confiance à {level}. La ligne pointillée est le repère.", other: "Bande de confiance à {level}."}
   scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
+  gains: {title: Gains, x: "Part des cas, des plus risqués aux moins", y: Part des positifs retrouvés, caption: La ligne pointillée correspond au hasard.}
+  rates: {title: "Part de la classe {name:q} dans chaque dixième des cas", x: "Part des cas, des plus risqués aux moins", y: Taux, caption: La ligne pointillée est le taux global., predicted: Les points sont ce qu’annoncent les probabilités.}
+  decision: {title: Courbe de décision, x: Seuil, y: Bénéfice net, caption: "Le modèle et sa bande à {level}. Le pointillé revient à agir pour tous, zéro à n’agir pour personne."}
+  smooth: La courbe est un lissage, avec sa bande à {level}.
+  log_odds: Les axes sont en logit, pour montrer les événements rares.
 
 scores:
   baseline: Le repère donne le même score à tous les cas.
   averaged: L’AUC et la précision moyenne sont des moyennes sur les classes ; les graphiques mettent en avant celle dont l’AUC est la plus basse.
-  observed_over_expected: "Positifs observés sur positifs attendus : {figure}."
-  in_use: "Pour la prévalence à l’usage : {figure}."
   clipped: "Cas dont la classe réelle avait une probabilité nulle, bornée pour la perte logarithmique : {n}."
   binned: Le moteur a regroupé les scores, ce qui déplace l’AUC de {bound:num} au plus.
   thresholds: Autres seuils
@@ -549,6 +604,7 @@ scores:
   rising: Un score au moins égal au seuil est positif.
   falling: Un score inférieur au seuil est positif.
   weighted: Les erreurs sont des totaux pondérés.
+  binned_cuts: À chaque seuil, pour le KS ou les gains, {bound:share} d’une classe au plus peut se trouver du mauvais côté.
 
 costs:
   declared: Un cas manqué coûte {fn:exact}, une fausse alerte {fp:exact}.
@@ -558,11 +614,11 @@ costs:
   in_use: À l’usage, la prévalence est de {prevalence}, contre {here:pct} ici.
   expected: Attendu à l’usage
   false_alarms: Fausses alertes par détection
+  cheapest: "Au seuil le moins coûteux, {threshold:exact}"
+  title: Coûts
 
 groups:
-  intro: >-
-    Sous chaque valeur figure son intervalle à {level}. Le premier graphique situe le résultat face au repère du groupe (|), le
-    second {metric:metric} face à l’ensemble des données. ↓ signale un résultat significativement inférieur à celui des autres cas.
+  intro: Sous chaque valeur figure son intervalle à {level}. Les graphiques ont tous le même axe ; le trait (|) situe l’ensemble des données.
   by: Par {slice}
   too_small: trop peu de cas
   partial: incomplète
@@ -575,24 +631,36 @@ groups:
   hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
   selection_rate: Réponse {answer}
   impact_ratio: Ratio d’impact
-  scale: Échelle
-  fairness: Réponses et écarts par {slice}
+  answers: Réponses par {slice}
+  gaps_by: Écarts par {slice}
   fairness_note: Pour les groupes d’effectif suffisant. Un écart en gras est significatif, compte tenu du nombre de paires.
   extremes: Groupes extrêmes
   widest_gap: Plus grand écart
   gaps: {selection_rate: "Part de réponses {answer}", recall: Rappel, false_positive_rate: Taux de faux positifs}
   between: "{highest:q} moins {lowest:q}"
+  arrow: "↓ signale un net retrait sur les autres cas pour {metrics:metrics} ; rien d’autre n’est testé."
+  none_worse: Aucun groupe n’est nettement en retrait pour {metrics:metrics}.
+  off: "Le rapport des observés aux attendus se distingue dans le groupe {group:q} ({slice}) : **{ratio}**."
+  worse: {one: "Par {slice}, **le groupe {groups:qs} est en retrait**.", other: "Par {slice}, **les groupes {groups:qs} sont en retrait**."}
+  unjudged: {one: Un groupe est trop petit pour être jugé., other: "{n} groupes sont trop petits pour être jugés."}
+  positives_head: Positifs
+  scale: Échelle
+  marks: "Sur le graphique, le point plein est {first:metric}, le point creux {second:metric}."
 
 periods:
-  intro: Par {unit}, dans le fuseau {zone}. Un point creux marque une période incomplète, une interruption une période vide. Dans le tableau, ↓ signale un résultat significativement inférieur au reste.
+  intro: Par {unit}, dans le fuseau {zone}. Un point creux marque une période incomplète, une interruption une période vide.
   units: {day: jour, week: semaine, month: mois, quarter: trimestre, year: année}
   pooled: Pour que personne ne soit identifiable, les périodes de moins de {least} cas n’ont pas de chiffres propres.
   halves: La seconde moitié face à la première
   compared: "Écart entre les périodes {later} et {earlier}."
   to: " à "
+  none_worse: Aucune période n’est nettement en retrait.
+  worse: {one: "**Période en retrait : {periods}.**", other: "**Périodes en retrait : {periods}.**"}
+  fell: {one: "De la première moitié à la seconde, **{metrics:metrics} baisse**.", other: "De la première moitié à la seconde, **{metrics:metrics} baissent**."}
+  rarer: "La classe {name:q} se raréfiant, {precision:term} baisse."
 
 changes:
-  split: Dans l’écart de justesse, la répartition des classes compte pour {mix} et le modèle pour {model}.
+  split: Dans l’écart de justesse, la répartition des classes compte pour {mix} et les résultats au sein des classes pour {model}.
 
 challengers:
   title: Face à un concurrent
@@ -612,6 +680,10 @@ datasets:
   directions: {higher: supérieure, not_distinguishable: sans écart établi, lower: inférieure}
   against: "{name:q} face à {lead:q}"
   rest: Les autres sections détaillent trois jeux de données au plus. Le rapport JSON les donne tous.
+  differs: "Entre les jeux {name:q} et {lead:q}, le modèle diffère pour {metrics:metrics}."
+  alike: Sur aucun autre jeu le modèle ne fait nettement mieux ou moins bien que sur le jeu {lead:q}.
+  verdicts: Conclusions et effectifs
+  scores: Autres mesures des scores
 
 history:
   since: Depuis le dernier rapport
@@ -657,6 +729,11 @@ evidence:
     classes: mesures et intervalles
     methods: méthodes
     usual_intervals: mesures avec intervalles à 95 %
+    calibration: calibration
+    usefulness: utilité (bénéfice net)
+    grades: tests des classes de risque
+    earlier_auc: AUC d’un échantillon antérieur
+    migration: migrations entre classes de risque
 
 signoff: {role: Fonction, name: Nom, date: Date, signature: Signature}
 
@@ -682,7 +759,7 @@ methods:
   more_classes: Ceux des moyennes, de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles jusqu’à trois classes, de la méthode delta corrigée du biais au-delà.
   intervals:
     title: Intervalles
-    text: Bilatéraux, à {level}. Les intervalles des proportions sont ceux de {proportions}. {others} Une valeur incalculable est notée n.d. (non définie), jamais 0.
+    text: Bilatéraux, à {level}. Les intervalles des proportions sont ceux de {proportions}. {others} Une valeur incalculable est dite non définie, jamais nulle.
   accuracy:
     title: Face au repère
     text: >-
@@ -697,7 +774,7 @@ methods:
     text: Quand des cas partagent une grappe, chaque intervalle et chaque test repose sur la taille d’échantillon effective, soit l’effectif divisé par l’effet de plan de la mesure.
   scores:
     title: Scores
-    text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est la somme en escalier.
+    text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est calculée sans interpolation.
   groups:
     title: Groupes ou périodes
     text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés.
@@ -725,12 +802,110 @@ methods:
   margins:
     title: Marges
     text: Une marge est tenue si tout l’intervalle de l’écart la respecte. Sur les mêmes cas, c’est celui de Tango pour les proportions, sinon celui des influences appariées ; entre jeux de données, celui de Newcombe.
+  risk: {title: KS et gains, text: "Le KS a l’intervalle de Newcombe à son seuil, abaissé selon la borne de Smirnov puisque ce seuil est le meilleur de tous. Les dixièmes ne séparent jamais des scores égaux."}
+  cuts: {title: À contrainte fixée, text: "On retient le meilleur des seuils qui respectent la contrainte. L’intervalle tient aussi compte de l’erreur sur ce seuil."}
+  calibration: {title: Calibration, text: "La pente vient d’une régression logistique sur le logit de la probabilité ; l’ordonnée à l’origine est ajustée à pente fixée à 1. Leurs intervalles sont ceux de Wald. La courbe est une spline cubique naturelle."}
+  usefulness: {title: Bénéfice net, text: "VP / n − FP / n × t / (1 − t) au seuil t. Les intervalles, combinés selon Newcombe, valent chacun pour son seul seuil."}
+  stability: {title: Stabilité, text: "Le PSI vaut Σ (b − a) ln(b / a), où a et b sont les parts dans le jeu de référence et dans l’autre. Une tranche vide compte pour un demi-cas. La borne basse retranche l’effet de l’échantillonnage."}
 
 glossary:
   baseline: {name: Repère, meaning: "Toujours répondre la classe la plus fréquente, sans examiner le cas."}
   interval: {name: "IC à {level}", meaning: "Intervalle de confiance : les valeurs compatibles avec ces données. Sur 100 intervalles, environ {level_of_100} contiennent la vraie valeur."}
   p: {name: p, meaning: La probabilité d’un résultat au moins aussi marqué en l’absence d’effet réel.}
   impact_ratio: La part de réponses {answer:q} d’un groupe (son taux de sélection), rapportée à la plus élevée des groupes.
+
+decision:
+  not_met: {one: "1 exigence sur {of} n’est pas satisfaite : {named}.", other: "{n} exigences sur {of} ne sont pas satisfaites : {named}."}
+  not_met_sole: L’exigence sur {named} n’est pas satisfaite.
+  inconclusive: {one: "1 exigence sur {of} reste en suspens : {named}.", other: "{n} exigences sur {of} restent en suspens : {named}."}
+  inconclusive_sole: L’exigence sur {named} reste en suspens.
+  met: {2: Les deux exigences sont satisfaites., other: "Les {n} exigences sont satisfaites."}
+  met_sole: L’exigence sur {named} est satisfaite.
+  also_inconclusive: {one: Une autre reste en suspens., other: "{n} autres restent en suspens."}
+  amber: "À l’orange : {named}."
+  by: "{name} par {slice}"
+  baseline: "{name} face au repère"
+  rival: "{name} face à {rival:q}"
+  diagnostic: Sensibilité de {recall}, spécificité de {specificity}.
+  goal: "{value} (objectif\_:\_{goal})"
+
+flow:
+  title: Parcours des cas
+  caption: La classe positive est {name:q}.
+  read: {one: "{n} ligne lue", other: "{n} lignes lues"}
+  left_out: {one: "{n} écartée :", other: "{n} écartées :"}
+  evaluated: {one: "{n} cas évalué", other: "{n} cas évalués"}
+  positive: "Résultat positif : {n}"
+  negative: "Résultat négatif : {n}"
+  truly_positive: "Réalité positive : {n}"
+  truly_negative: "Réalité négative : {n}"
+
+gains:
+  lead: Les {flagged:pct0} de cas les plus risqués réunissent **{found:pct0} de la classe {name:q}**.
+  title: Gains par dixième
+  rate: Taux
+  lift: Lift
+  flagged: Cas cumulés
+  found: "{name}, en cumul"
+  note: Les plus risqués viennent en premier. Le lift rapporte le taux d’un dixième à celui de l’ensemble.
+  weighted: Les effectifs sont des totaux pondérés.
+
+calibration:
+  sound: "**Les probabilités sont fiables.** Le rapport des observés aux attendus et la pente sont sûrement compris entre {low:exact} et {high:exact}, et aucune tranche ne dévie nettement."
+  no_fault: "**Aucun défaut de calibration n’est établi**, sans que ces données en excluent un."
+  in_use: Observés sur attendus, à l’usage
+  baseline: Le repère annonce les parts des classes pour chaque cas.
+  certain: "Cas de probabilité 0 ou 1, exclus de la pente, de l’ordonnée à l’origine et de la courbe : {n}."
+  bands: Tranches de probabilité
+  band: À partir de
+  predicted: Annoncé
+  observed: Observé
+  bands_in_use: Tranches, pour la prévalence à l’usage
+
+ratings:
+  lead:
+    0: Aucune classe de risque ne sous-estime nettement la part de la classe {name:q}.
+    one: "**La classe de risque {grades:qs} sous-estime** la part de la classe {name:q}, d’un quart ou plus."
+    other: "**Les classes de risque {grades:qs} sous-estiment** la part de la classe {name:q}, d’un quart ou plus."
+  grade: Classe de risque
+  all: Ensemble
+  p: p de Jeffreys
+  note: Le trait (|) est le taux annoncé. Un petit p indique plus d’événements que prévu ; ↑ tient compte du nombre de classes.
+  independent: Le test suppose les événements indépendants, ce qu’un choc commun dément.
+  effective: Le test porte sur les effectifs équivalents et ne suppose pas d’autre dépendance entre événements.
+  in_use: Les taux valent pour la prévalence à l’usage.
+  concentration: >-
+    La **concentration** est de {index} selon l’indice de Herfindahl, contre {even:dec} pour {n} classes égales ; sur l’échelle de
+    la BCE, de 0 à 1, elle est de {scaled:dec}. La plus grande classe, {largest:q}, réunit {share:pct} des cas.
+
+usefulness:
+  helps: "**Suivre le modèle vaut mieux qu’agir pour tous ou pour personne** {where}."
+  harms: "**Le suivre vaut moins que la meilleure de ces deux règles, agir pour tous ou pour personne,** {where}."
+  unclear: Suivre le modèle **ne vaut pas nettement mieux qu’agir pour tous ou pour personne** {where}.
+  range: pour des seuils de {first} à {last}
+  at: au seuil de {first}
+  all: Agir pour tous
+  gain: Gain
+  note: Le gain se mesure face à la meilleure des deux règles, agir pour tous ou pour personne. Un seuil de 10 % accepte neuf interventions inutiles pour une utile.
+  by_probability: On agit dès que la probabilité atteint le seuil.
+  by_answer: On agit quand le modèle répond {name:q}.
+
+stability:
+  of: {grades: les classes de risque, scores: les scores, answers: les réponses, slice: "la répartition par {slice}"}
+  heads: {grades: Classe de risque, scores: Score, answers: Réponse, slice: Groupe}
+  moved: "**Le jeu {name:q} s’écarte** du jeu {reference:q} pour {what}."
+  moved_at_times: "**Certaines périodes du jeu {name:q} s’écartent** du jeu {reference:q} pour {what}."
+  stable: "**La population est stable** face au jeu {reference:q}."
+  not_shown: "**Aucun écart au jeu {reference:q} n’est établi**, sans que ces données en excluent un."
+  of_what: Distribution
+  noise: Dû au hasard
+  reading: Lecture
+  readings: {stable: stable, unclear: non établi, some: écart, much: écart fort}
+  note: Selon l’usage, un PSI signale un écart dès {some:exact} et un écart fort dès {much:exact}. La lecture vaut pour tout l’intervalle.
+  bins: "{name:q} face à {reference:q} : {what}"
+  part: Part du PSI
+  others: Autres
+  periods: PSI par période du jeu {name:q}
 
 index:
   eyebrow: Archive des rapports
@@ -767,9 +942,9 @@ agreement:
       not_clearly: "{accuracy} de concordance : pas nettement mieux qu’en répondant toujours {majority:q}."
       unproven: "{accuracy} de concordance : mieux qu’en répondant toujours {majority:q}, mais peut-être par hasard."
       beats: "{accuracy} de concordance, soit {gain:points} de plus qu’en répondant toujours {majority:q}."
-      beats_but_misses: "{accuracy} de concordance, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des résultats {positive:q} ne sont pas retrouvés."
+      beats_but_misses: "{accuracy} de concordance, soit {gain:points} de plus qu’en répondant toujours {majority:q}, mais la plupart des résultats de la classe {positive:q} ne sont pas retrouvés."
       hidden: Le modèle concorde avec le comparateur au-delà du hasard, même si sa concordance globale de {accuracy} {compared} celle de la réponse constante {majority:q}.
-      hidden_but_misses: &agrees_little Le modèle concorde avec le comparateur au-delà du hasard, mais retrouve moins de la moitié de ses résultats {positive:q}.
+      hidden_but_misses: &agrees_little Le modèle concorde avec le comparateur au-delà du hasard, mais retrouve moins de la moitié de ses résultats de la classe {positive:q}.
       trades_but_misses: *agrees_little
       trades: &agrees_lower Le modèle concorde avec le comparateur au-delà du hasard, mais sa concordance globale de {accuracy} reste en deçà de la réponse constante {majority:q}.
       lower: *agrees_lower
@@ -783,11 +958,11 @@ agreement:
       trades_but_misses: peu de positifs retrouvés
       trades: concordance au-delà du hasard, sous le repère
       lower: concordance au-delà du hasard, sous le repère
-    found: &matched retrouve **{tp} des {n} résultats {positive:q}** du comparateur
+    found: &matched retrouve **{tp} des {n} résultats de la classe {positive:q}** du comparateur
     missed: *matched
-    found_all: &matched_of retrouve **{tp} sur {n}** des résultats {positive:q} du comparateur
+    found_all: &matched_of retrouve **{tp} sur {n}** des résultats de la classe {positive:q} du comparateur
     missed_all: *matched_of
-    alarms: "{tn} de ses {negatives} résultats {negative:q}"
+    alarms: "{tn} de ses {negatives} résultats de la classe {negative:q}"
     with_alarms: Le modèle {found} et {alarms}.
     no_positives: Le comparateur ne donne aucun résultat {positive:q} ; le modèle retrouve {alarms}.
     rule:
@@ -795,7 +970,7 @@ agreement:
     closing:
       constant: Sa concordance de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
       not_assessable: "Sa concordance de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
-    weighted: Après pondération, le modèle retrouve **{recall:pct} des résultats {positive:q} du comparateur** et {specificity:pct} des autres.
+    weighted: Après pondération, le modèle retrouve **{recall:pct} des résultats de la classe {positive:q} du comparateur** et {specificity:pct} des autres.
   first: {confusion: Table de concordance}
   picture:
     right: &agree {one: "{n} concordant", other: "{n} concordants"}
@@ -816,18 +991,19 @@ agreement:
     mcc: {meaning: "La corrélation entre modèle et comparateur : 1 est parfait, 0 le hasard, −1 l’inverse."}
   findings:
     cases_left_out: {accuracy_if_wrong: "Si tous les résultats manquants étaient discordants, la concordance globale serait de {accuracy_if_wrong:pct}."}
-    class_mostly_missed: {title: Classe rarement retrouvée, text: "Le modèle diverge sur {missed} résultats {class:q} sur {support}."}
-    few_cases: {text: "Avec seulement {support} résultats {class:q}, leur concordance peut aller de {low:pct0} à {high:pct0}."}
+    class_mostly_missed: {title: Classe rarement retrouvée, text: "Le modèle diverge sur {missed} résultats de la classe {class:q} sur {support}."}
+    few_cases: {text: "Avec seulement {support} résultats de la classe {class:q}, leur concordance peut aller de {low:pct0} à {high:pct0}."}
     poor_threshold:
       text: >-
         Le classement est bon (AUC de {auc:dec}). Sur ces données, un autre seuil ferait passer la concordance positive de
         {recall_today:pct0} à {recall_then:pct0} et la négative de {specificity_today:pct0} à {specificity_then:pct0}.
+    baseline_lost: {text: "**Depuis {since}, la concordance ne dépasse plus le repère.**"}
   data: {roles: {actual: comparateur}, excluded: {missing_actual: "{n} sans résultat du comparateur"}}
   baselines:
     balanced: Les classes présentes ont toutes le même effectif.
     shares: >-
-      La classe {commonest:q} réunit {most:pct} des résultats du comparateur et la classe {rarest:q} {least:pct}, soit {ratio:num} pour 1 ;
-      l’entropie normalisée est de {entropy:dec} (1 à l’équilibre). Un modèle pourrait atteindre **{without:pct} de concordance sans
+      La classe {commonest:q} réunit {most:pct} des résultats du comparateur et la classe {rarest:q} {least:pct}, soit {ratio:num} pour 1.
+      Un modèle pourrait atteindre **{without:pct} de concordance sans
       jamais répondre {rarest:q}**.
     accuracy_question: La concordance dépasse-t-elle le repère ?
     gain: >-
@@ -837,7 +1013,7 @@ agreement:
   scores: {bases: {balanced_accuracy: Meilleure concordance équilibrée}}
   groups:
     gaps: {recall: Concordance positive, false_positive_rate: Discordance sur les négatifs}
-  changes: {split: "Dans l’écart de concordance globale, la répartition des classes compte pour {mix} et le modèle pour {model}."}
+  changes: {split: "Dans l’écart de concordance globale, la répartition des classes compte pour {mix} et les résultats au sein des classes pour {model}."}
   challengers:
     figures: "La concordance globale est de {model}, contre {theirs} pour {rival:q}."
     paired: "Cas où seul le modèle concorde avec le comparateur : {model} ; seul le concurrent : {rival}."
@@ -855,15 +1031,17 @@ agreement:
   methods:
     two_classes: Celui de la concordance équilibrée en dérive. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
     limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}
+  flow: {truly_positive: "Comparateur positif : {n}", truly_negative: "Comparateur négatif : {n}"}
 
 ranking:
-  findings: {imbalanced: {binary: Jugez sur la précision moyenne autant que sur l’AUC.}}
+  findings:
+    imbalanced: {binary: La précision moyenne compte ici autant que l’AUC.}
+    prevalence_differs: {text: "La prévalence compte {change:points} {direction} que dans le jeu {lead:q}."}
   charts: {roc: {caption: La ligne pointillée correspond au hasard.}}
   scores: {thresholds: Seuils possibles, optimistic: "Ces seuils ont été choisis sur les mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."}
-  groups: {intro: "Sous chaque valeur figure son intervalle à {level}. Le graphique situe l’AUC face à l’ensemble des données (|). ↓ signale une AUC significativement inférieure à celle des autres groupes."}
   challengers: {figures: "L’AUC est de {model}, et celle du modèle {rival:q} de {theirs}."}
   methods:
-    intervals: {text: "Bilatéraux, à {level}. Une valeur incalculable est notée n.d. (non définie), jamais 0."}
+    intervals: {text: "Bilatéraux, à {level}. Une valeur incalculable est dite non définie, jamais nulle."}
     skill: {text: "L’AUC est comparée à 0,5 et le gain de Brier à 0, par leurs intervalles."}
     groups: {text: "Chaque AUC est comparée à la moyenne des autres, pondérée par leur précision, avec la correction de Holm sur tous les groupes et périodes."}
     challengers: {text: "Sur les mêmes cas, par un test de DeLong apparié bilatéral. Avec plusieurs concurrents, les constats reçoivent la correction de Holm."}
@@ -877,3 +1055,23 @@ diagnostic:
     precision: {name: VPP, inline: la VPP, meaning: "Valeur prédictive positive : parmi les cas attribués à une classe, la part qui en relève."}
   charts: {roc: {x: 100 % − spécificité, y: Sensibilité}, precision_recall: {title: VPP et sensibilité, x: Sensibilité, y: VPP}}
   groups: {gaps: {recall: Sensibilité}}
+  flow: {positive: "Test positif : {n}", negative: "Test négatif : {n}", truly_positive: "Référence positive : {n}", truly_negative: "Référence négative : {n}"}
+  # Remplacés dans cet ordre, partout où ils figurent.
+  instead:
+    la justesse: l’exactitude
+    La justesse: L’exactitude
+    de justesse: d’exactitude
+    sa justesse: son exactitude
+    Sa justesse: Son exactitude
+    justesse: exactitude
+    Justesse: Exactitude
+    dit aussi exactitude: dit aussi justesse
+    fausses alertes: faux positifs
+    Fausses alertes: Faux positifs
+    une fausse alerte: un faux positif
+    fausse alerte: faux positif
+    alertes fondées: résultats positifs justes
+    réalité: référence
+    Réalité: Référence
+    Modèles concurrents: Comparateurs
+    concurrent: comparateur

@@ -2,6 +2,7 @@ title:
   en: the FDA's 2007 statistical guidance on reporting studies of diagnostic tests
   fr: guide statistique de la FDA (2007) sur les études de tests diagnostiques
 vocabulary: diagnostic
+flow: true
 clauses:
   - clause: Section 5
     asks:

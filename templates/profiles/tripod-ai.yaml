@@ -1,6 +1,7 @@
 title:
   en: the TRIPOD+AI checklist (BMJ, 2024)
   fr: liste de contrôle TRIPOD+AI (BMJ, 2024)
+flow: true
 clauses:
   - clause: 5a, 5b
     asks: {en: Where the data come from and their dates, fr: Origine et dates des données}
@@ -9,8 +10,10 @@ clauses:
     asks: {en: What was done about missing data, fr: Traitement des données manquantes}
     evidence: [data]
   - clause: 12e
-    asks: {en: Which measures were used and why, fr: Mesures retenues et raisons de ce choix}
-    evidence: [baselines, methods]
+    asks:
+      en: "Which measures were used and why: discrimination, calibration and clinical utility"
+      fr: "Mesures retenues et raisons de ce choix : discrimination, calibration et utilité clinique"
+    evidence: [classes, calibration, usefulness, methods]
   - clause: "13"
     asks:
       en: Any methods used against class imbalance, why and how
@@ -26,7 +29,7 @@ clauses:
     evidence: [thresholds]
   - clause: 20a, 21
     asks: {en: The number of cases and of events, fr: Nombre de cas et d’événements}
-    evidence: [data, counts]
+    evidence: [data]
   - clause: 23a
     asks: {en: "Estimates with intervals, for subgroups too", fr: "Estimations et intervalles, y compris par sous-groupe"}
     evidence: [classes, groups]

@@ -21,6 +21,8 @@ from reportgen.resources import TEMPLATES, languages, profiles
 def placeholders(language):
     found = {}
     for key, text in catalogue(language).items():
+        if ".instead." in key:
+            continue
         stem = re.sub(r"\.(0|one|many|other)$", "", key)
         found.setdefault(stem, set()).update(re.findall(r"\{(\w+)", text))
     return found

@@ -10,6 +10,7 @@ from reportgen.compute.counts.grades import graded_steps
 from reportgen.compute.counts.influence import influence
 from reportgen.compute.inference.intervals import add, difference, scaled, with_limits
 from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.risk import gini
 from reportgen.compute.scores.score_metrics import ScoreMetrics, row_variance
 from reportgen.compute.tally import Floats, Rival, Settings, Tally
 from reportgen.metrics import METRICS
@@ -19,13 +20,16 @@ from reportgen.report.record import Metric
 
 def paired_difference(name: str, tally: Tally, rival: Rival, settings: Settings) -> Metric:
     """The model minus the rival, from the difference of each case's two influences."""
+    if name == "gini":
+        return gini(paired_difference("auc", tally, rival, settings), offset=0)
     sample = Sample(tally.cells, settings)
     if tally.scores and rival.scores:
         models = [ScoreMetrics(scored, tally.cells, settings) for scored in (tally.scores, rival.scores)]
         ours, theirs = (model.measure(sample).metrics[name] for model in models)
         if None in (ours.value, theirs.value, ours.low, theirs.low):
             return difference(ours, theirs)
-        if any(model.binned for model in models):  # the pairing is lost, and this holds whatever it was
+        # Bins lose the pairing, and KS has no influences. This holds however the two go together.
+        if name == "ks" or any(model.binned for model in models):
             return Metric(*add(with_limits(ours), scaled(with_limits(theirs), -1), 1))
         apart = np.subtract(*(model.row_influence(name, sample) for model in models))
         variance = row_variance(apart, next(iter(models[0].columns.values())), sample)

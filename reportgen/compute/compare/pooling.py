@@ -78,6 +78,7 @@ def _pooled_slice(grouping: Grouping, split: _Split) -> Grouping:
         incomplete={code: combined(parts) for code, parts in incomplete.items()},
         pooled={int(kept.searchsorted(host)): Pooled(int(moved.sum()), int(split.sizes[moved].sum()))},
         large=np.where((split.hidden & ~split.small)[grouping.codes], grouping.codes, -1),
+        unpooled=grouping,
     )
 
 

@@ -3,13 +3,25 @@
 from math import inf, sqrt
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.compute.counts.count_table import CountTable, tabulate
-from reportgen.compute.inference.intervals import Triple, add, clamped, proportions, scaled, with_limits
+from reportgen.compute.counts.sampled import doubting, unseen_cases
+from reportgen.compute.inference.intervals import (
+    Triple,
+    add,
+    clamped,
+    proportion,
+    proportions,
+    scaled,
+    widest,
+    with_limits,
+)
 from reportgen.compute.tally import Cells, Settings
 from reportgen.report.dataset_result import AtPrevalence, ExpectedCosts
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.record import Metric
+from reportgen.report.risk import NetBenefit
 
 
 def _per_case(table: CountTable, settings: Settings, amounts: dict[tuple[int, int], float]) -> Triple:
@@ -26,23 +38,50 @@ def _per_case(table: CountTable, settings: Settings, amounts: dict[tuple[int, in
     return add(scaled(with_limits(first), weights[0]), scaled(with_limits(second), weights[1]), correlation)
 
 
+def _savings(
+    table: CountTable, settings: Settings, miss: float, alarm: float
+) -> tuple[Triple, Triple, Triple]:
+    """The model's cost, and what it saves over always answering negative, and positive."""
+    assert settings.positive is not None
+    yes, no = settings.positive, 1 - settings.positive
+    return (
+        _per_case(table, settings, {(yes, no): miss, (no, yes): alarm}),
+        _per_case(table, settings, {(yes, yes): miss, (no, yes): -alarm}),
+        _per_case(table, settings, {(no, no): alarm, (yes, no): -miss}),
+    )
+
+
+def _savings_in_use(
+    recall: Metric, specificity: Metric, all_missed: float, all_alarms: float
+) -> tuple[Triple, Triple, Triple]:
+    found, cleared = with_limits(recall), with_limits(specificity)
+    missed, alarms = _complement(found), _complement(cleared)
+    return (
+        add(scaled(missed, all_missed), scaled(alarms, all_alarms)),
+        add(scaled(found, all_missed), scaled(alarms, -all_alarms)),
+        add(scaled(cleared, all_alarms), scaled(missed, -all_missed)),
+    )
+
+
+def _costed(
+    figures: tuple[Triple, Triple, Triple], costs: tuple[float, float], constant: tuple[float, float]
+) -> ExpectedCosts:
+    model, *savings = figures
+    # The cheaper constant answer is picked from these data, so a saving must hold against both.
+    value, low, high = map(min, *savings)
+    saving = clamped(value, low, high, -max(costs), max(costs))
+    return ExpectedCosts(*costs, clamped(*model, 0, max(costs)), *constant, saving)
+
+
 def expected_costs(cells: Cells, settings: Settings) -> ExpectedCosts | None:
     if settings.costs is None or settings.positive is None or not cells.count.any():
         return None
-    (miss, alarm), yes, no = settings.costs, settings.positive, 1 - settings.positive
-    table = tabulate(cells, settings)
-    model = _per_case(table, settings, {(yes, no): miss, (no, yes): alarm})
-    over_negative = _per_case(table, settings, {(yes, yes): miss, (no, yes): -alarm})
-    over_positive = _per_case(table, settings, {(no, no): alarm, (yes, no): -miss})
-    # The cheaper constant answer is picked from these data, so a saving must hold against both.
-    value, low, high = map(min, over_negative, over_positive)
-    return ExpectedCosts(
-        fn=miss,
-        fp=alarm,
-        model=clamped(*model, 0, max(miss, alarm)),
-        always_negative=miss * (int(table.support[yes]) / table.total),
-        always_positive=alarm * (int(table.support[no]) / table.total),
-        saving=clamped(value, low, high, -max(miss, alarm), max(miss, alarm)),
+    (miss, alarm), table = settings.costs, tabulate(cells, settings)
+    positives, negatives = (
+        int(table.support[at]) / table.total for at in (settings.positive, 1 - settings.positive)
+    )
+    return _costed(
+        _savings(table, settings, miss, alarm), settings.costs, (miss * positives, alarm * negatives)
     )
 
 
@@ -51,22 +90,38 @@ def costs_in_use(evaluation: Evaluation, settings: Settings) -> ExpectedCosts | 
     recall, specificity = (evaluation.metrics[name] for name in ("recall", "specificity"))
     if settings.costs is None or settings.prevalence is None or None in (recall.value, specificity.value):
         return None
-    miss, alarm = settings.costs
-    all_missed, all_alarms = miss * settings.prevalence, alarm * (1 - settings.prevalence)
-    found, cleared = with_limits(recall), with_limits(specificity)
-    missed, alarms = _complement(found), _complement(cleared)
-    over_negative = add(scaled(found, all_missed), scaled(alarms, -all_alarms))
-    over_positive = add(scaled(cleared, all_alarms), scaled(missed, -all_missed))
-    value, low, high = map(min, over_negative, over_positive)
-    return ExpectedCosts(
-        fn=miss,
-        fp=alarm,
-        model=clamped(*add(scaled(missed, all_missed), scaled(alarms, all_alarms)), 0, max(miss, alarm)),
-        always_negative=all_missed,
-        always_positive=all_alarms,
-        saving=clamped(value, low, high, -max(miss, alarm), max(miss, alarm)),
-        prevalence=settings.prevalence,
-    )
+    constant = settings.costs[0] * settings.prevalence, settings.costs[1] * (1 - settings.prevalence)
+    costs = _costed(_savings_in_use(recall, specificity, *constant), settings.costs, constant)
+    return replace(costs, prevalence=settings.prevalence)
+
+
+def net_benefit(table: CountTable, threshold: float, prevalence: float | None, slack: float) -> NetBenefit:
+    """It is the saving over acting on none, where a miss costs 1 and a false alarm the threshold's odds.
+
+    `slack` is the share of each class that may be on the wrong side of the cut. Both classes occur.
+    """
+    settings, odds = table.settings, threshold / (1 - threshold)
+    share = prevalence or int(table.support[settings.positive]) / table.total
+    constant, found = (share, odds * (1 - share)), []
+    unseen = unseen_cases(table)
+    for each in (table, *([tabulate(doubting(table, unseen), settings)] if unseen else ())):
+        if prevalence:
+            right, positive = each.actual == each.predicted, each.actual == settings.positive
+            recall, specificity = (
+                proportion(each.rate(right, side), settings) for side in (positive, ~positive)
+            )
+            _, *savings = _savings_in_use(recall, specificity, *constant)
+        else:
+            _, *savings = _savings(each, settings, 1, odds)
+        reach = slack * max(constant)
+        found.append(
+            [
+                clamped(value, low - reach, high + reach, -inf, 1)
+                for value, low, high in (savings[0], map(min, *savings))
+            ]
+        )
+    model, gain = map(widest, zip(*found, strict=True))
+    return NetBenefit(threshold, model, constant[0] - constant[1], gain)
 
 
 def error_weights(settings: Settings, positives: float, negatives: float) -> tuple[float, float] | None:

@@ -1,7 +1,7 @@
 """Intervals for proportions, and for sums, differences and ratios of them."""
 
 from collections.abc import Sequence
-from math import hypot, sqrt
+from math import hypot, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +63,16 @@ def clamped(value: float, low: float, high: float, floor: float = 0, ceiling: fl
     """A metric whose interval holds its estimate and stays in its range."""
     value = min(max(float(value), floor), ceiling)
     return Metric(value, float(max(floor, min(low, value))), float(min(ceiling, max(high, value))))
+
+
+def squared_distance(value: float, variance: float, noise: float, unit: float, z: float) -> Metric:
+    """A sum of squared errors, which sampling raises by `noise` on average.
+
+    Its root is nearly normal, with at least the variance `unit` of one error, even where its own is zero.
+    """
+    reach = z * sqrt(max(variance / (4 * value) if value > 0 else 0, unit))
+    low, high = max(sqrt(value) - reach, 0) ** 2 - noise, (sqrt(value) + reach) ** 2
+    return clamped(value, low, high, 0, inf)
 
 
 def widest(metrics: Sequence[Metric]) -> Metric:

@@ -24,6 +24,7 @@ _BETWEEN = 2
 @dataclass(frozen=True)
 class Discrimination:
     estimates: list[Estimate]  # of each metric, with the variances of independent cases
+    widest_at: float  # the cut with the widest gap between the shares of the two sides that it flags
     # Only if asked for: the steps' scores, and the influences by measure, kind of case and step.
     scores: Floats
     influences: Floats
@@ -55,7 +56,11 @@ def discriminate(ranking: Ranking, *, keep_influences: bool) -> Discrimination:
     positives, negatives = ranking.positives.cases, ranking.negatives.cases
     sums, moments, scores, tables = [], [], [], []
     carried: list[object] = [0] * len(RANKED)
+    widest = 0.0, np.inf
     for steps in ranking.steps():
+        gaps = steps.tp * negatives - steps.fp * positives
+        if gaps[best := gaps.argmax()] > widest[0]:
+            widest = gaps[best], float(steps.score[best])
         terms, totals = np.empty((len(RANKED), 3, len(steps.score))), np.zeros((len(RANKED), 3))
         for at, metric in enumerate(RANKED.values()):
             figure, terms[at], carried[at] = metric.terms(steps, positives, negatives, carried[at])
@@ -83,11 +88,11 @@ def discriminate(ranking: Ranking, *, keep_influences: bool) -> Discrimination:
         for (value, below, above), variance in zip(figures, variances, strict=True)
     ]
     if not keep_influences:
-        return Discrimination(estimates, np.empty(0), np.empty(0))
+        return Discrimination(estimates, widest[1], np.empty(0), np.empty(0))
     influences = np.concatenate(tables, axis=2)
     influences -= centres[..., None]
     influences *= scales[..., None]
-    return Discrimination(estimates, np.concatenate(scores), influences)
+    return Discrimination(estimates, widest[1], np.concatenate(scores), influences)
 
 
 def _moments(terms: Floats, cases: Floats) -> tuple[Floats, Floats, Floats]:

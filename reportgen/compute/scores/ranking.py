@@ -49,18 +49,27 @@ class Side:
             through[tied] = near.searchsorted(scores[tied], "right")
         return self.cases_before(below + first), self.cases_before(through + first)
 
+    def bounds(self, edges: Floats) -> Ints:
+        """The positions where the bands between rising edges begin, and where the last ends."""
+        return np.concatenate([[0], self.values.searchsorted(edges), [len(self.values)]])
+
+    def cases_between(self, edges: Floats) -> Ints:
+        return np.diff(self.cases_before(self.bounds(edges)))
+
+    def totals_between(self, edges: Floats) -> Floats:
+        """The sum of the scores in each band."""
+        bounds = self.bounds(edges)
+        values = self.values if self.before is None else self.values * np.diff(self.before)
+        totals, filled = np.zeros(len(edges) + 1), np.diff(bounds) > 0
+        if filled.any():
+            totals[filled] = np.add.reduceat(values, bounds[:-1][filled])
+        return totals
+
     def score_of(self, case: int) -> float:
         """Cases are numbered from 0, from the lowest score up."""
         return float(
             self.values[case if self.before is None else self.before.searchsorted(case, "right") - 1]
         )
-
-    def total(self, start: int, stop: int) -> float:
-        """The sum of the scores between two positions."""
-        values = self.values[start:stop]
-        if self.before is not None:
-            values = values * np.diff(self.before[start : stop + 1])
-        return float(values.sum())
 
 
 @dataclass(frozen=True)
@@ -76,6 +85,20 @@ class Ranking:
     @property
     def has_both(self) -> bool:
         return bool(self.positives.cases and self.negatives.cases)
+
+    @property
+    def largest_bin(self) -> float:
+        """The largest share of a side whose order was lost, if the scores are binned."""
+        if self.unmixed is None:
+            return 0.0
+        shares = [0.0]
+        for side in (self.positives, self.negatives):
+            starts = run_starts(side.values)
+            cases = np.diff(side.cases_before(np.append(starts, len(side.values))))
+            shares.append(
+                cases[~np.isin(side.values[starts], self.unmixed)].max(initial=0) / max(side.cases, 1)
+            )
+        return float(max(shares))
 
     def steps(self) -> Iterator[Steps]:
         """All steps, a block at a time. The very last, scored NaN, lies above every case."""

@@ -9,21 +9,24 @@ from msgspec.structs import replace
 
 from reportgen.compute.arrays import in_order
 from reportgen.compute.counts.evaluate import evaluate_table
+from reportgen.compute.scores.cuts import MIN_UNITS, Cuttable
 from reportgen.compute.scores.discrimination import AUC, RANKED, discriminate
 from reportgen.compute.scores.estimates import Estimate, Sample, stretched, unseen_share
+from reportgen.compute.scores.logistic import Logistic
 from reportgen.compute.scores.losses import Losses
 from reportgen.compute.scores.ranking import Ranking
+from reportgen.compute.scores.risk import gini, observed_over_expected, of_ranking
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.scores.without_cut_off import without_answers
 from reportgen.compute.tally import Cells, Floats, Scored, Settings
 from reportgen.metrics import CLASS_METRICS
+from reportgen.metrics.kinds import Definition, OfRisk
+from reportgen.metrics.of_scores import OF_SCORES
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.record import Metric, Reason
 
-MIN_UNITS = 10  # cases (or clusters) on each side of a ranking; with fewer, its intervals do not cover
-
 _MISPLACED = 0.5  # of the ranking, by an unseen heavy case
-Visit = Callable[[int, Ranking], None]
+Visit = Callable[[Cuttable, Logistic | None], None]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class ScoreMetrics:
         self.columns = {key: ScoreRows.of(column) for key, column in sorted(scored.columns.items())}
         self.binned = any(column.binned for column in self.columns.values())
         self.losses = Losses(self.columns, cells.actual) if scored.kind == "probability" else None
+        self.stated: Floats | None = None  # two classes: by cell, the sum of the probabilities and of squares
+        if self.losses and settings.positive is not None:
+            column = self.columns[settings.positive]
+            self.stated = column.cell_sums(lambda rows, _: column.values[rows], squares=True)
 
     def measure(self, sample: Sample, *, paired: bool = False, visit: Visit | None = None) -> Measured:
         """`visit` sees each class's ranking, which is too large to keep, in any order and from any thread."""
@@ -50,17 +57,22 @@ class ScoreMetrics:
         size = int(next(iter(self.columns.values())).sizes[sample.index].sum()) if len(keys) > 1 else 0
         by_class: dict[int, list[Estimate]] = {}
         together = None
+        risk: dict[str, Metric] = {}
         results = in_order(lambda key: self._one_class(key, sample, joint, visit), keys, size)
         for key, found in zip(keys, results, strict=True):
             if found:
-                by_class[key], influence, rows = found
+                by_class[key], influence, rows, risk = found
                 if influence is not None:
                     together = influence if together is None else np.add(together, influence, out=together)
 
         losses = self.losses.metrics(sample) if self.losses else {}
+        positive = self.settings.positive
+        if self.stated is not None and positive is not None:
+            losses["observed_expected"] = observed_over_expected(self.stated, sample, positive)
         if not by_class:
-            undefined = Metric(None, reason=_why_undefined(sample, self.settings.positive))
-            return Measured(dict.fromkeys(RANKED, undefined) | losses, {}, None, False, None)
+            undefined = Metric(None, reason=_why_undefined(sample, positive))
+            metrics = dict.fromkeys(self._names(sample), undefined) | losses
+            return Measured(metrics, {}, None, False, None)
         means = [_mean(estimates) for estimates in zip(*by_class.values(), strict=True)]
         if together is not None and len(by_class) > 1:
             together /= len(by_class)
@@ -69,22 +81,36 @@ class ScoreMetrics:
         # A class weighs on the error of the average by one over its size, hence the harmonic mean.
         has_intervals = len(sides) / fsum(1 / units for units in sides.values()) > MIN_UNITS - 1e-9
         means = _trusted(means, has_intervals)
+        ranked = {
+            name: _limits(name, mean, sample, list(by_class))
+            for name, mean in zip(RANKED, means, strict=True)
+        }
+        metrics = ranked | losses | risk | {"gini": gini(ranked["auc"])}
         return Measured(
-            {
-                name: _limits(name, mean, sample, list(by_class))
-                for name, mean in zip(RANKED, means, strict=True)
-            }
-            | losses,
+            {name: metrics[name] for name in self._names(sample)},
             {key: _trusted(by_class[key], units >= MIN_UNITS) for key, units in sides.items()},
             means[AUC],
             has_intervals,
             together[AUC] if paired and together is not None else None,
         )
 
+    def _names(self, sample: Sample) -> list[str]:
+        def applies(metric: Definition) -> bool:
+            if isinstance(metric.formula, OfRisk) and (
+                self.settings.positive is None or not (sample.is_whole or metric.formula.of_parts)
+            ):
+                return False
+            return metric.needs == "scores" or self.losses is not None
+
+        return [name for name, metric in OF_SCORES.items() if applies(metric)]
+
     def _one_class(
         self, key: int, sample: Sample, joint: bool, visit: Visit | None
-    ) -> tuple[list[Estimate], Floats | None, ScoreRows] | None:
-        """Its estimates and, if `joint`, the influences on them with their rows. None if a side is empty."""
+    ) -> tuple[list[Estimate], Floats | None, ScoreRows, dict[str, Metric]] | None:
+        """Its estimates; if `joint`, the influences on them; their rows; and the metrics of a risk.
+
+        None if a side is empty.
+        """
         rows, positive = self.columns[key], sample.cells.actual == key
         clustered = sample.table.design is not None
         if joint or clustered:
@@ -92,19 +118,23 @@ class ScoreMetrics:
             ranking = Ranking.of(rows.where(positive), rows.where(~positive))
         else:
             ranking = Ranking.of(rows.take(sample.index[positive]), rows.take(sample.index[~positive]))
+        cuttable = Cuttable(ranking, rows, sample, key)
+        is_risk = sample.is_whole and self.settings.positive is not None
+        logistic = Logistic(cuttable) if is_risk and self.losses else None
         if visit:
-            visit(key, ranking)
+            visit(cuttable, logistic)
         if not ranking.has_both:
             return None
         found = discriminate(ranking, keep_influences=joint or clustered)
-        del ranking
+        risk = of_ranking(cuttable, found.widest_at, logistic) if is_risk else {}
+        del ranking, cuttable, logistic
         estimates = _with_reach_at_ends(found.estimates, sample, key)
         if not (joint or clustered):
-            return estimates, None, rows
+            return estimates, None, rows, risk
         influence = found.by_row(rows, positive, auc_only=not clustered and len(self.columns) == 1)
         if clustered:
             estimates = _with_variances(estimates, influence, rows, sample)
-        return estimates, influence if joint else None, rows
+        return estimates, influence if joint else None, rows, risk
 
     def added_to(self, evaluation: Evaluation, sample: Sample, measured: Measured) -> Evaluation:
         """The evaluation of the same sample, with the metrics of the scores."""

@@ -1,6 +1,7 @@
 """What a dataset's scores add to its report: curves, calibration and other thresholds."""
 
 from dataclasses import dataclass, field
+from math import log
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ from msgspec.structs import replace
 
 from reportgen.compute.scores.calibration import Reliability, calibration, odds_in_use, reliability
 from reportgen.compute.scores.curves import histogram, precision_recall, roc, visible
+from reportgen.compute.scores.cuts import Cuttable
 from reportgen.compute.scores.discrimination import AUC
 from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.gains import gains
+from reportgen.compute.scores.logistic import Logistic, expit
 from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
 from reportgen.compute.scores.thresholds import best_steps, chosen_thresholds, clearly_better, threshold_row
@@ -17,7 +21,7 @@ from reportgen.compute.tally import Scored
 from reportgen.metrics.kinds import Steps
 from reportgen.report.dataset_result import ExpectedCosts
 from reportgen.report.evaluation import Evaluation
-from reportgen.report.scores import Curves, Histogram, Scores, Threshold
+from reportgen.report.scores import Curves, Histogram, Scores, Tenth, Threshold
 
 MAX_CURVES = 12
 
@@ -33,15 +37,18 @@ class ScoreSurvey:
     _outlines: dict[int, Steps] = field(default_factory=dict)
     _reliabilities: dict[int, Reliability] = field(default_factory=dict)
     _chosen: list[Threshold] = field(default_factory=list)
+    _gains: list[Tenth] = field(default_factory=list)
+    _fitted: dict[str, Any] = field(default_factory=dict)
+    _largest_bin: float | None = None
 
-    def visit(self, key: int, ranking: Ranking) -> None:
-        settings = self.score_metrics.settings
+    def visit(self, cuttable: Cuttable, logistic: Logistic | None) -> None:
+        settings, key, ranking = self.score_metrics.settings, cuttable.positive, cuttable.ranking
         falling = self.scored.falling
         self._histograms[key] = histogram(
             Ranking(ranking.positives.mirrored(), ranking.negatives.mirrored(), None) if falling else ranking
         )
         if self.score_metrics.losses and self.sample.cases:
-            self._reliabilities[key] = reliability(ranking, self.score_metrics.columns[key], self.sample, key)
+            self._reliabilities[key] = reliability(cuttable)
         if not ranking.has_both:
             return
         kept = []
@@ -52,6 +59,16 @@ class ScoreSurvey:
         self._outlines[key] = Steps.joined(kept)
         if settings.positive is not None:
             self._chosen = chosen_thresholds(self._outlines[key], ranking, settings, falling=falling)
+            self._gains = gains(cuttable, self.scored)
+            self._largest_bin = ranking.largest_bin if self.score_metrics.binned else None
+        if logistic:
+            self._fitted = {"curve": self._smooth(logistic), "certain": logistic.certain}
+
+    def _smooth(self, logistic: Logistic) -> list[tuple[float, ...]]:
+        if (lines := logistic.curve()) is None:
+            return []
+        lines[1:] += log(odds_in_use(self.sample, self.score_metrics.settings) or 1)
+        return [tuple(float(f"{share:.5g}") for share in point) for point in expit(lines).T.tolist()]
 
     def result(self, evaluation: Evaluation, measured: Measured, costs: ExpectedCosts | None) -> Scores:
         settings, losses, positive = (
@@ -63,14 +80,8 @@ class ScoreSurvey:
         shown = sorted(self._histograms, key=lambda key: (aucs.get(key, np.inf), key))[:MAX_CURVES]
         calibrated = None
         if losses and self.sample.cases:
-            columns = self.score_metrics.columns
-            calibrated = calibration(
-                self._reliabilities,
-                columns,
-                self.sample,
-                int(np.rint(losses.clipped / self.sample.cells.unit).sum()),
-                settings,
-            )
+            calibrated = calibration(self._reliabilities, self.score_metrics, self.sample, measured.metrics)
+            calibrated = replace(calibrated, **self._fitted)
         better, disagreements = None, 0
         rows: list[Threshold] = []
         if not settings.cut_off:
@@ -92,6 +103,8 @@ class ScoreSurvey:
             disagreements=disagreements,
             auc_error_bound=max(slacks, default=0.0) if self.score_metrics.binned else None,
             falling=self.scored.falling,
+            gains=self._gains,
+            cut_error_bound=self._largest_bin,
         )
 
     def _as_given(self, record: object, *fields: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
-"""Every metric of counts, and each class against the rest."""
+"""The metrics of counts that page one lacks, and each class against the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from math import floor
 
 from reportgen.render.blocks import (
@@ -12,7 +13,7 @@ from reportgen.render.blocks import (
     Table,
     Text,
 )
-from reportgen.render.sections.axes import blank_plot, percent_label
+from reportgen.render.sections.axes import blank_chart, percent_label, readout
 from reportgen.render.sections.metric_tables import (
     SMALL_MATRIX,
     class_matrix,
@@ -20,6 +21,7 @@ from reportgen.render.sections.metric_tables import (
     confusions,
     listed_metrics,
     metric_rows,
+    not_on_page_one,
     plotted_table,
     small_matrix,
     weakest_classes,
@@ -28,6 +30,7 @@ from reportgen.render.svg import Scale, box, scale_around
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.evaluation import ClassResult
 from reportgen.report.record import Metric
 
 MOST_CLASS_ROWS, WORST_CLASS_ROWS = 40, 20
@@ -38,14 +41,12 @@ def blocks(view: View) -> Iterator[Block]:
     if not view.report.cut_off:
         return
     yield from view.dataset_line(view.report.lead_name)
-    yield plotted_table(
-        view, metric_rows(view, view.lead, ["coverage", *listed_metrics(view, from_scores=False)])
-    )
-    if not view.binary:
-        yield Text(words("classes.averages"), "note")
+    names = not_on_page_one(view, view.lead, listed_metrics(view, "answers"))
+    yield plotted_table(view, metric_rows(view, view.lead, names), kind="whole")
+    yield Text(sentences([words("classes.main"), None if view.binary else words("classes.averages")]), "note")
     yield from _if_unanswered(view)
     yield from _by_distance(view) if view.report.ordered else ()
-    if view.document.reference_standard:
+    if not view.binary:
         yield from _each_class(view)
     yield from _weighted_totals(view)
     if small_matrix(view):  # page one has it
@@ -110,19 +111,29 @@ def _weighted_totals(view: View) -> Iterator[Block]:
 def _each_class(view: View) -> Iterator[Block]:
     words, display, classes, names = view.words, view.display, view.lead.per_class, class_metrics(view)
     many = len(classes) > MOST_CLASS_ROWS
-    rows: list[list[Content]] = [
-        [
-            name,
-            display.count(result.support),
-            display.cell("rate", view.lead.imbalance.shares[name]),
-            *(display.metric(key, getattr(result, key) or Metric(None)).stacked() for key in names),
+
+    def rows_of(shown: Iterable[tuple[str, ClassResult]]) -> list[list[Content]]:
+        return [
+            [
+                name,
+                display.count(result.support),
+                display.cell("rate", view.lead.imbalance.shares[name]),
+                *(display.metric(key, getattr(result, key) or Metric(None)).stacked() for key in names),
+            ]
+            for name, result in shown
         ]
-        for name, result in (weakest_classes(view, WORST_CLASS_ROWS) if many else classes.items())
-    ]
-    yield Heading(words("classes.weakest" if many else "classes.each", n=len(rows), of=len(classes)))
+
+    rows = rows_of(weakest_classes(view, WORST_CLASS_ROWS) if many else classes.items())
+    yield Heading(words("classes.each"))
     head = [*view.texts("columns", ("class", "cases", "share")), *view.metric_names(names)]
-    yield Table(head, rows, kind="classes whole" if len(rows) < 7 else "classes")
-    yield Text(sentences([words("classes.note"), words("all_in_json") if many else None]), "note")
+    kind = "classes whole" if len(rows) < 7 else "classes"
+    yield Table(head, rows, kind=kind, every_row=partial(rows_of, classes.items()) if many else None)
+    if many:
+        yield Text(
+            sentences([words("classes.weakest", n=len(rows), of=len(classes)), words("all_in_json")]),
+            "trimmed",
+        )
+    yield Text(words("classes.note"), "note")
 
 
 def _recall_chart(view: View, dataset: DatasetResult) -> Chart:
@@ -131,10 +142,25 @@ def _recall_chart(view: View, dataset: DatasetResult) -> Chart:
     for result in dataset.per_class.values():
         if result.support:
             tenths[min(9, floor((result.recall.value or 0) * 10 + 1e-12))] += 1
-    title, caption, plot = blank_plot(view, "recalls", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
-    plot.axes([(tick, percent_label(view)(tick)) for tick in plot.x.ticks()], view.numbers.integer)
+    chart, plot = blank_chart(view, "recalls", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
+    plot.axes(plot.x.labelled(percent_label(view)), plot.y.labelled(view.numbers.integer))
+    plot.tell(
+        lambda: (
+            (
+                at / 10 + 0.05,
+                count,
+                readout(
+                    view,
+                    "recalls",
+                    view.span(*map(percent_label(view), (at / 10, (at + 1) / 10))),
+                    view.numbers.integer(count),
+                ),
+            )
+            for at, count in enumerate(tenths)
+        )
+    )
     bars = (
         box(*plot.at(at / 10 + 0.005, count), *plot.at(at / 10 + 0.095, 0)) for at, count in enumerate(tenths)
     )
     plot.fill("".join(bars), view.accent)
-    return Chart(title, caption, plot, {"classes": [(at / 10, count) for at, count in enumerate(tenths)]})
+    return chart

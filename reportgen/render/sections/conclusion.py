@@ -9,15 +9,29 @@ from reportgen.render.blocks import (
     Callout,
 )
 from reportgen.render.numbers import digits_apart
+from reportgen.render.sections.decision import decision, goals
+from reportgen.render.sections.remarks import baseline_lost, calibration_fault
+from reportgen.render.sections.usefulness_section import where_it_helps
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 
 
 def conclusion(view: View) -> tuple[Callout, Markup]:
-    """And the same in a few words, for a subject line."""
+    """And the verdict on the baseline in a few words, for a subject line."""
+    (headline, body, tone), brief = _of_answers(view) if view.report.cut_off else _of_ranking(view)
+    leading = sentences([goals(view), decision(view)])
+    if leading and tone == "warning":  # no pass may hide it
+        headline = sentences([leading, headline])
+    elif leading:
+        headline, body = leading, sentences([headline, body])
+    if any(result.status == "not_met" for result in view.report.requirements):
+        tone = "warning"
+    # No short word is left alone on the headline's last line.
+    return Callout(Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", headline)), body, tone), brief
+
+
+def _of_answers(view: View) -> tuple[Callout, Markup]:
     lead, words = view.lead, view.words
-    if not view.report.cut_off:
-        return _of_ranking(view)
     accuracy, baseline = lead.metrics["accuracy"].value or 0, lead.baseline.accuracy or 0
     digits = digits_apart(accuracy, (baseline,), 1, 100)
     values = {
@@ -36,7 +50,9 @@ def conclusion(view: View) -> tuple[Callout, Markup]:
     }
     kind = _kind(view, accuracy > baseline)
     said: list[Markup | None] = [None if kind in ("never_checked", "declined") else _what_it_found(view)]
-    if kind not in ("not_assessable", "constant", "never_checked", "declined"):
+    # Where the baseline comes second and is beaten, its score needs no explaining.
+    secondary = kind == "beats" and (view.report.requirements or view.is_diagnostic)
+    if kind not in ("not_assessable", "constant", "never_checked", "declined") and not secondary:
         outcome = "equal" if not lead.baseline.gain.value else "unequal"
         said.append(words(f"verdict.rule.{'weighted' if lead.weighted else outcome}", **values))
     if (coverage := lead.metrics.get("coverage")) and coverage.value is not None and coverage.value < 1:
@@ -45,25 +61,17 @@ def conclusion(view: View) -> tuple[Callout, Markup]:
         said.append(words(f"verdict.closing.{kind}", **values))
     if lead.verdict.accuracy != "higher":
         said.append(worth_using(view))
-    said.append(_failures(view))
+    said.append(lost := baseline_lost(view, view.report.lead_name))
     tone: Literal["good", "neutral", "warning"] = "warning"
     if lead.verdict.skill == "shown" and not _misses_most(view) and kind != "never_checked":
-        tone = (
-            "good" if kind == "beats" and not (view.report.needs_attention or _has_amber(view)) else "neutral"
-        )
-    # No short word is left alone on the headline's last line.
-    headline = Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", words(f"verdict.headline.{kind}", **values)))
+        in_doubt = view.report.needs_attention or _has_amber(view) or lost
+        tone = "good" if kind == "beats" and not in_doubt else "neutral"
+    headline = words(f"verdict.headline.{kind}", **values)
     return Callout(headline, sentences(said), tone), words(f"verdict.subject.{kind}", **values)
 
 
 def _has_amber(view: View) -> bool:
     return any(result.light == "amber" for result in view.report.requirements)
-
-
-def _failures(view: View) -> Markup | None:
-    statuses = [result.status for result in view.report.requirements]
-    failed = statuses.count("not_met")
-    return view.words("verdict.requirements", n=failed, of=len(statuses)) if failed else None
 
 
 def _of_ranking(view: View) -> tuple[Callout, Markup]:
@@ -85,9 +93,15 @@ def _of_ranking(view: View) -> tuple[Callout, Markup]:
         said.append(
             words(f"ranked.stated.{stated}", gain=figure, prevalence=lead.metrics["prevalence"].value)
         )
-    said += [words("ranked.no_cut_off"), _failures(view)]
+    if lead.net_benefit:
+        said.append(where_it_helps(view, lead.decision_curve or lead.net_benefit))
+    elif not view.report.requirements:
+        said.append(words("ranked.no_cut_off"))
     kind = "shown_but_worse" if (skill, stated) == ("shown", "worse") else skill
     tone: Literal["good", "neutral", "warning"] = "warning"
+    if kind == "shown" and (fault := calibration_fault(view, view.report.lead_name)):
+        headline = words("ranked.headline.shown_but_off", fault=words.recased(fault, upper=False), **values)
+        return Callout(headline, sentences(said), "neutral"), words("ranked.subject.shown", **values)
     if kind == "shown":
         tone = "neutral" if view.report.needs_attention or _has_amber(view) or stated == "unclear" else "good"
     return Callout(words(f"ranked.headline.{kind}", **values), sentences(said), tone), words(
@@ -155,4 +169,5 @@ def worth_using(view: View) -> Markup | None:
     if span is None or not view.document.reference_standard or (span.high is None and not span.low):
         return None
     form = "above" if span.high is None else "between" if span.low else "below"
+    form += "_one" * (form != "between" and 1 in (span.low, span.high))
     return view.words(f"break_even.{form}", low=span.low, high=span.high)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.render.blocks import (
     Block,
+    Cell,
     Columns,
     Content,
     Table,
@@ -35,8 +36,17 @@ def blocks(view: View) -> Iterator[Block]:
                 ],
                 [words("costs.saving"), display.metric("ratio", costs.saving).inline()],
             ]
+            for option in dataset.scores.thresholds if dataset.scores else ():
+                if option.basis == "cost" and option.threshold is not None:
+                    cheapest = words("costs.cheapest", threshold=option.threshold)
+                    rows.append([Cell(cheapest, link="scores"), display.cell("ratio", option.cost)])
             halves.append(
-                [Text(sentences(said)), Table([words("baselines.rule"), words("costs.per_case")], rows)]
+                [
+                    Text(sentences(said)),
+                    Table(
+                        [words("baselines.rule"), words("costs.per_case")], rows, title=words("costs.title")
+                    ),
+                ]
             )
         if use := dataset.at_prevalence:
             prevalence, here = display.bound("rate", use.prevalence), dataset.imbalance.shares[view.positive]
@@ -49,6 +59,13 @@ def blocks(view: View) -> Iterator[Block]:
                 ],
             ]
             intro = words("costs.in_use", name=view.positive, prevalence=prevalence, here=here)
-            halves.append([Text(intro), Table([words("columns.measure"), words("costs.expected")], rows)])
+            halves.append(
+                [
+                    Text(intro),
+                    Table(
+                        [words("columns.measure"), words("costs.expected")], rows, title=words("sections.use")
+                    ),
+                ]
+            )
         yield from view.dataset_line(name)
         yield Columns(halves)

@@ -9,14 +9,29 @@ from reportgen.render.blocks import (
     Table,
     Text,
 )
-from reportgen.render.sections.side_by_side import changes_table, class_mix_sentence, side_by_side
+from reportgen.render.sections.metric_tables import listed_metrics
+from reportgen.render.sections.side_by_side import (
+    changes_table,
+    class_mix_sentence,
+    compared_metrics,
+    side_by_side,
+)
 from reportgen.render.view import MOST_DETAILED, View
+from reportgen.render.words import sentences
+from reportgen.report.parts import Shift, material_changes
+from reportgen.report.scores import TOLERATED
 
 
 def blocks(view: View) -> Iterator[Block]:
-    words, datasets, lead = view.words, view.report.datasets, view.report.lead_name
+    words, datasets, lead = view.words, view.report.with_truth, view.report.lead_name
     if len(datasets) < 2:
         return
+    changed = [
+        words("datasets.differs", name=name, lead=lead, metrics=changes)
+        for name, dataset in datasets.items()
+        if dataset.against_lead and (changes := _changed(dataset.against_lead))
+    ]
+    yield Text(sentences(changed[:MOST_DETAILED]) or words("datasets.alike", lead=lead), "lead-in")
     yield from side_by_side(view, "dataset", datasets, view.lead)
     cells = ("tp", "fn", "fp", "tn") if view.binary and view.report.cut_off else ()
     questions = ("skill", "accuracy") if view.report.cut_off else ("skill",)
@@ -30,13 +45,50 @@ def blocks(view: View) -> Iterator[Block]:
         for name, dataset in datasets.items()
     ]
     symbols = [words(f"cells.{cell}.symbol") for cell in cells]
-    yield Table([words("columns.dataset"), *view.texts("datasets", questions), *symbols], rows, 3)
+    if view.report.cut_off or any(dataset.verdict.skill != "shown" for dataset in datasets.values()):
+        head = [words("columns.dataset"), *view.texts("datasets", questions), *symbols]
+        yield Table(head, rows, 3, title=words("datasets.verdicts"))
+    yield from _of_scores(view)
     for name, dataset in view.detailed(lambda dataset: dataset.against_lead):
         assert dataset.against_lead is not None
         yield Heading(words("datasets.against", name=name, lead=lead))
-        yield Text(class_mix_sentence(view, dataset.against_lead))
+        if split := class_mix_sentence(view, dataset.against_lead):
+            yield Text(split)
         yield changes_table(
             view, dataset.against_lead.differences, (name, dataset.metrics), (lead, view.lead.metrics)
         )
     if len(datasets) > MOST_DETAILED:
         yield Text(words("datasets.rest"), "note")
+
+
+def _changed(shift: Shift) -> list[str]:
+    ratio = shift.differences.get("observed_expected")
+    recalibrated = ratio and ratio.excludes_zero and abs(ratio.value or 0) >= 1 - TOLERATED[0]
+    return [*material_changes(shift), *["observed_expected"] * bool(recalibrated)]
+
+
+def _of_scores(view: View) -> Iterator[Block]:
+    """The metrics of scores that the first table has no room for."""
+    scored = {name: dataset for name, dataset in view.report.with_truth.items() if dataset.scores}
+    listed = (*listed_metrics(view, "scores"), *listed_metrics(view, "probabilities"))
+    shown = compared_metrics(view, scored.values())
+    names = [
+        name
+        for name in listed
+        if name not in shown and view.shows(name) and any(name in each.metrics for each in scored.values())
+    ]
+    if len(scored) > 1:
+        rows: list[list[Content]] = [
+            [
+                label,
+                *(
+                    view.display.metric(name, dataset.metrics[name]).stacked()
+                    if name in dataset.metrics
+                    else ""
+                    for name in names
+                ),
+            ]
+            for label, dataset in scored.items()
+        ]
+        head = [view.words("columns.dataset"), *view.metric_names(names)]
+        yield Table(head, rows, kind="parts whole", title=view.words("datasets.scores"))

@@ -13,6 +13,11 @@ from reportgen.render.view import View
 
 def blocks(view: View) -> Iterator[Block]:
     words, used = view.words, {*view.lead.metrics, *(class_metrics(view) if view.report.cut_off else ())}
+    used |= {
+        name
+        for name, section in (("psi", "stability"), ("net_benefit", "usefulness"))
+        if view.section(section)
+    }
     terms = [f"glossary.{key}" for key in ("baseline", "interval", "p")]
     terms += [f"metrics.{name}" for name in FIGURES if name in used and view.shows(name)]
     rows = [

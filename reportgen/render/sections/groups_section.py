@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from markupsafe import Markup
+
 from reportgen.render.blocks import (
     Block,
     Box,
@@ -12,9 +14,20 @@ from reportgen.render.blocks import (
     Table,
     Text,
 )
-from reportgen.render.sections.side_by_side import part_name, side_by_side
+from reportgen.render.sections.side_by_side import (
+    forest_ruler,
+    in_order_of_risk,
+    marks_named,
+    part_name,
+    side_by_side,
+    tested_metrics,
+    those_that_matter,
+)
 from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.parts import Group, SliceSummary, hides_any
+from reportgen.report.scores import TOLERATED
 
 _MOST_SELECTION_ROWS = 6
 
@@ -22,26 +35,82 @@ _MOST_SELECTION_ROWS = 6
 def blocks(view: View) -> Iterator[Block]:
     words = view.words
     for at, (name, dataset) in enumerate(view.detailed(lambda dataset: dataset.slices)):
-        if at == 0:
-            yield Text(words("groups.intro", metric="recall" if view.binary else "balanced_accuracy"))
         yield from view.dataset_line(name)
-        for slice_, groups in dataset.slices.items():
+        yield Text(_conclusion(view, dataset), "lead-in")
+        if at == 0:
+            yield Text(
+                sentences(
+                    [
+                        words("groups.intro"),
+                        marks_named(view),
+                        words("groups.arrow", metrics=tested_metrics(view)),
+                    ]
+                ),
+                "lead-in",
+            )
+        shown = (
+            part for groups in dataset.slices.values() for part in those_that_matter(view, groups).values()
+        )
+        ruler = forest_ruler(view, [dataset, *shown])
+        for slice_, listed in dataset.slices.items():
+            order = in_order_of_risk(
+                view, list(listed), is_grades=slice_ == dataset.source.columns.get("grades")
+            )
+            groups = {label: listed[label] for label in order}
             yield Heading(words("groups.by", slice=slice_))
-            yield from side_by_side(view, "group", groups, dataset)
+            yield from side_by_side(view, "group", groups, dataset, ruler)
             if hides_any(groups):
                 yield Text(words("groups.pooled", least=view.report.min_group), "note")
             if (summary := dataset.slice_summaries[slice_]).gaps:
-                tables = Columns([[_selection(view, groups, summary)], [_gaps(view, summary)]])
+                tables = Columns(
+                    [[_selection(view, slice_, groups, summary)], [_gaps(view, slice_, summary)]]
+                )
                 yield Box(
                     [
-                        Text(words("groups.fairness", slice=slice_), "subhead"),
                         tables,
                         Text(words("groups.fairness_note"), "note"),
                     ]
                 )
 
 
-def _selection(view: View, groups: Mapping[str, Group], summary: SliceSummary) -> Table:
+def _conclusion(view: View, dataset: DatasetResult) -> Markup:
+    worse = {
+        name: [label for label, group in groups.items() if group.worse]
+        for name, groups in dataset.slices.items()
+    }
+    said = [
+        view.words("groups.worse", slice=name, groups=labels, n=len(labels))
+        for name, labels in worse.items()
+        if labels
+    ]
+    small = sum(group.too_small for groups in dataset.slices.values() for group in groups.values())
+    return sentences(
+        [
+            sentences(said) or view.words("groups.none_worse", metrics=tested_metrics(view)),
+            _furthest_off(view, dataset),
+            view.words("groups.unjudged", n=small) if small else None,
+        ]
+    )
+
+
+def _furthest_off(view: View, dataset: DatasetResult) -> Markup | None:
+    """Of the groups whose calibration is surely off, and further so than that of the whole."""
+    whole = dataset.metrics.get("observed_expected")
+    if whole is None or whole.low is None or whole.high is None or view.report.config.get("prevalence"):
+        return None
+    least, most = min(whole.low, TOLERATED[0]), max(whole.high, TOLERATED[1])
+    off = [
+        (max(ratio.low / most, least / ratio.high), name, label, ratio)
+        for name, groups in dataset.slices.items()
+        for label, group in groups.items()
+        if (ratio := group.metrics.get("observed_expected")) and ratio.low and ratio.high
+    ]
+    excess, name, label, ratio = max(off, key=lambda one: one[0], default=(0, "", "", whole))
+    figure = view.display.metric("observed_expected", ratio).with_interval
+    return view.words("groups.off", slice=name, group=label, ratio=figure) if excess > 1 else None
+
+
+def _selection(view: View, slice_: str, groups: Mapping[str, Group], summary: SliceSummary) -> Table:
     """Of the groups large enough to judge; where they are many, of the lowest and the highest."""
     words, display = view.words, view.display
     rates = {
@@ -57,17 +126,18 @@ def _selection(view: View, groups: Mapping[str, Group], summary: SliceSummary) -
             display.metric("rate", rates[label]).inline(),
             *(display.metric("ratio", ratio).inline() for ratio in [groups[label].impact_ratio] if ratio),
         ]
-        for label in ranked
+        for label in rates
+        if label in ranked
     ]
     head = [
         words("groups.extremes" if len(rates) > len(ranked) else "columns.group"),
         words("groups.selection_rate", answer=view.short(view.selected)),
         *[words("groups.impact_ratio")] * (summary.reference is not None),
     ]
-    return Table(head, rows, kind="terms")
+    return Table(head, rows, kind="terms", title=words("groups.answers", slice=slice_))
 
 
-def _gaps(view: View, summary: SliceSummary) -> Table:
+def _gaps(view: View, slice_: str, summary: SliceSummary) -> Table:
     words, answer = view.words, view.short(view.selected)
     rows = [
         [
@@ -79,4 +149,9 @@ def _gaps(view: View, summary: SliceSummary) -> Table:
         ]
         for kind, gap in summary.gaps.items()
     ]
-    return Table([words("groups.widest_gap"), words("columns.difference")], rows, kind="terms")
+    return Table(
+        [words("groups.widest_gap"), words("columns.difference")],
+        rows,
+        kind="terms",
+        title=words("groups.gaps_by", slice=slice_),
+    )

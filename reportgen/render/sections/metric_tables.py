@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -16,7 +16,7 @@ from reportgen.render.blocks import (
 )
 from reportgen.render.metric_display import Displayed
 from reportgen.render.svg import MUTED, WARNING, Drawing, strip, tint
-from reportgen.render.view import View
+from reportgen.render.view import LONG_NAME, View
 from reportgen.render.words import plain
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ClassResult
@@ -24,7 +24,20 @@ from reportgen.report.record import Metric
 
 MOST_MATRIX_CLASSES = 20
 SMALL_MATRIX = 5  # classes
+MANY_FOR_QUADRANTS = 10**5  # cases
 CROWDED_CASES = 10**7  # counts this long leave no room for a note beside the name
+_OF_ANSWERS = (
+    "coverage",
+    "accuracy",
+    "recall",
+    "precision",
+    "specificity",
+    "balanced_accuracy",
+    "within_one",
+    "kappa_quadratic",
+    "auc",
+)
+_OF_SCORES = ("auc", "gini", "ks", "average_precision", "observed_expected", "calibration_slope")
 
 
 class MetricRow(NamedTuple):
@@ -32,6 +45,9 @@ class MetricRow(NamedTuple):
     note: Markup
     figure: Displayed
     strip: Drawing | None
+
+    def named(self) -> Cell:
+        return Cell(self.name, aside=self.note, strong=True)
 
 
 def metric_rows(
@@ -49,7 +65,10 @@ def metric_rows(
             note = Markup()
         title = view.words(f"metrics.{name}.name")
         drawing = None
-        if plotted and (FIGURES[name].low, FIGURES[name].high) == (0, 1):
+        if plotted and (
+            FIGURES[name].high == 1
+            and (FIGURES[name].low == 0 or (name == "gini" and (metric.value or 0) >= 0))
+        ):
             drawing = strip(view.accent, metric, view.baseline_of(dataset, name), spoken(title, figure))
         rows.append(MetricRow(title, note, figure, drawing))
     return rows
@@ -59,35 +78,70 @@ def spoken(name: Markup, figure: Displayed) -> str:
     return f"{plain(name)} {figure.with_interval}"
 
 
-def listed_metrics(view: View, *, from_scores: bool) -> list[str]:
+def p_cell(view: View, p: float | None) -> Cell:
+    return Cell() if p is None else Cell(view.numbers.p_value(p).removeprefix("=\u00a0"), Metric(p))
+
+
+def headline_metrics(view: View) -> list[str]:
+    """Those of page one's main table, as far as the report has them."""
+    if not view.report.cut_off:
+        return list(_OF_SCORES)
+    names = (
+        ("coverage", "recall", "specificity", "precision", "npv")
+        if view.is_diagnostic and view.binary
+        else ()
+    )
+    return [
+        name for name in dict.fromkeys((*names, *_OF_ANSWERS)) if not (names and name == "balanced_accuracy")
+    ]
+
+
+def side_metrics(view: View) -> list[str]:
+    """Those that stand beside the errors on page one, where there are no requirements."""
+    if view.report.requirements or not view.report.cut_off:
+        return []
+    if view.binary:
+        return ["f1", "mcc", "kappa", "balanced_accuracy" if view.is_diagnostic else "npv"]
+    if max(map(len, view.report.classes)) > LONG_NAME and not small_matrix(view):
+        return []  # the confusions need the whole width
+    return ["f1_macro", "kappa_linear" if view.report.ordered else "precision_macro", "mcc", "kappa"]
+
+
+def not_on_page_one(view: View, dataset: DatasetResult, names: Iterable[str]) -> list[str]:
+    shown = {*headline_metrics(view), *side_metrics(view)} if dataset is view.lead else set()
+    return [name for name in names if name not in shown]
+
+
+def listed_metrics(view: View, of: Literal["answers", "scores", "probabilities"]) -> list[str]:
     classes = len(view.report.classes)
     return [
         name
         for name, metric in METRICS.items()
-        if metric.from_scores == from_scores and classes >= metric.listed_from
+        if (metric.needs if metric.from_scores else "answers") == of and classes >= metric.listed_from
     ]
 
 
 def plotted_table(view: View, rows: Sequence[MetricRow], head: str = "measure", kind: str = "") -> Table:
     """Each metric beside its counts, its interval and the baseline."""
     words, counted = view.words, any(row.figure.cases for row in rows)
+    drawn, compared = any(row.strip for row in rows), any(row.figure.beside for row in rows)
     return Table(
         [
             words(f"columns.{head}"),
             *[Cell(words("columns.cases"), kind="optional")] * counted,
-            *view.texts("columns", ("model", "interval", "baseline")),
-            Cell(words("columns.plot"), kind="plot"),
+            *view.texts("columns", ("model", "interval", *["baseline"] * compared)),
+            *[Cell(words("columns.plot"), kind="plot")] * drawn,
         ],
         [
             [
-                Cell(name, aside=note, strong=True),
-                *[Cell(figure.cases, kind="muted")] * counted,
-                figure.cell(strong=True),
-                figure.limits(),
-                figure.beside,
-                Cell(drawing=drawing),
+                row.named(),
+                *[Cell(row.figure.cases, kind="muted")] * counted,
+                row.figure.cell(strong=True),
+                row.figure.limits(),
+                *[row.figure.beside] * compared,
+                *[Cell(drawing=row.strip)] * drawn,
             ]
-            for name, note, figure, drawing in rows
+            for row in rows
         ],
         kind=f"measures {kind}",
     )
@@ -149,12 +203,12 @@ def _unanswered(view: View, actual: str) -> list[Cell]:
     return [view.display.count(cases.get(actual, 0))._replace(fill=tint(MUTED, 0.12))] if cases else []
 
 
-def class_matrix(view: View, most_letters: int = 100) -> Matrix | None:
+def class_matrix(view: View, most_letters: int = 105) -> Matrix | None:
     """None where the counts would not fit across `most_letters`."""
     classes, lead = view.report.classes, view.lead
     if len(classes) > MOST_MATRIX_CLASSES:
         return None
-    room = most_letters / (len(classes) + bool(lead.unanswered))
+    room = most_letters / (len(classes) + 1 + bool(lead.unanswered))
     lettered = any(len(name.encode()) > room - 2 for name in classes)
     heads, rows = list(ascii_uppercase[: len(classes)]) if lettered else classes, []
     for head, actual in zip(heads, classes, strict=True):
@@ -185,7 +239,9 @@ def class_matrix(view: View, most_letters: int = 100) -> Matrix | None:
         return None
     axes = view.words("matrix.actual_axis"), view.words("matrix.predicted_axis")
     last = [Cell(view.no_answer(view.report.lead_name))] * bool(lead.unanswered)
-    return Matrix([*map(Cell, heads), *last], rows, axes, "dense" if len(classes) > 10 else "")
+    return _with_totals(
+        view, Matrix([*map(Cell, heads), *last], rows, axes, "dense" if len(classes) > 10 else "")
+    )
 
 
 def small_matrix(view: View) -> Matrix | None:
@@ -193,7 +249,7 @@ def small_matrix(view: View) -> Matrix | None:
     classes, words = view.report.classes, view.words
     if not view.binary:
         return (
-            class_matrix(view, 42) if len(classes) <= SMALL_MATRIX and max(map(len, classes)) <= 14 else None
+            class_matrix(view, 48) if len(classes) <= SMALL_MATRIX and max(map(len, classes)) <= 14 else None
         )
     counts, names, rows = (
         view.cells(view.lead.confusion),
@@ -211,6 +267,18 @@ def small_matrix(view: View) -> Matrix | None:
             for kind in kinds
         ]
         rows.append((Cell(words("matrix.actual"), under=name), cells + _unanswered(view, actual)))
-    kind = "quadrants many" if view.lead.rows.evaluated >= CROWDED_CASES else "quadrants"
+    kind = "quadrants many" if view.lead.rows.evaluated >= MANY_FOR_QUADRANTS else "quadrants"
     last = [Cell(view.no_answer(view.report.lead_name))] * bool(view.lead.unanswered)
-    return Matrix([*(Cell(words("matrix.predicted"), under=name) for name in names), *last], rows, kind=kind)
+    head = [*(Cell(words("matrix.predicted"), under=name) for name in names), *last]
+    return _with_totals(view, Matrix(head, rows, kind=kind))
+
+
+def _with_totals(view: View, matrix: Matrix) -> Matrix:
+    def total(cells: Iterable[Cell]) -> Cell:
+        cases = sum(int(cell.metric.value or 0) for cell in cells if cell.metric)
+        return view.display.count(cases)._replace(kind="total")
+
+    name = Cell(view.words("matrix.total"), kind="total")
+    rows = [(own, [*cells, total(cells)]) for own, cells in matrix.rows]
+    last = [total(column) for column in zip(*(cells for _, cells in rows), strict=True)]
+    return matrix._replace(head=[*matrix.head, name], rows=[*rows, (name, last)])

@@ -18,15 +18,16 @@ from reportgen.render.blocks import (
     Slot,
     Table,
     Text,
-    in_pairs,
 )
 from reportgen.render.sections.conclusion import conclusion
 from reportgen.render.sections.metric_tables import (
     SMALL_MATRIX,
     MetricRow,
     confusions,
+    headline_metrics,
     metric_rows,
     plotted_table,
+    side_metrics,
     small_matrix,
     spoken,
     weakest_classes,
@@ -35,23 +36,11 @@ from reportgen.render.sections.opinion import opinion
 from reportgen.render.sections.pictogram import picture
 from reportgen.render.sections.remarks import Remark, days_named, remarks
 from reportgen.render.sections.requirements_section import RequirementLine, requirement_lines, status_cell
-from reportgen.render.sections.scores_section import score_charts
+from reportgen.render.sections.score_charts import rates_chart
 from reportgen.render.svg import strip
-from reportgen.render.view import LONG_NAME, View
+from reportgen.render.view import View
 from reportgen.render.words import plain
 
-_OF_ANSWERS = (
-    "coverage",
-    "accuracy",
-    "recall",
-    "precision",
-    "specificity",
-    "balanced_accuracy",
-    "within_one",
-    "kappa_quadratic",
-    "auc",
-)
-_OF_SCORES = ("auc", "average_precision", "brier_skill", "brier", "log_loss")
 MOST_REMARKS, MOST_REQUIREMENTS = 7, 8
 _TALLEST_ROWS = 32  # millimetres, of the two tables that stand side by side, when room is short
 _SLACK = 1  # millimetres: a trimmed table is not set quite as it was measured
@@ -68,10 +57,6 @@ class Fit(NamedTuple):
     tables: bool = True
     roomy: bool = False
     notes: bool = False  # say that more follows even if none does, so that those lines are measured
-
-
-def headline_metrics(view: View) -> tuple[str, ...]:
-    return _OF_ANSWERS if view.report.cut_off else _OF_SCORES
 
 
 def whole_page(view: View) -> Fit:
@@ -131,7 +116,7 @@ def page_one(view: View, fit: Fit, *, alone: bool) -> tuple[list[Block], list[Bl
         words("eyebrow"), view.title, Markup(" · ").join(subtitle(view)), view.document.logo, words("logo")
     )
     metrics: list[Block] = [
-        Heading(words("first.against_baseline"), 2),
+        Heading(view.heading("measures"), 2, "measures"),
         plotted_table(view, metric_rows(view, view.lead, headline_metrics(view))),
     ]
     middle = [Box(metrics, "", "metrics")]
@@ -183,7 +168,10 @@ def subtitle(view: View) -> list[Markup]:
 
 def _remark_table(shown: list[Remark]) -> Facts:
     rows = [
-        (Cell("!\u00a0" + one.title, kind="not_met") if one.severity == "alert" else one.title, one.text)
+        (
+            Cell("!\u00a0" + one.title, kind="not_met") if one.severity == "alert" else one.title,
+            Cell(one.text, link=one.section),
+        )
         for one in shown
     ]
     return Facts(rows, "remarks", "remarks")
@@ -192,8 +180,12 @@ def _remark_table(shown: list[Remark]) -> Facts:
 def _picture(view: View) -> list[Block]:
     if view.report.cut_off:
         return picture(view) if view.binary else _weakest(view)
-    charts = score_charts(view, view.lead)  # the ROC curve, and calibration or else the histogram
-    return [*in_pairs([charts[0], charts[-1]])] if charts else []
+    if not (gains := view.lead.scores.gains if view.lead.scores else []):
+        return []
+    return [
+        Heading(view.words("picture.ranking"), 2),
+        rates_chart(view, gains, view.lead.imbalance.shares[view.positive]),
+    ]
 
 
 def _weakest(view: View) -> list[Block]:
@@ -222,7 +214,7 @@ def _tables(view: View, fit: Fit) -> Columns:
             Heading(words("classes.confusions"), 2),
             commonest if commonest.rows else Text(words("classes.no_confusions")),
         ]
-        if commonest.rows and max(map(len, view.report.classes)) > LONG_NAME and not lines:
+        if not (lines or side_metrics(view)):
             return Columns([[Box(left, "", "left")]], "full")
     right = _requirements(view, lines, fit) if lines else _other_metrics(view)
     return Columns(
@@ -238,20 +230,19 @@ def _requirements(view: View, lines: list[RequirementLine], fit: Fit) -> list[Bl
         if more or fit.notes
         else lines
     )
-    judged_on = (
-        "judged_on" if any(result.basis == "estimate" for result in view.report.requirements) else "interval"
-    )
     rows: list[list[Content]] = [
         [
-            line.declared,
-            Cell(line.judged_on, line.figure.metric, kind="muted"),
+            Cell(line.declared, link=line.section),
+            line.figure.stacked(strong=True)
+            if view.report.cut_off
+            else line.figure.inline()._replace(strong=True),
             status_cell(line),
         ]
         for line in shown
     ]
     blocks: list[Block] = [
         Heading(words("sections.requirements"), 2),
-        Table(view.texts("columns", ("declared", judged_on, "result")), rows, key="requirements"),
+        Table(view.texts("columns", ("declared", "measured", "result")), rows, key="requirements"),
     ]
     if more or fit.notes:
         note = words(
@@ -262,11 +253,9 @@ def _requirements(view: View, lines: list[RequirementLine], fit: Fit) -> list[Bl
 
 
 def _other_metrics(view: View) -> list[Block]:
-    names = ["f1", "mcc", "kappa", "npv"] if view.binary else ["f1_macro", "precision_macro", "mcc", "kappa"]
-    names[1:2] = ["kappa_linear"] if view.report.ordered else names[1:2]
     rows: list[list[Content]] = [
         [row.name, row.figure.cell(strong=True), row.figure.limits(), row.figure.beside]
-        for row in metric_rows(view, view.lead, names, plotted=False)
+        for row in metric_rows(view, view.lead, side_metrics(view), plotted=False)
     ]
     head = view.texts("columns", ("measure", "model", "interval", "baseline"))
     return [Heading(view.words("first.other_measures"), 2), Table(head, rows)]

@@ -26,6 +26,25 @@ _ROUTINE = (
 )
 # The finding that already gives a reason for withholding a pass.
 _EXPLAINED_BY = {"window": "window_not_covered", "never_checked": "truth_missing_unevenly"}
+# Where each finding's evidence is.
+_EVIDENCE = {
+    "data": ("cases_left_out", "window_not_covered", "truth_missing_unevenly", "few_clusters"),
+    "baselines": ("imbalanced", "small_gain"),
+    "classes": ("class_mostly_missed", "class_absent", "few_cases", "mostly_false_alarms"),
+    "scores": ("scores_reversed", "poor_threshold", "threshold_disagrees"),
+    "calibration": ("miscalibrated",),
+    "grades": ("grade_underestimated",),
+    "usefulness": ("no_net_benefit",),
+    "costs": ("costs_more_than_constant", "false_alarms_in_use"),
+    "groups": ("simpsons_paradox", "group_worse", "groups_too_small", "low_impact_ratio"),
+    "periods": ("model_declined", "baseline_lost", "accuracy_flattered", "period_worse", "empty_periods"),
+    "challengers": ("challenger_better",),
+    "datasets": ("datasets_differ", "prevalence_differs", "skill_not_shown"),
+    "stability": ("population_shifted",),
+    "history": ("fewer_cases",),
+}
+_SECTION_OF = {code: section for section, codes in _EVIDENCE.items() for code in codes}
+_OF_ONE_DATASET = ("baselines", "classes", "scores", "calibration", "usefulness", "costs")
 _MOST_CHALLENGERS = 2
 _RANK = {"alert": 0, "caution": 1, "note": 2}
 
@@ -34,6 +53,7 @@ class Remark(NamedTuple):
     title: Markup
     text: Markup
     severity: str
+    section: str  # that has its evidence
     explains_status: bool = False  # of a requirement, so it belongs on page one
 
 
@@ -42,7 +62,7 @@ def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
     words, lead = view.words, view.report.lead_name
     found = [finding for finding in view.report.findings if _adds_something(view, finding)]
     left_out = [one for one in found if one.code == "cases_left_out" and one.dataset == lead]
-    found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], one.dataset != lead))
+    found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], _is_aside(one, lead)))
     withheld = _withheld(view)
     worded = [_remark(view, one, len(withheld.pop((one.dataset, one.code), ()))) for one in found]
     ahead = [
@@ -50,16 +70,20 @@ def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
     ]
     after_alerts = len(left_out) + sum(one.severity == "alert" for one in found)
     worded[after_alerts:after_alerts] = [
-        Remark(words("challengers.title"), text, "caution")
+        Remark(words("challengers.title"), text, "caution", "challengers")
         for name, text in against_challengers(view)
         if name not in ahead
     ][:_MOST_CHALLENGERS]
     if with_history and (since := since_last_run(view)):
         severity = "alert" if view.report.worse_than_last_run else "caution"
-        worded.insert(len(left_out), Remark(words("history.since"), since, severity))
+        worded.insert(len(left_out), Remark(words("history.since"), since, severity, "history"))
     explaining = [one for one in worded if one.explains_status]
     own = [_withheld_remark(view, results) for results in withheld.values()]
     return [*own, *explaining, *(one for one in worded if one not in explaining)]
+
+
+def _is_aside(finding: Finding, lead: str) -> bool:
+    return finding.dataset != lead and finding.code != "population_shifted"
 
 
 def _withheld(view: View) -> dict[tuple[str, str], list[RequirementResult]]:
@@ -76,7 +100,7 @@ def _withheld_remark(view: View, results: list[RequirementResult]) -> Remark:
     said = [why_withheld(view, first), words("requirements.withheld.leaves", n=1)]
     said += [words("requirements.withheld.others", n=len(results) - 1)] if results[1:] else []
     text = _in_dataset(view, sentences(said), first.dataset)
-    return Remark(words("requirements.withheld.title"), text, "alert", explains_status=True)
+    return Remark(words("requirements.withheld.title"), text, "alert", "requirements", explains_status=True)
 
 
 def _in_dataset(view: View, text: Markup, dataset: str) -> Markup:
@@ -86,10 +110,13 @@ def _in_dataset(view: View, text: Markup, dataset: str) -> Markup:
 
 
 def _adds_something(view: View, finding: Finding) -> bool:
+    codes = {other.code for other in view.report.findings if other.dataset == finding.dataset}
+    if finding.facts.get("fault") == "band" and "grade_underestimated" in codes:
+        return False
     if finding.dataset != view.report.lead_name:
         return finding.code not in _ROUTINE
     in_verdict = view.binary and finding.facts.get("class") == view.positive
-    return not (finding.code == "class_mostly_missed" and in_verdict)
+    return not (finding.code == "baseline_lost" or (finding.code == "class_mostly_missed" and in_verdict))
 
 
 def _remark(view: View, finding: Finding, withholds: int) -> Remark:
@@ -101,6 +128,18 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
         facts["answer"] = view.selected
     # A finding that has several faults names the one that fired.
     opening = facts.pop("fault", "text")
+    title = f"{key}.titles.{opening}"
+    if finding.code == "miscalibrated" and opening != "text":
+        by_slope = opening.startswith("slope")
+        above = facts["slope"] > 1 if by_slope else facts["predicted"] > facts["observed"]
+        title = f"{title}_{'above' if above else 'below'}"
+    if finding.code == "population_shifted":
+        what = distribution_named(view, facts.pop("of"), facts.pop("slice"))
+        facts |= {"what": what, "reference": view.reference, "psi": view.display.number("psi", facts["psi"])}
+    if finding.code == "baseline_lost":
+        facts["since"] = period_named(view, finding.dataset, facts["since"])
+    if finding.code == "few_cases":
+        facts["found"] = "specificity" if view.binary and facts["class"] == view.negative else "recall"
     if "metric" in facts and "change" in facts:
         size = view.display.number(facts["metric"], abs(facts["change"]))
         facts["size"] = size if facts["metric"] == "auc" else words.styled(facts["change"], "points")
@@ -125,14 +164,64 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
     said = [words(f"{key}.{opening}", **facts, n=facts.get("support", 0))]
     # A sentence named after a fact is added when that fact has something to say.
     for name, value in facts.items():
-        if words.has(f"{key}.{name}") and value is not None and value != [] and (value or name != "others"):
+        if (
+            name != opening
+            and words.has(f"{key}.{name}")
+            and value is not None
+            and value != []
+            and (value or name != "others")
+        ):
             said.append(words(f"{key}.{name}", **facts, **({"n": value} if type(value) is int else {})))
     if words.has(f"{key}.binary") and view.document.reference_standard:
         said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
     if withholds:
         said.append(words("requirements.withheld.leaves", n=withholds))
     text = _in_dataset(view, sentences(said), finding.dataset)
-    return Remark(words(f"{key}.title"), text, finding.severity, bool(withholds))
+    section = _SECTION_OF.get(finding.code, "")
+    if finding.dataset != view.report.lead_name and section in _OF_ONE_DATASET:
+        section = "datasets"
+    elif section == "classes" and view.binary:
+        section = "measures"
+    title = title if words.has(title) else f"{key}.title"
+    return Remark(words(title), text, finding.severity, section, bool(withholds))
+
+
+def _finding(view: View, code: str, dataset: str) -> Finding | None:
+    return next((one for one in view.report.findings if (one.code, one.dataset) == (code, dataset)), None)
+
+
+def miscalibration(view: View, dataset: str) -> Markup | None:
+    finding = _finding(view, "miscalibrated", dataset)
+    if finding is None:
+        return None
+    remark = _remark(view, finding, 0)
+    return Markup("<b>%s.</b> %s") % (remark.title, remark.text)
+
+
+def calibration_fault(view: View, dataset: str) -> Markup | None:
+    """In a few words."""
+    finding = _finding(view, "miscalibrated", dataset)
+    return _remark(view, finding, 0).title if finding else None
+
+
+def baseline_lost(view: View, dataset: str) -> Markup | None:
+    finding = _finding(view, "baseline_lost", dataset)
+    if finding is None:
+        return None
+    since = period_named(view, dataset, str(finding.facts["since"]))
+    return view.words("findings.baseline_lost.text", since=since)
+
+
+def period_named(view: View, dataset: str, label: str) -> Markup:
+    period = view.report.datasets[dataset].periods[label]
+    if period.start == period.end:
+        return view.words.styled(period.start, "day")
+    days = period.start, period.end
+    return days_named(view, days) if is_month(days) else view.words.styled(label, "")
+
+
+def distribution_named(view: View, of: str, slice_: str | None) -> Markup:
+    return view.words(f"stability.of.{of}", slice=slice_)
 
 
 def is_month(window: tuple[date, date]) -> bool:

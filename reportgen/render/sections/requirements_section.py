@@ -14,17 +14,26 @@ from reportgen.render.blocks import (
     Text,
 )
 from reportgen.render.metric_display import Displayed
+from reportgen.render.sections.metric_tables import headline_metrics, p_cell
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.evaluation import combined
 from reportgen.report.judgements import RequirementResult
 from reportgen.report.record import Metric
 
+_OWN_SECTIONS = {
+    "psi": "stability",
+    "jeffreys_p": "grades",
+    "concentration": "grades",
+    "net_benefit": "usefulness",
+    "cost": "costs",
+}
+
 
 class RequirementLine(NamedTuple):
     declared: Markup
     figure: Displayed
-    judged_on: str
+    section: str  # that has its evidence
     status: str
     outcome: Markup  # the status in words, with its light if the config has any amber
     remark: Markup
@@ -35,15 +44,10 @@ def blocks(view: View) -> Iterator[Block]:
     tested = any(result.p is not None for result in view.report.requirements)
     rows: list[list[Content]] = [
         [
-            Cell(line.declared, under=line.remark),
+            Cell(line.declared, under=line.remark, link=_evidence(view, result)),
             line.figure.cell(),
             line.figure.limits(),
-            *[
-                Cell(view.numbers.p_value(result.p).removeprefix("=\u00a0"), Metric(result.p))
-                if result.p is not None
-                else ""
-            ]
-            * tested,
+            *[p_cell(view, result.p)] * tested,
             status_cell(line),
         ]
         for line, result in zip(requirement_lines(view), view.report.requirements, strict=True)
@@ -66,13 +70,42 @@ def requirement_lines(view: View) -> list[RequirementLine]:
 def _figure(view: View, result: RequirementResult, observed: Metric) -> Displayed:
     if result.beats:
         return view.display.difference(result.metric, observed, result.margin)
+    if result.metric == "jeffreys_p" and observed.value is not None:  # it has no interval
+        tiny = observed.value < min(0.001, result.min or 1)
+        shown = _bounded(view, result, Metric(observed.value))
+        return shown._replace(value=p_cell(view, observed.value).text) if tiny else shown
+    return _bounded(view, result, observed)
+
+
+def _bounded(view: View, result: RequirementResult, observed: Metric) -> Displayed:
     return view.display.metric(result.metric, observed, bounds=(result.min, result.max, result.amber))
+
+
+def _evidence(view: View, result: RequirementResult) -> str:
+    """The anchor of what shows its figure best."""
+    name, is_lead = result.metric, result.dataset == view.report.lead_name
+    if result.each:
+        return "groups"
+    if name in _OWN_SECTIONS:
+        return _OWN_SECTIONS[name]
+    if result.beats in view.report.datasets[result.dataset].challengers:
+        return "challengers"
+    if not is_lead or result.beats not in (None, "baseline"):
+        return "datasets"
+    if FIGURES[name].from_scores or result.at:
+        return "calibration" if FIGURES[name].needs == "probabilities" else "scores"
+    if result.beats:
+        return "baselines"
+    if result.prevalence:
+        return "costs"
+    return "measures" if name in headline_metrics(view) and not result.class_ else "classes"
 
 
 def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     words, figures, figure = view.words, view.display, _figure(view, result, result.observed)
     if result.beats:
         form = "beats_baseline" if result.beats == "baseline" else "beats_challenger"
+        form = "beats_both" if result.at else form
         form = (
             "margin" if result.margin else "below_rival" if FIGURES[result.metric].better == "lower" else form
         )
@@ -92,8 +125,17 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
         limits["margin"] = words("points_short", size=view.numbers.exact(result.margin, 100))
     name = words(f"metrics.{result.metric}.name")
     declared = [words(f"requirements.{form}", name=name, rival=result.beats, **limits)]
+    declared += [
+        words(f"requirements.at.{key}", share=figures.bound("rate", share))
+        for key, share in result.at.items()
+    ]
     dataset = result.dataset if result.dataset != view.report.lead_name else None
-    for key, value in (("class", result.class_), ("each", result.each), ("dataset", dataset)):
+    for key, value in (
+        ("class", result.class_),
+        ("each", result.each),
+        ("slice", result.slice),
+        ("dataset", dataset),
+    ):
         if value is not None:
             declared.append(words(f"requirements.{key}", name=value))
     if result.amber is not None:
@@ -106,10 +148,8 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
         )
     if result.group is not None and result.status != "met":
         declared.append(words("requirements.deciding", group=result.group))
-    on_estimate = result.basis == "estimate"
-    if on_estimate:
+    if result.basis == "estimate":
         declared.append(words("requirements.on_estimate"))
-    judged_on = figure.value if on_estimate else figure.interval or figure.value
     text = sentences(declared)
     outcome = words(f"status.{result.status}")
     if any(each.amber is not None for each in view.report.requirements):
@@ -120,7 +160,9 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
         declared=text,
         measured=figure.with_interval,
     )
-    return RequirementLine(text, figure, judged_on, result.status, outcome, _explained(view, result), spoken)
+    remark = _explained(view, result)
+    section = "requirements" if result.withheld or result.reason else _evidence(view, result)
+    return RequirementLine(text, figure, section, result.status, outcome, remark, spoken)
 
 
 def _explained(view: View, result: RequirementResult) -> Markup:
@@ -156,7 +198,7 @@ def why_withheld(view: View, result: RequirementResult) -> Markup:
         unplaced=incomplete.unplaced + incomplete.unlabelled,
         undated=incomplete.undated,
         wanted=part.rows.evaluated + incomplete.cases,
-        slice=result.each,
+        slice=result.each or dataset.source.columns.get("grades"),
         least=view.report.min_group,
     )
     named = in_group and result.withheld in ("unplaced", "undated")

@@ -1,7 +1,9 @@
 """Tables that set evaluations side by side: groups, periods, datasets and challengers."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import partial
 from heapq import nsmallest
 
 from markupsafe import Markup
@@ -14,93 +16,172 @@ from reportgen.render.blocks import (
     Table,
     Text,
 )
+from reportgen.render.sections.axes import even_ruler
 from reportgen.render.sections.metric_tables import spoken
-from reportgen.render.svg import Scale, scale_around, strip
+from reportgen.render.svg import Ruler, scale_around
 from reportgen.render.view import View
+from reportgen.render.words import plain
 from reportgen.report.evaluation import Evaluation
-from reportgen.report.parts import Comparison, Group, Period, Shift
+from reportgen.report.parts import POOL, Comparison, Group, Period, Pooled, Shift
 from reportgen.report.record import Metric
 
 MOST_ROWS, ROWS_WHEN_MANY = 24, 16
-_STRIP_WIDTH = 86
+_FOREST_WIDTHS = 230, 128  # beside a few columns, and beside many
+_RATING = re.compile(r"(A{1,3}|B{1,3}|C{1,3}|D)([+\-−]?)")
+
+
+def _plotted(view: View) -> list[str]:
+    if not view.report.cut_off:
+        return ["auc"]
+    return ["recall", "specificity"] if view.binary else ["accuracy", "balanced_accuracy"]
+
+
+def marks_named(view: View) -> Markup:
+    first, *second = _plotted(view)
+    return view.words("groups.marks", first=first, second=second[0]) if second else Markup()
+
+
+def tested_metrics(view: View) -> list[str]:
+    """Those on which a part can be flagged as worse than the rest."""
+    return _plotted(view)[: 1 + view.binary]
+
+
+def compared_metrics(view: View, parts: Iterable[Evaluation], *, plotted: bool = True) -> list[str]:
+    """The columns. The plotted ones come first."""
+    of_scores = [name for name in ("auc", "observed_expected") if any(name in part.metrics for part in parts)]
+    if not view.report.cut_off:
+        return ["auc", "prevalence", *of_scores[1:], *["average_precision"] * (not of_scores[1:])]
+    if not view.binary:
+        return ["accuracy", "balanced_accuracy", "kappa", *of_scores]
+    has_room = not (plotted and of_scores[1:])
+    return [
+        "recall",
+        "specificity",
+        "accuracy",
+        *["precision"] * (has_room and view.shows("precision")),
+        *of_scores,
+    ]
+
+
+def forest_ruler(view: View, parts: Iterable[Evaluation]) -> Ruler:
+    """One axis for all. The wide interval of a tiny group would flatten the others, so it may run off it."""
+    names, parts = _plotted(view), list(parts)
+    width = _FOREST_WIDTHS[len(compared_metrics(view, parts)) > 3]
+    scale = scale_around(
+        figure
+        for part in parts
+        for metric in (part.metrics[name] for name in names)
+        for figure in (
+            metric.value,
+            *(() if isinstance(part, Group) and part.too_small else (metric.low, metric.high)),
+        )
+    )
+    return even_ruler(scale, partial(view.display.bound, names[0]), width)
 
 
 def side_by_side(
-    view: View, head: str, parts: Mapping[str, Evaluation], whole: Evaluation | None = None
+    view: View,
+    head: str,
+    parts: Mapping[str, Evaluation],
+    whole: Evaluation | None = None,
+    ruler: Ruler | None = None,
 ) -> Iterator[Block]:
-    """Accuracy is plotted against each part's own baseline, the second measure against `whole`."""
-    words, shown = view.words, _those_that_matter(view, parts)
-    names = (
-        ["accuracy", "recall", "specificity"] if view.binary else ["accuracy", "balanced_accuracy", "kappa"]
-    )
-    if not view.report.cut_off:
-        names = ["auc", "average_precision", "prevalence"]
-    elif view.binary and view.shows("precision"):
-        names.append("precision")
+    """With a forest plot, whose ticks are the figures of `whole`. Periods have their charts instead."""
+    words, shown = view.words, those_that_matter(view, parts)
+    plotted = [] if any(isinstance(part, Period) for part in parts.values()) else _plotted(view)
+    names = compared_metrics(view, parts.values(), plotted=bool(plotted))
+    axis = ruler or forest_ruler(view, shown.values())
 
-    def tick(name: str, part: Evaluation) -> float | None:
-        return part.baseline.accuracy if name == "accuracy" else whole.metrics[name].value if whole else None
-
-    scales: dict[str, Scale] = {}
-    # Periods have their charts.
-    for name in (
-        () if any(isinstance(part, Period) for part in parts.values()) else names[: 1 + view.report.cut_off]
-    ):
-        # The wide interval of a tiny group would flatten all the others, so it may run off the scale.
-        firm = [part for part in shown.values() if not (isinstance(part, Group) and part.too_small)]
-        limits = [
-            limit
-            for part in firm or shown.values()
-            for limit in (part.metrics[name].low, part.metrics[name].high)
-        ]
-        points = [point for part in shown.values() for point in (part.metrics[name].value, tick(name, part))]
-        scales[name] = scale_around([*limits, *points])
-
-    def cells(name: str, part: Evaluation) -> Iterator[Content]:
-        metric = part.metrics[name]
-        figure = view.display.metric(name, metric, part.baseline.accuracy if name == "accuracy" else None)
-        if isinstance(part, Group) and any(shortfall.metric == name for shortfall in part.worse):
-            yield figure.stacked(strong=True)._replace(text=f"↓\u00a0{figure.value}", kind="not_met")
-        else:
-            yield figure.stacked()
-        if name == "accuracy":
-            yield Cell(figure.beside, Metric(part.baseline.accuracy))
-        if name in scales:
-            title = spoken(words(f"metrics.{name}.name"), figure)
-            yield Cell(
-                drawing=strip(view.accent, metric, tick(name, part), title, scales[name], _STRIP_WIDTH)
-            )
+    def cells(part: Evaluation) -> Iterator[Content]:
+        figures = {}
+        for name in names:
+            if name not in part.metrics:
+                yield ""
+                continue
+            baseline = part.baseline.accuracy if name == "accuracy" else None
+            figures[name] = figure = view.display.metric(name, part.metrics[name], baseline)
+            if isinstance(part, Group) and any(shortfall.metric == name for shortfall in part.worse):
+                yield figure.stacked(strong=True)._replace(text=f"↓\u00a0{figure.value}", kind="not_met")
+            else:
+                yield figure.stacked()
+            if name == "accuracy":
+                yield Cell(figure.beside, Metric(baseline))
+            if [name] == plotted[-1:]:
+                title = "; ".join(spoken(words(f"metrics.{each}.name"), figures[each]) for each in plotted)
+                marks = (
+                    (part.metrics[each], whole.metrics[each].value if whole else None) for each in plotted
+                )
+                yield Cell(drawing=axis.row(view.accent, title, *marks))
 
     heads: list[str | Cell] = [*view.texts("columns", (head, "cases"))]
     for name in names:
-        heads += [words(f"metrics.{name}.name"), *[words("columns.baseline")] * (name == "accuracy")]
-        if scale := scales.get(name):
-            low = view.numbers.exact(scale.low, 100 if METRICS[name].percent else 1)
-            span = f"{low}–{view.display.bound(name, scale.high)}"
-            heads.append(Cell(words("groups.scale"), under=span, kind="plot"))
-    rows = []
-    for label, part in shown.items():
-        cases, hidden = view.display.count(part.rows.evaluated), isinstance(part, Period) and part.hidden
-        row: list[Content] = [Cell(part_name(view, label, part), under=Markup(", ").join(_flags(view, part)))]
-        if not part.rows.evaluated:
-            why = words("groups.not_shown" if hidden else "groups.no_cases")
-            rows.append([*row, "" if hidden else cases, Cell(why, kind="muted", span=len(heads) - 2)])
-            continue
-        if view.binary:
-            cases = cases._replace(under=words("groups.positives", n=part.per_class[view.positive].support))
-        rows.append([*row, cases, *(cell for name in names for cell in cells(name, part))])
-    yield Table(heads, rows, kind="parts whole" if len(rows) < 7 else "parts")
-    if len(parts) > len(shown):
-        yield Text(words("groups.hidden", n=len(parts) - len(shown)), "note")
+        title = words(f"metrics.{name}.{'short' if words.has(f'metrics.{name}.short') else 'name'}")
+        heads += [
+            title,
+            *[words("columns.baseline")] * (name == "accuracy"),
+        ]
+        if [name] == plotted[-1:]:
+            heads.append(Cell(drawing=axis.head(plain(words.styled(plotted, "metrics"))), kind="plot"))
+
+    def rows(of: Mapping[str, Evaluation]) -> list[list[Content]]:
+        found = []
+        for label, part in of.items():
+            cases, hidden = view.display.count(part.rows.evaluated), isinstance(part, Period) and part.hidden
+            row: list[Content] = [
+                Cell(part_name(view, label, part), under=Markup(", ").join(_flags(view, part)))
+            ]
+            if not part.rows.evaluated:
+                why = words("groups.not_shown" if hidden else "groups.no_cases")
+                found.append([*row, "" if hidden else cases, Cell(why, kind="muted", span=len(heads) - 2)])
+                continue
+            if view.binary:
+                positives = part.per_class[view.positive].support
+                cases = cases._replace(
+                    under=words("groups.positives", n=positives),
+                    under_column=(words("groups.positives_head"), view.numbers.integer(positives)),
+                )
+            found.append([*row, cases, *cells(part)])
+        return found
+
+    trimmed = len(parts) > len(shown)
+    kind = "parts forest" + " whole" * (len(shown) < 7)
+    yield Table(heads, rows(shown), kind=kind, every_row=partial(rows, parts) if trimmed else None)
+    if plotted[1:] and ruler is None:
+        yield Text(marks_named(view), "note")
+    if trimmed:
+        yield Text(words("groups.hidden", n=len(parts) - len(shown)), "trimmed")
 
 
 def part_name(view: View, label: str, part: Evaluation) -> Markup:
-    name = view.words.styled(label, "") if label else view.words("empty_value")
-    if not (isinstance(part, Group) and part.pooled):
-        return name
-    if part.is_pool:
+    if not isinstance(part, Group):
+        return view.words.styled(label, "")
+    return group_name(view, label, part.pooled, part.rows.evaluated)
+
+
+def group_name(view: View, label: str, pooled: Pooled | None, cases: int) -> Markup:
+    if pooled is None:
+        return view.words.group(label)
+    if pooled.cases == cases:
         return view.words("groups.pool")
-    return view.words("groups.host", name=name, n=part.pooled.cases)
+    return view.words("groups.host", name=view.words.group(label), n=pooled.cases)
+
+
+def in_order_of_risk(view: View, labels: Sequence[str], *, is_grades: bool = False) -> list[str]:
+    """Declared grades go by their probabilities, and an agency's as it writes them: AA before A."""
+    if is_grades:
+        known = [name for dataset in view.report.datasets.values() for name in dataset.grades]
+        if set(known) >= set(labels) - {POOL}:
+            return sorted(labels, key=lambda label: known.index(label) if label != POOL else len(known))
+    ratings = {label: found for label in labels if (found := _RATING.fullmatch(label))}
+    if set(labels) - {POOL, ""} != set(ratings) or all(
+        len(found[1]) == 1 and not found[2] for found in ratings.values()
+    ):
+        return list(labels)
+    notches = {"+": 0, "": 1}
+    order = sorted(
+        ratings, key=lambda label: (label[0], -len(ratings[label][1]), notches.get(ratings[label][2], 2))
+    )
+    return [*order, *(label for label in labels if label not in ratings)]
 
 
 def _flags(view: View, part: Evaluation) -> list[Markup]:
@@ -112,7 +193,7 @@ def _flags(view: View, part: Evaluation) -> list[Markup]:
     return [view.words(f"groups.{flag}") for flag in flags]
 
 
-def _those_that_matter(view: View, parts: Mapping[str, Evaluation]) -> Mapping[str, Evaluation]:
+def those_that_matter(view: View, parts: Mapping[str, Evaluation]) -> Mapping[str, Evaluation]:
     """Of many: those flagged as worse, then the latest periods or the groups that are surely lowest."""
     if len(parts) <= MOST_ROWS or not any(isinstance(part, Group) for part in parts.values()):
         return parts

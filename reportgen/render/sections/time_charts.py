@@ -28,19 +28,23 @@ class Moment(NamedTuple):
 def charts_over_time(view: View, moments: Sequence[Moment]) -> list[Chart]:
     last = "precision" if view.shows("precision") else "specificity"
     charts = []
-    names = ("accuracy", "prevalence", "recall", last) if view.binary else ("accuracy", "balanced_accuracy")
-    for name in names if view.report.cut_off else ("auc", "prevalence"):
+    names: Sequence[str] = (
+        ("accuracy", "prevalence", "recall", last) if view.binary else ("accuracy", "balanced_accuracy")
+    )
+    if not view.report.cut_off:
+        names = ("auc", "observed_expected" if "observed_expected" in view.lead.metrics else "prevalence")
+    for name in names:
         known = {
             at: metric
             for at, moment in enumerate(moments)
             if (metric := moment.metrics.get(name)) and metric.value is not None
         }
         if known:
-            charts.append(_chart(view, name, moments, known))
+            charts.append(chart_over_time(view, name, moments, known))
     return charts
 
 
-def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Metric]) -> Chart:
+def chart_over_time(view: View, name: str, moments: Sequence[Moment], known: dict[int, Metric]) -> Chart:
     joined = len(moments) <= MOST_JOINED
     title = view.words(f"metrics.{name}.name")
     caption = view.words(
@@ -48,15 +52,20 @@ def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Me
     )
     values = {at: metric.value or 0 for at, metric in known.items()}
     rule = {at: moments[at].baseline or 0 for at in known if name == "accuracy"}
-    series: dict[str, Sequence[tuple[float | str, float]]] = {
-        name: [(moments[at].label, value) for at, value in values.items()]
-    }
+    rule |= {at: 1.0 for at in known if name == "observed_expected"}
     limits = [limit for metric in known.values() for limit in (metric.low, metric.high) if joined]
     y = scale_around([*limits, *values.values(), *rule.values()])
     plot = Plot(f"{plain(title)}. {plain(caption)}", Scale(-0.4, len(moments) - 0.6), y, 128)
     every = ceil(len(moments) / (4 if max(len(moment.label) for moment in moments) > 7 else 6))
     plot.axes(
-        [(at, moments[at].label) for at in range(0, len(moments), every)], partial(view.display.bound, name)
+        [(at, moments[at].label) for at in range(0, len(moments), every)],
+        y.labelled(partial(view.display.bound, name)),
+    )
+    plot.tell(
+        lambda: (
+            (at, values[at], f"{moments[at].label} · {view.display.metric(name, metric).with_interval}")
+            for at, metric in known.items()
+        )
     )
     if not joined:
         for points, colour in ((rule, tint(INK, 0.3)), (values, view.accent)):
@@ -65,7 +74,7 @@ def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Me
                 colour,
                 1.2,
             )
-        return Chart(title, caption, plot, series)
+        return Chart(title, caption, plot)
 
     band = estimates = baseline = ""
     # A gap in the data is a gap in the line.
@@ -82,4 +91,4 @@ def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Me
     marked = [at for at in known if len(moments) <= MOST_DOTS or moments[at].partial]
     plot.fill(dots([plot.at(at, values[at]) for at in marked], 2.6), view.accent)
     plot.fill(dots([plot.at(at, values[at]) for at in marked if moments[at].partial], 1.6), "#ffffff")
-    return Chart(title, caption, plot, series)
+    return Chart(title, caption, plot)

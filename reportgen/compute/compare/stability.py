@@ -1,0 +1,146 @@
+"""How far a dataset's cases, and those of each period, have moved from the reference's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.compute.compare.periods import calendar
+from reportgen.compute.distribution import Distribution, distribution, stability_index, stability_terms
+from reportgen.compute.scores.bands import split_cells, tenths
+from reportgen.compute.scores.ranking import Side
+from reportgen.compute.scores.score_rows import ScoreRows
+from reportgen.compute.tally import GRADES, Cells, Floats, Grouping, Ints, Settings, Tally
+from reportgen.report.record import Metric
+from reportgen.report.risk import Drift, DriftBin
+
+MOST_BINS = 25  # that are stored; of more, those that moved most
+Identity = Callable[[str], str]  # the same for a group's spellings
+_Key = tuple[Literal["grades", "scores", "answers", "slice"], str | None]
+
+
+class _Binned(NamedTuple):
+    cells: Cells
+    origins: Ints | slice  # the tally's cell of each
+    bins: Ints
+    names: dict[str, str]  # of the bins in order, by identity
+    hidden: frozenset[str] = frozenset()  # identities that the dataset's own tables do not show alone
+
+
+class _Kept(NamedTuple):
+    spread: Distribution
+    names: dict[str, str]
+    hidden: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The little that is kept of the reference dataset."""
+
+    settings: Settings
+    identity: Identity
+    scale: tuple[str, bool] | None  # what kind of score it has, and which way that points
+    edges: Floats
+    kept: dict[_Key, _Kept]
+
+    @classmethod
+    def of(cls, tally: Tally, settings: Settings, identity: Identity, *, has_answers: bool) -> "Reference":
+        edges = np.empty(0)
+        if tally.scores and settings.positive is not None:
+            column = ScoreRows.of(tally.scores.columns[settings.positive])
+            side = Side.of(replace(column, values=column.values.copy()))
+            edges = tenths([side], side.cases / int(tally.cells.count.sum()))
+        reference = cls(settings, identity, _scale(tally, settings), edges, {})
+        for key, own in reference._binned(tally, has_answers):
+            reference.kept[key] = _Kept(
+                distribution(own.cells, own.bins, len(own.names)), own.names, own.hidden
+            )
+        return reference
+
+    def drifts(self, tally: Tally, *, has_answers: bool, is_itself: bool) -> list[Drift]:
+        dates = calendar(tally.timeline) if tally.timeline else None
+        drifts: list[Drift] = []
+        for key, own in self._binned(tally, has_answers):
+            if key not in self.kept or (key[0] == "answers" and drifts) or (is_itself and not dates):
+                continue
+            theirs = self.kept[key]
+            names = theirs.names | {
+                each: name for each, name in own.names.items() if each not in theirs.names
+            }
+            places = {each: at for at, each in enumerate(names)}
+            bins = np.array([places[each] for each in own.names])[own.bins]
+            before = theirs.spread._replace(
+                shares=np.pad(theirs.spread.shares, (0, len(names) - len(theirs.names)))
+            )
+            periods: dict[str, Metric] = {}
+            if dates:
+                codes = dates.counted_in[own.origins]
+                parts = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum())
+                for name, index in zip(dates.spans, parts, strict=False):
+                    if len(index):
+                        part = distribution(own.cells.take(index), bins[index], len(names))
+                        periods[name] = stability_index(before, part, self.settings.level)[0]
+            if is_itself:
+                drifts.append(Drift(*key, periods=periods))
+                continue
+            after = distribution(own.cells, bins, len(names))
+            shown = self._shown(key, names, own.hidden | theirs.hidden, before, after)
+            drifts.append(Drift(*key, *stability_index(before, after, self.settings.level), shown, periods))
+        return drifts
+
+    def _binned(self, tally: Tally, has_answers: bool) -> Iterator[tuple[_Key, _Binned]]:
+        cells, whole = tally.cells, slice(None)
+        if GRADES in tally.slices:
+            yield ("grades", None), self._of_groups(cells, tally.slices[GRADES])
+        if tally.scores and self.scale and self.scale == _scale(tally, self.settings):
+            (column,) = tally.scores.columns.values()
+            bands, origins = split_cells(ScoreRows.of(column), cells, self.edges)
+            yield (
+                ("scores", None),
+                _Binned(bands.cells, origins, bands.band, {str(at): "" for at in range(bands.size)}),
+            )
+        if has_answers:
+            yield (
+                ("answers", None),
+                _Binned(cells, whole, cells.predicted, {name: name for name in self.settings.classes}),
+            )
+        for name, grouping in tally.slices.items():
+            if name != GRADES:
+                yield ("slice", name), self._of_groups(cells, grouping)
+
+    def _of_groups(self, cells: Cells, grouping: Grouping) -> _Binned:
+        """Pooled groups count apart: what is pooled in one dataset need not be in the other."""
+        whole = grouping.unpooled or grouping
+        names = {
+            "\0".join(map(self.identity, whole.crossed.get(name, (name,)))): name for name in whole.names
+        }
+        alone = {name for code, name in enumerate(grouping.names) if code not in grouping.pooled}
+        hidden = frozenset(each for each, name in names.items() if name not in alone)
+        return _Binned(cells, slice(None), whole.codes, names, hidden)
+
+    def _shown(
+        self,
+        key: _Key,
+        names: dict[str, str],
+        hidden: frozenset[str],
+        before: Distribution,
+        after: Distribution,
+    ) -> list[DriftBin]:
+        figures = np.array([before.shares, after.shares, stability_terms(before, after)[0]]).T
+        if key[0] == "scores":
+            falling = bool(self.scale and self.scale[1])
+            edges = [None, *(0 - self.edges if falling else self.edges).tolist()]
+            return list(map(DriftBin, names.values(), *figures.T.tolist(), edges))
+        labels = list(names.values())
+        free = [at for at, each in enumerate(names) if each not in hidden and figures[at].any()]
+        kept = sorted(sorted(free, key=lambda at: -figures[at, 2])[:MOST_BINS])
+        rest = np.delete(figures, kept, axis=0).sum(axis=0)
+        bins = [DriftBin(labels[at], *figures[at].tolist()) for at in kept]
+        return [*bins, DriftBin(None, *rest.tolist())] if rest.any() else bins
+
+
+def _scale(tally: Tally, settings: Settings) -> tuple[str, bool] | None:
+    return (
+        (tally.scores.kind, tally.scores.falling) if tally.scores and settings.positive is not None else None
+    )

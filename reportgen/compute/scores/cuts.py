@@ -1,0 +1,112 @@
+"""Figures at a cut that is itself picked from the data, so that their intervals must be wider."""
+
+from dataclasses import dataclass, replace
+from math import cos, log, radians, sin, sqrt
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from reportgen.compute.counts.count_table import tabulate
+from reportgen.compute.inference.intervals import Rate, clamped, difference, proportion, with_limits
+from reportgen.compute.scores.bands import Bands
+from reportgen.compute.scores.estimates import Sample, stretched
+from reportgen.compute.scores.ranking import Ranking
+from reportgen.compute.scores.score_rows import ScoreRows
+from reportgen.compute.tally import Floats, Settings
+from reportgen.metrics.kinds import Steps
+from reportgen.report.record import Level, Metric
+
+MIN_UNITS = 10  # cases (or clusters) on each side of a ranking; with fewer, its intervals do not cover
+Held = Literal["specificity", "recall", "flagged"]
+_ANGLES = [radians(degrees) for degrees in (0, 15, 30, 45, 60, 75, 88)]
+
+
+@dataclass(frozen=True)
+class Cuttable:
+    """One class's ranking in a whole sample, with its rows. Cutting it takes two classes."""
+
+    ranking: Ranking
+    column: ScoreRows
+    sample: Sample
+    positive: int
+
+    @classmethod
+    def of(cls, column: ScoreRows, sample: Sample, positive: int) -> "Cuttable":
+        chosen = sample.cells.actual == positive
+        return cls(Ranking.of(column.where(chosen), column.where(~chosen)), column, sample, positive)
+
+    def bands(self, edges: Floats) -> Bands:
+        return Bands.of(self.ranking, self.column, self.sample, self.positive, edges)
+
+    def _flagged(self, cut: float) -> tuple[Rate, Rate, Rate]:
+        """Of the positives, of the negatives and of all."""
+        cells = self.bands(np.array([cut])).flagging(1, self.positive)
+        table = tabulate(cells, self.sample.table.settings)
+        flagged, positives = table.predicted == self.positive, table.actual == self.positive
+        return table.rate(flagged, positives), table.rate(flagged, ~positives), table.rate(flagged)
+
+    def widest_gap(self, cut: float) -> Metric:
+        """Kolmogorov-Smirnov's statistic, given where it is reached."""
+        sample, settings = self.sample, self.sample.table.settings
+        found, alarms, _ = self._flagged(cut)
+        value = max(found.value - alarms.value, 0.0)
+        if sample.units.min() < MIN_UNITS:
+            return Metric(value)
+        # The widest of all gaps is wide by luck too. Smirnov's bound says by how many standard errors.
+        low, high = (
+            with_limits(difference(proportion(found, own), proportion(alarms, own)))[side]
+            for side, own in ((1, _reaching(settings, sqrt(-2 * log(sample.level.tail)))), (2, settings))
+        )
+        if not value:  # then the cut is at an end, where neither share varies
+            high = sample.level.z / 2 * sqrt((1 / sample.units).sum())
+        return self._doubted(clamped(value, low, high + self.ranking.largest_bin), self.positive)
+
+    def best_while(self, held: Held, share: float) -> Metric:
+        """The highest recall among the cuts that keep a specificity, or flag at most a share of the cases.
+
+        Or the highest specificity among those that keep a recall.
+        """
+        sample, settings, ranking = self.sample, self.sample.table.settings, self.ranking
+        if held == "recall":
+            ranking = Ranking(ranking.negatives.mirrored(), ranking.positives.mirrored(), None)
+        steps = Steps.joined(list(ranking.steps()))
+        allowed = share if held == "flagged" else 1 - share
+        spent = steps.fp + steps.tp * (held == "flagged")
+        pool = ranking.negatives.cases + ranking.positives.cases * (held == "flagged")
+
+        def step(most: float) -> int:
+            return min(int(np.count_nonzero(spent > most * pool * (1 + 1e-12))), len(spent) - 1)
+
+        cut = float(np.nan_to_num(steps.score[step(allowed)], nan=np.inf))
+        rates = self._flagged(np.nextafter(-cut, np.inf) if held == "recall" else cut)
+        sought, fixed = (
+            rates[at] for at in {"specificity": (0, 1), "recall": (1, 0), "flagged": (0, 2)}[held]
+        )
+        value = float(steps.tp[step(allowed)]) / sought.total
+        if sample.units.min() < MIN_UNITS:
+            return Metric(value)
+        # The limits are the extremes over an ellipse of two errors: in the cut, and in the share at it.
+        z, trials, limits = sample.level.z, fixed.total / fixed.effect, []
+        for angle in _ANGLES:
+            slip = sin(angle) * (z * sqrt(allowed * (1 - allowed) / trials) + 0.5 / trials)
+            own = _reaching(settings, z * cos(angle))
+            low, high = (
+                proportion(sought._replace(hits=int(steps.tp[step(most)])), own)
+                for most in (allowed - slip, allowed + slip + sin(angle) / trials)
+            )
+            limits += [low.low or 0, high.high or 0]
+        metric = clamped(value, min(limits), max(limits) + self.ranking.largest_bin)
+        return self._doubted(metric, 1 - self.positive if held == "recall" else self.positive)
+
+    def _doubted(self, metric: Metric, key: int) -> Metric:
+        """A weighted sample may lack the few heavy cases of the class that are on the wrong side."""
+        extra, z = self.sample.extra_weights, self.sample.level.z
+        if extra is None:
+            return metric
+        step = float(extra[key] / (self.sample.support[key] + z**2 * extra[key]))
+        return stretched(metric, -(metric.value or 0) * step or -1e-300, z, 0, 1)
+
+
+def _reaching(settings: Settings, z: float) -> Settings:
+    return replace(settings, level=Level(2 * NormalDist().cdf(z) - 1))

@@ -1,0 +1,44 @@
+"""The cases in tenths by score: how many of the events the riskiest hold."""
+
+import numpy as np
+
+from reportgen.compute.scores.bands import MIN_BAND, tenths
+from reportgen.compute.scores.calibration import Reliability, amounts
+from reportgen.compute.scores.cuts import Cuttable
+from reportgen.compute.tally import Scored
+from reportgen.report.scores import Tenth
+
+
+def gains(cuttable: Cuttable, scored: Scored) -> list[Tenth]:
+    """The riskiest first. Too few cases, or scores that are all alike, give none."""
+    sample, key, ranking = cuttable.sample, cuttable.positive, cuttable.ranking
+    sides, count = (ranking.positives, ranking.negatives), int(sample.cells.count.sum())
+    if count < 10 * MIN_BAND or not len(edges := tenths(sides, sample.cases / count)):
+        return []
+    bands, scale = cuttable.bands(edges), sample.cells.scale
+    masses = bands.masses(key)
+    events, cases = masses[0], masses.sum(0)
+    rates = Reliability(masses, masses, bands.effects(key, sample.level), 1, scale).rates(
+        sample.table.settings, 1
+    )
+    lowest = [min(float(side.values[0]) for side in sides), *edges.tolist()]
+    highest = [ranking.highest_below(edge) for edge in (*edges.tolist(), np.inf)]
+    predicted = [None] * len(cases)
+    if scored.kind == "probability":
+        predicted = (np.add(*(side.totals_between(edges) for side in sides)) / cases).tolist()
+    flagged, found = ((line[::-1].cumsum() / line.sum())[::-1].tolist() for line in (cases, events))
+    rows = map(
+        Tenth,
+        [
+            (0 - high, 0 - low) if scored.falling else (low, high)
+            for low, high in zip(lowest, highest, strict=True)
+        ],
+        amounts(cases, scale),
+        amounts(events, scale),
+        rates,
+        predicted,
+        (events / cases * (cases.sum() / events.sum())).tolist(),
+        flagged,
+        found,
+    )
+    return list(rows)[::-1]

@@ -1,0 +1,122 @@
+"""Whether the probabilities can be taken at their word."""
+
+from collections.abc import Iterator
+
+from markupsafe import Markup
+
+from reportgen.render.blocks import Block, Chart, Columns, Content, Table, Text
+from reportgen.render.sections.axes import blank_chart, readout, share_ruler
+from reportgen.render.sections.metric_tables import listed_metrics, metric_rows, not_on_page_one
+from reportgen.render.sections.remarks import miscalibration
+from reportgen.render.sections.score_charts import drawn_class, of_class
+from reportgen.render.svg import INK, MUTED, dots, tint
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.scores import TOLERATED, Calibration, ReliabilityBin
+
+
+def blocks(view: View) -> Iterator[Block]:
+    words = view.words
+    for name, dataset in view.detailed(lambda dataset: dataset.scores and dataset.scores.calibration)[:1]:
+        assert dataset.scores is not None and dataset.scores.calibration is not None
+        stated = dataset.scores.calibration
+        yield from view.dataset_line(name)
+        yield Text(miscalibration(view, name) or _no_fault(view, dataset, stated), "lead-in")
+        names = not_on_page_one(view, dataset, listed_metrics(view, "probabilities"))
+        rows: list[list[Content]] = [
+            [row.named(), row.figure.cell(strong=True), row.figure.limits(), row.figure.beside]
+            for row in metric_rows(view, dataset, names, plotted=False)
+        ]
+        if ratio := stated.observed_over_expected_in_use:
+            figure = view.display.metric("observed_expected", ratio)
+            rows.insert(0, [words("calibration.in_use"), figure.cell(strong=True), figure.limits(), ""])
+        yield Table(view.texts("columns", ("measure", "model", "interval", "baseline")), rows, kind="whole")
+        notes = [words("calibration.baseline")]
+        notes += [words("scores.clipped", n=stated.clipped)] if stated.clipped else []
+        notes += [words("calibration.certain", n=stated.certain)] if stated.certain else []
+        yield Text(sentences(notes), "note")
+        if (drawn := drawn_class(dataset)) and (bins := drawn[1].reliability):
+            chart = of_class(view, _chart(view, stated, bins, drawn[0]), drawn[0])
+            yield Columns([[chart], [_bands(view, bins, in_use=bool(ratio))]])
+
+
+def _no_fault(view: View, dataset: DatasetResult, stated: Calibration) -> Markup:
+    """That no fault is shown is not yet that there is none."""
+    ratios = (
+        stated.observed_over_expected_in_use or stated.observed_over_expected,
+        dataset.metrics.get("calibration_slope"),
+    )
+    sure = all(
+        each and TOLERATED[0] <= (each.low or 0) and (each.high or 0) <= TOLERATED[1] for each in ratios
+    )
+    return view.words(
+        "calibration.sound" if sure else "calibration.no_fault", low=TOLERATED[0], high=TOLERATED[1]
+    )
+
+
+def _bands(view: View, bins: list[ReliabilityBin], *, in_use: bool) -> Table:
+    words, display = view.words, view.display
+    rows: list[list[Content]] = [
+        [
+            "" if one.start is None else display.bound("rate", one.start),
+            display.count(one.cases or one.observed.total or 0),
+            display.cell("rate", one.predicted),
+            display.metric("rate", one.observed).inline(),
+        ]
+        for one in bins
+    ]
+    head = [
+        words("calibration.band"),
+        words("columns.cases"),
+        *view.texts("calibration", ("predicted", "observed")),
+    ]
+    return Table(
+        head, rows, kind="terms", title=words("calibration.bands_in_use" if in_use else "calibration.bands")
+    )
+
+
+def _chart(view: View, stated: Calibration, bins: list[ReliabilityBin], name: str) -> Chart:
+    ruler = share_ruler(view, [one.predicted for one in bins], (one.observed.high for one in bins), 286)
+    chart, plot = blank_chart(view, "reliability", ruler.scale, ruler.scale, name=name)
+    plot.axes(ruler.ticks, ruler.ticks)
+
+    def path(*shares: tuple[float, float]) -> str:
+        return plot.through((ruler.place(x), ruler.place(y)) for x, y in shares)
+
+    curve = [point for point in stated.curve if ruler.scale.low <= ruler.place(point[0]) <= ruler.scale.high]
+    if curve:
+        outline = [*((x, low) for x, _, low, _ in curve), *((x, high) for x, _, _, high in reversed(curve))]
+        plot.fill(path(*outline) + "z", tint(view.accent, 0.2))
+    plot.stroke(plot.through([(end, end) for end in ruler.scale[:2]]), INK, dashed=True)
+    plot.stroke(path(*((x, share) for x, share, _, _ in curve)), view.accent, 1.6)
+    bars = (
+        path((one.predicted, one.observed.low or 0), (one.predicted, one.observed.high or 0)) for one in bins
+    )
+    plot.stroke("".join(bars), MUTED, 0.9)
+    points = [(one.predicted, one.observed.value or 0) for one in bins]
+    plot.fill(dots([plot.at(*map(ruler.place, point)) for point in points], 2.3), INK)
+    plot.tell(
+        lambda: (
+            (
+                ruler.place(one.predicted),
+                ruler.place(one.observed.value or 0),
+                readout(
+                    view,
+                    "reliability",
+                    view.display.number("rate", one.predicted),
+                    view.display.metric("rate", one.observed).with_interval,
+                ),
+            )
+            for one in bins
+        )
+    )
+    notes = {
+        "smooth": curve,
+        "log_odds": ruler.place is not float,
+        "in_use": stated.observed_over_expected_in_use,
+    }
+    caption = sentences(
+        [chart.caption, *(view.words(f"charts.{key}") for key, holds in notes.items() if holds)]
+    )
+    return chart._replace(caption=caption)

@@ -1,0 +1,66 @@
+"""What the user asked, which leads the headline: whether the requirements are met."""
+
+from markupsafe import Markup
+
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.judgements import RequirementResult
+
+
+def decision(view: View) -> Markup | None:
+    words, results = view.words, view.report.requirements
+    if not results:
+        return None
+    by_status = {
+        status: [result for result in results if result.status == status]
+        for status in ("not_met", "inconclusive", "met")
+    }
+    status, deciding = next((status, own) for status, own in by_status.items() if own)
+    named = words.listed(list(dict.fromkeys(_named(view, result) for result in deciding)))
+    said = [
+        words(
+            f"decision.{status}{'_sole' * (len(results) == 1)}", n=len(deciding), of=len(results), named=named
+        )
+    ]
+    if status == "not_met" and by_status["inconclusive"]:
+        said.append(words("decision.also_inconclusive", n=len(by_status["inconclusive"])))
+    if status == "met" and (amber := [result for result in results if result.light == "amber"]):
+        said.append(
+            words(
+                "decision.amber", named=words.listed(list(dict.fromkeys(_named(view, one) for one in amber)))
+            )
+        )
+    return sentences(said)
+
+
+def _named(view: View, result: RequirementResult) -> Markup:
+    name = view.words.styled(result.metric, "metric")
+    if slice_ := result.each or result.slice:
+        return view.words("decision.by", name=name, slice=slice_)
+    if result.beats:
+        form = "baseline" if result.beats == "baseline" else "rival"
+        return view.words(f"decision.{form}", name=name, rival=result.beats)
+    return name
+
+
+def goals(view: View) -> Markup | None:
+    """A diagnostic test is judged by its sensitivity and specificity."""
+    if not (view.is_diagnostic and view.binary and view.report.cut_off):
+        return None
+    figures = {}
+    for name in ("recall", "specificity"):
+        bounds = [
+            result.min
+            for result in view.report.requirements
+            if (result.metric, result.dataset) == (name, view.report.lead_name)
+            and result.min is not None
+            and not (result.each or result.at or result.class_)
+        ]
+        if view.lead.metrics[name].value is None:
+            return None
+        figures[name] = view.display.metric(name, view.lead.metrics[name], bounds=bounds).value
+        if bounds:
+            figures[name] = view.words(
+                "decision.goal", value=figures[name], goal=view.display.bound(name, max(bounds))
+            )
+    return view.words("decision.diagnostic", **figures)

@@ -1,0 +1,149 @@
+"""The charts of a ranking."""
+
+from collections.abc import Callable
+
+from reportgen.render.blocks import Chart
+from reportgen.render.sections.axes import blank_chart, chart_of_shares, percent_label, readout
+from reportgen.render.svg import INK, MUTED, WARNING, Point, Scale, box, dots, round_step, scale_around, tint
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.scores import Curves, Histogram, Tenth
+
+
+def drawn_class(dataset: DatasetResult) -> tuple[str, Curves] | None:
+    """Two classes: the positive one. More: the one with the lowest AUC."""
+    curves = {name: one for name, one in (dataset.scores.curves if dataset.scores else {}).items() if one.roc}
+    aucs = {name: auc.value or 0 for name in curves if (auc := dataset.per_class[name].auc)}
+    name = min(aucs, key=aucs.__getitem__, default=next(iter(curves), None))
+    return None if name is None else (name, curves[name])
+
+
+def of_class(view: View, chart: Chart, name: str) -> Chart:
+    return (
+        chart
+        if view.binary
+        else chart._replace(title=view.words("charts.of_class", title=chart.title, name=name))
+    )
+
+
+def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
+    """With more than two classes, the others are drawn faintly."""
+    if (drawn := drawn_class(dataset)) is None or dataset.scores is None:
+        return []
+    name, shown = drawn
+    result, share = dataset.per_class[name], dataset.imbalance.shares[name]
+    others = [one for one in dataset.scores.curves.values() if one.roc and one is not shown]
+    recall, specificity, precision = result.recall.value, result.specificity.value, result.precision.value
+
+    def curve(
+        key: str, pick: Callable[[Curves], list[Point]], chance: list[Point], now: Point | None
+    ) -> Chart:
+        chart, plot = chart_of_shares(view, key, pick(shown), square=key == "roc", share=share)
+        plot.stroke("".join(plot.through(pick(one)) for one in others), tint(view.accent, 0.3), 0.8)
+        plot.stroke(plot.through(chance), MUTED, dashed=True)
+        plot.stroke(plot.through(pick(shown)), view.accent, 1.7)
+        plot.fill(dots([plot.at(*now)] if now else [], 3.6), WARNING)
+        caption = sentences([chart.caption, view.words("charts.others") if others else None])
+        return chart._replace(caption=caption)
+
+    now = (1 - (specificity or 0), recall or 0) if view.report.cut_off else None
+    charts = [curve("roc", lambda one: one.roc, [(0, 0), (1, 1)], now)]
+    if view.shows("precision"):
+        now = None if precision is None else (recall or 0, precision)
+        charts.append(
+            curve("precision_recall", lambda one: one.precision_recall, [(0, share), (1, share)], now)
+        )
+    options = dataset.scores.thresholds if view.report.cut_off else []
+    charts.append(_histogram(view, shown.histogram, name, options[0].threshold if options else None))
+    return [of_class(view, chart, name) for chart in charts]
+
+
+def _histogram(view: View, histogram: Histogram, name: str, threshold: float | None) -> Chart:
+    edges = histogram.edges
+    shares = [
+        [count / (sum(counts) or 1) for count in counts]
+        for counts in (histogram.negatives, histogram.positives)
+    ]
+    # Halved first, so that scores near the largest float cannot overflow the span.
+    half_span = edges[-1] / 2 - edges[0] / 2 or 0.5
+    x = Scale(edges[0], edges[0] + 2 * half_span, round_step(2 * half_span))
+    chart, plot = blank_chart(view, "histogram", x, scale_around([0, *shares[0], *shares[1]]), name=name)
+    ticks, caption = x.labelled(view.numbers.exact), chart.caption
+    plot.axes(
+        ticks if max(len(text) for _, text in ticks) < 9 else [ticks[0], ticks[-1]],
+        plot.y.labelled(percent_label(view)),
+    )
+    bins = list(zip(edges, edges[1:], *shares, strict=False))
+    plot.fill(
+        "".join(box(*plot.at(left, share), *plot.at(right, 0)) for left, right, share, _ in bins if share),
+        tint(view.accent, 0.3),
+    )
+    steps = [(edge, share) for left, right, _, share in bins for edge in (left, right)]
+    plot.stroke(plot.through(steps), WARNING, 1.6)
+    plot.tell(
+        lambda: (
+            (
+                left / 2 + right / 2,
+                share,
+                readout(
+                    view,
+                    "histogram",
+                    view.span(*map(view.numbers.exact, (left, right))),
+                    view.numbers.percent(share),
+                ),
+            )
+            for left, right, _, share in bins
+        )
+    )
+    if threshold is not None and x.low <= threshold <= x.high:
+        plot.stroke(plot.through([(threshold, 0), (threshold, 1)]), MUTED, dashed=True)
+        caption = sentences([caption, view.words("charts.threshold")])
+    if histogram.open_below or histogram.open_above:
+        caption = sentences([caption, view.words("charts.open_ends")])
+    return chart._replace(caption=caption)
+
+
+def gains_chart(view: View, gains: list[Tenth]) -> Chart:
+    points = [(tenth.flagged, tenth.found) for tenth in gains]
+    chart, plot = chart_of_shares(view, "gains", points, square=False)
+    plot.stroke(plot.through([(0, 0), (1, 1)]), MUTED, dashed=True)
+    plot.stroke(plot.through([(0, 0), *points]), view.accent, 1.7)
+    plot.fill(dots([plot.at(*point) for point in points], 2.4), view.accent)
+    return chart
+
+
+def rates_chart(view: View, gains: list[Tenth], prevalence: float) -> Chart:
+    """Each tenth's rate as a bar as wide as its share of the cases, beside what was predicted."""
+    y = scale_around([0, *(figure for tenth in gains for figure in (tenth.rate.value, tenth.predicted))])
+    chart, plot = blank_chart(view, "rates", Scale(step=0.1), y, frame="wide", name=view.positive)
+    plot.axes(plot.x.labelled(percent_label(view)), y.labelled(percent_label(view)))
+    spans = list(zip([0.0, *(tenth.flagged for tenth in gains)], gains, strict=False))
+    bars = (
+        box(*plot.at(left + 0.002, one.rate.value or 0), *plot.at(one.flagged - 0.002, 0))
+        for left, one in spans
+    )
+    plot.fill("".join(bars), tint(view.accent, 0.55))
+    plot.stroke(plot.through([(0, prevalence), (1, prevalence)]), MUTED, dashed=True)
+    stated = [
+        plot.at((left + one.flagged) / 2, one.predicted) for left, one in spans if one.predicted is not None
+    ]
+    plot.fill(dots(stated, 2.6), INK)
+    plot.tell(
+        lambda: (
+            (
+                (left + one.flagged) / 2,
+                one.rate.value or 0,
+                readout(
+                    view,
+                    "rates",
+                    view.span(*map(view.numbers.percent, (left, one.flagged))),
+                    view.display.metric("rate", one.rate).with_interval,
+                ),
+            )
+            for left, one in spans
+        )
+    )
+    return chart._replace(
+        caption=sentences([chart.caption, view.words("charts.rates.predicted") if stated else None]),
+    )

@@ -1,0 +1,178 @@
+"""How far the cases have moved from those of the reference dataset."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from markupsafe import Markup
+
+from reportgen.render.blocks import Block, Box, Cell, Content, Heading, Table, Text
+from reportgen.render.sections.axes import even_ruler, percent_label
+from reportgen.render.sections.remarks import distribution_named
+from reportgen.render.sections.side_by_side import MOST_ROWS, ROWS_WHEN_MANY, in_order_of_risk
+from reportgen.render.svg import scale_around
+from reportgen.render.view import MOST_DETAILED, View
+from reportgen.render.words import plain, sentences
+from reportgen.report.record import Metric
+from reportgen.report.risk import MUCH_DRIFT, SOME_DRIFT, Drift, DriftBin
+
+
+def blocks(view: View) -> Iterator[Block]:
+    words, display, reference = view.words, view.display, view.reference
+    every = [(name, drift) for name, dataset in view.report.datasets.items() for drift in dataset.stability]
+    if not every:
+        return
+    measured = [(name, drift, drift.psi) for name, drift in every if drift.psi]
+    yield Text(_conclusion(view, every), "lead-in")
+    rows: list[list[Content]] = [
+        [
+            name,
+            words.recased(distribution_named(view, drift.of, drift.slice), upper=True),
+            display.metric("psi", psi).cell(strong=True),
+            display.metric("psi", psi).limits(),
+            display.cell("psi", drift.noise),
+            Cell(words(f"stability.readings.{_reading(psi)}"), strong=_has_moved(psi)),
+        ]
+        for name, drift, psi in measured
+    ]
+    if rows:
+        head = [
+            words("columns.dataset"),
+            words("stability.of_what"),
+            words("metrics.psi.name"),
+            words("columns.interval"),
+            *view.texts("stability", ("noise", "reading")),
+        ]
+        yield Table(head, rows, 2, "whole" if len(rows) < MOST_ROWS else "")
+    yield Text(words("stability.note", some=SOME_DRIFT, much=MUCH_DRIFT), "note")
+    # The model's own output in the dataset where it moved most, then the slices that have moved.
+    indices = {
+        name: each.metrics["psi"].value or 0
+        for name, each in view.report.datasets.items()
+        if "psi" in each.metrics
+    }
+    main = [
+        (name, view.report.datasets[name].stability[0]) for name in sorted(indices, key=indices.__getitem__)
+    ]
+    moved = [(name, drift) for name, drift, psi in measured if drift.of == "slice" and _has_moved(psi)]
+    for name, drift in [*main[-1:], *moved][:MOST_DETAILED]:
+        title = words(
+            "stability.bins",
+            what=distribution_named(view, drift.of, drift.slice),
+            name=name,
+            reference=reference,
+        )
+        yield Box([Heading(title), _bins(view, name, drift)])
+    for name, dataset in view.report.datasets.items():
+        if drifts := [drift for drift in dataset.stability if drift.periods]:
+            yield from _periods(view, name, drifts[:5])
+
+
+def _has_moved(psi: Metric) -> bool:
+    return (psi.low or 0) >= SOME_DRIFT
+
+
+def _reading(psi: Metric) -> str:
+    if _has_moved(psi):
+        return "much" if (psi.low or 0) >= MUCH_DRIFT else "some"
+    return "stable" if (psi.high or 0) < SOME_DRIFT else "unclear"
+
+
+def _conclusion(view: View, every: Sequence[tuple[str, Drift]]) -> Markup:
+    figures = [
+        (name, drift, [psi for psi in (drift.psi, *drift.periods.values()) if psi]) for name, drift in every
+    ]
+    moved: dict[str, list[Markup]] = {}
+    for name, drift, own in figures:
+        if any(map(_has_moved, own)):
+            key = "moved" if drift.psi and _has_moved(drift.psi) else "moved_at_times"
+            moved.setdefault(f"{key} {name}", []).append(distribution_named(view, drift.of, drift.slice))
+    said = [
+        view.words(
+            f"stability.{key.split(' ')[0]}",
+            name=key.split(" ", 1)[1],
+            what=view.words.listed(what),
+            reference=view.reference,
+        )
+        for key, what in list(moved.items())[:MOST_DETAILED]
+    ]
+    stable = all(_reading(psi) == "stable" for _, _, own in figures for psi in own)
+    return sentences(said) or view.words(
+        "stability.stable" if stable else "stability.not_shown", reference=view.reference
+    )
+
+
+def _bins(view: View, name: str, drift: Drift) -> Table:
+    words, display = view.words, view.display
+    scale = scale_around([0, *(share for one in drift.bins for share in (one.share, one.reference))])
+    ruler = even_ruler(scale, percent_label(view), 170)
+    bins = drift.bins
+    if drift.of != "scores":
+        named = {one.name: one for one in bins if one.name is not None}
+        order = in_order_of_risk(view, list(named), is_grades=drift.of == "grades")
+        bins = [*(named[label] for label in order), *(one for one in bins if one.name is None)]
+    rows: list[list[Content]] = [
+        [
+            _bin_name(view, name, drift, one),
+            *(display.cell("rate", share) for share in (one.reference, one.share)),
+            Cell(
+                drawing=ruler.row(
+                    view.accent,
+                    display.number("rate", one.share),
+                    (Metric(one.share), one.reference),
+                    height=15,
+                )
+            ),
+            Cell(view.numbers.fixed(one.psi, 3), Metric(one.psi)),
+        ]
+        for one in bins
+    ]
+    head: list[str | Cell] = [
+        words(f"stability.heads.{drift.of}"),
+        words.styled(view.reference, "") + " (|)",
+        words.styled(name, "") + " (•)",
+        Cell(drawing=ruler.head(plain(words("columns.share"))), kind="plot"),
+        words("stability.part"),
+    ]
+    return Table(head, rows, kind="terms")
+
+
+def _bin_name(view: View, dataset: str, drift: Drift, one: DriftBin) -> str:
+    if drift.of != "scores":
+        return view.words("stability.others") if one.name is None else view.words.group(one.name)
+    if not drift.bins[1:]:
+        return view.words("ratings.all")
+    score = view.report.config["datasets"][dataset].get("score", {})
+    falling = score.get("higher", view.positive) != view.positive
+    edge, signs = (one.edge, "≥≤") if one.edge is not None else (drift.bins[1].edge, "<>")
+    return f"{signs[falling]}\u00a0{view.numbers.exact(float(f'{edge:.4g}'))}"
+
+
+def _periods(view: View, name: str, drifts: list[Drift]) -> Iterator[Block]:
+    words, labels = view.words, list(drifts[0].periods)
+
+    def rows(shown: Sequence[str]) -> list[list[Content]]:
+        return [
+            [
+                label,
+                *(
+                    view.display.metric("psi", psi).inline()._replace(strong=_has_moved(psi))
+                    for psi in (drift.periods[label] for drift in drifts)
+                ),
+            ]
+            for label in shown
+        ]
+
+    many = len(labels) > MOST_ROWS
+    head = [
+        words("columns.period"),
+        *(words.recased(distribution_named(view, one.of, one.slice), upper=True) for one in drifts),
+    ]
+    yield Heading(words("stability.periods", name=name))
+    yield Table(
+        head,
+        rows(labels[-ROWS_WHEN_MANY:] if many else labels),
+        kind="terms",
+        every_row=partial(rows, labels) if many else None,
+    )
+    if many:
+        yield Text(words("groups.hidden", n=len(labels) - ROWS_WHEN_MANY), "trimmed")

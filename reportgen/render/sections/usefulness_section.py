@@ -1,0 +1,105 @@
+"""Whether acting on the model does more good than acting on everyone, or on no one."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from markupsafe import Markup
+
+from reportgen.render.blocks import Block, Chart, Columns, Content, Table, Text
+from reportgen.render.sections.axes import blank_chart, percent_label, readout
+from reportgen.render.svg import INK, MUTED, Scale, round_step, scale_around, tint
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.risk import NetBenefit
+
+_BELOW_ZERO = 0.15  # of the highest net benefit: how far down the chart follows acting on all
+
+
+def blocks(view: View) -> Iterator[Block]:
+    words, display = view.words, view.display
+    for name, dataset in view.detailed(lambda dataset: dataset.net_benefit)[:1]:
+        curve = dataset.decision_curve
+        yield from view.dataset_line(name)
+        yield Text(where_it_helps(view, curve or dataset.net_benefit), "lead-in")
+        rows: list[list[Content]] = [
+            [
+                display.bound("rate", point.threshold),
+                display.metric("net_benefit", point.model).stacked(strong=True),
+                display.cell("net_benefit", point.all),
+                display.difference("net_benefit", point.gain).stacked(strong=point.gain.excludes_zero),
+            ]
+            for point in dataset.net_benefit
+        ]
+        head = [
+            words("charts.decision.x"),
+            words("columns.model"),
+            *view.texts("usefulness", ("all", "gain")),
+        ]
+        stated = dataset.scores and dataset.scores.kind == "probability"
+        notes = [
+            words("usefulness.note"),
+            words("usefulness.by_probability" if stated else "usefulness.by_answer", name=view.positive),
+            words("charts.in_use") if view.report.config.get("prevalence") else None,
+        ]
+        table: list[Block] = [
+            Table(head, rows, kind="terms whole", title=words("metrics.net_benefit.name")),
+            Text(sentences(notes), "note"),
+        ]
+        yield from [Columns([[_chart(view, curve)], table])] if curve else table
+
+
+def where_it_helps(view: View, points: list[NetBenefit]) -> Markup:
+    def side(point: NetBenefit) -> str:
+        return (
+            "unclear" if not point.gain.excludes_zero else "helps" if (point.gain.value or 0) > 0 else "harms"
+        )
+
+    stretches: dict[str, list[Markup]] = {"helps": [], "harms": [], "unclear": []}
+    for outcome, run in groupby(points, side):
+        first, *_, last = [view.display.bound("rate", point.threshold) for point in run] * 2
+        stretches[outcome].append(
+            view.words("usefulness.at" if first == last else "usefulness.range", first=first, last=last)
+        )
+    said = [
+        view.words(f"usefulness.{outcome}", where=view.words.listed(where))
+        for outcome, where in stretches.items()
+        if where and (outcome != "unclear" or not (stretches["helps"] or stretches["harms"]))
+    ]
+    return sentences(said)
+
+
+def _chart(view: View, curve: list[NetBenefit]) -> Chart:
+    first, last = curve[0].threshold, curve[-1].threshold
+    top = max(0.001, *(figure for point in curve for figure in (point.model.high or 0, point.all)))
+    lowest = min(-_BELOW_ZERO * top, *(point.model.value or 0 for point in curve))
+    y = scale_around([top, lowest])._replace(low=lowest)
+    chart, plot = blank_chart(view, "decision", Scale(first, last, round_step(last - first)), y)
+    plot.axes(plot.x.labelled(percent_label(view)), y.labelled(view.numbers.exact))
+    lows, highs = (
+        [(point.threshold, getattr(point.model, side) or 0) for point in curve] for side in ("low", "high")
+    )
+    plot.fill(plot.through([*lows, *reversed(highs)]) + "z", tint(view.accent, 0.2))
+    plot.stroke(plot.through([(first, 0), (last, 0)]), MUTED)
+    everyone = [(point.threshold, point.all) for point in curve]
+    shown = [point for point in everyone if point[1] >= lowest]
+    if shown and len(shown) < len(everyone):  # to where it leaves the chart
+        (x, above), (beyond, below) = everyone[len(shown) - 1 : len(shown) + 1]
+        shown.append((x + (beyond - x) * (above - lowest) / (above - below), lowest))
+    plot.stroke(plot.through(shown), INK, dashed=True)
+    model = [(point.threshold, point.model.value or 0) for point in curve]
+    plot.stroke(plot.through(model), view.accent, 1.7)
+    plot.tell(
+        lambda: (
+            (
+                *place,
+                readout(
+                    view,
+                    "decision",
+                    percent_label(view)(point.threshold),
+                    view.display.metric("net_benefit", point.model).with_interval,
+                ),
+            )
+            for place, point in zip(model, curve, strict=True)
+        )
+    )
+    return chart

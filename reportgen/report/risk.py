@@ -1,0 +1,48 @@
+"""Rating grades, the worth of acting on a risk, and how far the population has moved."""
+
+from typing import Literal
+
+from reportgen.report.parts import Pooled
+from reportgen.report.record import Metric, Record
+
+# The customary readings of a population stability index.
+SOME_DRIFT, MUCH_DRIFT = 0.1, 0.25
+
+
+class Grade(Record, frozen=True):
+    cases: int
+    events: int
+    share: float  # of all cases
+    predicted: float  # the mean probability
+    observed: Metric
+    p: float  # Jeffreys' test. Small if there are more events than predicted
+    pooled: Pooled | None = None
+    underestimated: bool = False  # by a quarter or more, and beyond chance for so many grades
+
+
+class NetBenefit(Record, frozen=True):
+    """True positives a case, less the false ones at the odds of the threshold. Acting on none gives 0."""
+
+    threshold: float
+    model: Metric
+    all: float
+    gain: Metric  # over the better of acting on all and on none
+
+
+class DriftBin(Record, frozen=True):
+    name: str | None  # None: those that are too small to show, or too many
+    reference: float
+    share: float
+    psi: float  # its part of the index
+    edge: float | None = None  # the score at which a band starts, coming from the safe end
+
+
+class Drift(Record, frozen=True):
+    """One distribution against that of the reference dataset."""
+
+    of: Literal["grades", "scores", "answers", "slice"]
+    slice: str | None = None
+    psi: Metric | None = None  # None in the reference itself
+    noise: float | None = None  # what sampling alone would give, on average
+    bins: list[DriftBin] = []
+    periods: dict[str, Metric] = {}

@@ -32,7 +32,7 @@
 {% call style("Table Small", "TableText", built_in=false) %}{{ font(table_points - 1, muted) }}{% endcall %}
 {% call style("Table Head", "TableSmall", built_in=false) %}{% endcall %}
 {% call style("Gap", "Normal", built_in=false) %}<w:pPr><w:spacing w:before="0" w:after="0" w:line="40" w:lineRule="exact"/></w:pPr>{% endcall %}
-{% call style("TOC Heading", "Normal") %}{{ spaced(0, 100, true) }}{{ font(15, bold=true) }}{% endcall %}
+{% call style("TOC Heading", "Normal") %}{{ spaced(440, 100, true) }}{{ font(15, bold=true) }}{% endcall %}
 {% call style("toc 1", "Normal") %}<w:pPr><w:tabs><w:tab w:val="left" w:pos="400"/></w:tabs><w:spacing w:after="30"/></w:pPr>{% endcall %}
 {% call style("header", "Normal") %}{{ font(8.5, muted) }}{% endcall %}
 {% call style("footer", "Normal") %}{{ font(8.5, muted) }}{% endcall %}

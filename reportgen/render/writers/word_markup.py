@@ -7,6 +7,7 @@ from markupsafe import escape
 from reportgen.render.rich_text import Span
 
 GAP = '<w:p><w:pPr><w:pStyle w:val="Gap"/></w:pPr></w:p>'
+_NEW_PAGE = '<w:p><w:pPr><w:pStyle w:val="Gap"/><w:keepNext/><w:pageBreakBefore/></w:pPr></w:p>'
 TAB = "<w:r><w:tab/></w:r>"
 _BARE = (
     '<w:tblLayout w:type="fixed"/>'
@@ -47,8 +48,7 @@ def paragraph(style: str, runs: str, *, keep: bool = False, looks: str = "", ali
 
 
 def on_new_page(markup: str) -> str:
-    """A paragraph of its own would leave an empty page after a full one, were it a page break."""
-    return paragraph("Gap", "", keep=True, looks="<w:pageBreakBefore/>") + markup
+    return _NEW_PAGE + markup.removeprefix(_NEW_PAGE)
 
 
 def listed(number: int, depth: int = 0) -> str:

@@ -24,6 +24,7 @@ from reportgen.render.blocks import (
     Slot,
     Table,
     Text,
+    leaves,
     lines,
 )
 from reportgen.render.manuscript import compose
@@ -39,6 +40,7 @@ _GUTTER, _PADDING = 400, 130
 _LETTER = 94  # the width of an average one
 _LONGEST_WORD = 22  # a longer one may be broken
 _MOST_KEPT_ROWS = 10
+_ROWS_OF_A_PAGE = 16
 
 
 def write(view: View) -> bytes:
@@ -46,8 +48,9 @@ def write(view: View) -> bytes:
     layout, room = _Layout(view, package), package.text_width
     body = layout.blocks(manuscript.page_one, room)
     rest = layout.blocks([*manuscript.opening, *manuscript.sections], room)
-    paged = manuscript.opening or not manuscript.sections or manuscript.sections[0].kind != "page"
-    body += w.on_new_page(rest) if rest and paged else rest
+    # Only Word can tell if page one spills. After one that may, a break could leave a page nearly empty.
+    rows = sum(len(block.rows) for block in leaves(manuscript.page_one) if isinstance(block, Table | Facts))
+    body += w.on_new_page(rest) if rest and rows <= _ROWS_OF_A_PAGE else rest
     page, of = (w.run(Span(f" {as_text(view.words(key))} ")) for key in ("page", "page_of"))
     header = layout.runs(view.document.confidentiality or "", bold=True) or layout.runs(view.title)
     footer = (
@@ -63,7 +66,7 @@ def write(view: View) -> bytes:
 class _Layout:
     def __init__(self, view: View, package: Package) -> None:
         self._view, self._package = view, package
-        self._in_summary = True
+        self._in_summary, self._after_heading = True, False
         self._bookmarks: dict[str, int] = {}
         self._marked: set[str] = set()
         self._lists: dict[
@@ -71,7 +74,11 @@ class _Layout:
         ] = {}  # by depth: the list, and the number that would go on with it
 
     def blocks(self, blocks: Iterable[Block | Item], room: int) -> str:
-        return w.joined(self._block(block, room) for block in blocks)
+        parts = []
+        for block in blocks:
+            parts.append(self._block(block, room))
+            self._after_heading = isinstance(block, Heading)
+        return w.joined(parts)
 
     def _block(self, block: Block | Item, room: int) -> str:
         match block:
@@ -88,7 +95,8 @@ class _Layout:
             case Heading():
                 return self._heading(block)
             case Text():
-                style, keep = _TEXT_STYLES.get(block.kind, "BodyText"), block.kind in ("lead-in", "dataset")
+                style = _TEXT_STYLES.get(block.kind, "BodyText")
+                keep = self._after_heading or block.kind in ("lead-in", "dataset")
                 return block.text and w.paragraph(style, self.runs(block.text), keep=keep)
             case Prose():
                 return self.blocks(paragraphs(block.markdown), room)
@@ -168,13 +176,15 @@ class _Layout:
         """Without pages, which only Word can count."""
         self._in_summary = False
         entries = [
-            self._linked(entry.link, w.TAB.join(map(self.runs, as_text(entry.text).split("\u2002"))))
+            self._linked(
+                entry.link, w.TAB.join(map(self.runs, as_text(entry.text).rpartition("\u2002")[::2]))
+            )
             for entry in block.entries
         ]
         entries[0] = w.field_mark("begin", r'TOC \o "1-1" \h \n') + entries[0]
         entries[-1] += w.field_mark("end")
-        title = w.paragraph("TocHeading", self.runs(block.title))
-        return title + "".join(w.paragraph("Toc1", entry) for entry in entries)
+        title = w.paragraph("TocHeading", self.runs(block.title), keep=True)
+        return title + "".join(w.paragraph("Toc1", entry, keep=entry != entries[-1]) for entry in entries)
 
     def _item(self, item: Item, style: str) -> str:
         number = _BULLETS
@@ -192,7 +202,7 @@ class _Layout:
             return ""
         label = self._with_field(caption.label, rf"SEQ {series} \* ARABIC")
         title = "" if caption.repeats else w.run(Span("\u2002" * bool(label))) + self.runs(caption.title)
-        return w.paragraph("Caption", label + title)
+        return w.paragraph("Caption", label + title, keep=True)
 
     def _with_field(self, label: str, instruction: str, style: str = "") -> str:
         return "".join(
@@ -351,6 +361,7 @@ def _extent(content: Content) -> tuple[int, int]:
     for cell in lines(content):
         line = " ".join(as_text(text) for text in (cell.text, cell.aside, cell.see, cell.markdown) if text)
         for text, letter in ((line, _LETTER), (as_text(cell.under), _LETTER * 0.88)):
+            letter *= 1.3 if len(text) < 8 else 1  # a figure must not break, even in bold and a wide face
             narrow = max(narrow, min(_LONGEST_WORD, max(map(len, text.split(" ")))) * letter)
             wide = max(wide, min(len(text), 90) * letter)
         if cell.drawing:

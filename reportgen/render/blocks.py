@@ -136,7 +136,6 @@ class Chart(NamedTuple):
     title: str
     caption: str
     drawing: Drawing  # its title is the text alternative
-    series: dict[str, Sequence[tuple[float | str, float]]] = {}  # noqa: RUF012
     label: Caption | None = None
 
 

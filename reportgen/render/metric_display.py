@@ -72,6 +72,8 @@ class MetricDisplay:
             return self.undefined
         measure = self._measure(name)
         digits = self._digits(measure, value) if digits is None else digits
+        if measure.digits:
+            return self.numbers.fixed(value, digits)
         return self.numbers.percent(value, digits) if measure.percent else self.numbers.decimal(value, digits)
 
     def metric(
@@ -89,7 +91,7 @@ class MetricDisplay:
             )
         measure = self._measure(name)
         scale = 100 if measure.percent else 1
-        ends = (0, 1) if measure.high == 1 else (0,)
+        ends = () if measure.digits else (0, 1) if measure.high == 1 else (0,)
         bounds = tuple(bounds)
         digits = digits_apart(
             metric.value, (beside, *ends, *bounds), self._digits(measure, metric.value), scale
@@ -123,7 +125,7 @@ class MetricDisplay:
         """In points for a rate. No limit is rounded onto the `margin`."""
         if change.value is None:
             return Displayed(self.undefined)
-        digits, scale = (1, 100) if self._measure(name).percent else (3, 1)
+        digits, scale = (1, 100) if self._measure(name).percent else (self._measure(name).digits or 3, 1)
         # Only a change that is beyond chance needs the decimals that keep it from reading as zero.
         value = self.numbers.signed(change.value, digits, scale, firm=change.excludes_zero)
         if change.excludes_zero:
@@ -164,6 +166,8 @@ class MetricDisplay:
     @staticmethod
     def _digits(measure: Definition, value: float) -> int:
         value = abs(value)
+        if measure.digits:
+            return measure.digits
         if measure.percent:
             return 2 if 0 < value < 0.01 else 1
         if measure.high <= 2 or value < 0.1:

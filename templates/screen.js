@@ -11,9 +11,8 @@ function make(tag, properties = {}, ...children) {
 
 // A value of a grid is text, or [number, decimals printed, whether it is printed as a percentage].
 function asPrinted([number, decimals, percent]) {
-  const digits = decimals === null
-    ? { maximumSignificantDigits: 6 }
-    : { minimumFractionDigits: Math.min(decimals, 20), maximumFractionDigits: Math.min(decimals, 20) };
+  if (decimals === null) return String(Number(number.toPrecision(4)));
+  const digits = { minimumFractionDigits: Math.min(decimals, 20), maximumFractionDigits: Math.min(decimals, 20) };
   return number.toLocaleString("en-US", { style: percent ? "percent" : "decimal", useGrouping: false, ...digits });
 }
 
@@ -175,6 +174,7 @@ function addReadouts(figure) {
     if (to === undefined) return;
     event.preventDefault();
     show(to);
+    ring.scrollIntoView({ block: "nearest", inline: "nearest" });
   };
 }
 

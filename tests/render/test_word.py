@@ -50,7 +50,7 @@ def test_a_chart_is_drawn_and_has_its_text_alternative():
     assert inline.docPr.get("descr") == "A bar & its <label>"
     image = Image.open(BytesIO(document.part.related_parts[inline.xpath(".//@r:embed")[0]].blob))
     assert image.getpixel((10, 10)) == (0x1B, 0x5E, 0x8C, 255)
-    assert image.crop((0, 30, *image.size)).getbbox(), "the label is missing"
+    assert image.crop((0, 30, *image.size)).convert("L").getextrema()[0] < 150, "the label is missing"
 
 
 def test_the_paper_the_mark_and_the_page_numbers():

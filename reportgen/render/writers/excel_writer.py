@@ -158,7 +158,7 @@ class _Book:
         widths = [
             max(
                 10,
-                ceil(len(name) / 3) + 3,
+                ceil(len(name) / 2) + 3,
                 *(len(word) + 3 for word in name.split(" ")),
                 *map(_width, column),
             )
@@ -169,7 +169,7 @@ class _Book:
         self._put(page, 0, 0, f"{sheet.name} · {sheet.title}", "title")
         mark = self._view.document.confidentiality
         self._put(page, 1, 0, " · ".join(filter(None, (mark, sheet.section))), "muted")
-        depth = max(len(wrap(name, width - 2)) for name, width in zip(head, widths, strict=True))
+        depth = max(len(wrap(name, width - 1)) for name, width in zip(head, widths, strict=True))
         page.set_row(_HEAD_ROW, 15 * depth + 4)
         for at, name in enumerate(head):
             self._put(page, _HEAD_ROW, at, name, "head", right=numeric[at])
@@ -224,10 +224,10 @@ class _Book:
 
     def _put(self, page: Any, row: int, column: int, value: Value, look: str, right: bool = False) -> None:
         if isinstance(value, Number):
-            page.write_number(row, column, value.value, self._format("figure", value[1:]))
+            page.write_number(row, column, value.value, self._format("figure", _pattern(value)))
             return
         # The quote keeps it text even when someone edits the cell.
-        style = self._format(look, None, right, value.startswith(("=", "+", "-", "@")))
+        style = self._format(look, "", right, value.startswith(("=", "+", "-", "@")))
         if not value:
             page.write_blank(row, column, None, style)
         elif value.startswith("<r>"):  # XlsxWriter would take it for its own markup
@@ -238,20 +238,24 @@ class _Book:
     def _new_format(
         self,
         look: str,
-        shown: tuple[int | None, bool] | None = None,
+        pattern: str = "",
         right: bool = False,
         quote: bool = False,
     ) -> Any:
-        properties = _LOOKS[look] | {"quote_prefix": quote}
+        properties = _LOOKS[look] | {"quote_prefix": quote, "num_format": pattern or "General"}
         if look == "head":
             properties["bg_color"] = tint(self._view.accent, 0.09)
-        if shown and shown[0] is not None:
-            properties["num_format"] = "#,##0" + ("." + "0" * shown[0]) * bool(shown[0]) + "%" * shown[1]
         if right:
             properties["align"] = "right"
         elif look in ("head", "words"):
             properties |= {"align": "left", "indent": 1}  # clear of the figures on its left
         return self._workbook.add_format(properties)
+
+
+def _pattern(number: Number) -> str:
+    if number.digits is not None:
+        return "#,##0" + ("." + "0" * number.digits) * bool(number.digits) + "%" * number.percent
+    return "" if number.value % 1 == 0 else "0.0E+00" if abs(number.value) < 0.001 else "0.0000"
 
 
 def _width(value: Value) -> int:

@@ -58,6 +58,7 @@ class Package:
         png = svg_to_bytes(
             re.sub("</?bdi>", "", svg),
             zoom=_ZOOM,
+            background="#ffffff",  # LibreOffice darkens the edges of what stands on a clear ground
             skip_system_fonts=all(max(label.text, default="") < "\u2200" for label in drawing.labels),
             font_files=[default_font_file()] if drawing.labels else [],
             sans_serif_family="Source Sans Pro",

@@ -34,13 +34,13 @@ from reportgen.render.view import View
 from reportgen.render.writers import word_markup as w
 from reportgen.render.writers.word_package import PIXEL, Package
 
-_TEXT_STYLES = {"note": "Note", "trimmed": "Note", "dataset": "Note", "subhead": "Subhead"}
+_TEXT_STYLES = {"note": "Note", "trimmed": "Note", "dataset": "Subhead", "subhead": "Subhead"}
 _SECTION_NUMBERS, _BULLETS = 1, 2  # in word/numbering.xml
 _GUTTER, _PADDING = 400, 130
 _LETTER = 94  # the width of an average one
 _LONGEST_WORD = 22  # a longer one may be broken
 _MOST_KEPT_ROWS = 10
-_ROWS_OF_A_PAGE = 16
+_LINES_OF_A_PAGE = 20  # of its tables, a finding counting as two
 
 
 def write(view: View) -> bytes:
@@ -49,8 +49,9 @@ def write(view: View) -> bytes:
     body = layout.blocks(manuscript.page_one, room)
     rest = layout.blocks([*manuscript.opening, *manuscript.sections], room)
     # Only Word can tell if page one spills. After one that may, a break could leave a page nearly empty.
-    rows = sum(len(block.rows) for block in leaves(manuscript.page_one) if isinstance(block, Table | Facts))
-    body += w.on_new_page(rest) if rest and rows <= _ROWS_OF_A_PAGE else rest
+    tables = [block for block in leaves(manuscript.page_one) if isinstance(block, Table | Facts)]
+    rows = sum(len(table.rows) * (1 + isinstance(table, Facts)) for table in tables)
+    body += w.on_new_page(rest) if rest and rows <= _LINES_OF_A_PAGE else rest
     page, of = (w.run(Span(f" {as_text(view.words(key))} ")) for key in ("page", "page_of"))
     header = layout.runs(view.document.confidentiality or "", bold=True) or layout.runs(view.title)
     footer = (

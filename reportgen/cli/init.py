@@ -46,6 +46,14 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.option("--probability", metavar="COLUMN", help="The probability of the positive class.")
 @click.option("--confidence", metavar="COLUMN", help="The probability of the predicted class.")
 @click.option("--score", metavar="COLUMN", help="Any other number that ranks the cases.")
+@click.option(
+    "--probabilities",
+    metavar="COLUMNS",
+    multiple=True,
+    help="Of every class: a column of lists; a pattern such as 'p_*'; or CLASS=COLUMN, once for each.",
+)
+@click.option("--logits", metavar="COLUMNS", multiple=True, help="The same, or the positive class's alone.")
+@click.option("--order", metavar="CLASS,CLASS", help="Of the classes in a list; or sorted.")
 @click.option("--higher", metavar="CLASS", help="The class that a higher score points to.")
 @click.option("--threshold", type=float, help="A score at or above it is a positive prediction.")
 @click.option("--positive", metavar="CLASS", help="The class to be found, if there are two.")
@@ -53,8 +61,16 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.option("--missing", metavar="VALUE", multiple=True, help="A label that stands for an empty cell.")
 @click.option("--no-answer", metavar="VALUE", multiple=True, help="An answer that is no class; or any.")
 @click.option("--weight", metavar="COLUMN", help="Sampling weights.")
+@click.option("--date", metavar="COLUMN", help="Dates, for results by month; or years.")
 @click.option("--join", metavar="FILE", help="A second file, such as one that holds the truth.")
 @click.option("--key", metavar="COLUMN", help="What identifies a case in both files.")
+@click.option("--by-position", is_flag=True, help="There is no key, and both files are in the same order.")
+@click.option("--header/--no-header", default=None, help="Whether the first line names the columns.")
+@click.option(
+    "--matrix-rows",
+    type=click.Choice(["actual", "predicted"]),
+    help="The file is a confusion matrix, and this is what its rows stand for.",
+)
 @click.option("--sheet", metavar="NAME", help="Of a workbook.")
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="Of a text file. Default: UTF-8.")
 @click.option("--out", type=PATH, metavar="CONFIG", help="Default: the data file's name with .yaml, here.")
@@ -63,19 +79,24 @@ def init(data: str, out: Path | None, **given: Any) -> None:
 
     On a terminal it asks for whatever the options leave open.
     """
+    from reportgen.config.dataset import SCORE_KEYS
     from reportgen.starter import Choices, survey
     from reportgen.starter.draft import refuse_existing, try_out, write_starter
 
     choices = Choices(data, **{key: value for key, value in given.items() if value != ""})
-    if len(scores := [key for key in ("probability", "confidence", "score") if getattr(choices, key)]) > 1:
+    if len(scores := [key for key in SCORE_KEYS if getattr(choices, key)]) > 1:
         raise click.UsageError(f"Give --{scores[0]} or --{scores[1]}, not both.")
     if choices.confidence and not choices.predicted:
         raise click.UsageError("--confidence goes with --predicted.")
     if choices.higher and not choices.score:
         raise click.UsageError("--higher goes with --score.")
-    if choices.key and not choices.join:
-        raise click.UsageError("--key goes with --join.")
-    if choices.predicted and choices.threshold is not None and not choices.scored:
+    if choices.key and choices.by_position:
+        raise click.UsageError("Give --key or --by-position, not both.")
+    if (choices.key or choices.by_position) and not choices.join:
+        raise click.UsageError(f"{'--key' if choices.key else '--by-position'} goes with --join.")
+    if choices.matrix_rows and (choices.actual or choices.predicted or choices.join or scores):
+        raise click.UsageError("A confusion matrix has no columns to choose, and joins no file.")
+    if choices.predicted and choices.threshold is not None and not scores:
         raise click.UsageError("--threshold goes with --probability or --score.")
     config = out or Path(f"{_stem(data)}.yaml")
     refuse_existing(config)
@@ -83,7 +104,8 @@ def init(data: str, out: Path | None, **given: Any) -> None:
         ask = _ask if sys.stdin.isatty() else _refuse
         starter = try_out(survey(choices, ask), ask)
     except DataError as error:
-        raise DataError(_CONFIG_KEY.sub(r"--\1\2", str(error))) from None
+        message = _CONFIG_KEY.sub(r"--\1\2", str(error))
+        raise DataError(re.sub("`?header: false`?", "--no-header", message)) from None
     written = write_starter(starter, config)
     _list_classes(starter)
     _tell_missing(starter)
@@ -97,7 +119,7 @@ def init(data: str, out: Path | None, **given: Any) -> None:
 
 def _stem(data: str) -> str:
     """What comes before any wildcard and the extensions."""
-    name = Path(Path(data).name.removesuffix(".gz").removesuffix(".zst")).stem
+    name = Path(Path(data).name.removesuffix(".gz").removesuffix(".zst").removesuffix(".zip")).stem
     return name.partition("*")[0].partition("?")[0].rstrip("-_. ") or "report"
 
 
@@ -106,7 +128,7 @@ def _list_classes(starter: "Starter") -> None:
 
     say(f"Found {len(starter.classes):,} classes:")
     for found in starter.classes[:_CLASSES_SHOWN]:
-        say(f"  {found.name}: {describe_class(found, 'predicted' in starter.roles)}")
+        say(f"  {found.name}: {describe_class(found, starter)}")
     if more := starter.classes[_CLASSES_SHOWN:]:
         say(f"  and {len(more):,} more")
     doubts = [f"Warning: {found.name!r} {found.doubt}" for found in starter.classes if found.doubt]

@@ -26,6 +26,7 @@ _MONTHS = (
     "december decembre",
 )
 _ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_YEAR = re.compile(r" *(1[89]|2[01])[0-9]{2}([.]0)? *")
 _IN_FIGURES = re.compile(r" *[0-9]{1,2}[/.-][0-9]{1,2}[/.-][0-9]{2}")
 _YEAR_RARELY_FIRST = re.compile(r"[^0-9]*[0-9]{2}[^0-9:-]+[0-9]{2}[^0-9:-]+[0-9]{2}(?![0-9:])")
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]+di|dimanche|st|nd|rd|th|er|of|at|a|t")
@@ -42,6 +43,8 @@ class AmbiguousDatesError(ValueError):
 
 def read_days(values: Collection[str], date_format: str | None, zone: ZoneInfo) -> dict[str, date | None]:
     """Each value's day in the time zone, or None if it is no date."""
+    if date_format == "%Y":  # pandas writes 2026.0 in a column with gaps
+        return {value: _formatted(tidy(value).removesuffix(".0"), date_format, zone) for value in values}
     if date_format:
         return {value: _formatted(tidy(value), date_format, zone) for value in values}
     readings = {value: _readings(value, zone) for value in values}
@@ -58,6 +61,10 @@ def read_days(values: Collection[str], date_format: str | None, zone: ZoneInfo) 
             if any(days[order] != days[best] for order in rivals):
                 raise AmbiguousDatesError(value, {order: days[order] for order in (best, *rivals)})
     return {value: days.get(best) for value, days in readings.items()}
+
+
+def are_years(values: Collection[str]) -> bool:
+    return bool(values) and all(map(_YEAR.fullmatch, values))
 
 
 def _days_spanned(readings: Mapping[str, Mapping[str, date]], order: str) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.compute.tally import Ints
 from reportgen.config.dataset import MAX_CASES
-from reportgen.counting.dates import AmbiguousDatesError, half_converted, read_days
+from reportgen.counting.dates import AmbiguousDatesError, are_years, half_converted, read_days
 from reportgen.counting.faults import Locator, cases_of, shown
 from reportgen.counting.raw_counts import Coded, Mask
 from reportgen.counting.roles import Roles
@@ -80,7 +80,11 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
 
     def days_of(raw: Mask) -> dict[str, date | None]:
         written = [value for value in coded.among(raw) if value and meaning(value) not in absent]
-        return read_days(written, dataset.date_format, ZoneInfo(dataset.timezone))
+        # A bare year is no day, so it can be placed in nothing finer than years.
+        years = dataset.period == "year" and not dataset.window and are_years(written)
+        return read_days(
+            written, dataset.date_format or ("%Y" if years else None), ZoneInfo(dataset.timezone)
+        )
 
     try:
         days = days_of(chosen)
@@ -122,6 +126,8 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
         advice = (
             f"does not fit date_format {dataset.date_format!r}."
             if dataset.date_format
+            else "is a year. Write period: year and no window; or date_format: '%Y' to take it for 1 January."
+            if are_years([place.value or ""])
             else "is not a date, or is not written like the others. "
             "If it is one, add date_format, as in '%d/%m/%Y'."
         )

@@ -60,7 +60,7 @@ def read_matrix(plan: Plan, matrix: SavedMatrix) -> tuple[dict[str, Counter[str]
 def read_grid(
     source: FileSource, path: str, folder: Path, classes: Iterable[str] = ()
 ) -> tuple[str, list[str], Grid, list[InputFile]]:
-    """The file's name, header, other cells and hash. Classes show the header, unless counts look like them."""
+    """Its name, header, other cells and hash. Classes show the header, unless counts look like them."""
     words = [ColumnRef(column=name) for name in classes if not isinstance(meaning(name), Decimal)]
     with connect() as connection:
         table = open_files(connection, source, path, folder, words)

@@ -3,17 +3,22 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from reportgen.config.dataset import ANY_ANSWER, ColumnRef, FileSource
 from reportgen.config.keys import suggest
+from reportgen.counting.dates import are_years
 from reportgen.counting.spelling import meaning, tidy
 from reportgen.errors import ConfigError, DataError
 from reportgen.sources.local_engine import connect
+from reportgen.starter.class_columns import WILDCARD, by_class, likely_patterns, list_length
 from reportgen.starter.classes import (
     FoundClass,
+    are_numbers,
     find_classes,
     is_score,
     is_sentence,
@@ -24,9 +29,12 @@ from reportgen.starter.classes import (
     without,
 )
 from reportgen.starter.first_look import Data
+from reportgen.starter.matrix import matrix_classes
 
 _IN_ANOTHER_FILE = "(in another file)"
 _NO_ANSWER, _GAP, _OTHER = "(no answer)", "(missing)", "(something else)"
+_BY_POSITION, _A_CASE, _HEADER = "(by position)", "(a case)", "(the header)"
+_SORTED = "sorted"
 NO_THRESHOLD = "none"
 _MOST_STRAYS = 10
 
@@ -61,6 +69,25 @@ class Choices:
     no_answer: tuple[str, ...] = ()  # answers that are no class
     higher: str | None = None
     weight: str | None = None
+    probabilities: tuple[str, ...] = ()  # a column of lists, a pattern, or CLASS=COLUMN for each
+    logits: tuple[str, ...] = ()
+    order: str | None = None  # of the classes in a list
+    date: str | None = None
+    header: bool | None = None
+    headerless: tuple[str, ...] = ()  # the files that `header` came to mean
+    by_position: bool = False
+    matrix_rows: str | None = None
+
+    @property
+    def of_each_class(self) -> tuple[str, tuple[str, ...]] | None:
+        """The config key, and what was given for it."""
+        if self.probabilities or self.logits:
+            return "logits" if self.logits else "probabilities", self.logits or self.probabilities
+        return None
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self.predicted or self.of_each_class or self.matrix_rows)
 
     @property
     def scored(self) -> bool:
@@ -81,10 +108,17 @@ class Starter:
     missing_values: list[str]
     key: ColumnRef | None  # of the join
     left_out: int = 0  # cases that lack a label or a score
+    class_columns: dict[str, ColumnRef] = field(default_factory=dict)  # chosen, or else only likely
+    period: str | None = None
 
 
 def survey(choices: Choices, ask: Ask) -> Starter:
     with connect() as connection:
+        choices = _choose_shape(connection, choices, ask)
+        if choices.matrix_rows:
+            classes = matrix_classes(_source(choices, choices.data), choices.data)
+            choices = replace(choices, positive=_choose_positive(choices, classes, ask))
+            return Starter(choices, {}, [], classes, {}, [], None)
         choices = _choose_columns(connection, choices, ask)
         data = _open(connection, choices)
         roles = {key: data.ref(name, key) for key, name in _roles(choices).items()}
@@ -92,9 +126,11 @@ def survey(choices: Choices, ask: Ask) -> Starter:
             raise ConfigError("The truth, the prediction and the score cannot be the same column.")
         key = data.ref(choices.key, "key") if choices.key else None
         counts = {key: data.labels(roles[key], key) for key in ("actual", "predicted") if key in roles}
-    actual, predicted = counts["actual"], counts.get("predicted", Counter())
-    choices = _explain_values(choices, actual, predicted, ask)
-    classes, meanings = _classes(choices, actual, predicted)
+        actual, predicted = counts["actual"], counts.get("predicted", Counter())
+        choices = _explain_values(choices, actual, predicted, ask)
+        classes, meanings = _classes(choices, actual, predicted)
+        classes, class_columns = _class_columns(data, choices, roles, classes, ask)
+        period = ("year" if are_years(data.sample(roles["date"])) else "month") if choices.date else None
     choices = replace(choices, positive=_choose_positive(choices, classes, ask))
     if choices.higher:
         choices = replace(
@@ -102,9 +138,52 @@ def survey(choices: Choices, ask: Ask) -> Starter:
         )
     seen = actual + predicted
     spellings = sorted(set(map(tidy, seen - without(seen, choices.missing))))
-    return Starter(
-        choices, roles, [column.name for column in data.columns], classes, meanings, spellings, key
-    )
+    columns = [column.name for column in data.columns]
+    return Starter(choices, roles, columns, classes, meanings, spellings, key, 0, class_columns, period)
+
+
+def _class_columns(
+    data: Data, choices: Choices, roles: dict[str, ColumnRef], classes: list[FoundClass], ask: Ask
+) -> tuple[list[FoundClass], dict[str, ColumnRef]]:
+    """The classes, in the model's order and with those that only it knows; and the column of each."""
+    found = {each.name: each for each in classes}
+    names, columns = list(found), [column.name for column in data.columns]
+    if not choices.of_each_class:
+        patterns = [] if choices.scored else likely_patterns(columns, names)
+        likely = by_class(patterns[:1], columns, names, "") if patterns else {}
+        return classes, {name: ColumnRef(column=likely[name]) for name in names if likely}
+    key, given = choices.of_each_class
+    refs = {}
+    if key in roles:
+        names = _order(choices, names, list_length(data.sample(roles[key])), ask)
+    else:
+        refs = {
+            name: data.ref(column, key)
+            for name, column in by_class(given, columns, names, f"--{key}").items()
+        }
+        names = list(refs)
+    return [found.get(name) or FoundClass(name) for name in names], refs
+
+
+def _order(choices: Choices, names: list[str], length: int, ask: Ask) -> list[str]:
+    """Of the classes in a list. Only numbers show it."""
+    if length < 2:
+        return names
+    if not choices.order and are_numbers(names):
+        codes: dict[object, str] = {meaning(name): name for name in names}
+        return (
+            [codes.get(at, str(at)) for at in range(length)] if codes.keys() <= set(range(length)) else names
+        )
+    text = f"In which order do the lists hold the classes (as in a,b,c; scikit-learn's is {_SORTED!r})?"
+    order = choices.order or ask(Question(text, "--order"))
+    typed = sorted(names) if order == _SORTED else [name.strip() for name in order.split(",")]
+    known = {meaning(name): name for name in names}
+    ordered = list(dict.fromkeys(known.get(meaning(name), name) for name in typed))
+    if lacking := [name for name in names if name not in ordered]:
+        raise ConfigError(f"--order lacks the class {lacking[0]!r}.")
+    if len(ordered) != length:
+        raise ConfigError(f"--order has {len(ordered):,} classes, and the lists have {length:,} numbers.")
+    return ordered
 
 
 def _classes(
@@ -182,43 +261,100 @@ def _ask_meaning(
 
 
 def _roles(choices: Choices) -> dict[str, str]:
-    keys = ("actual", "predicted", "probability", "confidence", "score", "weight")
-    return {key: name for key in keys if (name := getattr(choices, key))}
+    keys = ("actual", "predicted", "probability", "confidence", "score", "weight", "date")
+    roles = {key: name for key in keys if (name := getattr(choices, key))}
+    match choices.of_each_class:
+        case key, (column,) if not {WILDCARD, "="} & set(column):
+            roles[key] = column
+    return roles
+
+
+def _choose_shape(connection: DuckDBPyConnection, choices: Choices, ask: Ask) -> Choices:
+    """Whether the file is a matrix, and which files have no header."""
+    if not (_roles(choices) or choices.join or choices.matrix_rows or choices.header is False):
+        with suppress(DataError):
+            if _open(connection, choices).looks_like_matrix():
+                text = f"{choices.data} looks like a confusion matrix. What do its rows stand for?"
+                options = {"actual": "as in scikit-learn", "predicted": "as in caret"}
+                return replace(choices, matrix_rows=ask(Question(text, "--matrix-rows", options)))
+    paths = [choices.data, *filter(None, [choices.join])]
+    named = [name for name in _roles(choices).values() if not name.removeprefix("column ").isdecimal()]
+    if choices.header or (choices.header is None and (named[1:] or choices.matrix_rows)):
+        return choices
+    bare = tuple(path for path in paths if _starts_with_a_case(connection, choices, path))
+    if choices.header is False:
+        return replace(choices, headerless=bare or tuple(paths))
+    for path in (path for path in bare if path not in choices.headerless):
+        text = f"The first line of {path} looks like the others. What is it?"
+        if ask(Question(text, "--no-header, or --header", {_A_CASE: "", _HEADER: ""})) == _A_CASE:
+            choices = replace(choices, headerless=(*choices.headerless, path))
+    return choices
+
+
+def _starts_with_a_case(connection: DuckDBPyConnection, choices: Choices, path: str) -> bool:
+    source = _source(replace(choices, headerless=(path,)), path)
+    try:
+        return Data(connection, {path: source}, []).starts_with_a_case()
+    except DataError:  # as with a title above a header
+        return False
 
 
 def _choose_columns(connection: DuckDBPyConnection, choices: Choices, ask: Ask) -> Choices:
+    if not choices.actual and choices.join:
+        choices = replace(choices, actual=_open(connection, choices).lone_column_of_join())
     if not choices.actual:
         question = Question("Which column holds the truth?", "--actual", _open(connection, choices).preview())
         if not choices.join:
             question.options[_IN_ANOTHER_FILE] = ""
         if (actual := ask(question)) == _IN_ANOTHER_FILE:
             join = ask(Question("Which file holds the truth?", "--join"))
-            return _choose_columns(connection, replace(choices, join=join), ask)
+            return _choose_columns(
+                connection, _choose_shape(connection, replace(choices, join=join), ask), ask
+            )
         choices = replace(choices, actual=actual)
-    if choices.join and not choices.key:
-        shared = dict.fromkeys(_open(connection, choices).shared_names(), "")
-        key = ask(Question("Which column identifies a case in both files?", "--key", shared))
-        choices = replace(choices, key=key)
-    if not (choices.predicted or choices.scored):
-        data = _open(connection, choices)
-        options = {name: remark for name, remark in data.preview().items() if name != choices.actual}
-        flag = "--predicted (or --probability or --score)"
-        name = ask(Question("Which column holds the prediction, as a label or a score?", flag, options))
-        if not is_score(data.sample(data.ref(name, "predicted"))):
-            return replace(choices, predicted=name)
-        kinds = {
-            "probability": "of the positive class, from 0 to 1",
-            "score": "any other number",
-        }
-        is_probability = ask(Question(f"What is {name!r}?", flag, kinds)) == "probability"
-        choices = replace(choices, probability=name) if is_probability else replace(choices, score=name)
-    if not choices.predicted and choices.threshold is None:
+    if choices.join and not (choices.key or choices.by_position):
+        keys = dict.fromkeys(_open(connection, choices).likely_keys(_roles(choices).values()), "")
+        keys[_BY_POSITION] = "none: both files are in the same order"
+        flag = "--key, or --by-position if none does and both files are in the same order"
+        key = ask(Question("Which column identifies a case in both files?", flag, keys))
+        choices = replace(choices, by_position=True) if key == _BY_POSITION else replace(choices, key=key)
+    if not (choices.has_answers or choices.scored):
+        choices = _choose_prediction(_open(connection, choices), choices, ask)
+    if not choices.has_answers and choices.threshold is None:
         text = "What is the threshold? Without one, the report judges the ranking."
         answer = ask(Question(text, "--threshold", default=NO_THRESHOLD))
         choices = replace(choices, threshold=None if answer == NO_THRESHOLD else float(answer))
     if not choices.score and choices.threshold is not None and not 0 <= choices.threshold <= 1:
         raise ConfigError(f"--threshold: {choices.threshold:g} is not a probability from 0 to 1.")
     return choices
+
+
+def _choose_prediction(data: Data, choices: Choices, ask: Ask) -> Choices:
+    truth = choices.actual or ""
+    taken = [choices.key] if data.is_shared(truth) else [choices.key, truth]
+    options = data.preview([0]) | {
+        name: shown for name, shown in data.preview().items() if not data.is_shared(name)
+    }
+    options = {name: shown for name, shown in options.items() if name not in taken}
+    classes, _ = find_classes(data.labels(data.ref(truth, "actual"), "actual"), Counter(), {})
+    patterns = likely_patterns(list(options), [found.name for found in classes])
+    options |= dict.fromkeys(patterns, "one column for each class")
+    flag = "--predicted (or --probability, --score, --probabilities or --logits)"
+    name = ask(Question("Which column holds the prediction, as a label or a score?", flag, options))
+    values = [] if name in patterns else data.sample(data.ref(name, "predicted"))
+    if name in patterns or list_length(values):
+        kinds = {"probabilities": "from 0 to 1, adding up to 1", "logits": "before the softmax"}
+    elif is_score(values):
+        kinds = {
+            "probability": "of the positive class, from 0 to 1",
+            "score": "any other number",
+            "logits": "of the positive class, before the sigmoid",
+        }
+    else:
+        return replace(choices, predicted=name)
+    kind = ask(Question(f"What is {name!r}?", flag, kinds))
+    chosen: dict[str, Any] = {kind: (name,) if kind in ("probabilities", "logits") else name}
+    return replace(choices, **chosen)
 
 
 def _choose_positive(choices: Choices, classes: Sequence[FoundClass], ask: Ask) -> str | None:
@@ -236,15 +372,20 @@ def _choose_positive(choices: Choices, classes: Sequence[FoundClass], ask: Ask) 
         return pick_class(choices.positive, names, "--positive")
     if len(names) > 2:
         return None
-    options = {found.name: f"{found.actual:,} rows" for found in classes}
+    options = {found.name: "" if choices.matrix_rows else f"{found.actual:,} rows" for found in classes}
     return ask(Question("Which class is positive, the one to be found?", "--positive", options))
 
 
+def _source(choices: Choices, path: str) -> FileSource:
+    sheet = choices.sheet if path == choices.data else None
+    return FileSource(encoding=choices.encoding, sheet=sheet, header=path not in choices.headerless)
+
+
 def _open(connection: DuckDBPyConnection, choices: Choices) -> Data:
-    sources = {choices.data: FileSource(encoding=choices.encoding, sheet=choices.sheet)}
+    sources = {choices.data: _source(choices, choices.data)}
     if choices.join:
         if choices.join == choices.data:
             raise ConfigError("--join names the data file itself.")
-        sources[choices.join] = FileSource(encoding=choices.encoding)
+        sources[choices.join] = _source(choices, choices.join)
     names = [name for name in (*_roles(choices).values(), choices.key) if name]
     return Data(connection, sources, names if len(names) > 1 else [])  # one name could be found in a title

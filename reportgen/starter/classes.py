@@ -24,6 +24,7 @@ _DECLINING = {
     "refused",
     "unsure",
 }
+_PER_CENT = re.compile(r"\s*[0-9.,]+\s*%\s*")
 _SENTENCE = 4  # words
 # Zeros that a number does not need, as in the codes 01 and 250.10.
 _CODE = re.compile(r"0\d+|\d+\.\d*[1-9]0+")
@@ -40,7 +41,7 @@ class FoundClass:
     def doubt(self) -> str | None:
         if fold(self.name) in _NO_VALUE:
             return "is listed as a class. If it marks a missing value, say so with --missing."
-        if not self.actual:
+        if self.predicted and not self.actual:
             return "is only ever predicted. If it is no class of its own, say so with --same or --no-answer."
         return None
 
@@ -74,6 +75,8 @@ def without(counts: Counter[str], values: Collection[str]) -> Counter[str]:
 
 
 def is_score(values: Collection[str]) -> bool:
+    if values and all(_PER_CENT.fullmatch(value) for value in values):
+        return len(values) > 2
     numbers = [number for number in map(meaning, values) if isinstance(number, Decimal)]
     fractions = [number for number in numbers if number != number.to_integral_value()]
     # Grades and diagnostic codes have decimals too, but few of them, and rarely below 1.
@@ -95,7 +98,7 @@ def unpaired(
     if explained:
         truth_is_coded = not explained & set(map(meaning, answers))
     else:
-        truth_is_coded = _are_numbers(truths) and not _are_numbers(answers)
+        truth_is_coded = are_numbers(truths) and not are_numbers(answers)
     codes, names = (truths, answers) if truth_is_coded else (answers, truths)
     return [code for code in sorted(codes) if meaning(code) not in explained], names
 
@@ -116,7 +119,7 @@ def find_classes(
         raise DataError(
             f"There are {len(names):,} different labels, over the limit of {MAX_CLASSES:,} classes."
         )
-    if _are_numbers(names):
+    if are_numbers(names):
         names.sort(key=meaning)
     for own in values.values():
         own.update({value: pick_class(name, names, "--same") for value, name in own.items()})
@@ -139,7 +142,7 @@ def _names(counts: Counter[str]) -> list[str]:
     return [name for name in names.values() if name]
 
 
-def _are_numbers(names: Sequence[str]) -> bool:
+def are_numbers(names: Sequence[str]) -> bool:
     return all(isinstance(meaning(name), Decimal) for name in names)
 
 

@@ -24,7 +24,7 @@ from reportgen.counting.model_scores import ConfidenceError
 from reportgen.counting.roles import plan_of
 from reportgen.errors import ConfigError
 from reportgen.report.evaluation import ON_PURPOSE
-from reportgen.starter import Ask, Question, Starter
+from reportgen.starter import Ask, Choices, Question, Starter
 from reportgen.starter.classes import FoundClass
 
 SCHEMA_FILE = "reportgen.schema.json"
@@ -73,10 +73,11 @@ def _lines(starter: Starter, config: Path, class_file: Path | None) -> Iterator[
     yield ""
     yield "datasets:"
     yield "  evaluation:"
-    yield from (f"    {line}" for line in _dataset(starter, config.parent))
+    lines = _matrix(choices, config.parent) if choices.matrix_rows else _dataset(starter, config.parent)
+    yield from (f"    {line}" for line in lines)
     yield ""
     yield "# requirements:"
-    if not choices.predicted and choices.threshold is None:
+    if not choices.has_answers and choices.threshold is None:
         yield "#   - {metric: auc, min: 0.75}"
         return
     yield f"#   - {{metric: {'recall' if len(starter.classes) == 2 else 'balanced_accuracy'}, min: 0.8}}"
@@ -90,45 +91,68 @@ def _classes(starter: Starter, class_file: Path | None) -> Iterator[str]:
         yield f"# {len(counts):,} classes, with {span} actual rows each."
         yield f"classes: {_quoted(class_file.name)}"
         return
-    yield "classes:"
+    in_order = {"probabilities", "logits"} & set(starter.roles) or starter.choices.matrix_rows
+    yield (
+        "classes:  # in the order of any list, or matrix, that does not name them" if in_order else "classes:"
+    )
     width = max(len(_quoted(found.name)) for found in starter.classes)
     for found in starter.classes:
-        yield f"  - {_quoted(found.name):{width}}  # {describe_class(found, 'predicted' in starter.roles)}"
+        yield f"  - {_quoted(found.name):{width}}  # {describe_class(found, starter)}"
 
 
-def describe_class(found: FoundClass, predicted: bool) -> str:
+def describe_class(found: FoundClass, starter: Starter) -> str:
+    predicted = "predicted" in starter.roles or starter.choices.matrix_rows
     text = f"{found.actual:,} actual" + (f", {found.predicted:,} predicted" if predicted else "")
     others = ", ".join(map(_quoted, list(found.spellings)[:3]))
     return f"{text}; also written {others}" if others else text
+
+
+def _file_keys(choices: Choices, path: str, folder: Path) -> list[str]:
+    keys = [f"path: {_path(path, folder)}"]
+    keys += [f"encoding: {_quoted(choices.encoding)}"] if choices.encoding else []
+    keys += [f"sheet: {_quoted(choices.sheet)}"] if choices.sheet and path == choices.data else []
+    inherited = path == choices.join and choices.data in choices.headerless
+    if (path in choices.headerless) != inherited:
+        keys.append(f"header: {str(inherited).lower()}")
+    return keys
+
+
+def _matrix(choices: Choices, folder: Path) -> Iterator[str]:
+    yield f"counts: {{{', '.join(_file_keys(choices, choices.data, folder))}, rows: {choices.matrix_rows}}}"
 
 
 def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
     choices = starter.choices
     names = [_quoted(name[:40]) for name in dict.fromkeys(starter.columns) if name]
     listed = ", ".join(names[:_MOST_COLUMNS]) + (", …" if names[_MOST_COLUMNS:] else "")
-    yield from textwrap.wrap(f"Columns: {listed}", 96, initial_indent="# ", subsequent_indent="#   ")
-    yield f"path: {_path(choices.data, folder)}"
-    encoding = [f"encoding: {_quoted(choices.encoding)}"] if choices.encoding else []
-    yield from encoding
-    if choices.sheet:
-        yield f"sheet: {_quoted(choices.sheet)}"
-    if choices.join and starter.key:
-        keys = [f"path: {_path(choices.join, folder)}", f"key: {_column(starter.key, {})}", *encoding]
-        yield f"join: {{{', '.join(keys)}}}"
+    if names:
+        yield from textwrap.wrap(f"Columns: {listed}", 96, initial_indent="# ", subsequent_indent="#   ")
+    yield from _file_keys(choices, choices.data, folder)
+    if choices.join:
+        pairing = f"key: {_column(starter.key, {})}" if starter.key else "by: position"
+        yield f"join: {{{', '.join(_file_keys(choices, choices.join, folder))}, {pairing}}}"
     for key, ref in starter.roles.items():
         higher = choices.higher if key == "score" else None
         yield f"{key}: {_column(ref, starter.values.get(key, {}), higher)}"
+    if starter.period:
+        yield f"period: {starter.period}"
+    pairs = [f"{_quoted(name)}: {_column(ref, {})}" for name, ref in starter.class_columns.items()]
+    if choices.of_each_class and pairs:
+        yield f"{choices.of_each_class[0]}:"
+        yield from (f"  {pair}" for pair in pairs)
     if choices.no_answer:
         yield f"no_answer: [{', '.join(map(_quoted, choices.no_answer))}]  # counted against requirements"
     if choices.threshold is not None:
         above = _quoted(choices.higher) if choices.higher else "positive"
         yield f"threshold: {choices.threshold!r}  # at or above it, the prediction is {above}"
-    elif not choices.predicted:
+    elif not choices.has_answers:
         yield "# threshold: 0.5  # adds recall, precision and the confusion counts"
-    if len(starter.classes) > 2:
-        yield "# probabilities: {class: column, ...}  # adds AUC and calibration"
-    elif not choices.scored:
-        yield "# probability: column  # of the positive class; adds AUC and calibration"
+    if not (choices.scored or choices.of_each_class):
+        if pairs or starter.classes[2:]:
+            example = ", ".join(pairs) or "class: column, ..."
+            yield f"# probabilities: {{{example}}}  # adds AUC and calibration"
+        else:
+            yield "# probability: column  # of the positive class; adds AUC and calibration"
     yield "# slices: [column, column]  # results for each group"
     if starter.missing_values:
         yield f"missing_values: [{', '.join(map(_quoted, starter.missing_values))}]  # read as empty cells"
@@ -137,9 +161,10 @@ def _dataset(starter: Starter, folder: Path) -> Iterator[str]:
 
 
 def _column(ref: ColumnRef, values: dict[str, str], higher: str | None = None) -> str:
-    if ref.column and not (values or higher):
+    if ref.column and not (values or higher or ref.from_):
         return _quoted(ref.column)
     keys = [f"column: {_quoted(ref.column)}" if ref.column else f"position: {ref.position}"]
+    keys += [f"from: {ref.from_}"] if ref.from_ else []
     keys += [f"higher: {_quoted(higher)}"] if higher else []
     if values:
         pairs = ", ".join(f"{_quoted(value)}: {_quoted(name)}" for value, name in values.items())
@@ -166,7 +191,8 @@ def try_out(starter: Starter, ask: Ask) -> Starter:
     """Raises what a build would; otherwise notes how many cases a build has to leave out."""
     config = draft(starter)
     ((name, dataset),) = config["datasets"].items()
-    dataset["missing"] = "exclude"
+    if not starter.choices.matrix_rows:
+        dataset["missing"] = "exclude"
     try:
         plan = plan_of(load_config(config), name, date.min)  # no window needs the day
         counted = count_dataset(plan)
@@ -175,6 +201,12 @@ def try_out(starter: Starter, ask: Ask) -> Starter:
         roles = {"confidence" if key == "probability" else key: ref for key, ref in starter.roles.items()}
         return try_out(replace(starter, choices=choices, roles=roles), ask)
     choices, tally = starter.choices, counted.tally
+    if choices.matrix_rows:
+        cells = tally.cells
+        for at, found in enumerate(starter.classes):
+            found.actual, found.predicted = (
+                int(cells.count[of == at].sum()) for of in (cells.actual, cells.predicted)
+            )
     if choices.score and not choices.higher and tally.scores:
         settings = Settings(tuple(plan.classes), plan.positive)
         auc = (

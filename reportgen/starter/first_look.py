@@ -1,7 +1,8 @@
 """A first look at a data file: its columns, and the values in them."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,9 +15,11 @@ from reportgen.errors import DataError
 from reportgen.sources.columns import find_column, fold_name, matching_columns
 from reportgen.sources.files import open_files
 from reportgen.sources.table import Column, SourceTable
+from reportgen.starter.class_columns import list_length
 from reportgen.starter.classes import is_score
 
 _PREVIEW_ROWS = 200
+_FRACTION = re.compile(r"-?[0-9]*[.][0-9]{3,}(e[+-]?[0-9]+)?")
 
 
 class Data:
@@ -27,6 +30,7 @@ class Data:
     ) -> None:
         self._connection = connection
         wanted = [ColumnRef(column=name) for name in names]
+        self._samples: dict[SourceTable, list[tuple[str | None, ...]]] = {}
         self._tables = [
             open_files(connection, source, path, Path(), wanted, partial=len(sources) > 1)
             for path, source in sources.items()
@@ -34,29 +38,66 @@ class Data:
         self.columns = [column for table in self._tables for column in table.columns]
 
     def ref(self, name: str, key: str) -> ColumnRef:
-        """A number that is no column's name is a position."""
+        """A number that is no column's name is a position. Of two namesakes, the truth is the second."""
         ref = ColumnRef(column=name)
         number = name.removeprefix("column ")
         if number.isdecimal() and int(number) and not matching_columns(self.columns, ref):
             ref = ColumnRef(position=int(number))
         _, column = self._find(ref, key)
-        return ref if ref.position else ColumnRef(column=column.name)
+        if ref.position:
+            return ref
+        if key != "key" and self.is_shared(name):
+            return ColumnRef.model_validate(
+                {"column": column.name, "from": "join" if key == "actual" else "path"}
+            )
+        return ColumnRef(column=column.name)
 
-    def shared_names(self) -> list[str]:
-        first, second = self._tables
-        others = {fold_name(column.name) for column in second.columns} - {""}
-        if shared := [column.name for column in first.columns if fold_name(column.name) in others]:
-            return shared
-        raise DataError(f"{first.name} and {second.name} have no column in common to match rows on.")
+    def is_shared(self, name: str) -> bool:
+        return (
+            sum(bool(matching_columns(table.columns, ColumnRef(column=name))) for table in self._tables) > 1
+        )
 
-    def preview(self) -> dict[str, str]:
-        """The columns, each with a few of its values."""
+    def likely_keys(self, labels: Collection[str]) -> list[str]:
+        """The columns of both files whose first values all differ, other than these `labels`."""
+        first, second = (
+            {
+                fold_name(column.name): column.name
+                for column, values in self._first_values(table).items()
+                if column.name and len(values) == sum(map(any, self._sample(table))) and not is_score(values)
+            }
+            for table in self._tables
+        )
+        return [name for key, name in first.items() if key in second and key not in map(fold_name, labels)]
+
+    def lone_column_of_join(self) -> str | None:
+        return next(iter(self.preview([1]))) if [len(t.columns) for t in self._tables[1:]] == [1] else None
+
+    def starts_with_a_case(self) -> bool:
+        """Of one file, opened with no header: whether its first line looks like the others."""
+        first, *others = self._sample(self._tables[0])
+        return not any(column.name for column in self.columns) and any(
+            cell and (_FRACTION.fullmatch(cell) or any(row[at] == cell for row in others))
+            for at, cell in enumerate(first)
+        )
+
+    def looks_like_matrix(self) -> bool:
+        """The first column names the other columns, which hold whole numbers."""
+        table = self._tables[0]
+        heads, rows = {fold_name(column.name) for column in table.columns[1:]}, self._sample(table)
+        sides = [fold_name(row[0] or "") for row in rows]
+        counts = all((cell or "").isdecimal() for row in rows for cell in row[1:])
+        return len(heads) > 1 and sorted(heads) == sorted(sides) and counts
+
+    def preview(self, files: Sequence[int] = (0, 1)) -> dict[str, str]:
+        """The columns, each with a few of its values. Of namesakes, the last file's is shown."""
         options = {}
-        for table in self._tables:
+        for number in (number for number in files if number < len(self._tables)):
+            table, before = self._tables[number], number * len(self._tables[0].columns)
             uses = Counter(column.name for column in table.columns)
             for column, values in self._first_values(table).items():
-                name = column.name if column.name and uses[column.name] == 1 else f"column {column.position}"
-                options[name] = ", ".join(value[:20] for value in values[:3]) + (", …" if values[3:] else "")
+                named = column.name and uses[column.name] == 1
+                shown = ", ".join(value[:20] for value in values[:3]) + (", …" if values[3:] else "")
+                options[column.name if named else f"column {before + column.position}"] = shown
         return options
 
     def column(self, ref: ColumnRef, key: str) -> tuple[str, int]:
@@ -80,29 +121,42 @@ class Data:
         where = f"--{key}: column {str(ref)!r} of {table.name}"
         if is_score(counts):
             raise DataError(f"{where} holds scores, not labels. Give a score with --probability or --score.")
+        if list_length(self._first_values(table)[column]) > 1 and len(counts) > counts.total() / 2:
+            raise DataError(f"{where} holds lists, not labels. Give them with --probabilities or --logits.")
         if len(rows) == 4 * MAX_CLASSES or (len(counts) > 50 and max(counts.values()) == 1):
             raise DataError(f"{where} has too many different values to be labels. Is it an id?")
         if fold_name(column.name) in set(map(fold_name, counts)):
             raise DataError(
-                f"{where} is named like one of its values. The file needs one header, at its top."
+                f"{where} is named like one of its values. The file needs one header, at its top, "
+                "or --no-header."
             )
         return counts
 
     def _find(self, ref: ColumnRef, key: str) -> tuple[SourceTable, Column]:
+        """Positions run on from the first file through the second, as in a config."""
+        width = len(self._tables[0].columns)
+        if ref.position and ref.position > width and self._tables[1:]:
+            return self._tables[1], find_column(
+                self._tables[1], ColumnRef(position=ref.position - width), f"--{key}"
+            )
         holders = [table for table in self._tables if matching_columns(table.columns, ref)]
-        table = holders[0] if holders else self._tables[-1 if key == "actual" else 0]
+        table = (holders or self._tables)[-1 if key == "actual" and not ref.position else 0]
         return table, find_column(table, ref, f"--{key}")
 
-    def _first_values(self, table: SourceTable) -> dict[Column, list[str]]:
-        with _explained(table):
-            rows = self._connection.execute(
-                f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {table.relation} LIMIT {_PREVIEW_ROWS}"
-            ).fetchall()
-        if not rows:
+    def _sample(self, table: SourceTable) -> list[tuple[str | None, ...]]:
+        if table not in self._samples:
+            with _explained(table):
+                self._samples[table] = self._connection.execute(
+                    f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM {table.relation} LIMIT {_PREVIEW_ROWS}"
+                ).fetchall()
+        if not self._samples[table]:
             raise DataError(f"{table.name} has a header but no rows.")
+        return self._samples[table]
+
+    def _first_values(self, table: SourceTable) -> dict[Column, list[str]]:
         return {
             column: list(dict.fromkeys(" ".join(cell.split()) for cell in cells if cell))
-            for column, cells in zip(table.columns, zip(*rows, strict=True), strict=True)
+            for column, cells in zip(table.columns, zip(*self._sample(table), strict=True), strict=True)
         }
 
 

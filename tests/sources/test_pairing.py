@@ -43,6 +43,13 @@ def test_a_file_with_no_header_keeps_its_first_row(tmp_path, content, expected):
     assert cells(write(tmp_path / "d.txt", content), [1, 2][: len(expected[0])], header=False) == expected
 
 
+@pytest.mark.parametrize("wanted", ["true label", 1])
+def test_one_column_of_labels_with_spaces(tmp_path, wanted):
+    labels = ["not ok", "ok", "not ok", "not ok"]
+    file = write(tmp_path / "d.txt", "\n".join(["true_label", *labels]))
+    assert cells(file, [wanted]) == [(label,) for label in labels]
+
+
 def test_a_sheet_with_no_header(tmp_path):
     rows = [("a", "b"), ("a", "b"), ("b", "a")]
     assert cells(write_workbook(tmp_path / "d.xlsx", one=rows), [1, 2], header=False) == rows

@@ -167,7 +167,7 @@ def test_a_thousand_classes_go_in_a_file_of_their_own():
         ("y,p\na,a\n", LABELS, "needs two classes"),
         ("y,p\n", [], "no rows"),
         ("y,p\na,b\nc\n", LABELS, "d.csv, line 3"),
-        ("a,b\nb,a\na,a\n", ["--actual", "1", "--predicted", "2"], "needs one header"),
+        ("a,b\nb,a\na,a\n", ["--actual", "1", "--predicted", "2"], "--no-header"),
     ],
 )
 def test_nothing_is_guessed_and_a_refusal_writes_nothing(content, options, says):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import dropwhile, islice
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -74,6 +74,9 @@ class Dialect:
             yield from self.reader(lines, strict=strict)
         except csv.Error:
             return
+
+
+_ONE_COLUMN = Dialect("\t")
 
 
 @dataclass(frozen=True)
@@ -146,7 +149,7 @@ def _without_header(name: str, lines: Sequence[str]) -> TextLayout:
         # A row of another width is a fault to name, but a label may well hold a space.
         if widths[0] > 1 and (separator != " " or len(set(widths)) == 1):
             return TextLayout(_find_quoting(dialect, lines, widths[0]), ("",) * widths[0], top)
-    return TextLayout(_find_quoting(Dialect("\t"), lines, 1), ("",), top)
+    return TextLayout(_find_quoting(_ONE_COLUMN, lines, 1), ("",), top)
 
 
 def _first_lines(text: TextFile) -> list[str]:
@@ -180,6 +183,9 @@ def _find_header(lines: Sequence[str], names: frozenset[str]) -> tuple[int, Dial
                     return best
         if best:
             return best
+        for index, line in enumerate(lines[first : MAX_TITLE_ROWS + 1], first):
+            if names_held([line.strip().strip('"')], names):
+                return index, _ONE_COLUMN
     dialect = max(map(Dialect, "".join(choices)), key=lambda dialect: _evenness(dialect, lines[first:]))
     return first + likely_header(_line_by_line(dialect, lines[first:])), dialect
 
@@ -198,6 +204,9 @@ def _evenness(dialect: Dialect, lines: Sequence[str]) -> tuple[bool, bool, int]:
     widths = Counter(len(row) for row in dialect.rows(lines) if filled(row))
     width, rows = widths.most_common(1)[0] if widths else (0, 0)
     splits = width > 1
+    if splits and dialect.separator in _RARE_SEPARATORS:  # not if only some labels hold a space
+        below = dropwhile(lambda row: len(row) != width, filter(filled, dialect.rows(lines[:-1])))
+        splits = all(len(row) > 1 for row in below)
     return splits, splits and dialect.separator in _SEPARATORS, rows if splits else 0
 
 

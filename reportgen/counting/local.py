@@ -59,7 +59,7 @@ class LocalTallier(Tallier):
         self.statement = self.query.tally(also=self.query.sums) if self.kind == "database" else None
 
     def count(self) -> RawCounts:
-        if not isinstance(self.query.roles.table, Joined):
+        if not (isinstance(self.query.roles.table, Joined) or self.query.roles.plan.origin.is_small_frame):
             self._refuse_ids()
         self._scores = self._fill_tally()
         keys = [key for key in self.query.keys if key != "cluster_id"]
@@ -128,12 +128,10 @@ class LocalTallier(Tallier):
         run = self._connection.execute
         distinct = f"SELECT DISTINCT {key} FROM tally WHERE {key} IS NOT NULL ORDER BY 1"
         watched = key in watched_keys(self.query)
-        values = [
-            value for (value,) in run(f"{distinct}{f' LIMIT {MAX_SPELLINGS + 1}' * watched}").fetchall()
-        ]
+        run(f"CREATE TEMP TYPE {key}_values AS ENUM ({distinct}{f' LIMIT {MAX_SPELLINGS + 1}' * watched})")
+        values: list[str] = run(f"SELECT enum_range(NULL::{key}_values)").fetchall()[0][0]
         if watched and len(values) > MAX_SPELLINGS:
             raise too_many_values(self.query, key, values)
-        run(f"CREATE TEMP TYPE {key}_values AS ENUM ({distinct})")
         return [None, *values]
 
     def _clusters(self, raw: int) -> np.ndarray:

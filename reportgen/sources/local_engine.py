@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -21,25 +22,36 @@ _UNWRITTEN = re.compile(
 @contextmanager
 def connect() -> Iterator[DuckDBPyConnection]:
     """An in-memory database that downloads nothing, works in UTC and leaves no file behind."""
-    with private_folder() as scratch:
-        settings: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            "temp_directory": str(scratch),
-        }
-        with duckdb.connect(config=settings) as connection:
-            # The cache would keep every Parquet page in memory, for a file that is read once.
-            connection.execute("SET enable_external_file_cache = false; SET GLOBAL TimeZone = 'UTC'")
-            set_progress_bar(connection, "SET enable_progress_bar = false")
-            try:
-                yield connection
-            except duckdb.Error as error:
-                if not out_of_room(error):
-                    raise
-                if isinstance(error, duckdb.OutOfMemoryException) and "temp_directory_size" not in str(error):
-                    raise MachineError("There is not enough memory to count the rows.") from None
-                raise no_room() from None
+    with private_folder() as scratch, _start(temp_directory=str(scratch)) as connection:
+        set_progress_bar(connection, "SET enable_progress_bar = false")
+        try:
+            yield connection
+        except duckdb.Error as error:
+            if not out_of_room(error):
+                raise
+            if isinstance(error, duckdb.OutOfMemoryException) and "temp_directory_size" not in str(error):
+                raise MachineError("There is not enough memory to count the rows.") from None
+            raise no_room() from None
+
+
+def connect_for_small_frame() -> DuckDBPyConnection:
+    """Starting an engine takes longer than counting a few rows. A cursor's tables go when it is closed."""
+    connection = _kept_engine().cursor()
+    set_progress_bar(connection, "SET enable_progress_bar = false")
+    return connection
+
+
+@cache
+def _kept_engine() -> DuckDBPyConnection:
+    """It has no thread and no folder of its own, so the process can still be forked or killed."""
+    return _start(temp_directory="", threads=1)
+
+
+def _start(**settings: Any) -> DuckDBPyConnection:
+    off = ("autoinstall_known_extensions", "autoload_known_extensions", "python_enable_replacements")
+    connection = duckdb.connect(config=dict.fromkeys(off, False) | settings)
+    # The cache would keep every Parquet page in memory, for a file that is read once.
+    return connection.execute("SET enable_external_file_cache = false; SET GLOBAL TimeZone = 'UTC'")
 
 
 def out_of_room(error: duckdb.Error) -> bool:

@@ -17,7 +17,7 @@ from reportgen.sources.engines.server import Server, deadline, source_name
 from reportgen.sources.engines.url import Address
 from reportgen.sources.files import open_files, open_frame
 from reportgen.sources.join import Joined, in_second_file
-from reportgen.sources.local_engine import Progress, connect, out_of_room, reporting
+from reportgen.sources.local_engine import Progress, connect, connect_for_small_frame, out_of_room, reporting
 from reportgen.sources.origin import Origin
 from reportgen.sources.pairing import Paired
 from reportgen.sources.sql import literal
@@ -106,7 +106,7 @@ def _open_duckdb(file: Path, origin: Origin, progress: Progress | None) -> Itera
 @contextmanager
 def _open_local(origin: Origin, progress: Progress | None) -> Iterator[LocalSource]:
     dataset, where = origin.dataset, origin.dataset.where
-    with connect() as connection:
+    with connect_for_small_frame() if origin.is_small_frame else connect() as connection:
         table = _open_table(connection, origin)
         with _in_users_terms(connection, table, dataset, progress):
             used = used_columns(table, origin).values()

@@ -1,11 +1,15 @@
 """All that a source is told."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from operator import length_hint
 from pathlib import Path
 
 from reportgen.config.dataset import Dataset
 from reportgen.config.window import fill_dates, window_days
+
+_FEW_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,12 @@ class Origin:
     @property
     def key(self) -> str:
         return f"datasets.{self.name}"
+
+    @property
+    def is_small_frame(self) -> bool:
+        """And no file is read beside it."""
+        rows = next(iter(self.frame.values()), None) if isinstance(self.frame, Mapping) else self.frame
+        return 0 < length_hint(rows) <= _FEW_ROWS and not (self.dataset.join or self.dataset.where)
 
     @property
     def window(self) -> tuple[date, date] | None:

@@ -14,6 +14,7 @@ from reportgen.render.blocks import (
     Table,
     Text,
 )
+from reportgen.render.sections.flow import flow_diagram
 from reportgen.render.view import MOST_DETAILED, View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
@@ -31,6 +32,7 @@ def blocks(view: View) -> Iterator[Block]:
         if name in view.document.descriptions:
             yield Prose(view.document.descriptions[name])
         yield Facts([(words(f"data.{key}"), value) for key, value in _facts(view, dataset).items() if value])
+        yield from flow_diagram(view, name)
     if others := datasets[MOST_DETAILED:]:
         rows: list[list[Content]] = [
             [name, sentences(_account(view, dataset.rows)), view.display.count(len(dataset.source.merges))]

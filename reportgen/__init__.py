@@ -7,7 +7,7 @@ from reportgen.errors import ConfigError, DataError, MachineError, Problem, Repo
 from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from reportgen.api import Result, build, load
+    from reportgen.api import Result, build, evaluate, load
     from reportgen.report import Report
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Result",
     "__version__",
     "build",
+    "evaluate",
     "load",
 ]
 

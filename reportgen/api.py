@@ -1,23 +1,31 @@
 """reportgen from Python."""
 
+import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
 from datetime import date
 from html import escape
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import yaml
 from msgspec.structs import asdict
 
-from reportgen.config import ConfigSource, load_config
-from reportgen.errors import ConfigError
-from reportgen.formats import DEFAULT_FORMATS
+from reportgen.archive.durable import refuse_url, write_atomic, writing_to
+from reportgen.archive.manifest import FILE_NAMES
+from reportgen.archive.run import find_run
+from reportgen.config import Config, ConfigSource, load_config
+from reportgen.config.keys import suggest
+from reportgen.errors import ConfigError, MachineError
+from reportgen.formats import DEFAULT_FORMATS, FORMATS
 from reportgen.pipeline.build import build_run, evaluate_config
-from reportgen.pipeline.outputs import printing, within_limits, writer
+from reportgen.pipeline.outputs import printing, within_limits
 from reportgen.pipeline.stored import open_report
 from reportgen.render.view import View
 from reportgen.report import Report, parse_report
+from reportgen.report.dataset_result import DatasetResult
 
 
 class Result(Report, frozen=True, dict=True):
@@ -32,11 +40,68 @@ class Result(Report, frozen=True, dict=True):
     def folder(self) -> Path | None:
         return next((path.parent for path in self.files.values()), None)
 
+    def to_dict(self, dataset: str | None = None) -> dict[str, float | None]:
+        """Each metric's value, or None where it is undefined. By default, of the first dataset."""
+        return {name: metric.value for name, metric in self._dataset(dataset).metrics.items()}
+
+    def to_frame(self, dataset: str | None = None) -> Any:
+        """A pandas frame with a row for each metric: its value, its interval and its baseline."""
+        try:
+            pandas = import_module("pandas")
+        except ImportError:
+            raise MachineError("to_frame needs pandas. Install it, or use to_dict.") from None
+        view, own = View(self), self._dataset(dataset)
+        rows = [
+            (metric.value, metric.low, metric.high, view.baseline_of(own, name) if own.has_truth else None)
+            for name, metric in own.metrics.items()
+        ]
+        index = pandas.Index(list(own.metrics), name="metric")
+        return pandas.DataFrame(rows, index, ["value", "low", "high", "baseline"], dtype=float)
+
+    def to_markdown(self) -> str:
+        """Page one."""
+        return self._written("md").decode()
+
+    def to_yaml(self, path: str | os.PathLike[str] | None = None) -> str:
+        """A config that gives these figures again. `path` is the file that will hold the frame's columns."""
+        config = json.loads(vars(self).get("call") or json.dumps(self.config))
+        for name, dataset in config["datasets"].items():
+            if path is not None and self.datasets[name].source.kind == "frame":
+                config["datasets"][name] = {"path": ""} | dataset | {"path": os.fspath(path)}
+        return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=False)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write one file, in the format that its suffix names, over any that is there."""
+        target = Path(path).expanduser()
+        refuse_url(target)
+        formats = {Path(each.file).suffix: name for name, each in reversed(FORMATS.items())}
+        if target.suffix.lower() not in formats:
+            raise ConfigError(f"{target.name!r} must end in one of {', '.join(sorted(formats))}.")
+        if target.name in FILE_NAMES.values() and find_run(target.parent):
+            raise MachineError(f"{target.parent} holds a run, which would no longer verify. Save elsewhere.")
+        content = self._written(formats[target.suffix.lower()])
+        with writing_to(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+        write_atomic(target, content)
+        return target
+
+    def _dataset(self, name: str | None) -> DatasetResult:
+        if name is not None and name not in self.datasets:
+            raise ConfigError(f"{name!r} is not a dataset. {suggest(name, self.datasets)}")
+        return self.datasets[name or self.lead_name]
+
+    def _written(self, kind: str) -> bytes:
+        with printing([kind]) as printer, within_limits(self, printer.pdf):  # it may have been loaded
+            content = printer.files(self)[FORMATS[kind].file]
+        for warning in printer.warnings():
+            warnings.warn(warning, stacklevel=3)
+        return content
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.to_json(), self.files)
+        return _unpickled, (self.to_json(), self.files, vars(self).get("call"))
 
     def __copy__(self) -> "Result":
-        return _result(self, self.files)
+        return _result(self, self.files, vars(self).get("call"))
 
     def __repr__(self) -> str:
         from reportgen.render.terminal import verdict_lines
@@ -44,11 +109,7 @@ class Result(Report, frozen=True, dict=True):
         return "\n".join([*verdict_lines(self), *map(str, self.files.values())])
 
     def _repr_html_(self) -> str:
-        with within_limits(self):  # it may have been loaded
-            title, page = (
-                escape(self.document.title or self.name),
-                escape(writer("html")(View(self)).decode()),
-            )
+        title, page = escape(self.document.title or self.name), escape(self._written("html").decode())
         # A frame keeps the report's styles and the notebook's apart.
         return (
             f'<iframe title="{title}" srcdoc="{page}" '
@@ -56,9 +117,51 @@ class Result(Report, frozen=True, dict=True):
         )
 
 
+def evaluate(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    probabilities: Any = None,
+    logits: Any = None,
+    scores: Any = None,
+    classes: Any = None,
+    positive: Any = None,
+    threshold: float | None = None,
+    sample_weight: Any = None,
+    cluster: Any = None,
+    slices: Any = None,
+    challengers: Any = None,
+    **options: Any,
+) -> Result:
+    """Judge a classifier's output against the truth. Nothing is written.
+
+    Values come as lists, arrays, Series or tensors, one for each case.
+
+    y_true, y_pred: classes, or one-hot rows.
+    probabilities, logits: a column for each class or, with two classes, the positive one's alone.
+    scores: with two classes, any number that is higher for the positive one.
+    classes: their names in the order of those columns, or a mapping such as id2label. Default: the labels.
+    positive: of two classes, the one to be found. Default: 1, or True.
+    threshold: a probability or score at or above it is a positive answer.
+    cluster: cases that share a value, such as a patient, are not independent.
+    slices: groups to compare, as in {"site": sites}.
+    challengers: other models, as in {"old": old_y_pred, "new": {"probabilities": matrix}}.
+    options: confidence, date, period, missing, missing_values, no_answer, and a config's top-level keys,
+        such as title, language, costs, requirements and rank_by.
+    """
+    arguments = dict(locals())
+    from reportgen.pipeline.call import DATASET, Call
+    from reportgen.pipeline.call_errors import in_terms_of_arguments
+
+    call = Call(arguments.pop("options") | arguments)
+    with in_terms_of_arguments():
+        report = evaluate_config(load_config(call.config), frames={DATASET: call.frame})
+    return _result(report, {}, json.dumps(call.config, default=_plain))
+
+
 def build(
     config: ConfigSource,
-    data: Mapping[str, Any] | None = None,
+    data: Any = None,
     *,
     out: str | os.PathLike[str] | None = None,
     formats: str | Iterable[str] = DEFAULT_FORMATS,
@@ -66,20 +169,20 @@ def build(
 ) -> Result:
     """Build the report of a config, given as a path or as a mapping.
 
-    `data` maps dataset names to frames, which stand in for those datasets' files. The files go into `out`,
-    or else into a new folder of the config's archive; with `formats=()` nothing is written.
+    `data` maps dataset names to frames, which stand in for those datasets' files; with one dataset it may be
+    the frame itself. The files go into `out`, or else into a new folder of the config's archive; with
+    `formats=()` nothing is written.
     Raises a ReportgenError if the config, the data or the machine is at fault. An open requirement raises
     nothing: see `requirements_met`.
     """
-    if not isinstance(data, Mapping | None):
-        raise ConfigError('data maps dataset names to frames, as in data={"validation": frame}.')
     day = _day(as_of)
     with printing(formats.split(",") if isinstance(formats, str) else formats) as printer:
         loaded = load_config(config)
+        frames = _frames(data, loaded)
         if not printer.formats:
-            return _result(evaluate_config(loaded, as_of=day, frames=data), {})
+            return _result(evaluate_config(loaded, as_of=day, frames=frames), {})
         folder = None if out is None else Path(out).expanduser()
-        built = build_run(loaded, printer, out=folder, as_of=day, frames=data)
+        built = build_run(loaded, printer, out=folder, as_of=day, frames=frames)
     for warning in built.warnings:
         warnings.warn(warning, stacklevel=2)
     return _result(built.report, built.files)
@@ -91,15 +194,40 @@ def load(path: str | os.PathLike[str]) -> Result:
     return _result(stored.report, stored.files)
 
 
-def _result(report: Report, files: Mapping[str, Path]) -> Result:
+def _frames(data: Any, config: Config) -> Mapping[str, object]:
+    def is_table(value: object) -> bool:
+        return isinstance(value, Mapping) or any(hasattr(type(value), key) for key in ("columns", "schema"))
+
+    if data is None:
+        return {}
+    if isinstance(data, Mapping) and (
+        data.keys() <= config.datasets.keys() or any(map(is_table, data.values()))
+    ):
+        return data
+    first, *others = config.datasets
+    if others or not is_table(data):
+        raise ConfigError(f"data maps dataset names to frames, as in data={{{first!r}: frame}}.")
+    return {first: data}
+
+
+def _result(report: Report, files: Mapping[str, Path], call: str | None = None) -> Result:
+    """`call` is the config that `evaluate` made, as JSON."""
     result = Result(**asdict(report))
-    # Not a field, which would put local paths into the JSON.
-    vars(result)["files"] = {kind: path.absolute() for kind, path in files.items()}
+    # Not fields, which would put local paths into the JSON.
+    vars(result).update(files={kind: path.absolute() for kind, path in files.items()}, call=call)
     return result
 
 
-def _unpickled(content: bytes, files: Mapping[str, Path]) -> Result:
-    return _result(parse_report(content, "The pickled report"), files)
+def _unpickled(content: bytes, files: Mapping[str, Path], call: str | None = None) -> Result:
+    return _result(parse_report(content, "The pickled report"), files, call)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if isinstance(value, Iterable) else str(value)
 
 
 def _day(value: date | str | None) -> date | None:

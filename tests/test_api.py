@@ -6,6 +6,9 @@ import subprocess
 import sys
 from datetime import date, datetime
 
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from support.runs import write_config
 
@@ -57,7 +60,7 @@ def test_as_of_takes_any_kind_of_day(tmp_path, day):
     [
         ({"data": [1]}, reportgen.ConfigError),
         ({"as_of": "March"}, reportgen.ConfigError),
-        ({"formats": ["docx"]}, reportgen.ConfigError),
+        ({"formats": ["pptx"]}, reportgen.ConfigError),
         ({"data": {"d": {"y": ["maybe"], "p": ["no"]}}}, reportgen.DataError),
     ],
 )
@@ -128,3 +131,30 @@ def test_a_build_leaves_the_process_as_it_was(tmp_path):
     (tmp_path / "d.csv").write_text(f"y,p,note\na,a,{'x' * 200_000}\nb,a,\n")
     done = subprocess.run([sys.executable, "-c", AS_IT_WAS], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize("hold", [dict, pd.DataFrame, pl.LazyFrame, pa.table])
+def test_one_dataset_takes_a_bare_frame(hold):
+    assert (
+        reportgen.build(CONFIG, hold(DATA["d"] | {"d": [1, 2, 3, 4]}), formats=()).to_dict()["recall"] == 0.5
+    )
+
+
+def test_several_datasets_must_be_named():
+    config = CONFIG | {"datasets": dict.fromkeys("de", CONFIG["datasets"]["d"])}
+    with pytest.raises(reportgen.ConfigError, match="data maps dataset names to frames"):
+        reportgen.build(config, DATA["d"], formats=())
+    report = reportgen.build(config, DATA | {"e": {"y": ["no", "yes"], "p": ["no", "yes"]}}, formats=())
+    assert (report.to_dict()["accuracy"], report.to_frame("e").value["accuracy"]) == (0.75, 1)
+
+
+def test_a_misspelt_dataset_is_not_taken_for_a_column():
+    with pytest.raises(reportgen.ConfigError, match="'dd', which is not a dataset"):
+        reportgen.build(CONFIG, {"dd": DATA["d"]}, formats=())
+
+
+def test_the_yaml_of_a_built_report_gives_its_figures_again(tmp_path):
+    report = reportgen.build(CONFIG, DATA, formats=())
+    pd.DataFrame(DATA["d"]).to_csv("d.csv")
+    (tmp_path / "again.yaml").write_text(report.to_yaml("d.csv"))
+    assert reportgen.build("again.yaml", formats=()).lead.metrics == report.lead.metrics

@@ -30,6 +30,7 @@ from reportgen.sources.files.values import Array
 DATASET = "predictions"
 _SCORES = ("probabilities", "logits", "scores", "confidence")
 _OF_A_MODEL = ("y_pred", *_SCORES, "threshold")
+_BESIDE: tuple[str, ...] = ("sample_weight", "cluster", "date")
 # Of one value a case: the dataset's key for each argument.
 _KEYS = {
     "y_true": "actual",
@@ -58,7 +59,7 @@ class Call:
         self.frame: dict[str, Any] = {}
         self._headers: dict[str, list[str]] = {}
         models = _models(given)
-        beside = {name: given.pop(name) for name in ("sample_weight", "cluster", "date") if name in given}
+        beside = {name: given.pop(name) for name in _BESIDE if name in given}
         slices = _named(given.pop("slices", {}), "slices")
         answers = {
             _column(rival, key): value
@@ -66,7 +67,7 @@ class Call:
             for key, value in model.items()
             if key != "threshold"
         }
-        columns: dict[str, Any] = {"y_true": given.pop("y_true", None), **answers, **beside}
+        columns = {"y_true": given.pop("y_true", None), **answers, **beside}
         if taken := [name for name in slices if name in columns]:
             raise ConfigError(f"slices: {taken[0]!r} is also an argument. Give the slice another name.")
         self._read(columns | slices, single=[*beside, *slices])
@@ -244,15 +245,7 @@ def _refuse_unknown(keys: Mapping[str, Any]) -> None:
                 f"{key} is for build: evaluate takes one set of cases, and stores and sends nothing."
             )
         if key not in known:
-            own = [
-                *_OF_A_MODEL,
-                "sample_weight",
-                "slices",
-                "challengers",
-                "cluster",
-                "date",
-                *_DATASET_OPTIONS,
-            ]
+            own = [*_OF_A_MODEL, *_BESIDE, *_DATASET_OPTIONS, "slices", "challengers"]
             meant = {
                 "y_prob": "probabilities",
                 "y_score": "scores",

@@ -4,7 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import comb
 
+from reportgen.compute.compare.challengers import challenge
 from reportgen.compute.compare.margins import paired_difference
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.risk import gini
+from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Rival, Settings, Tally
 from reportgen.metrics import METRICS
 from reportgen.report.dataset_result import DatasetResult
@@ -38,9 +42,15 @@ def paired_gaps(tally: Tally, settings: Settings) -> Gap:
     models = dict([(None, Rival(tally.cells.predicted, tally.scores)), *tally.challengers.items()])
 
     def gap_of(metric: str, name: str | None, best: str | None) -> Metric:
-        level = Level(1 - 2 * settings.level.tail / comb(len(models), 2))
-        own, scored = models[name], METRICS[metric].from_scores
-        as_model = Tally(replace(tally.cells, predicted=own.predicted), own.scores if scored else None)
-        return paired_difference(metric, as_model, models[best], replace(settings, level=level))
+        joint = replace(settings, level=Level(1 - 2 * settings.level.tail / comb(len(models), 2)))
+        own, first = models[name], models[best]
+        cells = replace(tally.cells, predicted=own.predicted)
+        if metric in ("auc", "gini") and own.scores:  # DeLong's, as against any challenger
+            sample = Sample(cells, joint)
+            measured = ScoreMetrics(own.scores, cells, joint).measure(sample, paired=True)
+            gap = challenge(first, sample, measured, joint).comparison.differences["auc"]
+            return gap if metric == "auc" else gini(gap, offset=0)
+        as_model = Tally(cells, own.scores if METRICS[metric].from_scores else None)
+        return paired_difference(metric, as_model, first, joint)
 
     return gap_of

@@ -1,23 +1,25 @@
 """Other models on the same cases."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import comb
 
 from markupsafe import Markup
 
 from reportgen.metrics import METRICS
 from reportgen.render.blocks import Block, Cell, Content, Heading, Table, Text
+from reportgen.render.sections.axes import even_ruler
 from reportgen.render.sections.metric_tables import spoken
 from reportgen.render.sections.remarks import accuracy_against
 from reportgen.render.sections.side_by_side import changes_table, side_by_side
-from reportgen.render.svg import scale_around, strip
+from reportgen.render.svg import scale_around
 from reportgen.render.view import View
-from reportgen.render.words import sentences
+from reportgen.render.words import plain, sentences
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.leaderboard import Leaderboard, Standing
 from reportgen.report.record import Metric
 
-_STRIP_WIDTH = 120
+_PLOT_WIDTH = 170
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -79,6 +81,7 @@ def _ranking(view: View, dataset: DatasetResult, board: Leaderboard) -> Iterator
     figures = [_figure(dataset, board, one) for one in board.standings]
     title, best = words(f"metrics.{name}.name"), figures[0].value
     scale = scale_around(point for figure in figures for point in (figure.low, figure.value, figure.high))
+    ruler = even_ruler(scale, partial(display.bound, name), _PLOT_WIDTH)
     rows: list[list[Content]] = []
     for one, figure in zip(board.standings, figures, strict=True):
         outcome = "behind" if one.behind else "tied" if one.gap else "first" if one.rank else "unranked"
@@ -90,14 +93,19 @@ def _ranking(view: View, dataset: DatasetResult, board: Leaderboard) -> Iterator
                 Cell(words(f"leaderboard.{outcome}"), kind="" if contends else "muted"),
                 display.count(one.rank) if one.rank else "",
                 shown.stacked(),
-                Cell(drawing=strip(view.accent, figure, best, spoken(title, shown), scale, _STRIP_WIDTH)),
+                Cell(drawing=ruler.row(view.accent, spoken(title, shown), (figure, best))),
                 display.difference(name, one.gap).stacked() if one.gap else "",
             ]
         )
-    span = words("span", low=display.bound(name, scale.low), high=display.bound(name, scale.high))
-    plot = Cell(words("groups.scale"), under=span, kind="plot")
+    plot = Cell(drawing=ruler.head(plain(title)), kind="plot")
     head: list[str | Cell] = [*view.texts("columns", ("model", "result")), words("leaderboard.rank"), title]
-    yield Table([*head, plot, words("leaderboard.gap")], rows, words=2, title=words("leaderboard.title"))
+    yield Table(
+        [*head, plot, words("leaderboard.gap")],
+        rows,
+        words=2,
+        kind="parts forest",
+        title=words("leaderboard.title"),
+    )
     yield Text(words("leaderboard.note", pairs=comb(len(rows), 2)), "note")
 
 

@@ -8,7 +8,7 @@ leaderboard:
   rank: Rank
   gap: Gap to the first
   first: First
-  tied: Not told from the first
+  tied: Too close to call
   behind: Behind
   unranked: Not ranked
   note: Any model might have come first, so the intervals of the gaps hold together at {level} for all {pairs} pairs of models (Bonferroni). The first’s own figure is a little flattered by having been picked.

@@ -77,7 +77,9 @@ class Sheet {
   sift() {
     const holds = value => !Array.isArray(value) && value.toLowerCase().includes(this.query);
     const found = this.rows.filter(row => !this.query || this.values.get(row).some(holds));
-    const shown = new Set(found.slice(0, this.limit)), count = number => number.toLocaleString(document.documentElement.lang);
+    const asOnPaper = this.grid.chosen.length && this.rows == this.original && !this.query && this.limit < Infinity;
+    const shown = new Set(asOnPaper ? this.grid.chosen.map(at => this.original[at]) : found.slice(0, this.limit));
+    const count = number => number.toLocaleString(document.documentElement.lang);
     for (const row of this.rows) row.hidden = !shown.has(row);
     this.status.textContent = settings.shown.replace("{shown}", count(shown.size)).replace("{rows}", count(this.rows.length));
     this.all.hidden = shown.size == found.length;

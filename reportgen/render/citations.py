@@ -90,13 +90,13 @@ class Citations:
         return Caption(title, repeats, self._words(f"cite.{series}", number=number), number)
 
     def cell(self, cell: Cell, within: str = "") -> Cell:
-        """A link is dropped if it leads nowhere, or to the section that it stands `within`."""
+        """A link is dropped if it leads nowhere, or to the section that it is `within` ("" is page one)."""
         if not cell.link:
             return cell
         if cell.link == within or (target := self._targets.get(cell.link)) is None:
             return cell._replace(link="")
-        if not target.number:
-            return cell
         if cell.text == target.text:
-            return cell._replace(text=Markup("%s\u2002%s") % (target.number, cell.text))
+            return cell._replace(text=Markup("\u2002").join(filter(None, (target.number, cell.text))))
+        if not target.number:
+            return cell._replace(see=self._words("cite.summary")) if within else cell._replace(link="")
         return cell._replace(see=self._words("cite.section", number=target.number))

@@ -50,6 +50,7 @@ def packaged() -> Environment:
     return environment
 
 
+@cache
 def _classes(*names: object) -> Markup:
     given = " ".join(str(name) for name in names if name)
     return Markup(' class="%s"') % given if given else Markup()

@@ -165,11 +165,12 @@ def test_a_table_pastes_as_one_number_a_cell(show):
 def test_any_of_thousands_of_groups_can_be_found(show):
     view = Given(data=lambda view: groups(view, 2000, shown=16))
     page = show(view)
-    assert len(names_shown(page)) == 50
-    expect(page.get_by_text("50 of 2,000 rows")).to_be_visible()
+    assert names_shown(page) == [f"group {at}" for at in range(1984, 2000)]
+    assert page.locator("section tbody svg").count() == 16
+    expect(page.get_by_text("16 of 2,000 rows")).to_be_visible()
     expect(page.get_by_text("Some are left out.")).to_have_count(0)
     page.locator("section").get_by_role("button", name="Cases").click()
-    assert names_shown(page)[0] == "group 1999"
+    assert names_shown(page) == [f"group {1999 - at}" for at in range(50)]
     page.get_by_role("searchbox").fill("GROUP 1234")
     assert names_shown(page) == ["group 1234"]
     page.get_by_role("searchbox").fill("")

@@ -24,6 +24,7 @@ LINKS = Facts(
         ("named", Cell("Groups", link="groups")),
         ("absent", Cell("Nowhere.", link="periods")),
         ("itself", Cell("Here.", link="data")),
+        ("page one", Cell("Above.", link="counts")),
     ]
 )
 
@@ -54,6 +55,7 @@ def test_a_link_has_its_sections_number_or_is_dropped():
         ("2\u2002Groups", "groups", ""),
         ("Nowhere.", "", ""),
         ("Here.", "", ""),
+        ("Above.", "counts", "§\u00a0Summary"),
     ]
 
 
@@ -66,10 +68,10 @@ def test_links_lead_to_the_section_in_html_pdf_and_word():
     with PdfRenderer() as renderer:
         pdf = PdfReader(BytesIO(writer("pdf")(view, renderer, summary=False)))
         assert renderer.warnings == []
-    assert {note["/Dest"] for note in pdf.pages[1].annotations} == {"groups"}
+    assert {note["/Dest"] for note in pdf.pages[1].annotations} == {"groups", "counts"}
     assert "groups" in pdf.named_destinations
     body = docx.Document(BytesIO(writer("docx")(view))).element
-    (target,) = set(body.xpath("//w:hyperlink/@w:anchor"))
+    (target,) = body.xpath("//w:p[w:r/w:t='A finding.']/w:hyperlink/@w:anchor")
     assert body.xpath(f"//w:p[w:bookmarkStart/@w:name='{target}']//w:t/text()") == ["Groups"]
 
 

@@ -84,7 +84,7 @@ def test_logo_font_accent_paper_and_mark_travel_in_the_json(tmp_path):
 
 def test_only_the_chosen_sections_follow_page_one():
     html = render_html(counted(1, 1, 8, 90, document={"sections": ["glossary", "data"]}))
-    assert re.findall(r'<h2 id="(\w+)"', html) == ["counts", "data", "glossary"]
+    assert re.findall(r'<h2 id="(\w+)"><span class="number"', html) == ["data", "glossary"]
 
 
 def with_block(folder, name, source):

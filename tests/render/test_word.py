@@ -38,7 +38,7 @@ def test_headings_captions_and_tables_are_words_own():
     table = document.tables[-1]
     assert (table.style.name, len(table.rows)) == ("Report Table", 5)
     assert table.rows[0]._tr.xpath(".//w:tblHeader")
-    assert table.cell(1, 1).text == "18\u202f074\n834 pos."
+    assert table.cell(1, 1).text == "18\u202f048\n834 pos."
     assert styled(document, "Note")[-1].text == "Some are left out."
     assert document.styles.element.xpath("//w:lang/@w:val") == ["fr"]
 

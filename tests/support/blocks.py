@@ -35,7 +35,7 @@ class Given(View):
 
 
 def groups(view, rows=3, shown=None, names=()):
-    """Group n has 18,074 − n cases and a recall of (n + 1) / (rows + 2)."""
+    """Group n has 18,074 − n cases and a recall of (n + 1) / (rows + 2). Paper has the last `shown`."""
 
     def row(at):
         rate = (at + 1) / (rows + 2)
@@ -48,7 +48,9 @@ def groups(view, rows=3, shown=None, names=()):
 
     head = ["Group", "Cases", "Found", "Recall", b.Cell("Scale", kind="plot")]
     every = (lambda: [row(at) for at in range(rows)]) if shown else None
-    table = b.Table(head, [row(at) for at in range(shown or rows)], every_row=every, title="By group")
+    table = b.Table(
+        head, [row(at) for at in range(rows)[-(shown or rows) :]], every_row=every, title="By group"
+    )
     return [table, *[b.Text("Some are left out.", "trimmed")] * bool(shown)]
 
 

@@ -3,13 +3,13 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
 from markupsafe import Markup
 
-from reportgen.render.blocks import Block, Cell, Content, Matrix, Slot, Table, Text
+from reportgen.render.blocks import Block, Cell, Matrix, Slot, Table, Text
 from reportgen.render.codes import markup_with_codes
 from reportgen.render.environment import filled_page, packaged, render_users_block
 from reportgen.render.grid import all_text, grid
@@ -20,7 +20,7 @@ from reportgen.render.view import View
 from reportgen.resources import TEMPLATES
 
 FIRST_ROWS = 50  # of a table, which the script shows until more are asked for
-MOST_PLOTTED_ROWS = 200  # in a longer table, plots would be most of the file
+MOST_PLOTTED_ROWS = 200  # beyond it only paper's rows keep their plots, which would be most of the file
 _WORDY = 70  # characters, from which a row's name takes a line of its own on a phone
 _UNSAFE_IN_ATTRIBUTE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&'"}
 
@@ -74,11 +74,11 @@ class _Layout:
         name = key if row is None else f"{key}-{row}"
         return Markup(' id="%s"') % name if key and self.measuring else Markup()
 
-    def grid(self, block: Table | Matrix) -> Markup:
+    def grid(self, block: Table | Matrix, chosen: Sequence[int] = ()) -> Markup:
         if not self.screen or not block.rows or "signoff" in block.kind:
             return Markup()
         flat = grid(block.as_table() if isinstance(block, Matrix) else block, self.view.words)
-        return _data("grid", flat._asdict())
+        return _data("grid", flat._asdict() | {"chosen": chosen})
 
     def readouts(self, drawing: Drawing) -> Markup:
         points = drawing.readouts() if self.screen else ()
@@ -88,14 +88,11 @@ class _Layout:
     def _block(self, block: Block) -> Markup:
         if self.screen and isinstance(block, Text) and block.kind == "trimmed":
             return Markup()
+        macros = packaged().get_template("blocks.html").module
         if self.screen and isinstance(block, Table):
-            block = _in_full(block)
-            wordy = block.words == 1 and any(len(all_text(row[0])) > _WORDY for row in block.rows)
-            block = block._replace(
-                kind=block.kind + " long" * (len(block.rows) > FIRST_ROWS) + " wordy" * wordy
-            )
+            table, chosen = _on_screen(block)
+            return Markup(macros.table(table, self, chosen))  # type: ignore[attr-defined]
         if not isinstance(block, Slot):
-            macros = packaged().get_template("blocks.html").module
             return Markup(getattr(macros, type(block).__name__.lower())(block, self))
         view, original = self.view, self(block.blocks)
         if block.name not in view.document.templates:
@@ -104,18 +101,17 @@ class _Layout:
         return Markup(render_users_block(block.name, view.document.templates[block.name], context))
 
 
-def _in_full(table: Table) -> Table:
-    rows = table.every_row() if table.every_row else table.rows
-    plots = {at for at, head in enumerate(table.head) if isinstance(head, Cell) and head.kind == "plot"}
-    if len(rows) <= MOST_PLOTTED_ROWS or not plots:
-        return table._replace(rows=rows)
-
-    def unplotted(row: Sequence[Content]) -> Iterator[Content]:
-        for at, cell in zip(table.starts(row), row, strict=True):
-            if isinstance(cell, Cell) and cell.span > 1:
-                yield cell._replace(span=len({*range(at, at + cell.span)} - plots))
-            elif at not in plots:
-                yield cell
-
-    head = [head for at, head in enumerate(table.head) if at not in plots]
-    return table._replace(head=head, rows=[list(unplotted(row)) for row in rows])
+def _on_screen(table: Table) -> tuple[Table, list[int]]:
+    """With every row, and the places of those that paper has, which stay in view when the rest are folded."""
+    rows, chosen = table.rows, []
+    if table.every_row:
+        rows, names = table.every_row(), {all_text(row[0]) for row in table.rows}
+        chosen = [at for at, row in enumerate(rows) if all_text(row[0]) in names]
+    if chosen and len(rows) > MOST_PLOTTED_ROWS:
+        rows = [
+            row if at in chosen else ["" if isinstance(cell, Cell) and cell.drawing else cell for cell in row]
+            for at, row in enumerate(rows)
+        ]
+    wordy = table.words == 1 and any(len(all_text(row[0])) > _WORDY for row in table.rows)
+    kind = table.kind + " long" * (len(rows) > FIRST_ROWS) + " wordy" * wordy
+    return table._replace(rows=rows, kind=kind), chosen

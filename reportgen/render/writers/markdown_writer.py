@@ -20,7 +20,7 @@ from reportgen.render.blocks import (
     lines,
 )
 from reportgen.render.manuscript import compose
-from reportgen.render.rich_text import Item, Span, paragraphs, spans
+from reportgen.render.rich_text import Item, Span, markdown_as_text, paragraphs, spans
 from reportgen.render.view import View
 
 # What CommonMark reads as markup, and what GitHub adds: tables, maths, bare addresses, emoji.
@@ -87,7 +87,7 @@ def _content(content: Content, *, bold: bool = False) -> str:
 
 def _cell(cell: Cell, bold: bool) -> str:
     if cell.markdown:
-        return " ".join(" ".join(_parts(paragraphs(cell.markdown))).split()).replace(" | ", " \\| ")
+        return _inline(markdown_as_text(cell.markdown))
     under = cell.under and f"({_inline(cell.under)})"
     return " ".join(filter(None, (_inline(cell.text, bold=bold or cell.strong), _inline(cell.aside), under)))
 

@@ -1,4 +1,4 @@
-cite: {table: "Table\_{number}", figure: "Figure\_{number}", section: "§\_{number}"}
+cite: {table: "Table\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "§\_Summary"}
 grid:
   value: "{name}, value"
   count: "{name}, count"

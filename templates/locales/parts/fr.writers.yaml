@@ -1,4 +1,4 @@
-cite: {table: "Tableau\_{number}", figure: "Figure\_{number}", section: "§\_{number}"}
+cite: {table: "Tableau\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "§\_Synthèse"}
 grid:
   value: "{name}, valeur"
   count: "{name}, effectif"

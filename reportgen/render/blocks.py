@@ -83,6 +83,7 @@ class Masthead(NamedTuple):
     subtitle: str
     logo: Logo | None
     logo_name: str
+    anchor: str = ""
 
 
 class Callout(NamedTuple):

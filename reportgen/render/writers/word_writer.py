@@ -141,7 +141,9 @@ class _Layout:
             "TableText", self._package.logo(block.logo, block.logo_name), align="right"
         )
         texts = {"Eyebrow": block.eyebrow, "Title": block.title, "Subtitle": block.subtitle}
-        return (logo or "") + "".join(w.paragraph(style, self.runs(text)) for style, text in texts.items())
+        return (logo or "") + "".join(
+            w.paragraph(style, self._anchored(block.anchor, self.runs(text))) for style, text in texts.items()
+        )
 
     def _callout(self, block: Callout) -> str:
         colour = {"good": self._view.accent, "warning": WARNING}.get(block.tone, MUTED)
@@ -159,13 +161,16 @@ class _Layout:
 
     def _heading(self, block: Heading) -> str:
         self._in_summary &= not block.number
-        text = self.runs(block.text)
-        if block.anchor and block.anchor not in self._marked:
-            self._marked.add(block.anchor)
-            name, number = self._bookmark(block.anchor), len(self._marked)
-            text = f'<w:bookmarkStart w:id="{number}" w:name="{name}"/>{text}<w:bookmarkEnd w:id="{number}"/>'
+        text = self._anchored(block.anchor, self.runs(block.text))
         style = "Heading2" if block.level == 3 else "SummaryHeading" if self._in_summary else "Heading1"
         return w.paragraph(style, text, looks=w.listed(_SECTION_NUMBERS) if block.number else "")
+
+    def _anchored(self, anchor: str, runs: str) -> str:
+        if not anchor or anchor in self._marked:
+            return runs
+        self._marked.add(anchor)
+        name, number = self._bookmark(anchor), len(self._marked)
+        return f'<w:bookmarkStart w:id="{number}" w:name="{name}"/>{runs}<w:bookmarkEnd w:id="{number}"/>'
 
     def _bookmark(self, anchor: str) -> str:
         return f"_Ref{self._bookmarks.setdefault(anchor, 1000 + len(self._bookmarks))}"

@@ -82,7 +82,8 @@ class LocalTallier(Tallier):
 
     def _refuse_ids(self) -> None:
         """From the first rows, before a column of ids can fill the memory with entries."""
-        keys = watched_keys(self.query)
+        if not (keys := watched_keys(self.query)):
+            return
         first = f"(SELECT {', '.join(keys)} FROM {self.query.cases()} LIMIT {_PEEK})"
         distinct = ", ".join(f"count(DISTINCT {key})" for key in keys)
         counts = self._connection.execute(f"SELECT {distinct} FROM {first}").fetchall()[0]

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import compress
 from pathlib import Path
 
 import duckdb
@@ -78,8 +79,9 @@ def read_grid(
     heads, grid = [column.name for column in columns], list(map(list, rows))
     if heads == [VALUE]:  # a list of lists
         heads, grid = [""], [cell.strip("[]").split(",") for (cell,) in grid]
-    elif not heads[-1] and all(is_empty(row[-1]) for row in grid):  # every line ends in a separator
-        heads, grid = heads[:-1], [row[:-1] for row in grid]
+    else:
+        used = [bool(head) or not all(is_empty(row[at]) for row in grid) for at, head in enumerate(heads)]
+        heads, *grid = (list(compress(row, used)) for row in (heads, *grid))
     if len(set(map(len, grid))) > 1:
         raise DataError(f"{table.name} has rows of different lengths.")
     return table.name, heads, grid, files

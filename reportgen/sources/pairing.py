@@ -8,7 +8,7 @@ from reportgen.sources.columns import matching_columns
 from reportgen.sources.files.file_parts import ROW
 from reportgen.sources.join import Joined
 from reportgen.sources.sql import identity, text
-from reportgen.sources.table import Column
+from reportgen.sources.table import Column, SourceTable
 
 _FEW_ROWS = 10  # so few values may all differ, and be the same in both files, without being ids
 
@@ -19,7 +19,7 @@ class Paired(Joined):
         namesakes = self._namesakes()
         self._store({*needed, *(column for pair in namesakes for column in pair)})
         first, second = (self._one(f"SELECT count(*) FROM side_{number}") for number in (0, 1))
-        if first != second:
+        if first != second and not self._is_padded(self._sides[first < second], min(first, second)):
             header = " Has one of them a header, or a last line, that the other lacks?"
             raise DataError(
                 f"{self._at}: {self._sides[0].name} has {first:,} rows and {self._sides[1].name} has "
@@ -28,7 +28,8 @@ class Paired(Joined):
         cells = ", ".join(column.sql for column in self._loaded)
         self.relation = (
             f'(SELECT {cells}, CAST(NULL AS INTEGER) AS {self.lacking}, side_0.rowid AS " row 0", '
-            'side_1.rowid AS " row 1" FROM side_0 POSITIONAL JOIN side_1)'
+            'side_1.rowid AS " row 1" FROM side_0 POSITIONAL JOIN side_1 '
+            f"WHERE side_0.rowid + side_1.rowid IS NOT NULL)"
         )
         for pair in namesakes if first > _FEW_ROWS else ():
             self._refuse_other_order(*pair)
@@ -37,6 +38,11 @@ class Paired(Joined):
     def blank_rows(self) -> str:
         """A row that keeps its place in both files is a case, even with no value."""
         return f"{self.relation} AS source WHERE FALSE"
+
+    @staticmethod
+    def _is_padded(side: SourceTable, rows: int) -> bool:
+        """Spreadsheets add rows of separators at the end. In a lone column, an empty cell is a case."""
+        return len(side.columns) > 1 and not side.locate(f"{ROW} > {rows} AND NOT {side.is_blank}", "NULL")
 
     def _namesakes(self) -> list[tuple[Column, Column]]:
         first, second = ([column for column in self.columns if self.side(column) == n] for n in (0, 1))

@@ -40,6 +40,7 @@ def saved(path, classes="abc", rows="actual", **keys):
         ("m.csv", CROSSED.T.iloc[[2, 0, 1]].to_csv, {"rows": "predicted"}),
         ("m.csv", lambda name: pd.DataFrame(MATRIX, columns=list("ABC")).to_csv(name, index=False), {}),
         ("m.xlsx", CROSSED.to_excel, {}),
+        ("m.xlsx", lambda name: CROSSED.to_excel(name, startrow=2, startcol=2), {}),
         ("m.parquet", CROSSED.to_parquet, {}),
     ],
 )

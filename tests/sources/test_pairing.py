@@ -80,6 +80,11 @@ def test_an_empty_line_among_the_rows_is_refused(ours, line):
     assert f"p.txt, line {line} holds no row" in refusal(paired, ours, "b|b|a", **BARE)
 
 
+def test_rows_of_separators_at_the_end_are_no_cases():
+    assert paired("p;s|a;1|b;2|;|;", "y|a|b").rows.read == 2
+    assert "has 4 rows" in refusal(paired, "p;s|a;1|;|b;2|;", "y|a|b")
+
+
 def test_an_empty_line_inside_a_cell_is_no_gap():
     assert confusion(paired('p,note|a,"x||y"|b,', "y|a|b")) == {"aa": 1, "bb": 1}
 

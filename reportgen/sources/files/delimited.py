@@ -108,5 +108,5 @@ class DelimitedPart(StoredPart):
             else f"A value that holds {separator!r} needs quotes, and every column a place in the header."
         )
         fields = f"{found:,} field{'s' if found > 1 else ''}"
-        model = "the header" if any(self._layout.names) else "the first row"
+        model = "the header" if any(self._layout.names) else "the table"
         return DataError(f"{self.name}, line {line} has {fields} where {model} has {width:,}. {cause}")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
+from statistics import mode
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -130,7 +131,7 @@ def find_layout(text: TextFile, request: Request) -> TextLayout:
 
 
 def _without_header(name: str, lines: Sequence[str]) -> TextLayout:
-    """The separator splits every line alike. With none that does, a line is one value."""
+    """The separator splits the lines alike. With none that does, a line is one value."""
     declared = _DECLARED.fullmatch(lines[0])
     top, lines = tuple(lines[: bool(declared)]), [line for line in lines[bool(declared) :] if line.strip()]
     commas = [line.strip() for line in lines if _DECIMAL_COMMA.fullmatch(line)]
@@ -147,8 +148,8 @@ def _without_header(name: str, lines: Sequence[str]) -> TextLayout:
         dialect = Dialect(separator)
         widths = [len(row) for row in dialect.rows(lines)] or [1]
         # A row of another width is a fault to name, but a label may well hold a space.
-        if widths[0] > 1 and (separator != " " or len(set(widths)) == 1):
-            return TextLayout(_find_quoting(dialect, lines, widths[0]), ("",) * widths[0], top)
+        if (width := mode(widths)) > 1 and (separator != " " or len(set(widths)) == 1):
+            return TextLayout(_find_quoting(dialect, lines, width), ("",) * width, top)
     return TextLayout(_find_quoting(_ONE_COLUMN, lines, 1), ("",), top)
 
 

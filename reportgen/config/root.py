@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
-from reportgen.config.dataset import Dataset, dataset_problems, models_of
+from reportgen.config.dataset import Dataset, dataset_problems, listed, models_of
 from reportgen.config.email import Email
 from reportgen.config.keys import Keys, Objection, Text, suggest
 from reportgen.config.looks import Layout, Model, Signatory, Signature
@@ -46,10 +46,6 @@ def _with_spellings(classes: Any) -> Any:
     return named
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 def _confidence(level: float) -> float:
     if not 0.5 <= level <= 0.99:
         hint = f"; for {level:g}%, write {level / 100:g}" if 50 <= level <= 99 else ""
@@ -79,7 +75,7 @@ class Config(Keys):
     costs: Costs | None = None
     prevalence: float | None = Field(None, gt=0, lt=1, description="Where the model will be used.")
     decision_thresholds: Annotated[
-        tuple[Risk, ...], Field(max_length=MAX_THRESHOLDS), BeforeValidator(_listed, float | list[float])
+        tuple[Risk, ...], Field(max_length=MAX_THRESHOLDS), BeforeValidator(listed, float | list[float])
     ] = Field((), description="The risks at which someone would act. Gives net benefit.")
     reference: Text | None = Field(None, description="The dataset that stability is measured against.")
     rank_by: MetricName | None = Field(None, description="Ranks a model and two or more challengers.")

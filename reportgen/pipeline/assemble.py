@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace as with_fields
 from datetime import date, datetime
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 
 from msgspec.structs import replace
@@ -55,7 +55,7 @@ def assemble(
         name=config.name,
         created=created,
         as_of=as_of,
-        versions=_versions(),
+        versions=dict(_versions()),
         classes=list(config.classes),
         positive=config.positive,
         interval=config.interval,
@@ -147,6 +147,7 @@ def settings_of(config: Config) -> Settings:
     )
 
 
+@cache
 def _versions() -> dict[str, str]:
     return {
         "reportgen": VERSION,

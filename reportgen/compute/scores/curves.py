@@ -53,11 +53,12 @@ def _thinned(x: Floats, y: Floats) -> list[Point]:
     pending: list[tuple[float, int, int, int]] = []
 
     def consider(first: int, last: int) -> None:
-        offsets, chord = points[first:last] - points[first], points[last] - points[first]
-        along = np.clip((offsets * chord.conjugate()).real / (abs(chord) ** 2 or 1), 0, 1)
-        distances = np.abs(offsets - along * chord)
-        if distances.max() > 0.5 / _GRID:
-            heapq.heappush(pending, (-distances.max(), first, first + int(distances.argmax()), last))
+        offsets, chord = points[first:last] - points[first], points.item(last) - points.item(first)
+        along = (offsets * chord.conjugate()).real / (abs(chord) ** 2 or 1)
+        distances = np.abs(offsets - np.minimum(np.maximum(along, 0), 1) * chord)  # clip is slower
+        furthest = int(distances.argmax())
+        if (distance := distances.item(furthest)) > 0.5 / _GRID:
+            heapq.heappush(pending, (-distance, first, first + furthest, last))
 
     consider(*kept)
     while pending and len(kept) < MAX_POINTS:

@@ -21,8 +21,10 @@ def grade_underestimated(subject: Subject) -> Iterator[Facts]:
 def no_net_benefit(subject: Subject) -> Iterator[Facts]:
     points = subject.dataset.net_benefit
     harmful = [point.threshold for point in points if surely_below(point.gain, 0)]
-    if harmful or (points and not any((point.gain.low or 0) > 0 for point in points)):
-        yield {"fault": "harm" if harmful else "unproven", "threshold": harmful[0] if harmful else None}
+    if harmful:
+        yield {"fault": "harm", "threshold": harmful[0]}
+    elif points and not any((point.gain.low or 0) > 0 for point in points):
+        yield {}
 
 
 def population_shifted(subject: Subject) -> Iterator[Facts]:
@@ -37,7 +39,7 @@ def population_shifted(subject: Subject) -> Iterator[Facts]:
         # The model's own output comes before a slice, and the dataset before a period.
         low, value, drift, period = max(moved, key=lambda one: (one[2].of != "slice", one[3] is None, one[0]))
         yield {
-            "fault": "much" if low >= MUCH_DRIFT and drift.of != "slice" else "some",
+            "extent": "much" if low >= MUCH_DRIFT and drift.of != "slice" else "some",
             "of": drift.of,
             "slice": drift.slice,
             "psi": value,

@@ -422,11 +422,10 @@ findings:
     title: No benefit shown
     titles: {harm: Worse than no model}
     harm: At a threshold of {threshold:pct}, acting on the model does worse than acting on all or on none.
-    unproven: At no declared threshold is the model clearly better than acting on all or on none.
+    text: At no declared threshold is the model clearly better than acting on all or on none.
   population_shifted:
     title: The population has moved
-    some: &shifted Against {reference:q}, the PSI of {what} is **{psi}**.
-    much: *shifted
+    text: Against {reference:q}, the PSI of {what} is **{psi}**.
     period: That is in {period}.
     slices: The mix by {slices:list} has moved too.
 
@@ -829,7 +828,7 @@ decision:
   inconclusive_sole: The requirement on {named} is inconclusive.
   met: {2: Both requirements are met., other: "All {n} requirements are met."}
   met_sole: The requirement on {named} is met.
-  also_inconclusive: {one: One more is inconclusive., other: "{n} more are inconclusive."}
+  also_inconclusive: {one: One more requirement is inconclusive., other: "{n} more requirements are inconclusive."}
   amber: "Amber: {named}."
   by: "{name} by {slice}"
   baseline: "{name} against the baseline"

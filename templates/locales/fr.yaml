@@ -416,11 +416,10 @@ findings:
     title: Aucun bénéfice établi
     titles: {harm: Pire que sans modèle}
     harm: Au seuil de {threshold:pct}, suivre le modèle vaut moins qu’agir pour tous ou pour personne.
-    unproven: À aucun des seuils déclarés le modèle ne vaut nettement mieux qu’agir pour tous ou pour personne.
+    text: À aucun des seuils déclarés le modèle ne vaut nettement mieux qu’agir pour tous ou pour personne.
   population_shifted:
     title: La population a changé
-    some: &shifted Pour {what}, le PSI face au jeu {reference:q} est de **{psi}**.
-    much: *shifted
+    text: Pour {what}, le PSI face au jeu {reference:q} est de **{psi}**.
     period: Il s’agit de la période {period}.
     slices: La répartition par {slices:list} a aussi changé.
 
@@ -821,7 +820,7 @@ decision:
   inconclusive_sole: L’exigence sur {named} reste en suspens.
   met: {2: Les deux exigences sont satisfaites., other: "Les {n} exigences sont satisfaites."}
   met_sole: L’exigence sur {named} est satisfaite.
-  also_inconclusive: {one: Une autre reste en suspens., other: "{n} autres restent en suspens."}
+  also_inconclusive: {one: Une autre exigence reste en suspens., other: "{n} autres exigences restent en suspens."}
   amber: "À l’orange : {named}."
   by: "{name} par {slice}"
   baseline: "{name} face au repère"

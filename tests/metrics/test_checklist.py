@@ -4,6 +4,9 @@ from functools import cache
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
+from scipy.special import logit
+from scipy.stats import ks_2samp
 from sklearn import metrics as sk
 from support.count_tables import assert_sound, evaluated, random_tables
 from support.gallery import report_of
@@ -45,6 +48,13 @@ REFERENCES = {
     "f1_weighted": averaged(sk.f1_score, "weighted"),
     "auc": of_scores(sk.roc_auc_score),
     "average_precision": of_scores(sk.average_precision_score),
+    "gini": lambda y, p, s: 2 * sk.roc_auc_score(y, s[:, 1]) - 1,
+    "ks": lambda y, p, s: ks_2samp(s[y == 1, 1], s[y == 0, 1]).statistic,
+    "observed_expected": lambda y, p, s: y.sum() / s[:, 1].sum(),
+    "calibration_slope": lambda y, p, s: sm.Logit(y, sm.add_constant(logit(s[:, 1]))).fit(disp=0).params[1],
+    "calibration_intercept": lambda y, p, s: (
+        sm.Logit(y, y * 0 + 1, offset=logit(s[:, 1])).fit(disp=0).params[0]
+    ),
     "brier": lambda y, p, s: sk.brier_score_loss(y, s),
     "brier_skill": lambda y, p, s: sk.d2_brier_score(y, s),
     "log_loss": lambda y, p, s: sk.log_loss(y, s),

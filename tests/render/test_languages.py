@@ -63,7 +63,8 @@ def test_french_pages_hold_no_english_and_no_decimal_point():
 def test_a_profile_points_to_evidence_and_never_claims_compliance(profile, language):
     html = render_html(counted(1, 1, 8, 90, profile=profile, language=language))
     section = html[html.index('<h2 id="evidence"') : html.index('<h2 id="formulas"')]
-    assert plain(Words(language)("evidence.lacking", items="")) in section
+    # Counts alone answer all that STARD-AI asks of the results.
+    assert (plain(Words(language)("evidence.lacking", items="")) in section) == (profile != "stard-ai")
     targets = re.findall(r'href="#(\w+)"', section)
     assert targets
     assert all(f'id="{target}"' in html for target in targets)

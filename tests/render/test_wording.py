@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 from support.gallery import GALLERY, counted, everything, report_of
-from support.pages import render_html
+from support.pages import render_html, render_print
 
 from reportgen.render.mail import render_failure, render_mail
 from reportgen.render.terminal import verdict_lines
@@ -25,7 +25,7 @@ def said(report):
         ("hidden", "separates the classes, though its 95.8% accuracy is not clearly above"),
         ("trades", "when a miss costs 6.2 to 81 times a false alarm"),
         ("trades_but_misses", "The model misses most “malignant” cases, and its false alarms"),
-        ("no_better", "Requirements not met: 1 of 3."),
+        ("no_better", "1 of 3 requirements is not met: recall. 91% accuracy is no better"),
         ("lower", "75% accuracy is below always answering “malignant”"),
         ("inverted", "check the label mapping"),
         ("constant", "answers “benign” for every case"),
@@ -68,7 +68,16 @@ def test_the_baseline_column_is_what_the_constant_answer_would_score(name):
 
 def test_a_report_with_only_counts_stays_short():
     sections = re.findall(r'<h2 id="(\w+)"', render_html(counted(45, 5, 6, 94)))
-    assert sections == ["counts", "data", "baselines", "classes", "formulas", "methods", "glossary"]
+    assert sections == [
+        "measures",
+        "counts",
+        "data",
+        "baselines",
+        "classes",
+        "formulas",
+        "methods",
+        "glossary",
+    ]
 
 
 def test_every_one_of_many_datasets_has_its_row_account():
@@ -80,10 +89,11 @@ def test_every_one_of_many_datasets_has_its_row_account():
 @pytest.mark.slow
 def test_of_hundreds_of_groups_the_pages_show_the_worse_one_and_count_the_rest():
     report = GALLERY["wide"]()
-    html = render_html(report)
+    html = render_print(report)
     assert len(report.lead.slices["site"]) == 300
     assert "<td>site 0<" in html
     assert "284 more are not shown" in html
+    assert render_html(report).count("<td>site ") == 299  # a screen has room for all
 
 
 @pytest.mark.parametrize(

@@ -75,10 +75,41 @@ def combination(seed):
     goals += [
         {"metric": random.choice(metrics), "min": 0.3, "amber": 0.6} | ({"each": "g"} if maybe() else {})
     ]
+    if size == 2:
+        goals += _of_a_risk(random, config, datasets, rows)
     config |= {
         "datasets": datasets,
         "requirements": goals,
         "confidence_level": random.choice([0.8, 0.95, 0.99]),
     }
     rows = {name: np.asarray(column).tolist() for name, column in rows.items()}
-    return config, {"now": rows, "before": rows}
+    return config, dict.fromkeys(datasets, rows)
+
+
+def _of_a_risk(random, config, datasets, rows):
+    now = datasets["now"]
+    goals = [
+        {"metric": "gini", "min": 0.2},
+        {"metric": "ks", "beats": random.choice(["old", "before"]), "margin": 0.1},
+        {"metric": "ks", "min": 0.1, "each": "g"},
+        {"metric": "recall", "at": {random.choice(["specificity", "flagged"]): 0.8}, "min": 0.2},
+        {"metric": "specificity", "at": {"recall": 0.7}, "min": 0.2, "each": "g"},
+        {"metric": "psi", "max": 0.2, "dataset": "recent"},
+        {"metric": "psi", "max": 0.2, "dataset": "recent", "slice": "g"},
+    ]
+    if "probability" in now:
+        rows["grade"] = np.array(["AA", "A", "B", "C"])[np.searchsorted([0.02, 0.3, 0.7], rows["s1"])]
+        now["grades"] = "grade"
+        config["decision_thresholds"] = [0.1, 0.4][: random.integers(1, 3)]
+        goals += [
+            {"metric": "observed_expected", "max": 1.5, **({"each": "g"} if random.random() < 0.5 else {})},
+            {"metric": "calibration_slope", "min": 0.5, "each": "g"},
+            {"metric": "calibration_intercept", "min": -1, "max": 1},
+            {"metric": "net_benefit", "at": {"threshold": 0.2}, "beats": "baseline"},
+            {"metric": "net_benefit", "at": {"threshold": 0.2}, "min": 0, "each": "g"},
+            {"metric": "jeffreys_p", "min": 0.01},
+            {"metric": "concentration", "max": 0.5, "dataset": "recent"},
+        ]
+    datasets["recent"] = {key: value for key, value in now.items() if key not in ("actual", "challengers")}
+    config["profile"] = random.choice(["ecb-pd", "stard-ai", "tripod-ai"])
+    return [goals[at] for at in random.permutation(len(goals))[:5]]

@@ -28,8 +28,7 @@ def paired_difference(name: str, tally: Tally, rival: Rival, settings: Settings)
         ours, theirs = (model.measure(sample).metrics[name] for model in models)
         if None in (ours.value, theirs.value, ours.low, theirs.low):
             return difference(ours, theirs)
-        # Bins lose the pairing, and KS has no influences. This holds however the two go together.
-        if name == "ks" or any(model.binned for model in models):
+        if any(model.binned for model in models):  # the pairing is lost, and this holds whatever it was
             return Metric(*add(with_limits(ours), scaled(with_limits(theirs), -1), 1))
         apart = np.subtract(*(model.row_influence(name, sample) for model in models))
         variance = row_variance(apart, next(iter(models[0].columns.values())), sample)

@@ -170,13 +170,12 @@ def _fault(
         return Miscalibration("total", name, misfit.predicted, misfit.observed)
     bands = [(misfit, name) for name, each in classes.items() for misfit in each.misfits(odds, rarer=True)]
     misfit, name = min(bands)
-    if slope and _is_off(slope):
+    # One band can tilt the slope by itself, and is then the better description.
+    is_off = misfit.p * len(bands) <= tail
+    alone = is_off and len(bands) > 2 and sum(each.p < 0.5 for each, _ in bands) == 1
+    if slope and _is_off(slope) and not alone:
         return Miscalibration("slope", name, misfit.predicted, misfit.observed)
-    return (
-        Miscalibration("band", name, misfit.predicted, misfit.observed)
-        if misfit.p * len(bands) <= tail
-        else None
-    )
+    return Miscalibration("band", name, misfit.predicted, misfit.observed) if is_off else None
 
 
 def _is_off(ratio: Metric) -> bool:

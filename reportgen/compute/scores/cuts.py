@@ -62,6 +62,16 @@ class Cuttable:
             high = sample.level.z / 2 * sqrt((1 / sample.units).sum())
         return self._doubted(clamped(value, low, high + self.ranking.largest_bin), self.positive)
 
+    def gap_influence(self, cut: float) -> Floats:
+        """Of a case in each row, on the gap at this cut."""
+        found, alarms, _ = self._flagged(cut)
+        flagged, is_positive = self.column.values >= cut, self.sample.cells.actual == self.positive
+        return np.where(
+            is_positive.repeat(self.column.sizes),
+            (flagged - found.value) / found.total,
+            (alarms.value - flagged) / alarms.total,
+        )
+
     def best_while(self, held: Held, share: float) -> Metric:
         """The highest recall among the cuts that keep a specificity, or flag at most a share of the cases.
 

@@ -161,6 +161,10 @@ class ScoreMetrics:
 
     def row_influence(self, name: str, sample: Sample) -> Floats:
         """Of a case in each row of the whole sample, whose scores are not binned."""
+        if name == "ks":
+            ((key, rows),) = self.columns.items()
+            cuttable = Cuttable.of(rows, sample, key)
+            return cuttable.gap_influence(discriminate(cuttable.ranking, keep_influences=False).widest_at)
         if name not in RANKED:
             assert self.losses is not None
             return self.losses.row_influence(name, self.columns, sample)

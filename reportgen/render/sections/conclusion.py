@@ -9,7 +9,7 @@ from reportgen.render.blocks import (
     Callout,
 )
 from reportgen.render.numbers import digits_apart
-from reportgen.render.sections.decision import decision, goals
+from reportgen.render.sections.decision import also_open, decision, goals
 from reportgen.render.sections.remarks import baseline_lost, calibration_fault
 from reportgen.render.sections.usefulness_section import where_it_helps
 from reportgen.render.view import View
@@ -21,9 +21,9 @@ def conclusion(view: View) -> tuple[Callout, Markup]:
     (headline, body, tone), brief = _of_answers(view) if view.report.cut_off else _of_ranking(view)
     leading = sentences([goals(view), decision(view)])
     if leading and tone == "warning":  # no pass may hide it
-        headline = sentences([leading, headline])
+        headline, body = sentences([leading, headline]), sentences([body, also_open(view)])
     elif leading:
-        headline, body = leading, sentences([headline, body])
+        headline, body = leading, sentences([also_open(view), headline, body])
     if any(result.status == "not_met" for result in view.report.requirements):
         tone = "warning"
     # No short word is left alone on the headline's last line.

@@ -7,6 +7,13 @@ from reportgen.render.words import sentences
 from reportgen.report.judgements import RequirementResult
 
 
+def also_open(view: View) -> Markup | None:
+    """The headline names only the failures, if there are any."""
+    statuses = [result.status for result in view.report.requirements]
+    undecided = statuses.count("inconclusive") * ("not_met" in statuses)
+    return view.words("decision.also_inconclusive", n=undecided) if undecided else None
+
+
 def decision(view: View) -> Markup | None:
     words, results = view.words, view.report.requirements
     if not results:
@@ -22,8 +29,6 @@ def decision(view: View) -> Markup | None:
             f"decision.{status}{'_sole' * (len(results) == 1)}", n=len(deciding), of=len(results), named=named
         )
     ]
-    if status == "not_met" and by_status["inconclusive"]:
-        said.append(words("decision.also_inconclusive", n=len(by_status["inconclusive"])))
     if status == "met" and (amber := [result for result in results if result.light == "amber"]):
         said.append(
             words(

@@ -1,6 +1,7 @@
 """The type face, cut down to the characters of one page and embedded in it."""
 
 from base64 import b64encode
+from functools import cache
 from pathlib import Path
 
 import font_source_sans_pro
@@ -29,6 +30,15 @@ def default_font_file(style: str = "") -> str:
 
 def _default(style: str = "") -> bytes:
     return Path(default_font_file(style)).read_bytes()
+
+
+def default_font_draws(text: str) -> bool:
+    return all(ord(character) in _default_characters() or character.isspace() for character in text)
+
+
+@cache
+def _default_characters() -> frozenset[int]:
+    return frozenset(uharfbuzz.Face(_default()).unicodes)
 
 
 def type_scale(document: Document) -> float:

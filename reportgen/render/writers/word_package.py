@@ -9,7 +9,7 @@ from resvg_py import svg_to_bytes
 
 from reportgen.errors import ConfigError
 from reportgen.render.environment import packaged
-from reportgen.render.fonts import default_font_file
+from reportgen.render.fonts import default_font_draws, default_font_file
 from reportgen.render.rich_text import as_text
 from reportgen.render.svg import Drawing
 from reportgen.render.view import View
@@ -59,7 +59,7 @@ class Package:
             re.sub("</?bdi>", "", svg),
             zoom=_ZOOM,
             background="#ffffff",  # LibreOffice darkens the edges of what stands on a clear ground
-            skip_system_fonts=all(max(label.text, default="") < "\u2200" for label in drawing.labels),
+            skip_system_fonts=all(default_font_draws(label.text) for label in drawing.labels),
             font_files=[default_font_file()] if drawing.labels else [],
             sans_serif_family="Source Sans Pro",
         )

@@ -70,9 +70,7 @@ class _Layout:
         self._in_summary, self._after_heading = True, False
         self._bookmarks: dict[str, int] = {}
         self._marked: set[str] = set()
-        self._lists: dict[
-            int, tuple[int, int]
-        ] = {}  # by depth: the list, and the number that would go on with it
+        self._lists: dict[int, tuple[int, int]] = {}  # by depth: the list, and its next number
 
     def blocks(self, blocks: Iterable[Block | Item], room: int) -> str:
         parts = []
@@ -219,7 +217,7 @@ class _Layout:
     def _columns(self, block: Columns, room: int) -> str:
         if block.kind == "full" or len(block.columns) != 2:
             return w.joined(self.blocks(column, room) for column in block.columns)
-        left = int((room - _GUTTER) * (0.43 if block.kind == "narrow" else 0.5))
+        left = int((room - _GUTTER) * (0.47 if block.kind == "narrow" else 0.5))
         widths = (left, _GUTTER, room - _GUTTER - left)
         columns = (block.columns[0], (), block.columns[1])
         cells = (w.cell(self.blocks(one, width), width) for one, width in zip(columns, widths, strict=True))
@@ -283,8 +281,7 @@ class _Layout:
             return w.row(cells, head=not number, height=700 * (number > 0 and "signoff" in block.kind))
 
         rows = (row(contents, number) for number, contents in enumerate((block.head, *block.rows)))
-        title = as_text(block.caption.title) if block.caption else ""
-        return self._caption(block.caption) + w.table(rows, widths, "ReportTable", title, head=True)
+        return self._captioned(block.caption, rows, widths, "ReportTable")
 
     def _matrix(self, block: Matrix, room: int) -> str:
         names: list[Content] = [block.axes[0] if block.axes else "", *(name for name, _ in block.rows)]
@@ -308,11 +305,11 @@ class _Layout:
         for at, (name, cells) in enumerate(block.rows, 1):
             marked = [one._replace(strong=one.kind == "right" or bool(one.under)) for one in cells]
             rows.append(row(name, marked, style, at < len(block.rows)))
-        widths, title = (
-            [first, *[each] * len(block.head)],
-            as_text(block.caption.title) if block.caption else "",
-        )
-        return self._caption(block.caption) + w.table(rows, widths, "ReportMatrix", title, head=True)
+        return self._captioned(block.caption, rows, [first, *[each] * len(block.head)], "ReportMatrix")
+
+    def _captioned(self, caption: Caption | None, rows: Iterable[str], widths: list[int], style: str) -> str:
+        title = as_text(caption.title) if caption else ""
+        return self._caption(caption) + w.table(rows, widths, style, title, head=True)
 
     def _content(
         self, content: Content, room: int, style: str = "TableText", align: str = "", keep: bool = False
@@ -324,12 +321,10 @@ class _Layout:
             for part in paragraphs(cell.markdown) if cell.markdown else ():
                 if isinstance(part, Text):
                     parts.append(w.paragraph(style, self.runs(part.text, bold=part.kind == "subhead")))
+                elif isinstance(part, Item):
+                    parts.append(self._item(part, style))
                 else:
-                    parts.append(
-                        self._item(part, style)
-                        if isinstance(part, Item)
-                        else self._table(part, room - _PADDING)
-                    )
+                    parts.append(self._table(part, room - _PADDING))
             if cell.under:
                 parts.append(w.paragraph("TableSmall", self.runs(cell.under), keep=keep, align=align))
         return w.joined(parts)
@@ -371,8 +366,6 @@ def _extent(content: Content) -> tuple[int, int]:
             narrow = max(narrow, min(_LONGEST_WORD, max(map(len, text.split(" ")))) * letter)
             wide = max(wide, min(len(text), 90) * letter)
         if cell.drawing:
-            narrow, wide = (
-                max(narrow, cell.drawing.width * PIXEL * 0.7),
-                max(wide, cell.drawing.width * PIXEL),
-            )
+            drawn = cell.drawing.width * PIXEL
+            narrow, wide = max(narrow, drawn * 0.7), max(wide, drawn)
     return int(narrow) + _PADDING, int(wide) + _PADDING

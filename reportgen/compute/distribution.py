@@ -13,6 +13,14 @@ from reportgen.report.record import Level, Metric
 class Distribution(NamedTuple):
     shares: Floats
     size: float  # effective
+    # For each independent unit and each of its bins: the unit's number, the bin, and its share of all.
+    pieces: tuple[Ints, Ints, Floats]
+
+    def variance(self, moves: Floats) -> float:
+        """Of the mean of a value that each bin has. Clusters may move its way more than they do at large."""
+        (units, bins, shares), centred = self.pieces, moves - self.shares @ moves
+        by_unit = np.bincount(units, shares * centred[bins])
+        return max(float(by_unit @ by_unit), float(self.shares @ centred**2) / self.size)
 
 
 def distribution(cells: Cells, bins: Ints, size: int) -> Distribution:
@@ -25,12 +33,14 @@ def distribution(cells: Cells, bins: Ints, size: int) -> Distribution:
         own = np.bincount(pair, cells.mass)
         totals = np.bincount(cluster, own)
         squares, products, overall = own**2, own * totals[cluster], float(totals @ totals)
+        pieces = cluster, bins, own / masses.sum()
     else:
         squares = products = cells.mass * cells.unit.astype(float)
         overall = float(squares.sum())
+        pieces = np.arange(size), np.arange(size), np.sqrt(np.bincount(bins, squares, size)) / masses.sum()
     unclustered = min(float(masses.sum()) ** 2 / overall, cases)  # as if each cluster lay in one bin
     if (freedom := int(np.count_nonzero(shares)) - 1) == 0:
-        return Distribution(shares, unclustered)
+        return Distribution(shares, unclustered, pieces)
     # Rao and Scott's mean design effect: the variances of the shares, each over its share.
     spread = (
         np.bincount(bins, squares, size)
@@ -40,7 +50,7 @@ def distribution(cells: Cells, bins: Ints, size: int) -> Distribution:
     noise = float((spread[shares > 0] / shares[shares > 0]).sum() / masses.sum() ** 2)
     if cells.cluster is not None:
         noise *= len(totals) / max(len(totals) - 1, 1)
-    return Distribution(shares, max(min(freedom / noise, cases), 1) if noise > 0 else unclustered)
+    return Distribution(shares, max(min(freedom / noise, cases), 1) if noise > 0 else unclustered, pieces)
 
 
 def stability_terms(reference: Distribution, own: Distribution) -> tuple[Floats, Floats, Floats]:
@@ -55,10 +65,12 @@ def stability_terms(reference: Distribution, own: Distribution) -> tuple[Floats,
 def stability_index(reference: Distribution, own: Distribution, level: Level) -> tuple[Metric, float]:
     """And what sampling alone would give."""
     terms, a, b = stability_terms(reference, own)
-    unit, variance = 1 / reference.size + 1 / own.size, 0.0
-    for this, other, size in ((a, b, reference.size), (b, a, own.size)):
-        moves = np.log(this / other) + 1 - other / this
-        variance += float(this @ (moves - this @ moves) ** 2) / size
+    unit = 1 / reference.size + 1 / own.size
+    # An empty bin's error is that of the half case that it is given.
+    variance = sum(
+        side._replace(shares=this).variance(np.log(this / other) + 1 - other / this)
+        for side, this, other in ((reference, a, b), (own, b, a))
+    )
     noise = max(int(np.count_nonzero(reference.shares + own.shares)) - 1, 0) * unit
     return squared_distance(float(terms.sum()), variance, noise, unit, level.z), noise
 
@@ -67,7 +79,7 @@ def concentration(own: Distribution, level: Level) -> Metric:
     """Herfindahl's index: the sum of the squared shares."""
     shares, even = own.shares, 1 / int(np.count_nonzero(own.shares))
     index = float(shares @ shares)
-    variance = 4 * float(shares @ (shares - index) ** 2) / own.size
+    variance = own.variance(2 * shares)
     beyond = squared_distance(
         max(index - even, 0), variance, (1 - index) / own.size, even / own.size, level.z
     )

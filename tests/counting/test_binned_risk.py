@@ -20,9 +20,9 @@ def test_each_is_within_the_stated_bound_of_the_exact_one(in_postgres, monkeypat
     rows = {"y": y, "s": s, "w": random.uniform(1, 3, len(y)), "g": np.searchsorted(risks.EDGES, s)}
     later = {"s": s[:20_000] ** 0.8, "w": rows["w"][:20_000]}
 
-    def report(now, recent, **frames):
+    def report(first, second, **frames):
         keys = {"probability": "s"} | weight
-        datasets = {"now": keys | now | {"actual": "y", "grades": "g"}, "recent": keys | recent}
+        datasets = {"now": keys | first | {"actual": "y", "grades": "g"}, "recent": keys | second}
         config = {"classes": [0, 1], "positive": 1, "datasets": datasets, "decision_thresholds": [0.1]}
         return report_of(config | {"requirements": GOALS}, **frames)
 

@@ -63,7 +63,7 @@ def test_a_dataset_with_no_truth_has_stability_alone_and_raises_nothing():
 
 def test_what_sampling_explains_is_never_flagged():
     reports = [compared(sample(120, seed), sample(40, 100 + seed)) for seed in range(5)]
-    assert min(report.datasets["new"].metrics["psi"].value for report in reports) > 0.1
+    assert max(report.datasets["new"].metrics["psi"].value for report in reports) > 0.25
     assert not any("population_shifted" in findings(report) for report in reports)
 
 

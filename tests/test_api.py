@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from datetime import date, datetime
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -45,7 +46,7 @@ def test_a_report_knows_its_files_and_loads_from_each(tmp_path):
 
 
 def test_a_notebook_gets_the_whole_page_inside_a_frame():
-    report = reportgen.build(CONFIG, DATA, formats="html")
+    report = reportgen.build(CONFIG, DATA, formats="html", out="out")
     frame = re.fullmatch(r'<iframe [^<>]*srcdoc="([^"<>]*)"[^<>]*></iframe>', report._repr_html_())
     assert html.unescape(frame[1]) == report.files["html"].read_text(encoding="utf-8")
 
@@ -158,3 +159,11 @@ def test_the_yaml_of_a_built_report_gives_its_figures_again(tmp_path):
     pd.DataFrame(DATA["d"]).to_csv("d.csv")
     (tmp_path / "again.yaml").write_text(report.to_yaml("d.csv"))
     assert reportgen.build("again.yaml", formats=()).lead.metrics == report.lead.metrics
+
+
+@pytest.mark.slow
+def test_the_examples_of_the_python_page_run(tmp_path):
+    page, names = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8"), {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert {names[name].to_dict()["recall"] for name in ("report", "again", "built")} == {0.5}
+    assert (tmp_path / "report.pdf").is_file() and (tmp_path / "fraud-report" / "report.pdf").is_file()

@@ -1,31 +1,30 @@
-"""The documented Python example, in a real Jupyter kernel."""
+"""The example notebook, in a real Jupyter kernel."""
 
-import re
 import sys
 from pathlib import Path
 
+import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
+from nbclient import NotebookClient
+
+import reportgen
 
 pytestmark = pytest.mark.server
 
-COMMANDS = Path(__file__).parents[2] / "docs" / "commands.md"
+NOTEBOOK = Path(__file__).parents[2] / "docs" / "example.ipynb"
 PLAIN = "import sys; sys.modules['ipywidgets'] = None"  # even where it is installed
 
 
-def test_the_example_runs_in_a_kernel_without_ipywidgets(tmp_path):
-    manager = pytest.importorskip("jupyter_client").KernelManager(transport="ipc", ip=str(tmp_path / "k"))
+def test_the_notebook_runs_in_a_kernel_without_ipywidgets(tmp_path):
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(PLAIN))
+    manager = AsyncKernelManager(transport="ipc", ip=str(tmp_path / "k"))
     manager.kernel_spec.argv[0] = sys.executable
-    manager.start_kernel(cwd=tmp_path)
-    client, messages = manager.client(), []
-    try:
-        client.start_channels()
-        client.wait_for_ready(timeout=60)
-        for cell in (PLAIN, re.search(r"```python\n(.*?)```", COMMANDS.read_text(), re.DOTALL)[1]):
-            reply = client.execute_interactive(cell, timeout=120, output_hook=messages.append)["content"]
-            assert reply["status"] == "ok", reply["evalue"]
-    finally:
-        client.stop_channels()
-        manager.shutdown_kernel(now=True)
-    (shown,) = [message["content"]["data"] for message in messages if message["msg_type"] == "execute_result"]
-    assert "fraud" in shown["text/html"]
-    assert (tmp_path / "fraud-report" / "report.pdf").is_file()
+    NotebookClient(notebook, manager, timeout=300).execute(cwd=str(tmp_path), cleanup_kc=True)
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert not [output.text for output in outputs if output.get("name") == "stderr"]
+    frame, page = (output.data["text/html"] for output in outputs if output.output_type == "execute_result")
+    assert "balanced_accuracy" in frame and "comes first of 3" in page
+    assert reportgen.load(tmp_path / "tumours.pdf").requirements_met

@@ -126,8 +126,9 @@ def _against_the_model(view: View, dataset: DatasetResult, board: Leaderboard) -
                     None if each is None else 0 - each for each in (change.value, change.high, change.low)
                 )
                 gain = display.difference(name, Metric(value, low, high))
+                # As mere text, or a spreadsheet would take the gain's limits for the figure's.
                 row.append(
-                    display.metric(name, rival.metrics[name]).cell()._replace(under=gain.with_interval)
+                    display.metric(name, rival.metrics[name]).cell()._replace(under=str(gain.with_interval))
                 )
             else:
                 row.append("")

@@ -3,6 +3,7 @@ import json
 from statistics import NormalDist
 
 import numpy as np
+import openpyxl
 import pytest
 from sklearn import metrics as sk
 from support.contests import contest, ranked
@@ -145,3 +146,11 @@ def test_the_luckiest_of_equal_models_is_seldom_told_from_the_others(design):
     random = np.random.default_rng(1)
     boards = [ranked(*contest(random, [2] * 5, **design), None) for _ in range(60)]
     assert sum(any(one.behind for one in board.standings) for board in boards) <= 6
+
+
+@pytest.mark.slow
+def test_a_spreadsheet_has_a_challengers_figure_and_not_its_gain(tmp_path):
+    sheets = openpyxl.load_workbook(build().save(tmp_path / "a.xlsx"))
+    ranking, against = (row for sheet in sheets for row in sheet.values if row[0] == "weak")
+    assert pytest.approx(sk.balanced_accuracy_score(TRUTH, SCORES[2] >= 0.5)) in ranking
+    assert against[1] == pytest.approx(sk.accuracy_score(TRUTH, SCORES[2] >= 0.5))

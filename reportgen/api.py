@@ -154,9 +154,10 @@ def evaluate(
     from reportgen.pipeline.call_errors import in_terms_of_arguments
 
     call = Call(arguments.pop("options") | arguments)
+    config = json.dumps(call.config, default=_plain)  # what is run is what to_yaml gives
     with in_terms_of_arguments():
-        report = evaluate_config(load_config(call.config), frames={DATASET: call.frame})
-    return _result(report, {}, json.dumps(call.config, default=_plain))
+        report = evaluate_config(load_config(json.loads(config)), frames={DATASET: call.frame})
+    return _result(report, {}, config)
 
 
 def build(

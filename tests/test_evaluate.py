@@ -300,7 +300,7 @@ DAYS = np.datetime64("2026-01-01") + np.arange(N)
 OLD = np.roll(P, 1) / 2 + P / 2
 EVERYTHING = {
     "probabilities": P,
-    "threshold": np.float64(0.4),
+    "threshold": np.array(0.4),
     "sample_weight": WEIGHTS,
     "cluster": np.arange(N) // 2,
     "date": DAYS,

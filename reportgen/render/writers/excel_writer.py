@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from functools import cache
 from io import BytesIO
+from itertools import pairwise
 from math import ceil
 from textwrap import wrap
 from typing import Any
@@ -34,6 +35,7 @@ _RULED = {"valign": "top", "bottom": 1, "bottom_color": HAIRLINE}
 _LOOKS: dict[str, dict[str, object]] = {
     "title": {"bold": True, "font_size": 14},
     "heading": {"bold": True, "font_size": 12},
+    "subhead": {"bold": True},
     "muted": {"font_color": MUTED},
     "strong": {"bold": True, "text_wrap": True, "valign": "top"},
     "prose": {"text_wrap": True, "valign": "top"},
@@ -44,6 +46,7 @@ _LOOKS: dict[str, dict[str, object]] = {
 }
 _HEAD_ROW = 3
 _WIDEST = 60  # characters
+_TALLEST = 409  # points, as Excel allows
 _FILTERED_FROM = 12  # rows
 
 
@@ -92,7 +95,7 @@ def _text_and_sheets(
                 heading, last = as_text(block.text), None
                 if block.number:
                     section, dataset = f"{block.number} {heading}", ""
-                yield "heading", section if block.number else heading, ""
+                yield ("heading", section, "") if block.number else ("subhead", heading, "")
             case Table() | Matrix() if "signoff" not in block.kind:
                 table, caption = block.as_table() if isinstance(block, Matrix) else block, block.caption
                 label = as_text(caption.label).replace("\u00a0", " ") if caption else ""
@@ -104,7 +107,7 @@ def _text_and_sheets(
                     table._replace(rows=table.every_row()) if table.every_row else table,
                 )
                 sheets.append(last)
-                yield "link", last.name, last.title
+                yield "link", last.name, "" if last.title == heading else last.title
             case Text() if block.kind != "trimmed" and block.text:
                 if block.kind == "dataset":
                     dataset = as_text(block.text)
@@ -143,6 +146,7 @@ class _Book:
         for at, sheet in enumerate(sheets, row + 2):
             self._link(page, at, sheet.name)
             values: list[Value] = [sheet.section, sheet.title, Number(len(sheet.table.rows), 0)]
+            _fit(page, at, values, widths[1:])
             for column, value in enumerate(values, 1):
                 self._put(page, at, column, value, "words")
         row += len(sheets) + 2
@@ -158,7 +162,7 @@ class _Book:
         widths = [
             max(
                 10,
-                ceil(len(name) / 2) + 3,
+                ceil(len(name) / 2) + 2,
                 *(len(word) + 3 for word in name.split(" ")),
                 *map(_width, column),
             )
@@ -169,11 +173,11 @@ class _Book:
         self._put(page, 0, 0, f"{sheet.name} · {sheet.title}", "title")
         mark = self._view.document.confidentiality
         self._put(page, 1, 0, " · ".join(filter(None, (mark, sheet.section))), "muted")
-        depth = max(len(wrap(name, width - 1)) for name, width in zip(head, widths, strict=True))
-        page.set_row(_HEAD_ROW, 15 * depth + 4)
+        _fit(page, _HEAD_ROW, head, widths)
         for at, name in enumerate(head):
             self._put(page, _HEAD_ROW, at, name, "head", right=numeric[at])
         for row, values in enumerate(rows, _HEAD_ROW + 1):
+            _fit(page, row, values, widths)
             for at, value in enumerate(values):
                 self._put(page, row, at, value, "words", right=numeric[at])
         end = _HEAD_ROW + len(rows)
@@ -186,14 +190,18 @@ class _Book:
             page.autofilter(_HEAD_ROW, 0, end, len(head) - 1)
 
     def text(self, lines: list[tuple[str, str, str]]) -> None:
-        page, row = self._page(self._text, (30, 110)), 0
-        for look, name, text in lines:
-            row += look in ("title", "heading") and row > 0
+        widths = (30, 110)
+        page, row = self._page(self._text, widths), 0
+        for (look, name, text), (following, *_) in pairwise([*lines, ("", "", "")]):
+            if look == "subhead" and following in ("heading", "subhead"):
+                continue  # it heads a drawing
+            row += look in ("title", "heading", "subhead") and row > 0
             if look == "link":
                 self._link(page, row, name)
             else:
                 self._put(page, row, 0, name, look)
             if text:
+                _fit(page, row, (name, text), widths)
                 self._put(page, row, 1, text, "prose" if look == "link" else look)
             row += 1
 
@@ -212,11 +220,10 @@ class _Book:
         return page
 
     def _across(self, page: Any, row: int, widths: Iterable[int], text: str, look: str) -> None:
-        """Excel does not fit the height of merged cells."""
         widths = list(widths)
         if widths[1:]:
             page.merge_range(row, 0, row, len(widths) - 1, "", self._format(look))
-        page.set_row(row, 15 * ceil(len(text) / sum(widths)) + 3)
+        _fit(page, row, [text], [sum(widths)])
         self._put(page, row, 0, text, look)
 
     def _link(self, page: Any, row: int, sheet: str) -> None:
@@ -250,6 +257,17 @@ class _Book:
         elif look in ("head", "words"):
             properties |= {"align": "left", "indent": 1}  # clear of the figures on its left
         return self._workbook.add_format(properties)
+
+
+def _fit(page: Any, row: int, values: Iterable[Value], widths: Iterable[int]) -> None:
+    """Excel does not fit the height of merged cells, nor LibreOffice always that of wrapped ones."""
+    depths = [
+        sum(len(wrap(line, width - 1)) or 1 for line in value.split("\n"))
+        for value, width in zip(values, widths, strict=True)
+        if isinstance(value, str) and (len(value) >= width or "\n" in value)
+    ]
+    if depths:
+        page.set_row(row, min(15 * max(depths) + 3, _TALLEST))
 
 
 def _pattern(number: Number) -> str:

@@ -29,7 +29,7 @@ from reportgen.render.blocks import (
 )
 from reportgen.render.manuscript import compose
 from reportgen.render.rich_text import Item, Span, as_text, paragraphs, spans
-from reportgen.render.svg import MUTED, WARNING, tint
+from reportgen.render.svg import INK, MUTED, WARNING, tint
 from reportgen.render.view import View
 from reportgen.render.writers import word_markup as w
 from reportgen.render.writers.word_package import PIXEL, Package
@@ -326,7 +326,8 @@ class _Layout:
                 else:
                     parts.append(self._table(part, room - _PADDING))
             if cell.under:
-                parts.append(w.paragraph("TableSmall", self.runs(cell.under), keep=keep, align=align))
+                under = self.runs(cell.under, colour=INK if cell.fill else "")
+                parts.append(w.paragraph("TableSmall", under, keep=keep, align=align))
         return w.joined(parts)
 
     def _line(self, cell: Cell, room: int) -> str:

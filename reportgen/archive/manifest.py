@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from reportgen.archive.durable import sha256
 from reportgen.formats import FORMATS
 from reportgen.metrics import TRACKED
 from reportgen.report import Report
 from reportgen.report.earlier_runs import RunSummary
+from reportgen.report.pack import Pack, Stored
 from reportgen.report.record import Record
 from reportgen.report.source import InputFile
+from reportgen.report.standing import Standing, standing_of
 
 # The keys of a dataset that decide which cases count, and what counts as their truth and prediction.
 _MEANING = (
@@ -20,6 +23,7 @@ _MEANING = (
     "predicted",
     "probability",
     "probabilities",
+    "logits",
     "confidence",
     "score",
     "threshold",
@@ -34,7 +38,9 @@ _MEANING = (
 )
 
 
-def summarise(report: Report, run: str) -> RunSummary:
+def summarise(report: Stored, run: str) -> RunSummary:
+    if isinstance(report, Pack):
+        return RunSummary(run, report.created, report.as_of, 0, None, None, [], {})
     lead = report.lead
     return RunSummary(
         run=run,
@@ -50,14 +56,23 @@ def summarise(report: Report, run: str) -> RunSummary:
     )
 
 
+def is_summary_of(report: Stored, summary: RunSummary) -> bool:
+    """On the metrics that it has: a later release may track more."""
+    known = {} if isinstance(report, Pack) else report.lead.metrics
+    metrics = {name: known.get(name) for name in summary.metrics}
+    return summary == replace(summarise(report, summary.run), metrics=metrics)
+
+
 def model_identity(report: Report) -> str:
     """What tells this model from others that share an archive. Empty if nothing does."""
     document = report.document
     return document.model.id or document.model.name or document.title or ""
 
 
-def comparison_key(report: Report) -> str:
+def comparison_key(report: Stored) -> str:
     """Equal for runs that can be compared. Paths, dates, groups, requirements and looks may differ."""
+    if isinstance(report, Pack):
+        return ""
     dataset = report.config["datasets"][report.lead_name]
     spellings = report.config["classes"] if isinstance(report.config["classes"], dict) else {}
     meaning = {
@@ -75,11 +90,30 @@ def comparison_key(report: Report) -> str:
 MANIFEST = "manifest.json"
 FILE_NAMES = {name: each.file for name, each in FORMATS.items()}
 REPORT = FILE_NAMES["json"]
-RUN_NAME = r"^\d{4}-\d\d-\d\dT\d{6}Z(-\d+)?$"
+# Beside a run, these would pass for its own. A report.docx or report.md may well be the user's.
+RESERVED = tuple(each.file for each in FORMATS.values() if each.default or each.typeset)
+_REVIEW = "-review-"
+RUN_NAME = rf"^\d{{4}}-\d\d-\d\dT\d{{6}}Z(-\d+)?({_REVIEW}[1-9]\d*)?$"
 
 RunName = Annotated[str, msgspec.Meta(pattern=RUN_NAME)]
 # A manifest decides what is read and what is replaced, so it can name nothing but our own files.
 OutputName = Annotated[str, msgspec.Meta(pattern=r"^(report|summary)\.[a-z]+$")]
+
+
+class Edition(NamedTuple):
+    """It is in the folder's name, so that even one that is damaged or gone shows whose it was."""
+
+    original: str
+    number: int  # of its reviews
+
+    @property
+    def name(self) -> str:
+        return f"{self.original}{_REVIEW}{self.number}" if self.number else self.original
+
+
+def edition_of(run: str) -> Edition:
+    original, _, number = run.partition(_REVIEW)
+    return Edition(original, int(number or 0))
 
 
 class Link(Record, frozen=True):
@@ -117,6 +151,7 @@ class Manifest(Record, frozen=True):
     index_sha256: str | None = None  # of the index that this run wrote
     # Mappings share one archive, so each run names its model; "" if it has no name. None for a config file.
     model: str | None = None
+    standing: Standing | None = None
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
@@ -137,12 +172,13 @@ def run_name(created: datetime) -> str:
 
 
 def describe_run(
-    report: Report,
+    report: Stored,
     files: Mapping[str, bytes],
     config_sha256: str | None,
     run: str | None = None,
     chain: Chain | None = None,
 ) -> Manifest:
+    datasets = {} if isinstance(report, Pack) else report.datasets
     return Manifest(
         format=1,
         name=report.name,
@@ -150,10 +186,11 @@ def describe_run(
         config_sha256=config_sha256,
         inputs={
             name: Inputs(dataset.source.tally_sha256, dataset.source.files)
-            for name, dataset in report.datasets.items()
+            for name, dataset in datasets.items()
         },
         outputs={name: sha256(files[name]) for name in FILE_NAMES.values() if name in files},
         comparison_key=comparison_key(report),
         summary=summarise(report, run or run_name(report.created)),
         chain=chain,
+        standing=standing_of(report),
     )

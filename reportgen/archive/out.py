@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,17 +15,18 @@ from reportgen.archive.durable import (
     write_folder,
     writing_to,
 )
-from reportgen.archive.manifest import FILE_NAMES, MANIFEST, REPORT, describe_run
+from reportgen.archive.manifest import FILE_NAMES, MANIFEST, REPORT, RESERVED, describe_run
 from reportgen.archive.run import CONFIG_POINTER, config_pointer, delivery_records, find_run
 from reportgen.errors import DataError, MachineError
-from reportgen.report import Report
+from reportgen.report.pack import Stored
+from reportgen.report.reviews import Review
 
 _DRAFT = ".reportgen-draft"
 _READY = ".reportgen-ready"
 
 
-def refuse_out(folder: Path) -> None:
-    """Raise unless a report can go into `folder` without harm to anything that is there."""
+def refuse_out(folder: Path, formats: Iterable[str], reviews: Sequence[Review] = ()) -> None:
+    """Raise unless such a report can go into `folder` without harm to what is there."""
     refuse_url(folder)
     refuse_unwritable(folder)
     for place in (folder.resolve(), *folder.resolve().parents):
@@ -33,12 +34,13 @@ def refuse_out(folder: Path) -> None:
             raise MachineError(f"{place} is an archived run, which is never changed. Choose another folder.")
     if folder.is_dir():
         with locked(folder):  # or another build's swap would look like somebody else's files
-            _replaceable(folder)
+            _replaceable(folder, [FILE_NAMES[kind] for kind in formats])
+            _keep_reviews(folder, reviews)
 
 
 def write_out(
     folder: Path,
-    report: Report,
+    report: Stored,
     files: Mapping[str, bytes],
     rendered_by: dict[str, str],
     config_sha256: str | None = None,
@@ -48,7 +50,8 @@ def write_out(
     with locked(folder), writing_to(folder):
         if (folder / _READY).exists():
             _swap_in(folder)
-        _replaceable(folder)
+        _replaceable(folder, files)
+        _keep_reviews(folder, report.reviews)
         draft = folder / _DRAFT
         shutil.rmtree(draft, ignore_errors=True)
         try:
@@ -65,6 +68,15 @@ def write_out(
             shutil.rmtree(draft, ignore_errors=True)
 
 
+def _keep_reviews(folder: Path, reviews: Sequence[Review]) -> None:
+    """The folder may hold their only record, unless `render` wrote it."""
+    run = find_run(folder)
+    if run is None or run.manifest.config_sha256 is None or not (standing := run.manifest.standing):
+        return
+    if standing.decision and any(review not in reviews for review in run.stored().reviews):
+        raise MachineError(f"{folder} holds reviews that would be lost. Move it, or choose another folder.")
+
+
 def _swap_in(folder: Path) -> None:
     """Old files go, the manifest changes, new files come: at no moment do two reports mix.
 
@@ -72,7 +84,7 @@ def _swap_in(folder: Path) -> None:
     """
     ready = folder / _READY
     if (ready / MANIFEST).exists():
-        for path in _replaceable(folder):
+        for path in _replaceable(folder, [path.name for path in ready.iterdir()]):
             path.unlink(missing_ok=True)
         (ready / MANIFEST).replace(folder / MANIFEST)
     for path in sorted(ready.iterdir(), key=lambda path: path.name == REPORT):
@@ -81,10 +93,11 @@ def _swap_in(folder: Path) -> None:
     sync_folder(folder)
 
 
-def _replaceable(folder: Path) -> list[Path]:
+def _replaceable(folder: Path, coming: Iterable[str]) -> list[Path]:
     """The earlier report's files, but for its manifest. Raises if a file in the way is somebody else's."""
     run = find_run(folder)
-    present = [name for name in (MANIFEST, *FILE_NAMES.values()) if os.path.lexists(folder / name)]
+    claimed = {MANIFEST, *RESERVED, *coming, *(run.manifest.outputs if run else ())} - {CONFIG_POINTER}
+    present = [name for name in sorted(claimed) if os.path.lexists(folder / name)]
     for name in present:
         try:
             ours = run is not None and (name == MANIFEST or run.file(name) is not None)

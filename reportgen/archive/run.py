@@ -9,6 +9,7 @@ from reportgen.archive.durable import sha256
 from reportgen.archive.manifest import MANIFEST, REPORT, Manifest, parse_manifest
 from reportgen.errors import DataError
 from reportgen.report import Report, parse_report
+from reportgen.report.pack import Stored, parse_stored
 
 # Outside the manifest, so that the same input gives the same manifest wherever the config lies.
 CONFIG_POINTER = ".reportgen-config"
@@ -31,6 +32,10 @@ class Run:
 
     def report(self) -> Report:
         return parse_report(self.file(REPORT) or b"", str(self.folder / REPORT))
+
+    def stored(self) -> Stored:
+        """Its report, or its pack."""
+        return parse_stored(self.file(REPORT) or b"", str(self.folder / REPORT))
 
     def config_path(self) -> Path | None:
         """Where the config was, seen from the run. None if it was not a file."""

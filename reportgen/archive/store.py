@@ -23,7 +23,7 @@ from reportgen.archive.manifest import (
     run_name,
 )
 from reportgen.archive.run import config_pointer
-from reportgen.report import Report
+from reportgen.report.pack import Stored
 
 INDEX = "index.html"
 _INDEX_MARK = b"<!-- written by reportgen -->\n"
@@ -66,7 +66,16 @@ class Archive:
         """The runs that the index links to. It is no proof, but it shows that the newest was deleted."""
         return {found[1] for found in _LINKED_RUN.finditer((self.index or b"").decode(errors="replace"))}
 
-    def describe_next(self, report: Report, files: Mapping[str, bytes], config_sha256: str) -> Manifest:
+    def known(self) -> set[str]:
+        """Every run that is here, or was."""
+        return {entry.name for entry in self.entries}.union(
+            self.unreadable, self.vouched_for(), self.indexed()
+        )
+
+    def describe_next(
+        self, report: Stored, files: Mapping[str, bytes], config_sha256: str | None, name: str | None = None
+    ) -> Manifest:
+        """Without `name`, the run is named for its time."""
         known = self.vouched_for()
         gone = self.indexed() - {entry.name for entry in self.entries}
         passed_over = tuple(sorted(gone.union(self.unreadable) - known))
@@ -79,7 +88,9 @@ class Archive:
         )
         stamp = run_name(report.created)
         names = (stamp if number == 1 else f"{stamp}-{number}" for number in count(1))
-        name = next(name for name in names if name not in known and not os.path.lexists(self.folder / name))
+        name = name or next(
+            one for one in names if one not in known and not os.path.lexists(self.folder / one)
+        )
         return describe_run(report, files, config_sha256, name, chain)
 
     def add(
@@ -114,7 +125,7 @@ class Archive:
 
 
 def run_names(folder: Path) -> list[str]:
-    return sorted(path.name for path in folder.iterdir() if is_run_name(path.name))
+    return sorted(path.name for path in folder.iterdir() if is_run_name(path.name)) if folder.exists() else []
 
 
 def read_archive(folder: Path) -> Archive:

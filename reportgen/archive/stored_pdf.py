@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.archive.manifest import REPORT
 from reportgen.errors import DataError
-from reportgen.report import Report, parse_report
+from reportgen.report.pack import Stored, parse_stored
 
 # A stream can unpack to a thousand times its size, and again with each filter. Ours stay well below this.
 _EXPANSION = 50
@@ -63,8 +63,8 @@ class StoredPdf:
             "or it was printed or saved without its attachments."
         )
 
-    def report(self) -> Report:
-        return parse_report(self.attachment(REPORT), f"{REPORT} in {self.origin}")
+    def report(self) -> Stored:
+        return parse_stored(self.attachment(REPORT), f"{REPORT} in {self.origin}")
 
     def font_families(self) -> set[str]:
         with self.reading():

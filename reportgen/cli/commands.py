@@ -5,6 +5,7 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,12 +14,16 @@ import click
 
 from reportgen.cli.console import PATH, Exit, complain, progress_bar, say, short, warn
 from reportgen.cli.program import stopping_signal, tell_failure
-from reportgen.errors import MachineError, ReportgenError
+from reportgen.errors import ConfigError, MachineError, ReportgenError
 from reportgen.formats import DEFAULT_FORMATS, format_list
 
 if TYPE_CHECKING:
     from reportgen.config import Config
+    from reportgen.config.portfolio import Portfolio
+    from reportgen.pipeline.build import Built
     from reportgen.report.dataset_result import DatasetResult
+    from reportgen.report.pack import Stored
+    from reportgen.report.reviews import Decision
     from reportgen.verify.observations import Observation
 
 _MERGES_SHOWN = 10
@@ -62,21 +67,61 @@ as_of_option = click.option(
 @as_of_option
 def check(config_file: Path, as_of: date | None) -> None:
     """Validate the config and its data; write nothing."""
-    from reportgen.config import load_config
+    from reportgen.config import Config
+    from reportgen.config.load import load_config_or_portfolio
+
+    config = load_config_or_portfolio(config_file)
+    warnings = _check_model(config, as_of) if isinstance(config, Config) else _check_portfolio(config, as_of)
+    say(f"{config_file} and its data are valid.")
+    warn(warnings)
+
+
+def _check_model(config: "Config", as_of: date | None, prefix: str = "") -> list[str]:
     from reportgen.pipeline.build import check_config
 
     with progress_bar() as progress:
-        report, warnings = check_config(load_config(config_file), as_of, progress)
+        report, warnings = check_config(config, as_of, progress)
     for name, dataset in report.datasets.items():
-        say(*_row_account(name, dataset))
-    say(f"{config_file} and its data are valid.")
-    warn(warnings)
+        say(*_row_account(prefix + name, dataset))
+    return [prefix + warning for warning in warnings]
+
+
+def _check_portfolio(portfolio: "Portfolio", as_of: date | None) -> list[str]:
+    from reportgen.pipeline.build import machine_warnings
+    from reportgen.pipeline.gather import gather_document
+    from reportgen.pipeline.members import load_models
+
+    gather_document(portfolio.own)
+    warnings, faulty = machine_warnings(portfolio.own), []
+    for name, config in load_models(portfolio).items():
+        try:
+            if isinstance(config, ReportgenError):
+                raise config
+            # A portfolio sends no model's own mail.
+            warnings += _check_model(config.model_copy(update={"email": None}), as_of, f"{name}: ")
+        except ReportgenError as error:
+            _tell_of_model(name, error)
+            faulty.append(name)
+    if faulty:
+        raise ReportgenError(f"The pack would have no report of {', '.join(faulty)}.")
+    return warnings
+
+
+def _tell_of_model(name: str, news: Exception | str) -> None:
+    if isinstance(news, str):
+        warn([f"{name}: {news}"])
+    elif stopping_signal(news):
+        raise news
+    else:
+        complain(f"{name} has no report.")
+        tell_failure(news)
 
 
 def _row_account(name: str, dataset: "DatasetResult") -> Iterator[str]:
     rows, source = dataset.rows, dataset.source
     days = f", from {source.window[0]} to {source.window[1]}" if source.window else ""
-    yield f"{name}: {rows.evaluated:,} of {rows.read or rows.evaluated:,} cases evaluated{days}"
+    done = "evaluated" if dataset.has_truth else "counted, without a truth"
+    yield f"{name}: {rows.evaluated:,} of {rows.read or rows.evaluated:,} cases {done}{days}"
     for reason, cases in (rows.excluded or {}).items():
         yield f"  left out, {reason.replace('_', ' ')}: {cases:,}"
     for merge in source.merges[:_MERGES_SHOWN]:
@@ -90,37 +135,69 @@ def _row_account(name: str, dataset: "DatasetResult") -> Iterator[str]:
 @click.option("--out", type=PATH, metavar="DIR", help="Write here, not into a new folder of the archive.")
 @format_option
 @as_of_option
+@click.option(
+    "--stored", is_flag=True, help="For a portfolio: pack the models' stored runs, with their reviews."
+)
 @click.option("--send", is_flag=True, help="Email the report once it is stored.")
 @click.option("--dry-run", is_flag=True, help="Write the email as an .eml file and send nothing.")
 def build(
-    config_file: Path, out: Path | None, formats: list[str], as_of: date | None, send: bool, dry_run: bool
+    config_file: Path,
+    out: Path | None,
+    formats: list[str],
+    as_of: date | None,
+    stored: bool,
+    send: bool,
+    dry_run: bool,
 ) -> None:
-    """Read the data and write the report."""
+    """Read the data and write the report, or a portfolio's pack."""
     mailing = send or dry_run
     with _noticed(config_file, dry_run) if mailing else nullcontext():
         from reportgen.pipeline.outputs import printing
 
-        # With the summary archived, the run holds everything that is mailed.
+        # The run is to hold everything that is mailed.
         with printing([*formats, "summary"] if mailing else formats) as printer, progress_bar() as progress:
-            from reportgen.config import load_config
-            from reportgen.pipeline.build import build_run
+            from reportgen.config.load import load_config_or_portfolio
+            from reportgen.config.portfolio import Portfolio, own_config
 
-            config = load_config(config_file)
+            config = load_config_or_portfolio(config_file)
             if mailing:
                 from reportgen.pipeline.send import prepare_delivery
 
-                prepare_delivery(config, dry_run=dry_run)
-            built = build_run(config, printer, out=out, as_of=as_of, progress=progress)
+                attached = prepare_delivery(own_config(config), dry_run=dry_run).attached_formats
+                printer = replace(printer, formats=printer.formats.union(attached))
+            built: Built[Stored]
+            if isinstance(config, Portfolio):
+                from reportgen.pipeline.pack import build_pack
+
+                built = build_pack(
+                    config,
+                    printer,
+                    out=out,
+                    as_of=as_of,
+                    stored=stored,
+                    progress=progress,
+                    tell=_tell_of_model,
+                )
+            elif stored:
+                raise ConfigError("--stored is for a portfolio: a config with models.")
+            else:
+                from reportgen.pipeline.build import build_run
+
+                built = build_run(config, printer, out=out, as_of=as_of, progress=progress)
 
         from reportgen.render.terminal import verdict_lines
 
-        digests = (f"SHA-256 of {name}: {digest}" for name, digest in built.pdf_digests.items())
-        say(*verdict_lines(built.report), "", *digests, *map(short, built.files.values()))
-        warn(built.warnings)
-    if mailing and not _delivered(built.folder, config, dry_run):
+        _tell_built(built, verdict_lines(built.report))
+    if mailing and not _delivered(built, config, config_file, dry_run):
         raise SystemExit(Exit.UNDELIVERED)
     if not built.report.requirements_met:
         raise SystemExit(Exit.ATTENTION)
+
+
+def _tell_built(built: "Built[Stored]", lines: list[str]) -> None:
+    digests = (f"SHA-256 of {name}: {digest}" for name, digest in built.pdf_digests.items())
+    say(*lines, "", *digests, *map(short, built.files.values()))
+    warn(built.warnings)
 
 
 @contextmanager
@@ -140,10 +217,16 @@ def _noticed(config_file: Path, dry_run: bool) -> Iterator[None]:
         raise SystemExit(status) from None
 
 
-def _delivered(run: Path, config: "Config", dry_run: bool) -> bool:
+def _delivered(
+    built: "Built[Stored]", config: "Config | Portfolio", config_file: Path, dry_run: bool
+) -> bool:
     """The report is stored by now, so whatever stops the mail means undelivered, not unbuilt."""
     from reportgen.pipeline.send import notify_failure, send_run
+    from reportgen.report.pack import Pack
 
+    run, report = built.folder, built.report
+    if isinstance(report, Pack) and any(member.absence for member in report.models):
+        complain(*notify_failure(config_file, "models", dry_run=dry_run))
     try:
         delivery = send_run(run, config, dry_run=dry_run)
     except (ReportgenError, OSError) as error:
@@ -152,8 +235,42 @@ def _delivered(run: Path, config: "Config", dry_run: bool) -> bool:
         say(*delivery.lines)
         if delivery.complete:
             return True
-    complain(*notify_failure(config.file or {}, None, dry_run=dry_run))
+    complain(*notify_failure(config_file, "delivery", dry_run=dry_run))
     return False
+
+
+@click.command()
+@click.argument("run", type=PATH)
+@click.option("--role", required=True, help="Such as Validator. It fills that place of the config's signoff.")
+@click.option("--name", required=True, help="The reviewer's. It is recorded as typed, and proves nothing.")
+@click.option("--decision", required=True, type=click.Choice(["approved", "conditional", "rejected"]))
+@click.option("--comment", type=PATH, metavar="FILE", help="A file of text or Markdown.")
+@click.option("--out", type=PATH, metavar="DIR", help="Write the edition here, not into the run's archive.")
+@click.option(
+    "--config", "config_file", type=PATH, help="Take the signing key from here, not from the run's config."
+)
+def review(
+    run: Path,
+    role: str,
+    name: str,
+    decision: "Decision",
+    comment: Path | None,
+    out: Path | None,
+    config_file: Path | None,
+) -> None:
+    """Record a decision on a stored run, as a new edition of it.
+
+    No data is read, no figure changes, and RUN is left as it is.
+    """
+    from reportgen.archive.run import open_run
+    from reportgen.pipeline.review import new_review, review_run
+    from reportgen.render.terminal import opinion_lines
+    from reportgen.verify.verifier import refuse_damaged
+
+    given, opened = new_review(role, name, decision, comment), open_run(run)
+    refuse_damaged(opened)
+    built = review_run(opened, given, config_file, out)
+    _tell_built(built, opinion_lines(built.report))
 
 
 @click.command()
@@ -167,10 +284,11 @@ def _delivered(run: Path, config: "Config", dry_run: bool) -> bool:
 )
 def send(run: Path, config_file: Path | None, dry_run: bool, again: bool) -> None:
     """Email a built run to those who have not had it."""
-    from reportgen.config import load_config
+    from reportgen.config.load import load_config_or_portfolio
     from reportgen.pipeline.send import send_run
 
-    delivery = send_run(run, load_config(config_file) if config_file else None, dry_run=dry_run, again=again)
+    config = load_config_or_portfolio(config_file) if config_file else None
+    delivery = send_run(run, config, dry_run=dry_run, again=again)
     say(*delivery.lines)
     if not delivery.complete:
         raise SystemExit(Exit.UNDELIVERED)
@@ -202,10 +320,10 @@ def _digest(ctx: click.Context, param: click.Parameter, value: str | None) -> st
 )
 def verify(path: Path, config_file: Path | None, trust_roots: tuple[Path, ...], digest: str | None) -> None:
     """Check a PDF, a report.json, a run folder or a whole archive."""
-    from reportgen.config import load_config
+    from reportgen.config.load import load_config_or_portfolio
     from reportgen.verify.verifier import verify_path
 
-    config = load_config(config_file) if config_file else None
+    config = load_config_or_portfolio(config_file) if config_file else None
     with progress_bar() as progress:
         observations = verify_path(path, config, trust_roots, progress, digest)
     for outcome, heading in _HEADINGS.items():

@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from reportgen.config.address import Mailbox, parse_mailbox
 from reportgen.config.keys import Keys, Text
+from reportgen.formats import FORMATS, format_list
 
 Security = Literal["starttls", "tls", "none"]
 
 _PORTS: dict[Security, int] = {"starttls": 587, "tls": 465, "none": 25}
+_ATTACHED = {"both": ("summary", "pdf"), "full": ("pdf",)}
 _LOGINS = ("password_env", "password_file", "token_env", "token_command", "microsoft")
 
 
@@ -51,6 +53,16 @@ def _ascii(mailbox: Mailbox) -> Mailbox:
     return mailbox
 
 
+def _attachable(name: str) -> str:
+    if name not in FORMATS | _ATTACHED:
+        raise ValueError(f"is not a format; choose from {format_list()}")
+    return name
+
+
+Attachable = Annotated[str, AfterValidator(_attachable), WithJsonSchema({"enum": [*FORMATS, *_ATTACHED]})]
+Subject = Annotated[
+    Text, _shaped(r"([^{}]|\{(outcome|title|as_of)\})*", "can have {outcome}, {title} and {as_of} in braces")
+]
 Address = Annotated[Mailbox, PlainValidator(parse_mailbox, str)]
 AsciiAddress = Annotated[Address, AfterValidator(_ascii)]
 _AS_LIST = BeforeValidator(_one_or_more, str | list[str])
@@ -138,9 +150,18 @@ class Email(Keys):
     reply_to: Annotated[tuple[AsciiAddress, ...], _AS_LIST] = ()
     on_failure: Addresses = Field((), description="Who is told when a build with --send fails.")
     when: Literal["always", "attention"] = "always"
-    attach: Literal["both", "summary", "full"] = "both"
+    subject: Subject | None = Field(None, description="May hold {outcome}, {title} and {as_of}.")
+    attach: Annotated[
+        tuple[Attachable, ...],
+        Field(min_length=1),
+        BeforeValidator(_one_or_more, Attachable | list[Attachable]),
+    ] = Field(("both",), description="A format or a list of them. Default: summary and pdf.")
     # A URL here could hold a password, and only a ValueError keeps the value out of the message.
     smtp: Annotated[Smtp, BeforeValidator(_refusing_text("should be a mapping: {host: mail.example.org}"))]
+
+    @property
+    def attached_formats(self) -> list[str]:
+        return list(dict.fromkeys(kind for name in self.attach for kind in _ATTACHED.get(name, (name,))))
 
     @model_validator(mode="after")
     def _someone(self) -> Self:

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from reportgen.config.keys import Objection, refusal, refusal_at
-from reportgen.config.root import Config
-from reportgen.config.validation import validate
+from reportgen.config.portfolio import Portfolio, portfolio_rules
+from reportgen.config.root import Config, broken_rules
+from reportgen.config.validation import Root, validate
 from reportgen.config.yaml_tree import MAX_DEPTH, Tree, parse_yaml
 from reportgen.errors import ConfigError
 
@@ -19,22 +20,44 @@ ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
 def load_config(source: ConfigSource) -> Config:
+    config = load_config_or_portfolio(source)
+    if isinstance(config, Portfolio):
+        raise ConfigError(
+            f"{config.own.file.name if config.own.file else 'The config'} is a portfolio, not one model. "
+            "A portfolio is built by the command `reportgen build`, and cannot list another."
+        )
+    return config
+
+
+def load_config_or_portfolio(source: ConfigSource) -> Config | Portfolio:
     if isinstance(source, Mapping):
         file, origin, tree = None, "the config", Tree(_as_typed(source))
         content = json.dumps(tree.data).encode()
     else:
         file, origin = Path(source).absolute(), str(source)
         content = read_limited(file, origin)
-        tree = parse_yaml(_decode(content, origin), origin)
+        tree = parse_yaml(decode_text(content, origin), origin)
     if not isinstance(tree.data, dict):
         raise ConfigError(f"{origin} is not a config: it needs classes and datasets. See `reportgen init`.")
+    digest = hashlib.sha256(content).hexdigest()
+    if "models" in tree.data and "datasets" not in tree.data:
+        portfolio = _validated(tree, origin, Portfolio, portfolio_rules)
+        portfolio.settle_at(file, digest)
+        return portfolio
     _read_class_file(tree, file.parent if file else Path.cwd())
-    config, problems = validate(tree.data)
+    config = _validated(tree, origin, Config, broken_rules)
+    config._file, config._sha256 = file, digest
+    return config
+
+
+def _validated(
+    tree: Tree, origin: str, root: type[Root], rules: Callable[[Root], Iterator[Objection]]
+) -> Root:
+    config, problems = validate(tree.data, root, rules)
     if config is None or problems or tree.problems:
         known = {problem.path for problem in tree.problems if problem.path == ("classes",)}
         problems = tree.problems + [problem for problem in problems if problem.path not in known]
         raise refusal(problems, origin, tree.lines)
-    config._file, config._sha256 = file, hashlib.sha256(content).hexdigest()
     return config
 
 
@@ -52,7 +75,7 @@ def read_limited(file: Path, origin: str, limit: int = MAX_BYTES) -> bytes:
     return content
 
 
-def _decode(content: bytes, origin: str) -> str:
+def decode_text(content: bytes, origin: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -65,7 +88,7 @@ def _read_class_file(tree: Tree, folder: Path) -> None:
     if not isinstance(name, str):
         return
     try:
-        text = _decode(read_limited(folder / Path(name).expanduser(), name), name)
+        text = decode_text(read_limited(folder / Path(name).expanduser(), name), name)
     except ConfigError as error:
         tree.problems.append(Objection(("classes",), f"is a list like [a, b], or a file, and {error}"))
     else:

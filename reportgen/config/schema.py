@@ -2,14 +2,18 @@
 
 from typing import Any
 
+from reportgen.config.portfolio import Portfolio
 from reportgen.config.root import Config
 from reportgen.resources import languages, profiles
 
 
 def config_schema() -> dict[str, Any]:
-    schema = Config.model_json_schema()
-    for key, known in (("language", languages()), ("profile", profiles())):
-        schema["properties"][key] = {"enum": known}
+    model, portfolio = Config.model_json_schema(), Portfolio.model_json_schema()
+    model["properties"] |= {"language": {"enum": languages()}, "profile": {"enum": profiles()}}
+    portfolio["properties"]["language"] = {"enum": languages()}
+    definitions = portfolio.pop("$defs") | model.pop("$defs")
+    # With "if" and not "anyOf", an editor complains of the one kind of config that was meant.
+    schema = {"if": {"required": ["models"]}, "then": portfolio, "else": model, "$defs": definitions}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_any_scalar_is_text(schema)}
 
 

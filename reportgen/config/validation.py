@@ -1,14 +1,14 @@
 """Plain data to a Config, with every problem found in one go."""
 
-from collections.abc import Iterator
-from typing import Any, get_args
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.keys import NO_VALUE, KeyPath, Objection, nearest, suggest
-from reportgen.config.root import Config, broken_rules
 
+Root = TypeVar("Root", bound=BaseModel)
 _ROUNDS = 8
 _WORDING = {
     "int_parsing": "is not a whole number",
@@ -34,19 +34,21 @@ _WORDING = {
 }
 
 
-def validate(data: dict[str, Any]) -> tuple[Config | None, list[Objection]]:
+def validate(
+    data: dict[str, Any], root: type[Root], broken_rules: Callable[[Root], Iterator[Objection]]
+) -> tuple[Root | None, list[Objection]]:
     """Mend or take out what is refused and try again, so that the rules between keys are checked too."""
     problems: list[Objection] = []
     refused: list[KeyPath] = []
     for _ in range(_ROUNDS):
         try:
-            config = Config.model_validate(data)
+            config = root.model_validate(data)
         except ValidationError as error:
             details = error.errors(include_url=False)
         else:
             return config, problems + [p for p in broken_rules(config) if not _follows(p, refused)]
         if unknown := [detail for detail in details if detail["type"] == "extra_forbidden"]:
-            problems += [_rename(detail, data) for detail in unknown]
+            problems += [_rename(detail, data, root) for detail in unknown]
             continue
         traced = [_trace(detail["loc"], data) for detail in details]
         if not refused:  # what is refused after that only follows from what was taken out
@@ -70,10 +72,10 @@ def _follows(problem: Objection, refused: list[KeyPath]) -> bool:
     return False
 
 
-def _rename(detail: ErrorDetails, data: dict[str, Any]) -> Objection:
+def _rename(detail: ErrorDetails, data: dict[str, Any], root: type[BaseModel]) -> Objection:
     """Carry on with the key that was probably meant."""
     path, parent = _trace(detail["loc"], data)
-    key, keys = str(path[-1]), _keys_at(detail["loc"][:-1])
+    key, keys = str(path[-1]), _keys_at(root, detail["loc"][:-1])
     value = parent.pop(path[-1])
     if key.isdigit() and value is None:
         return Objection(
@@ -126,8 +128,7 @@ def _trace(location: KeyPath, data: Any) -> tuple[KeyPath, Any]:
     return tuple(path), parent
 
 
-def _keys_at(location: KeyPath) -> list[str]:
-    model: type[BaseModel] = Config
+def _keys_at(model: type[BaseModel], location: KeyPath) -> list[str]:
     for part in location:
         for name, field in model.model_fields.items():
             if part == (field.alias or name):

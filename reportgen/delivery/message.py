@@ -12,10 +12,12 @@ from email.utils import format_datetime, formataddr
 from uuid import uuid4
 
 from reportgen.config.address import Mailbox
+from reportgen.formats import FORMATS
 
 _LONGEST_SUBJECT = 250
 _LONGEST_FILE_NAME = 100
 _LONGEST_ENCODED_LINE = 76  # RFC 2047
+_MEDIA_TYPES = {each.file.rpartition(".")[2]: each.media_type for each in FORMATS.values()}
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Letter:
     to: Sequence[Mailbox]
     cc: Sequence[Mailbox] = ()
     reply_to: Sequence[Mailbox] = ()
-    pdfs: Mapping[str, bytes] = field(default_factory=dict)  # by file name
+    attachments: Mapping[str, bytes] = field(default_factory=dict)  # by file name
 
     def as_bytes(self, *, international: bool) -> bytes:
         """Unless `international`, pure ASCII, which leaves out of the headers any address that is not."""
@@ -57,8 +59,10 @@ class Letter:
         body = EmailMessage(SMTP)
         body.set_content(self.text, cte="quoted-printable")
         body.add_alternative(self.html, subtype="html", cte="quoted-printable")
-        for name, content in self.pdfs.items():
-            body.add_attachment(content, "application", "pdf", filename=_file_name(name))
+        for name, content in self.attachments.items():
+            main, sub = _MEDIA_TYPES[name.rpartition(".")[2]].split("/")
+            charset = {"charset": "utf-8"} if main == "text" else {}
+            body.add_attachment(content, main, sub, filename=_file_name(name), params=charset)
         return body.as_bytes()
 
 

@@ -5,33 +5,45 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from reportgen.archive.durable import refuse_unwritable, refuse_url, sha256
-from reportgen.archive.manifest import FILE_NAMES, model_identity
+from reportgen.archive.editions import newest_edition_name, originals, subject
+from reportgen.archive.manifest import FILE_NAMES, Manifest, edition_of, model_identity
 from reportgen.archive.out import refuse_out, write_out
-from reportgen.archive.store import INDEX, extending
+from reportgen.archive.store import INDEX, Archive, extending
 from reportgen.config import Config
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.outputs import Printer
 from reportgen.report import Report
+from reportgen.report.pack import Stored
 
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
 
 Progress = Callable[[str, float | None], None]
+Kind = TypeVar("Kind", bound=Stored)
+Held = TypeVar("Held", bound=Stored, covariant=True)
 
 
 @dataclass(frozen=True)
-class Built:
-    report: Report
+class Built(Generic[Held]):
+    report: Held
     folder: Path
     files: dict[str, Path]  # by format
     warnings: list[str] = field(default_factory=list)
     pdf_digests: dict[str, str] = field(default_factory=dict)  # SHA-256 by file name
+
+
+class Origin(NamedTuple):
+    """What a run records of its config."""
+
+    sha256: str
+    file: Path | None
+    model: str | None = None  # as in the manifest
 
 
 def evaluate_config(
@@ -58,22 +70,25 @@ def build_run(
     as_of: date | None = None,
     frames: Mapping[str, object] | None = None,
     progress: Progress | None = None,
-) -> Built:
-    if out is None:
-        refuse_unwritable(archive_folder(config))
-    else:
-        refuse_out(out)
-    signer = signer_of(config) if printer.pdf else None
+) -> Built[Report]:
+    signer = prepare_run(config, printer, out)
     if any(dataset.counts is None for dataset in config.datasets.values()):
         printer.refuse_without_pango()
     report = evaluate_config(config, as_of=as_of, frames=frames, progress=progress)
     if progress:
         progress("Writing the report", None)
     if out is None:
-        return _archive(report, config, archive_folder(config), printer, signer)
-    files = printer.files(report, signer)
-    write_out(out, report, files, printer.rendered_by(), config.sha256, config.file)
-    return Built(report, out, paths_by_format(out, files), printer.warnings(), _pdf_digests(files))
+        return archive_report(report, config, printer, signer)
+    return store_out(out, report, printer, signer, Origin(config.sha256, config.file))
+
+
+def prepare_run(config: Config, printer: Printer, out: Path | None) -> "Signer | None":
+    """Refuse now what would keep the run from being stored."""
+    if out is None:
+        refuse_unwritable(archive_folder(config))
+    else:
+        refuse_out(out, printer.formats)
+    return signer_of(config) if printer.pdf else None
 
 
 def archive_folder(config: Config) -> Path:
@@ -102,43 +117,85 @@ def _pdf_digests(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: sha256(content) for name, content in files.items() if name.endswith(".pdf")}
 
 
-def _archive(
-    report: Report, config: Config, folder: Path, printer: Printer, signer: "Signer | None"
-) -> Built:
+def store_out(
+    out: Path, report: Kind, printer: Printer, signer: "Signer | None", origin: Origin
+) -> Built[Kind]:
+    files = printer.files(report, signer)
+    write_out(out, report, files, printer.rendered_by(), origin.sha256, origin.file)
+    return Built(report, out, paths_by_format(out, files), printer.warnings(), _pdf_digests(files))
+
+
+def archive_report(
+    report: Report, config: Config, printer: Printer, signer: "Signer | None"
+) -> Built[Report]:
     from reportgen.pipeline.assemble import with_findings
     from reportgen.pipeline.history import find_history
-    from reportgen.render.index import render_index
 
-    model = None if config.file else model_identity(report)
-    with extending(folder) as archive:
-        history, damaged = find_history(report, archive, model)
-        report = with_findings(replace(report, history=history))
-        files = printer.files(report, signer)
-        manifest = archive.describe_next(report, files, config.sha256)
-        manifest = replace(manifest, rendered_by=printer.rendered_by(), model=model)
-        listed = [*(entry.manifest for entry in archive.intact()), manifest]
-        index = render_index(report, [(run.summary, list(run.outputs), run.model) for run in listed])
-        run = archive.add(manifest, files, index, config.file)
-        warnings = (
-            [] if archive.owns_index() else [f"{folder / INDEX} is not reportgen's and was left alone."]
+    origin = Origin(config.sha256, config.file, None if config.file else model_identity(report))
+    with extending(archive_folder(config)) as archive:
+        history, damaged = find_history(report, archive, origin.model)
+        built = add_to_archive(
+            archive, with_findings(replace(report, history=history)), printer, signer, origin
         )
     if damaged:
-        warnings.append(
+        built.warnings.append(
             f"Damaged earlier runs were left out of the history: {', '.join(damaged[:3])}"
-            f"{' and more' if damaged[3:] else ''}. Run `reportgen verify` on {folder}."
+            f"{' and more' if damaged[3:] else ''}. Run `reportgen verify` on {archive.folder}."
         )
-    return Built(report, run, paths_by_format(run, files), warnings + printer.warnings(), _pdf_digests(files))
+    return built
+
+
+def add_to_archive(
+    archive: Archive,
+    report: Kind,
+    printer: Printer,
+    signer: "Signer | None",
+    origin: Origin,
+    edition: str | None = None,
+) -> Built[Kind]:
+    """Needs the lock."""
+    from reportgen.pipeline.listing import listing
+    from reportgen.render.index import render_index
+
+    files = printer.files(report, signer, archived=True)
+    manifest = archive.describe_next(report, files, origin.sha256, edition)
+    manifest = replace(manifest, rendered_by=printer.rendered_by(), model=origin.model)
+    run = archive.add(manifest, files, render_index(report, listing(archive, manifest)), origin.file)
+    warnings = [*printer.warnings(), *_supersession(archive, manifest)]
+    if not archive.owns_index():
+        warnings.append(f"{archive.folder / INDEX} is not reportgen's and was left alone.")
+    return Built(report, run, paths_by_format(run, files), warnings, _pdf_digests(files))
+
+
+def _supersession(archive: Archive, new: Manifest) -> list[str]:
+    """A review is of one run, and does not pass to its repeat."""
+    repeats = [
+        entry.name
+        for entry in originals(archive)
+        if (entry.manifest.model, subject(entry.manifest)) == (new.model, subject(new)) and new.model != ""
+    ]
+    if not repeats:
+        return []
+    if (own := edition_of(new.summary.run)).number:
+        return [f"The reviewed run was already superseded by {repeats[-1]}."] * (own.original != repeats[-1])
+    last = newest_edition_name(archive, repeats[-1])
+    return [f"This run supersedes {last}, whose reviews do not carry over."] * (last != repeats[-1])
 
 
 def check_config(config: Config, as_of: date | None, progress: Progress | None) -> tuple[Report, list[str]]:
-    """The report, and what this machine lacks: a config is often checked where its secrets are not."""
-    from reportgen.pipeline.send import prepare_delivery
-
-    archive = archive_folder(config)
+    """The report, and what this machine lacks."""
+    archive_folder(config)
     report = evaluate_config(config, as_of=as_of, progress=progress)
     if report.document.templates:
         Printer(frozenset({"html"}), None).files(report)
-    warnings = []
+    return report, machine_warnings(config)
+
+
+def machine_warnings(config: Config) -> list[str]:
+    """A config is often checked where its secrets are not."""
+    from reportgen.pipeline.send import prepare_delivery
+
+    archive, warnings = archive_folder(config), []
     attempts: tuple[tuple[str, Callable[[], object]], ...] = (
         ("Archiving", lambda: refuse_unwritable(archive)),
         ("Signing", lambda: signer_of(config)),
@@ -149,4 +206,4 @@ def check_config(config: Config, as_of: date | None, progress: Progress | None) 
             attempt()
         except ReportgenError as error:
             warnings.append(f"{task} would fail here. {error}")
-    return report, warnings
+    return warnings

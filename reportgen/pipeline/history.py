@@ -1,8 +1,7 @@
 """Which earlier runs a report is compared with."""
 
-from collections.abc import Hashable
-
-from reportgen.archive.manifest import Manifest, describe_run, model_identity, summarise
+from reportgen.archive.editions import originals, subject
+from reportgen.archive.manifest import Manifest, describe_run, is_summary_of, model_identity
 from reportgen.archive.run import Run
 from reportgen.archive.store import Archive, Entry
 from reportgen.compute.compare.shift import shift
@@ -18,16 +17,15 @@ def find_history(report: Report, archive: Archive, model: str | None) -> tuple[H
 
     `model` is as in the manifest.
     """
-    intact = archive.intact()
-    names = {entry.name for entry in intact}
+    names = {entry.name for entry in archive.intact()}
     damaged = archive.unreadable + [entry.name for entry in archive.entries if entry.name not in names]
     current = describe_run(report, {}, None)
     candidates = [
         entry
-        for entry in intact
+        for entry in originals(archive)
         if _precedes(entry.manifest, current, report.lead_name) and _same_model(archive, entry, model)
     ]
-    while earlier := _without_repeats(candidates, report.lead_name):
+    while earlier := _without_repeats(candidates):
         last = earlier[-1]
         if before := _stored_report(archive, last):
             was, now = before.lead.source, report.lead.source
@@ -61,22 +59,12 @@ def _precedes(run: Manifest, current: Manifest, lead: str) -> bool:
         return False
     if run.summary.window and current.summary.window:
         return run.summary.window[1] < current.summary.window[1]
-    return run.summary.as_of <= current.summary.as_of and _subject(run, lead) != _subject(current, lead)
+    return run.summary.as_of <= current.summary.as_of and subject(run) != subject(current)
 
 
-def _subject(run: Manifest, lead: str) -> Hashable:
-    """Equal for a run and its repeat."""
-    return run.summary.window or (run.summary.as_of, run.inputs[lead].tally_sha256)
-
-
-def _without_repeats(entries: list[Entry], lead: str) -> list[Entry]:
-    latest = {_subject(entry.manifest, lead): entry for entry in entries}
-
-    def position(entry: Entry) -> tuple[object, int]:
-        summary = entry.manifest.summary
-        return summary.window[1] if summary.window else summary.as_of, entry.chain.number
-
-    return sorted(latest.values(), key=position)
+def _without_repeats(entries: list[Entry]) -> list[Entry]:
+    latest = {subject(entry.manifest): entry for entry in entries}
+    return [entry for entry in entries if entry is latest[subject(entry.manifest)]]
 
 
 def _stored_report(archive: Archive, entry: Entry) -> Report | None:
@@ -84,4 +72,4 @@ def _stored_report(archive: Archive, entry: Entry) -> Report | None:
         report = Run(archive.folder / entry.name, entry.manifest).report()
     except DataError:
         return None
-    return report if summarise(report, entry.name) == entry.manifest.summary else None
+    return report if is_summary_of(report, entry.manifest.summary) else None

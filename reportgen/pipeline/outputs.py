@@ -12,7 +12,8 @@ from reportgen.formats import FORMATS, PDF_FORMATS, format_list
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
     from reportgen.render.pdf import PdfRenderer
-    from reportgen.report import Report
+    from reportgen.render.view import View
+    from reportgen.report.pack import Stored
 
 TYPESETTING_SECONDS = 30
 
@@ -22,29 +23,33 @@ class Printer:
     formats: frozenset[str]
     pdf: "PdfRenderer | None"
 
-    def files(self, report: "Report", signer: "Signer | None" = None) -> dict[str, bytes]:
+    def files(
+        self, report: "Stored", signer: "Signer | None" = None, *, archived: bool = False
+    ) -> dict[str, bytes]:
         """report.json is always among them: every other file is made from it."""
         files = {FORMATS["json"].file: report.to_json()}
         if self.formats <= {"json"}:
             return files
-        from reportgen.render.view import View
+        from reportgen.render.pack_view import view_of
 
-        view = View(report)
+        view = view_of(report)
 
         def write_untypeset() -> None:
             for name, each in FORMATS.items():
                 if name in self.formats and not each.typeset and each.file not in files:
-                    files[each.file] = writer(name)(view)
+                    files[each.file] = written(name, view, archived=archived)
 
         for name in sorted(self.formats.intersection(PDF_FORMATS)):
-            pdf = writer(name)(view, self.pdf, summary=name == "summary", meanwhile=write_untypeset)
+            pdf = typesetter(report)(view, self.pdf, summary=name == "summary", meanwhile=write_untypeset)
             files[FORMATS[name].file] = signer.sign(pdf) if signer else pdf
         write_untypeset()
         return files
 
     def warnings(self) -> list[str]:
-        """Our own pages give none."""
-        said = dict.fromkeys(self.pdf.warnings if self.pdf else ())
+        """Those since the last call. Our own pages give none."""
+        if self.pdf is None:
+            return []
+        said, self.pdf.warnings = dict.fromkeys(self.pdf.warnings), []
         return [f"The PDF leaves out part of your templates or logo. {warning}" for warning in said]
 
     def rendered_by(self) -> dict[str, str]:
@@ -88,8 +93,25 @@ def writer(name: str) -> Callable[..., bytes]:
     return write
 
 
+def written(name: str, view: "View", *, archived: bool) -> bytes:
+    """In a format that needs no typesetter."""
+    content = writer(name)(view)
+    if name == "html" and archived:
+        from reportgen.render.index import with_way_back
+
+        return with_way_back(content, view)
+    return content
+
+
+def typesetter(report: "Stored") -> Callable[..., bytes]:
+    from reportgen.render.writers import pack_pdf_writer
+    from reportgen.report.pack import Pack
+
+    return pack_pdf_writer.write if isinstance(report, Pack) else writer("pdf")
+
+
 @contextmanager
-def within_limits(report: "Report", renderer: "PdfRenderer | None" = None) -> Iterator[None]:
+def within_limits(report: "Stored", renderer: "PdfRenderer | None" = None) -> Iterator[None]:
     """Render a stored report in here: it may come from anyone."""
     from reportgen.render.confined import confining_templates
 

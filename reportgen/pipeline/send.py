@@ -1,31 +1,35 @@
 """Mail a run that is already stored, or tell someone that there is none."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.archive.durable import locked, write_atomic
+from reportgen.archive.editions import newest_edition_name
 from reportgen.archive.manifest import FILE_NAMES, REPORT
 from reportgen.archive.run import Run, open_run, read_stored
-from reportgen.config import Config, ConfigSource, load_config
+from reportgen.archive.store import read_archive
+from reportgen.config import Config, ConfigSource
 from reportgen.config.address import Mailbox
 from reportgen.config.email import Email
+from reportgen.config.load import load_config_or_portfolio
+from reportgen.config.portfolio import Portfolio, own_config
 from reportgen.config.salvage import load_email_part
 from reportgen.delivery.delivery_log import RECORD_FILE, Mailing, Outcomes, describe_outcomes, parse_record
 from reportgen.delivery.message import Letter, new_message_id
 from reportgen.delivery.session import find_server
 from reportgen.delivery.transfer import deliver
 from reportgen.errors import ConfigError, DataError, ReportgenError
-from reportgen.pipeline.build import signer_of
+from reportgen.pipeline.build import archive_folder, signer_of
 from reportgen.pipeline.clock import now
+from reportgen.pipeline.members import fault_of, load_models
 from reportgen.pipeline.outputs import printing
-from reportgen.report import Report
+from reportgen.report.pack import Pack, Stored
 
 if TYPE_CHECKING:
     from reportgen.render.mail import Cause
 
 DRAFT_FILE = "message.eml"
-_ATTACHED = {"both": ("summary", "pdf"), "summary": ("summary",), "full": ("pdf",)}
 
 
 class Delivery(NamedTuple):
@@ -33,27 +37,47 @@ class Delivery(NamedTuple):
     lines: list[str]
 
 
-def prepare_delivery(config: Config, *, dry_run: bool) -> None:
+def prepare_delivery(config: Config, *, dry_run: bool) -> Email:
     """Refuse now what would stop the message later."""
     email = _email(config)
     if not dry_run:
         find_server(email, config.folder)
         signer_of(config)  # an attachment is signed even if the build itself writes no PDF
+    return email
 
 
 def send_run(
-    run: Path, config: Config | None = None, *, dry_run: bool = False, again: bool = False
+    run: Path, config: Config | Portfolio | None = None, *, dry_run: bool = False, again: bool = False
 ) -> Delivery:
     """Mail the run to those who have not had it; with `again`, to everyone and whatever `when` says."""
     stored = open_run(run)
     config = config or _config_of(stored)
+    if not again and (news := next(_later_reviews(stored, config), None)):
+        raise DataError(f"{news} To send this one all the same, add --again.")
     with locked(run):
         # Opened anew: while this waited, a build may have replaced the report.
-        return _send(open_run(run), config, dry_run, again)
+        return _send(open_run(run), own_config(config), dry_run, again)
+
+
+def _later_reviews(run: Run, config: Config | Portfolio) -> Iterator[str]:
+    """A message that lacks a review could hide a rejection."""
+    if run.manifest.chain:
+        name, archive = run.manifest.summary.run, read_archive(run.folder.resolve().parent)
+        if (newest := newest_edition_name(archive, name)) != name:
+            yield f"A reviewed edition replaces this run: send {archive.folder / newest}."
+    if isinstance(config, Portfolio) and isinstance(pack := run.stored(), Pack):
+        models = load_models(config)
+        for member in pack.models:
+            model, name = models.get(member.name), member.run or ""
+            if (
+                isinstance(model, Config)
+                and newest_edition_name(read_archive(archive_folder(model)), name) != name
+            ):
+                yield f"{member.name} was reviewed since this pack. `build --stored` makes a new one."
 
 
 def _send(run: Run, config: Config, dry_run: bool, again: bool) -> Delivery:
-    email, report = _email(config), run.report()
+    email, report = _email(config), run.stored()
     if email.when == "attention" and not report.needs_attention and not again:
         return Delivery(True, ["Not sent: nothing needs attention, and email.when is attention."])
 
@@ -87,14 +111,14 @@ def _send(run: Run, config: Config, dry_run: bool, again: bool) -> Delivery:
     return Delivery(complete, lines)
 
 
-def _config_of(run: Run) -> Config:
+def _config_of(run: Run) -> Config | Portfolio:
     path = run.config_path()
     if path is None or not path.is_file():
         where = f"is no longer at {path}" if path else "is not known"
         raise ConfigError(
             f"A run holds no mail settings, and this run's config {where}. Name it with --config."
         )
-    return load_config(path)
+    return load_config_or_portfolio(path)
 
 
 def _email(config: Config) -> Email:
@@ -108,16 +132,16 @@ def _addresses(mailboxes: Iterable[Mailbox]) -> list[str]:
     return list({mailbox.address.lower(): mailbox.address for mailbox in mailboxes}.values())
 
 
-def _letter(run: Run, report: Report, config: Config, message_id: str, *, signed: bool) -> Letter:
+def _letter(run: Run, report: Stored, config: Config, message_id: str, *, signed: bool) -> Letter:
     from reportgen.render.mail import render_mail
 
     email = _email(config)
-    names = {kind: FILE_NAMES[kind] for kind in _ATTACHED[email.attach]}
+    names = {kind: FILE_NAMES[kind] for kind in email.attached_formats}
     files = {name: content for name in names.values() if (content := run.file(name))}
     if lacking := [kind for kind, name in names.items() if name not in files]:
         with printing(lacking) as printer:
             files |= printer.files(report, signer_of(config) if signed else None)
-    text = render_mail(report)
+    text = render_mail(report, email.subject)
     return Letter(
         message_id=message_id,
         date=now(),
@@ -128,29 +152,22 @@ def _letter(run: Run, report: Report, config: Config, message_id: str, *, signed
         to=email.to,
         cc=email.cc,
         reply_to=email.reply_to,
-        pdfs={f"{report.name}-{report.as_of}-{name}": files[name] for name in names.values()},
+        attachments={f"{report.name}-{report.as_of}-{name}": files[name] for name in names.values()},
     )
 
 
-def notify_failure(config_source: ConfigSource, error: BaseException | None, *, dry_run: bool) -> list[str]:
-    """Tell the on_failure addresses that a build failed or, with no `error`, that its delivery did.
+def notify_failure(
+    config_source: ConfigSource, failure: "BaseException | Cause", *, dry_run: bool
+) -> list[str]:
+    """Tell the on_failure addresses that a build failed, or a part of it.
 
     Never raises: that would hide the first failure.
     """
     try:
-        return _notify(config_source, "delivery" if error is None else _cause(error), dry_run)
+        return _notify(config_source, failure if isinstance(failure, str) else fault_of(failure), dry_run)
     except Exception as second:
         reason = second if isinstance(second, ReportgenError) else f"{type(second).__name__}."
         return [f"No failure notice was sent: {reason}"]
-
-
-def _cause(error: BaseException) -> "Cause":
-    """Only the kind of fault is mailed, since its message can quote the data."""
-    if isinstance(error, ConfigError):
-        return "config"
-    if isinstance(error, DataError):
-        return "data"
-    return "machine" if isinstance(error, ReportgenError | OSError | MemoryError) else "bug"
 
 
 def _notify(source: ConfigSource, cause: "Cause", dry_run: bool) -> list[str]:

@@ -1,48 +1,105 @@
-"""The page that lists an archive's runs."""
+"""The page that lists an archive's runs, and the way back to it."""
 
-from functools import cache, partial
+from collections import Counter
+from typing import NamedTuple, get_args
 
 from markupsafe import Markup
 
+from reportgen.render.blocks import Block, Cell, in_pairs
 from reportgen.render.environment import filled_page
-from reportgen.render.sections.remarks import days_named
+from reportgen.render.glance import alert_names, light_cell, period_named, review_cell
+from reportgen.render.pack_view import PackView, view_of
+from reportgen.render.sections.remarks import is_month
 from reportgen.render.sections.requirements_section import statuses_outcome
+from reportgen.render.sections.time_charts import Moment, charts_over_time
 from reportgen.render.view import View
-from reportgen.report import Report
+from reportgen.render.writers.html_writer import _Layout
 from reportgen.report.earlier_runs import RunSummary
+from reportgen.report.pack import Light, Stored
+from reportgen.report.standing import Standing
+
+TREND_RUNS = 36
 
 
-def render_index(report: Report, runs: list[tuple[RunSummary, list[str], str | None]]) -> str:
-    """`runs` come oldest first, with their files and model; `report` gives the title and language."""
-    view = View(report)
-    outcome = cache(partial(_outcome, view))  # most runs end alike
+class Listed(NamedTuple):
+    """A run with its editions."""
+
+    summary: RunSummary
+    standing: Standing | None  # of the newest edition; None if that is damaged
+    editions: list[tuple[str, list[str]]]  # each one's folder and files, oldest first
+    model: str | None
+    superseded: bool
+    comparable: bool  # with the run that writes the index
+
+
+def render_index(report: Stored, runs: list[Listed]) -> str:
+    """`runs` come by period, oldest first; `report` gives the title and language."""
+    view = view_of(report)
+    metrics = _metrics(view)
+    any_review = any(run.standing and (run.standing.decision or run.standing.awaited) for run in runs)
     rows = [
-        (
-            run,
-            files,
-            model,
-            _covers(view, run),
-            outcome(tuple(run.requirements), run.verdict.skill, run.alerts),
-        )
-        for run, files, model in reversed(runs)
+        {
+            "run": run,
+            "covers": _covers(view, run.summary),
+            "light": run.standing and light_cell(view, run.standing.light),
+            "outcome": _outcome(view, run),
+            "alerts": alert_names(view, run.standing) if run.standing else [],
+            "review": review_cell(view, run.standing) if run.standing else Cell(),
+        }
+        for run in reversed(runs)
     ]
-    mixed = len({model or "" for _, _, model in runs}) > 1
-    return filled_page("index.html", view, runs=rows, mixed=mixed, screen=True)
+    mixed = len({run.model or "" for run in runs}) > 1
+    trend = _Layout(view)([] if mixed else _trend(view, runs, metrics))
+    return filled_page(
+        "index.html",
+        view,
+        rows=rows,
+        metrics=metrics,
+        trend=trend,
+        mixed=mixed,
+        any_review=any_review,
+        screen=True,
+    )
+
+
+def with_way_back(page: bytes, view: View) -> bytes:
+    """Where a run lies is no part of its report, so the link is put into the finished page."""
+    link = Markup('<p class="back"><a href="../index.html">← %s</a></p>') % view.words("index.back")
+    return page.replace(b"<!-- archive -->", link.encode(), 1)
+
+
+def _metrics(view: View) -> list[str]:
+    if isinstance(view, PackView):
+        return []
+    main = view.main_metric
+    return [main, "prevalence" if main == "auc" else "recall" if view.binary else "balanced_accuracy"]
 
 
 def _covers(view: View, run: RunSummary) -> str:
-    return days_named(view, run.window) if run.window else view.words.day(run.as_of)
+    return period_named(view, run.window) if run.window else view.words.day(run.as_of)
 
 
-def _outcome(view: View, statuses: tuple[str, ...], skill: str, alerts: int) -> list[tuple[Markup, bool]]:
-    """Phrases, and whether each needs attention."""
-    phrases = [
-        (statuses_outcome(view, statuses), any(status != "met" for status in statuses)),
-        (
-            view.words("index.skill", skill=view.words(f"skill.{skill}.short")),
-            skill != "shown",
-        ),
-    ]
-    if alerts:
-        phrases.append((view.words("index.alerts", n=alerts), True))
-    return [phrase for phrase in phrases if phrase[0]]
+def _outcome(view: View, run: Listed) -> list[Markup]:
+    words, verdict = view.words, run.summary.verdict
+    if run.standing is None:
+        return [words("index.damaged")]
+    if verdict is None:
+        counts = Counter(run.standing.lights)
+        return [words(f"pack.lights.{light}", n=counts[light]) for light in get_args(Light) if counts[light]]
+    phrases = [statuses_outcome(view, run.summary.requirements)]
+    if verdict.skill != "shown" or not run.summary.requirements:
+        phrases.append(words("index.skill", skill=words(f"skill.{verdict.skill}.short")))
+    return [phrase for phrase in phrases if phrase]
+
+
+def _trend(view: View, runs: list[Listed], metrics: list[str]) -> list[Block]:
+    shown = [run.summary for run in runs if run.comparable and not run.superseded][-TREND_RUNS:]
+    if len(shown) < 2 or not metrics:
+        return []
+    moments = [Moment(_label(run), run.metrics, run.baseline_accuracy) for run in shown]
+    return [*in_pairs([chart for chart in charts_over_time(view, moments) if chart.series.keys() & metrics])]
+
+
+def _label(run: RunSummary) -> str:
+    window = run.window
+    return f"{window[0]:%Y-%m}" if window and is_month(window) else str(window[1] if window else run.as_of)

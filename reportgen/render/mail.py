@@ -4,16 +4,28 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from reportgen.render.environment import fill_template, packaged
+from reportgen.render.glance import review_cell
+from reportgen.render.pack_view import PackView, view_of
 from reportgen.render.sections.conclusion import conclusion
 from reportgen.render.sections.metric_tables import metric_rows
+from reportgen.render.sections.opinion import opinion_in_brief
+from reportgen.render.sections.pack_overview import (
+    ModelRow,
+    model_rows,
+    pack_conclusion,
+    pack_outcome,
+    pack_subtitle,
+)
 from reportgen.render.sections.page_one import headline_metrics, subtitle
 from reportgen.render.sections.remarks import remarks
 from reportgen.render.sections.requirements_section import requirement_lines, statuses_outcome
 from reportgen.render.view import View
 from reportgen.render.words import Words, plain, user_text
-from reportgen.report import Report
+from reportgen.report.pack import Fault, Stored
+from reportgen.report.reviews import has_objection
+from reportgen.report.standing import standing_of
 
-Cause = Literal["config", "data", "machine", "bug", "delivery"]
+Cause = Literal[Fault, "delivery", "models"]
 MOST_REMARKS = 6
 
 
@@ -23,17 +35,46 @@ class MailText(NamedTuple):
     html: str
 
 
-def render_mail(report: Report) -> MailText:
-    view = View(report)
+def render_mail(report: Stored, subject: str | None = None) -> MailText:
+    """`subject` is the user's own, with its placeholders."""
+    view = view_of(report)
+    outcome, context = _of_pack(view) if isinstance(view, PackView) else _of_model(view)
+    outcome = view.words.recased(plain(outcome), upper=True)
+    if report.reviews:
+        review = review_cell(view, standing_of(report))
+        decision = plain(", ".join(filter(None, (review.text, review.under))))
+        # An approval must not push bad news off a phone's screen.
+        outcome = f"{decision} · {outcome}" if has_objection(report.reviews) else f"{outcome} · {decision}"
+    subject = (subject or "{outcome} · {title}").format(
+        outcome=outcome, title=plain(view.title), as_of=report.as_of
+    )
+    context |= {"subject": subject, "opinion": opinion_in_brief(view)}
+    text, html = (fill_template(name, view, **context) for name in ("mail.txt", "mail.html"))
+    return MailText(subject, plain(text).rstrip() + "\n", html)
+
+
+def _of_pack(view: PackView) -> tuple[str, dict[str, object]]:
+    def details(row: ModelRow) -> list[str]:
+        last = row.last_light.text and view.words("pack.last", light=row.last_light.text)
+        awaited = "" if row.review.strong else row.review.text
+        return list(filter(None, [row.model.under, row.period.text, row.period.under, last, awaited]))
+
+    return pack_outcome(view), {
+        "subtitle": pack_subtitle(view),
+        "conclusion": pack_conclusion(view),
+        "models": model_rows(view),
+        "details": details,
+    }
+
+
+def _of_model(view: View) -> tuple[str, dict[str, object]]:
     verdict, brief = conclusion(view)
     every = remarks(view)
     pressing = sorted(
         (one for one in every if one.severity != "note"), key=lambda one: one.severity != "alert"
     )
     shown = pressing[:MOST_REMARKS]
-    subject = _subject(view, brief)
-    context: dict[str, object] = {
-        "subject": subject,
+    return _outcome(view, brief), {
         "subtitle": subtitle(view),
         "conclusion": verdict,
         "measures": metric_rows(view, view.lead, headline_metrics(view), plotted=False),
@@ -42,11 +83,9 @@ def render_mail(report: Report) -> MailText:
         "remarks": [remark for remark in shown if remark.severity != "alert"],
         "more_remarks": len(every) - len(shown),
     }
-    text, html = (fill_template(name, view, **context) for name in ("mail.txt", "mail.html"))
-    return MailText(subject, plain(text) + "\n", html)
 
 
-def _subject(view: View, brief: str) -> str:
+def _outcome(view: View, brief: str) -> str:
     """Bad news leads, because a phone shows only the start of a subject."""
     report, words = view.report, view.words
     requirements = statuses_outcome(view, [result.status for result in report.requirements])
@@ -60,14 +99,13 @@ def _subject(view: View, brief: str) -> str:
         news.append(words.recased(plain(alert.title), upper=False) if news else alert.title)
     if requirements and report.requirements_met:
         news.append(requirements)
-    outcome = ", ".join(map(plain, news))
-    return f"{words.recased(outcome, upper=True)} · {plain(view.title)}"
+    return ", ".join(news)
 
 
 def render_failure(title: str | None, language: str, cause: Cause, when: datetime) -> MailText:
     """Names only the kind of cause: an error's own text can hold values from the data."""
     words = Words(language)
-    key = "undelivered" if cause == "delivery" else "failure"
+    key = {"delivery": "undelivered", "models": "incomplete"}.get(cause, "failure")
     name = user_text(title or words("untitled.plain"))
     time = when.strftime("%H:%M %Z").strip()
     lines = [words(f"{key}.text", title=name, day=when.date(), time=time), words(f"{key}.{cause}")]

@@ -1,17 +1,37 @@
 """The conclusion as plain lines."""
 
+from reportgen.render.pack_view import PackView, view_of
 from reportgen.render.sections.conclusion import conclusion
+from reportgen.render.sections.opinion import opinion_in_brief
+from reportgen.render.sections.pack_overview import model_rows, pack_conclusion
 from reportgen.render.sections.remarks import remarks
 from reportgen.render.sections.requirements_section import requirement_lines
 from reportgen.render.view import View
 from reportgen.render.words import plain
-from reportgen.report import Report
+from reportgen.report.pack import Stored
 
 MOST_REMARKS = 5
 
 
-def verdict_lines(report: Report) -> list[str]:
-    view = View(report)
+def verdict_lines(report: Stored) -> list[str]:
+    view = view_of(report)
+    return [*(_of_pack(view) if isinstance(view, PackView) else _of_model(view)), *opinion_lines(report)]
+
+
+def opinion_lines(report: Stored) -> list[str]:
+    rows, note = opinion_in_brief(view_of(report))
+    return [plain(line) for line in (*(f"{decision.text}. {said}" for decision, said in rows), note) if line]
+
+
+def _of_pack(view: PackView) -> list[str]:
+    rows = model_rows(view)
+    width = max(len(row.light.text) for row in rows)
+    said = (view.words("labelled", label=row.model.text, text=row.headline.text) for row in rows)
+    listed = (f"  {row.light.text:<{width}}  {text}" for row, text in zip(rows, said, strict=True))
+    return [plain(line) for line in (pack_conclusion(view).headline, *listed)]
+
+
+def _of_model(view: View) -> list[str]:
     headline, body, _ = conclusion(view)[0]
     pressing = [remark for remark in remarks(view) if remark.severity != "note"][:MOST_REMARKS]
     listed = [view.words("labelled", label=remark.title, text=remark.text) for remark in pressing]

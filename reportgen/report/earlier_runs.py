@@ -9,14 +9,14 @@ from reportgen.report.record import Metric, Record
 
 
 class RunSummary(Record, frozen=True):
-    """The lead dataset of one run."""
+    """The lead dataset of one run. That of a pack has no figures."""
 
     run: str  # the folder's name
     created: datetime
     as_of: date
     evaluated: int
     baseline_accuracy: float | None
-    verdict: Verdict
+    verdict: Verdict | None
     requirements: list[Status]
     # accuracy, balanced_accuracy and, where they exist, recall, precision, specificity, prevalence, auc.
     metrics: dict[str, Metric]

@@ -1,7 +1,7 @@
 """The versioned result. It is its JSON, and every output is a function of it."""
 
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -12,8 +12,10 @@ from reportgen.report.earlier_runs import History
 from reportgen.report.judgements import Finding, RequirementResult
 from reportgen.report.parts import material_falls
 from reportgen.report.record import Level, Record
+from reportgen.report.reviews import Review, has_objection
 
 FORMAT = 1
+Kind = TypeVar("Kind")
 
 
 class Report(Record, frozen=True):
@@ -37,6 +39,7 @@ class Report(Record, frozen=True):
     confidence_level: float | None = None  # unless it is 0.95
     ordered: bool = False
     cut_off: bool = True  # false: the model gives scores alone
+    reviews: list[Review] = []  # oldest first; each made an edition
 
     @property
     def level(self) -> Level:
@@ -63,7 +66,7 @@ class Report(Record, frozen=True):
         return self.history is not None and bool(material_falls(self.history.change))
 
     @property
-    def needs_attention(self) -> bool:
+    def has_warning(self) -> bool:
         """A requirement is open, skill is not shown, a finding is an alert, or the model got worse."""
         return (
             not self.requirements_met
@@ -72,20 +75,35 @@ class Report(Record, frozen=True):
             or any(finding.severity == "alert" for finding in self.findings)
         )
 
+    @property
+    def needs_attention(self) -> bool:
+        return self.has_warning or has_objection(self.reviews)
+
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
 
 
 class _Envelope(Record, frozen=True):
     format: int
+    models: msgspec.Raw = msgspec.Raw()
 
 
 def parse_report(content: bytes, origin: str) -> Report:
     """Open a stored report. `origin` names it in errors."""
+    if holds_pack(content, origin):
+        raise DataError(f"{origin} is a portfolio's pack. Open the run of one of its models instead.")
+    return decode_stored(content, origin, Report)
+
+
+def holds_pack(content: bytes, origin: str) -> bool:
+    envelope = decode_stored(content, origin, _Envelope)
+    if envelope.format != FORMAT:
+        raise DataError(f"{origin} has format {envelope.format}; this reportgen reads {FORMAT}. Upgrade it.")
+    return bool(envelope.models)
+
+
+def decode_stored(content: bytes, origin: str, kind: type[Kind]) -> Kind:
     try:
-        stored = msgspec.json.decode(content, type=_Envelope).format
-        if stored != FORMAT:
-            raise DataError(f"{origin} has format {stored}; this reportgen reads {FORMAT}. Upgrade it.")
-        return msgspec.json.decode(content, type=Report)
+        return msgspec.json.decode(content, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise DataError(f"{origin} is not a reportgen report: {error}") from error

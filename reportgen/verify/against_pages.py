@@ -16,26 +16,26 @@ from reportgen.archive.stored_pdf import StoredPdf
 from reportgen.errors import DataError, MachineError, ReportgenError
 from reportgen.fingerprint import page_makers
 from reportgen.formats import FORMATS
-from reportgen.pipeline.outputs import within_limits, writer
+from reportgen.pipeline.outputs import typesetter, within_limits, written
 from reportgen.render.fonts import FAMILY
+from reportgen.render.pack_view import view_of
 from reportgen.render.pdf import PdfRenderer
-from reportgen.render.view import View
 from reportgen.render.writers.pdf_writer import CONFIG_ATTACHMENT, config_attachment
-from reportgen.report import Report
+from reportgen.report.pack import Pack, Stored
 from reportgen.verify.observations import Observation, differs, holds, unchecked, unproven
 
 _OTHER_SOFTWARE = "other code or libraries laid them out"
 
 
-def check_attachments(pdf: StoredPdf, report: Report) -> Iterator[Observation]:
+def check_attachments(pdf: StoredPdf, report: Stored) -> Iterator[Observation]:
     if pdf.report() != report:
         yield differs(f"{pdf.origin} carries another {REPORT} than the run holds.")
     if not _carries_config(pdf, report):
         yield differs(f"{CONFIG_ATTACHMENT} in {pdf.origin} is missing, or is not the config in {REPORT}.")
 
 
-def _carries_config(pdf: StoredPdf, report: Report) -> bool:
-    due = config_attachment(report)
+def _carries_config(pdf: StoredPdf, report: Stored) -> bool:
+    due = config_attachment(view_of(report).report)
     try:
         found = pdf.attachment(CONFIG_ATTACHMENT, limit=2 * len(due))
         if found == due:
@@ -48,7 +48,7 @@ def _carries_config(pdf: StoredPdf, report: Report) -> bool:
 
 
 def check_pages(
-    pdf: StoredPdf, report: Report, renderer: PdfRenderer, witness: str | None, manifest: Manifest | None
+    pdf: StoredPdf, report: Stored, renderer: PdfRenderer, witness: str | None, manifest: Manifest | None
 ) -> Iterator[Observation]:
     """`witness` names what pins the PDF's bytes, and `manifest` is given only if it does."""
     yield from _authors_own(report)
@@ -81,12 +81,13 @@ class _Rendering(NamedTuple):
     needs_system_fonts: bool
 
 
-def _closest_rendering(pdf: StoredPdf, report: Report, renderer: PdfRenderer) -> _Rendering:
+def _closest_rendering(pdf: StoredPdf, report: Stored, renderer: PdfRenderer) -> _Rendering:
     tried = []
-    # A summary can spill onto a second page, and a report without sections has one page too.
-    for summary in (True, False) if pdf.pages <= 2 else (False,):
+    # A summary can spill onto more pages, and a report without sections has one page too.
+    longest_summary = len(report.models) // 2 + 2 if isinstance(report, Pack) else 2
+    for summary in (True, False) if pdf.pages <= longest_summary else (False,):
         lacking_before = renderer.jobs_lacking_glyphs
-        again = StoredPdf(writer("pdf")(View(report), renderer, summary=summary), pdf.origin)
+        again = StoredPdf(typesetter(report)(view_of(report), renderer, summary=summary), pdf.origin)
         lacked_glyphs = renderer.jobs_lacking_glyphs > lacking_before
         other_fonts = any(not name.startswith(FAMILY) for name in again.font_families())
         tried.append(_Rendering(again, _difference(pdf, again), other_fonts or lacked_glyphs))
@@ -106,7 +107,7 @@ def _difference(pdf: StoredPdf, again: StoredPdf) -> str | None:
         return "the file's structure"
 
 
-def check_written(content: bytes, kind: str, report: Report, manifest: Manifest) -> Iterator[Observation]:
+def check_written(content: bytes, kind: str, report: Stored, manifest: Manifest) -> Iterator[Observation]:
     """`manifest` has the hash of `content`, a file in a format that needs no typesetter."""
     name, witness = FORMATS[kind].file, "the manifest's hash"
     yield from _authors_own(report)
@@ -115,7 +116,7 @@ def check_written(content: bytes, kind: str, report: Report, manifest: Manifest)
         return
     try:
         with within_limits(report):
-            again = writer(kind)(View(report))
+            again = written(kind, view_of(report), archived=manifest.chain is not None)
     except ReportgenError as error:
         yield from _not_rendered(name, witness, f"they cannot be rendered here. {error}".rstrip("."))
         return
@@ -125,7 +126,7 @@ def check_written(content: bytes, kind: str, report: Report, manifest: Manifest)
         yield differs(f"{name} is not what {REPORT} renders to.")
 
 
-def _authors_own(report: Report) -> Iterator[Observation]:
+def _authors_own(report: Stored) -> Iterator[Observation]:
     if report.document.templates:
         yield unchecked("The author's own templates, which replace parts of the pages and may say anything.")
     if report.document.fonts:
@@ -148,7 +149,7 @@ def _not_rendered(name: str, witness: str | None, cause: str) -> Iterator[Observ
 
 
 def check_signers(
-    pdf: StoredPdf, report: Report, trust_roots: Sequence[Path]
+    pdf: StoredPdf, report: Stored, trust_roots: Sequence[Path]
 ) -> Generator[Observation, None, bool]:
     """Returns whether a given root vouches for every byte."""
     remarks = list(_remarks(pdf, report, trust_roots))
@@ -156,7 +157,7 @@ def check_signers(
     return bool(trust_roots) and not any(remark.outcome == "differs" for remark in remarks)
 
 
-def _remarks(pdf: StoredPdf, report: Report, trust_roots: Sequence[Path]) -> Iterator[Observation]:
+def _remarks(pdf: StoredPdf, report: Stored, trust_roots: Sequence[Path]) -> Iterator[Observation]:
     try:
         signatures = check_signatures(pdf.content, trust_roots)
     except DataError as error:
@@ -189,7 +190,7 @@ def _remarks(pdf: StoredPdf, report: Report, trust_roots: Sequence[Path]) -> Ite
             yield unchecked(f"The time of signing, and whether the certificate was revoked.{expired}")
 
 
-def _distrust(signature: SignatureCheck, report: Report) -> str | None:
+def _distrust(signature: SignatureCheck, report: Stored) -> str | None:
     if not signature.trusted:
         return "whom no given root vouches for"
     if not signature.for_documents:

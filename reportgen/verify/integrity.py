@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from reportgen.archive.durable import sha256
-from reportgen.archive.manifest import FILE_NAMES, MANIFEST, describe_run
+from reportgen.archive.manifest import MANIFEST, RESERVED, describe_run, is_summary_of
 from reportgen.archive.run import Run
 from reportgen.archive.store import INDEX, Archive, is_run_name, run_names
 from reportgen.errors import DataError
-from reportgen.report import Report
+from reportgen.report.pack import Stored
 from reportgen.verify.observations import Observation, differs, holds, unchecked
 
 
@@ -28,24 +28,23 @@ def check_files(run: Run) -> Iterator[Observation]:
         *(path.name for path in run.folder.glob("*.eml")),
     }
     for name in sorted({path.name for path in run.folder.iterdir()} - known):
-        # Outside an archive the folder may be the user's own. File managers leave dot files anywhere.
-        if name in FILE_NAMES.values() or (run.manifest.chain and not name.startswith(".")):
+        # Outside an archive the folder may be the user's own. File managers and Word leave hidden files.
+        if name in RESERVED or (run.manifest.chain and not name.startswith((".", "~$"))):
             faults.append(f"{name} was added.")
     yield from map(differs, faults)
     if not faults:
         yield holds("Every file has the SHA-256 that the manifest records.")
 
 
-def check_manifest(run: Run, report: Report) -> Iterator[Observation]:
+def check_manifest(run: Run, report: Stored) -> Iterator[Observation]:
     stored = run.manifest
     expected = describe_run(report, {}, stored.config_sha256, stored.summary.run, stored.chain)
-    # A later release may define comparable runs, or summarise them, more finely.
-    metrics = {name: report.lead.metrics.get(name) for name in stored.summary.metrics}
-    summary = replace(expected.summary, metrics=metrics)
+    # A later release may define comparable runs more finely, and an earlier one gave no standing.
+    standing = stored.standing and expected.standing
     described = replace(
-        stored, name=expected.name, versions=expected.versions, inputs=expected.inputs, summary=summary
+        stored, name=expected.name, versions=expected.versions, inputs=expected.inputs, standing=standing
     )
-    if stored != described:
+    if stored != described or not is_summary_of(report, stored.summary):
         yield differs(f"{MANIFEST} does not say what report.json says.")
 
 

@@ -4,30 +4,38 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from reportgen.archive.durable import sha256
+from reportgen.archive.editions import newest_edition_name
 from reportgen.archive.manifest import FILE_NAMES, MANIFEST, Manifest
 from reportgen.archive.run import Run, find_run, open_run, read_stored
 from reportgen.archive.store import read_archive, run_names
 from reportgen.archive.stored_pdf import StoredPdf
 from reportgen.config import Config
-from reportgen.errors import DataError
+from reportgen.config.portfolio import Portfolio
+from reportgen.errors import DataError, ReportgenError
 from reportgen.formats import PDF_FORMATS
-from reportgen.pipeline.build import Progress
+from reportgen.pipeline.build import Progress, archive_folder
+from reportgen.pipeline.members import load_models
 from reportgen.pipeline.stored import is_pdf
 from reportgen.render.pdf import PdfRenderer
-from reportgen.report import Report, parse_report
+from reportgen.report import Report
+from reportgen.report.pack import Pack, Stored, parse_stored
 from reportgen.verify.against_counts import check_figures, needs_rows
 from reportgen.verify.against_data import check_data
+from reportgen.verify.against_editions import check_edition, check_member
 from reportgen.verify.against_pages import check_attachments, check_pages, check_signers, check_written
 from reportgen.verify.integrity import check_chain, check_files, check_index, check_manifest
 from reportgen.verify.observations import Observation, differs, holds, unchecked
 
+_DISAGREES = unchecked("The pages and the data, since the report disagrees with itself.")
+
 
 def verify_path(
     path: Path,
-    config: Config | None = None,
+    config: Config | Portfolio | None = None,
     trust_roots: Sequence[Path] = (),
     progress: Progress | None = None,
     digest: str | None = None,
@@ -45,10 +53,22 @@ def verify_path(
     return remarks
 
 
+def refuse_damaged(run: Run) -> None:
+    """Before a name, and perhaps a signature, is put to it."""
+    report = run.stored()
+    models = [member.report for member in report.models] if isinstance(report, Pack) else [report]
+    figures = (check_figures(model) for model in models if model)
+    for observed in chain(
+        check_files(run), check_manifest(run, report), check_edition(run, report), *figures
+    ):
+        if observed.outcome == "differs":
+            raise DataError(f"{run.folder} is damaged. {observed.text} `reportgen verify` says more.")
+
+
 @dataclass
 class _Verifier:
     stack: ExitStack
-    config: Config | None
+    config: Config | Portfolio | None
     trust_roots: Sequence[Path]
     progress: Progress | None
     digest: str | None
@@ -60,17 +80,21 @@ class _Verifier:
     def renderer(self) -> PdfRenderer:
         return self.stack.enter_context(PdfRenderer())
 
+    @cached_property
+    def models(self) -> dict[str, Config | ReportgenError]:
+        return load_models(self.config) if isinstance(self.config, Portfolio) else {}
+
     def file(self, path: Path) -> Iterator[Observation]:
         content = read_stored(path)
         yield from self._kept_digest(path.name, content)
         if not is_pdf(content):
-            yield from self._report(parse_report(content, str(path)))
+            yield from self._stored(parse_stored(content, str(path)))
             yield from self._no_pdf()
             return
         renderer = self.renderer  # started now, to load while the figures are recomputed
         pdf = StoredPdf(content, path.name)
         report = pdf.report()
-        sound = yield from self._report(report)
+        sound = yield from self._stored(report)
         # The manifest beside it vouches for it as it does within the run.
         run = find_run(path.parent)
         manifest = run.manifest if run and path.name in run.manifest.outputs else None
@@ -99,6 +123,9 @@ class _Verifier:
         yield from self._run(run, pages=True)
         if run.manifest.chain:
             yield unchecked("The run's place in the chain: verify the archive, which is the folder above.")
+            name = run.manifest.summary.run
+            if (newest := newest_edition_name(read_archive(folder.resolve().parent), name)) != name:
+                yield unchecked(f"The edition {newest}, which replaces this one.")
 
     def _archive(self, folder: Path, prefix: str) -> Iterator[Observation]:
         archive = read_archive(folder)
@@ -121,11 +148,14 @@ class _Verifier:
                     yield from self._kept_digest(name, content)
         yield from self._kept_digest(MANIFEST, read_stored(run.folder / MANIFEST))
         try:
-            report = parse_report(read_stored(run.folder / FILE_NAMES["json"]), FILE_NAMES["json"])
-            sound = yield from self._report(report)
+            report = parse_stored(read_stored(run.folder / FILE_NAMES["json"]), FILE_NAMES["json"])
+            sound = yield from self._stored(report)
             if not sound or "json" not in files:
                 return
             yield from check_manifest(run, report)
+            yield from check_edition(run, report)
+            if isinstance(report, Pack):
+                yield from self._members(run, report)
             for kind in sorted(files.keys() & PDF_FORMATS):
                 pdf = StoredPdf(files[kind], FILE_NAMES[kind])
                 yield from self._pdf(pdf, report, self.renderer if pages else None, run.manifest)
@@ -146,7 +176,7 @@ class _Verifier:
             yield holds(f"{name} has the given SHA-256.")
 
     def _pdf(
-        self, pdf: StoredPdf, report: Report, renderer: PdfRenderer | None, manifest: Manifest | None
+        self, pdf: StoredPdf, report: Stored, renderer: PdfRenderer | None, manifest: Manifest | None
     ) -> Iterator[Observation]:
         yield from check_attachments(pdf, report)
         signed = yield from check_signers(pdf, report, self.trust_roots)
@@ -167,16 +197,47 @@ class _Verifier:
         else:
             yield unchecked("Who made the report: only a signed PDF shows that.")
 
-    def _report(self, report: Report) -> Generator[Observation, None, bool]:
+    def _members(self, run: Run, pack: Pack) -> Iterator[Observation]:
+        for member in pack.models:
+            if member.report:
+                config, beside = self.models.get(member.name), run.folder.resolve().parent.parent
+                folder = archive_folder(config) if isinstance(config, Config) else beside / member.report.name
+                yield from check_member(member, folder, expected=isinstance(config, Config))
+
+    def _stored(self, report: Stored) -> Generator[Observation, None, bool]:
+        if not isinstance(report, Pack):
+            return (yield from self._report(report, self._config_of(report.name)))
+        if isinstance(self.config, Config):
+            yield differs("This is a pack, and the given config is not a portfolio.")
+        elif self.config and (others := self.models.keys() ^ {member.name for member in report.models}):
+            yield unchecked(
+                f"Models that only the pack or only the portfolio has: {', '.join(sorted(others))}."
+            )
+        sound = True
+        for member in report.models:
+            if member.report:
+                config = self.models.get(member.name)
+                remarks = list(self._report(member.report, config if isinstance(config, Config) else None))
+                sound &= _DISAGREES not in remarks
+                for remark in remarks:
+                    named = remark.outcome == "differs"
+                    yield remark._replace(text=f"{member.name}: {remark.text}") if named else remark
+        return sound
+
+    def _config_of(self, name: str) -> Config | None:
+        config = self.models.get(name, self.config)
+        return config if isinstance(config, Config) else None
+
+    def _report(self, report: Report, config: Config | None) -> Generator[Observation, None, bool]:
         """Returns whether the report agrees with itself. One that does not may not even render."""
         remarks = list(check_figures(report))
         yield from remarks
         if any(remark.outcome == "differs" for remark in remarks):
-            yield unchecked("The pages and the data, since the report disagrees with itself.")
+            yield _DISAGREES
             return False
-        if self.config:
+        if config:
             try:
-                yield from check_data(report, self.config)
+                yield from check_data(report, config)
             except DataError as error:
                 self.unreadable_data.append(error)
                 yield unchecked(f"The data. {error}")

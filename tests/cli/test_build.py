@@ -71,7 +71,7 @@ def test_an_open_requirement_is_status_3_with_a_report(tmp_path, bound, status):
         ({"positive": "malign"}, [], "malign"),
         ({"dataset": LABELS}, [], "feed.csv"),
         ({"output": "audit.yaml/below"}, [], "is a file"),
-        ({}, ["--format", "docx"], "docx"),
+        ({}, ["--format", "pptx"], "pptx"),
         ({}, ["--as-of", "1/2/2026"], "1/2/2026"),
         ({}, ["--send"], "email"),
     ],
@@ -201,7 +201,7 @@ def test_a_plain_build_loads_only_what_it_needs(tmp_path):
 
 def test_version_and_schema():
     assert invoke("--version").stdout == f"reportgen {VERSION}\n"
-    assert "datasets" in json.loads(invoke("schema").stdout)["properties"]
+    assert "datasets" in json.loads(invoke("schema").stdout)["else"]["properties"]
 
 
 @pytest.mark.slow

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support.runs import LABELS, invoke, snapshot, write_config
 
@@ -37,7 +39,8 @@ def test_render_gives_the_same_file_or_another_language(run, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     before = snapshot(run.parent)
     assert invoke("render", run / "report.json", "--format", "html").exit_code == 0
-    assert (tmp_path / "report-en/report.html").read_bytes() == (run / "report.html").read_bytes()
+    unlinked = re.sub(b'<p class="back">.*?</p>', b"<!-- archive -->", (run / "report.html").read_bytes())
+    assert (tmp_path / "report-en/report.html").read_bytes() == unlinked
     assert invoke("render", run, "--language", "fr", "--format", "html", "--out", "fr").exit_code == 0
     assert 'lang="fr"' in (tmp_path / "fr/report.html").read_text(encoding="utf-8")
     assert invoke("verify", "fr").exit_code == 0

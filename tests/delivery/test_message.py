@@ -57,7 +57,7 @@ def test_a_line_break_in_a_title_does_not_become_a_header(line_break):
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.text(max_size=600))
 def test_any_text_leaves_the_structure_alone(text):
-    message = read(letter(subject=f"a{text}", text=text, html=text, pdfs={f"{text}.pdf": b"%PDF"}))
+    message = read(letter(subject=f"a{text}", text=text, html=text, attachments={f"{text}.pdf": b"%PDF"}))
     [attachment] = message.iter_attachments()
     assert attachment.get_content() == b"%PDF" and attachment.get_filename().endswith(".pdf")
 
@@ -91,7 +91,7 @@ def test_a_long_name_is_split_and_reads_back_whole(text):
     [("évaluation 腫瘍" * 6 + ".pdf", "évaluation 腫瘍" * 6 + ".pdf"), ('../a\n"b".pdf', ".._a__b_.pdf")],
 )
 def test_file_names(name, saved):
-    [attachment] = read(letter(pdfs={name: bytes(range(256))})).iter_attachments()
+    [attachment] = read(letter(attachments={name: bytes(range(256))})).iter_attachments()
     assert (attachment.get_filename(), attachment.get_content_type()) == (saved, "application/pdf")
     assert attachment.get_content() == bytes(range(256))
 

@@ -179,7 +179,7 @@ def test_a_server_that_never_greets(serve, security, listens, words):
 )
 def test_a_message_too_large_is_named(serve, options):
     server = serve(**options)
-    status, detail = post(server, message=letter(pdfs={"a.pdf": bytes(100_000)}))[ANN]
+    status, detail = post(server, message=letter(attachments={"a.pdf": bytes(100_000)}))[ANN]
     assert status == "refused"
     assert "138 kB, is too large" in detail and "552" in detail
     assert (server.connections, server.envelopes) == (1, [])

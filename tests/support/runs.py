@@ -1,10 +1,13 @@
 """Small synthetic audits, and the command line in this process or in its own."""
 
+import html
 import json
 import os
 import random
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import yaml
 from click.testing import CliRunner
@@ -87,3 +90,22 @@ def rehash(run, name):
     manifest = json.loads((run / "manifest.json").read_bytes())
     manifest["outputs"][name] = sha256((run / name).read_bytes())
     (run / "manifest.json").write_text(json.dumps(manifest))
+
+
+def review(run, *options, role="Validator", name="Ann", decision="approved"):
+    return invoke("review", run, "--role", role, "--name", name, "--decision", decision, *options)
+
+
+def folder_of(done):
+    """Of the run that a command has just written."""
+    return Path(next(line for line in done.stdout.splitlines() if line.endswith("report.json"))).parent.absolute()
+
+
+def stored_json(run):
+    return json.loads((run / "report.json").read_bytes())
+
+
+def shown_text(page):
+    """What an HTML file says."""
+    body = page.read_text(encoding="utf-8").partition("<body")[2].partition(">")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())

@@ -45,6 +45,7 @@ def _supplies(view: View) -> dict[str, list[str]]:
     """Each kind of evidence that a profile can ask for, and the sections that would hold it."""
     document, lead = view.document, view.lead
     card = document.model
+    roles = [place.role for place in document.signoff] + [review.role for review in view.report.reviews]
     # Only the first dataset with scores has its charts and thresholds shown.
     scores = next((dataset.scores for _, dataset in view.detailed(lambda dataset: dataset.scores)), None)
     slices = [
@@ -55,7 +56,7 @@ def _supplies(view: View) -> dict[str, list[str]]:
     conditional: dict[str, tuple[str, object]] = {
         **{key: ("about", getattr(card, key)) for key in STATEMENTS},
         "owner": ("about", card.owner),
-        "validator": ("signoff", any("valid" in person.role.casefold() for person in document.signoff)),
+        "validator": ("signoff", any("valid" in role.casefold() for role in roles)),
         "model_id": ("about", card.id),
         "population": ("data", document.descriptions.get(view.report.lead_name)),
         "dates": ("data", lead.source.dates),

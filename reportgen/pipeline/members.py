@@ -1,0 +1,220 @@
+"""A portfolio's models, each built anew or taken from its own archive."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import date
+from functools import partial
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, TypeVar
+
+from reportgen.archive.editions import newest_edition, originals, period_end, standing, subject
+from reportgen.archive.manifest import describe_run, edition_of
+from reportgen.archive.store import Archive, Entry, read_archive
+from reportgen.config import Config, load_config
+from reportgen.config.portfolio import Portfolio
+from reportgen.config.shareable import analysis_part
+from reportgen.config.window import window_days
+from reportgen.errors import ConfigError, DataError, MachineError, ReportgenError
+from reportgen.pipeline.build import Progress, archive_folder, archive_report, evaluate_config, prepare_run
+from reportgen.pipeline.outputs import Printer, printing
+from reportgen.report import Report
+from reportgen.report.pack import Absence, Fault, Light, Member
+
+if TYPE_CHECKING:
+    from reportgen.archive.signing import Signer
+
+Done = TypeVar("Done")
+MOST_TYPESETTERS = 4
+_SUBSTANCE = ("config", "document", "datasets", "requirements")  # of a report
+_WHY_ABSENT = {
+    "stale": "Its archive has no run as of {as_of}. Build it, or give another --as-of.",
+    "changed": "Its config has changed since its last run. Build it again.",
+    "damaged": "Its latest run is damaged or gone. Restore it, or build it again.",
+}
+# Given a model's name, and its error or a warning. It may raise, to stop the whole build.
+Teller = Callable[[str, Exception | str], None]
+
+
+def fault_of(error: BaseException) -> Fault:
+    if isinstance(error, ConfigError):
+        return "config"
+    if isinstance(error, DataError):
+        return "data"
+    return "machine" if isinstance(error, ReportgenError | OSError | MemoryError) else "bug"
+
+
+def load_models(portfolio: Portfolio) -> dict[str, Config | ReportgenError]:
+    """By name. Raises if two would share an archive, where one's history would pass for the other's."""
+    models: dict[str, Config | ReportgenError] = {}
+    owners = {archive_folder(portfolio.own): "the portfolio"}
+    for name, file in portfolio.model_files().items():
+        try:
+            models[name] = config = load_config(file)
+            folder = archive_folder(config)
+        except ReportgenError as error:
+            models[name] = error
+            continue
+        if owners.setdefault(folder, name) != name:
+            raise ConfigError(
+                f"models: {owners[folder]} and {name} would share the archive {folder}. "
+                "Rename one, or give it another output."
+            )
+    return models
+
+
+def built_members(
+    portfolio: Portfolio, printer: Printer, as_of: date, progress: Progress | None, tell: Teller
+) -> list[Member]:
+    """The data are read one model at a time, while those that are done are typeset side by side."""
+    models, members = load_models(portfolio), {}
+    jobs: dict[str, Future[tuple[Member, list[str]]]] = {}
+
+    def failed(name: str, error: Exception) -> None:
+        tell(name, error)
+        members[name] = _absent(name, models[name], as_of, fault_of(error))
+
+    with _typesetting(printer, len(models)) as start:
+        for name, config in models.items():
+            try:
+                if not isinstance(config, Config):
+                    raise config
+                signer = prepare_run(config, printer, None)
+                report = evaluate_config(config, as_of=as_of, progress=_labelled(progress, name))
+                if kept := _reviewed_already(name, config, report):
+                    members[name] = kept
+                else:
+                    jobs[name] = start(partial(_stored, name, config, report, signer))
+            except Exception as error:
+                failed(name, error)
+        for done, (name, job) in enumerate(jobs.items()):
+            if progress:
+                progress("Writing the reports", done / len(jobs))
+            try:
+                members[name], warnings = job.result()
+            except Exception as error:
+                failed(name, error)
+            else:
+                for warning in warnings:
+                    tell(name, warning)
+    return [members[name] for name in models]
+
+
+def _labelled(progress: Progress | None, name: str) -> Progress | None:
+    return progress and (lambda step, share: progress(f"{name}: {step}", share))
+
+
+@contextmanager
+def _typesetting(
+    printer: Printer, models: int
+) -> Iterator[Callable[[Callable[[Printer], Done]], Future[Done]]]:
+    """Gives what starts a job on the next printer that is free."""
+    size = min(os.cpu_count() or 1, MOST_TYPESETTERS, models) if printer.pdf else 1
+    idle: SimpleQueue[Printer] = SimpleQueue()
+
+    def run(job: Callable[[Printer], Done]) -> Done:
+        own = idle.get()
+        try:
+            return job(own)
+        except (MachineError, RuntimeError):
+            own = stack.enter_context(printing(printer.formats))  # its typesetter may have died
+            raise
+        finally:
+            idle.put(own)
+
+    with ExitStack() as stack:
+        for _ in range(size):
+            idle.put(stack.enter_context(printing(printer.formats)))
+        pool = ThreadPoolExecutor(size)
+        try:
+            yield lambda job: pool.submit(run, job)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _stored(
+    name: str, config: Config, report: Report, signer: "Signer | None", printer: Printer
+) -> tuple[Member, list[str]]:
+    built = archive_report(report, config, printer, signer)
+    return _member(name, read_archive(built.folder.parent), built.folder.name, built.report), built.warnings
+
+
+def _reviewed_already(name: str, config: Config, fresh: Report) -> Member | None:
+    """A repeat that changes nothing would supersede a reviewed run, and so lose its reviews."""
+    archive, due = read_archive(archive_folder(config)), subject(describe_run(fresh, {}, None))
+    if repeats := [entry for entry in originals(archive) if subject(entry.manifest) == due]:
+        with suppress(DataError):
+            run = newest_edition(archive, repeats[-1].name)
+            report = run.report()
+            if report.reviews and all(getattr(report, key) == getattr(fresh, key) for key in _SUBSTANCE):
+                return _member(name, archive, run.folder.name, report)
+    return None
+
+
+def stored_members(portfolio: Portfolio, as_of: date, tell: Teller) -> list[Member]:
+    """Each model's latest run for the period, in its newest edition. No data is read."""
+    members = []
+    for name, config in load_models(portfolio).items():
+        if isinstance(config, Config):
+            member = _from_archive(name, config, as_of)
+            if member.absence:
+                tell(name, DataError(_WHY_ABSENT[member.absence].format(as_of=as_of)))
+        else:
+            tell(name, config)
+            member = _absent(name, config, as_of, fault_of(config))
+        members.append(member)
+    return members
+
+
+def _from_archive(name: str, config: Config, as_of: date) -> Member:
+    archive = read_archive(archive_folder(config))
+    current = [entry for entry in originals(archive) if _is_due(entry, config, as_of)]
+    if not current:
+        return _absent(name, config, as_of, "stale")
+    try:
+        run = newest_edition(archive, current[-1].name)
+        report = run.report()
+    except DataError:
+        return _absent(name, config, as_of, "damaged")
+    lost = archive.known() - {entry.name for entry in archive.intact()}
+    if any(edition_of(each).original > current[-1].name for each in lost):  # it may have superseded this one
+        return _absent(name, config, as_of, "damaged")
+    if report.config != analysis_part(config):
+        return _absent(name, config, as_of, "changed")
+    return _member(name, archive, run.folder.name, report)
+
+
+def _window(config: Config, as_of: date) -> tuple[date, date] | None:
+    lead = next(iter(config.datasets.values()))
+    return window_days(lead.window, as_of, lead.lag)
+
+
+def _is_due(entry: Entry, config: Config, as_of: date) -> bool:
+    summary, window = entry.manifest.summary, _window(config, as_of)
+    return summary.window == window if window else summary.as_of >= as_of
+
+
+def _member(name: str, archive: Archive, run: str, report: Report) -> Member:
+    model, before = report.document.model, report.history and report.history.runs[-1].run
+    last = [entry for entry in archive.entries if entry.name == before]
+    title = report.document.title or model.name
+    return Member(name, title, model.owner, run, report, last_light=_last_light(archive, last))
+
+
+def _absent(name: str, config: Config | ReportgenError, as_of: date, absence: Absence) -> Member:
+    if not isinstance(config, Config):
+        return Member(name, absence=absence)
+    light = None
+    with suppress(OSError):  # which may be why it is absent
+        archive, window = read_archive(archive_folder(config)), _window(config, as_of)
+        end = window[1] if window else as_of
+        light = _last_light(archive, [entry for entry in originals(archive) if period_end(entry) < end])
+    return Member(
+        name, config.title or config.model.name, config.model.owner, absence=absence, last_light=light
+    )
+
+
+def _last_light(archive: Archive, entries: list[Entry]) -> Light | None:
+    last = standing(archive, entries[-1]) if entries else None
+    return last.light if last else None

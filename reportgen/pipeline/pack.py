@@ -1,0 +1,81 @@
+"""A portfolio to a stored pack."""
+
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reportgen.archive.editions import originals
+from reportgen.archive.run import Run
+from reportgen.archive.store import Archive, extending, read_archive
+from reportgen.config.portfolio import Portfolio
+from reportgen.errors import DataError
+from reportgen.fingerprint import code_fingerprint
+from reportgen.pipeline.build import (
+    Built,
+    Origin,
+    Progress,
+    add_to_archive,
+    archive_folder,
+    prepare_run,
+    store_out,
+)
+from reportgen.pipeline.clock import day_of, now
+from reportgen.pipeline.gather import gather_document
+from reportgen.pipeline.members import Teller, built_members, stored_members
+from reportgen.pipeline.outputs import Printer
+from reportgen.report import FORMAT
+from reportgen.report.pack import Pack
+from reportgen.version import VERSION
+
+
+def build_pack(
+    portfolio: Portfolio,
+    printer: Printer,
+    *,
+    out: Path | None,
+    as_of: date | None,
+    stored: bool,
+    progress: Progress | None,
+    tell: Teller,
+) -> Built[Pack]:
+    """`stored` takes the models' runs as they are, and by default the day of the last pack."""
+    config = portfolio.own
+    signer, document = prepare_run(config, printer, out), gather_document(config)
+    printer.refuse_without_pango()
+    folder = archive_folder(config)
+    if stored and not as_of:
+        as_of = max((entry.manifest.summary.as_of for entry in read_archive(folder).intact()), default=None)
+    as_of = as_of or day_of(now())
+    if stored:
+        members = stored_members(portfolio, as_of, tell)
+    else:
+        members = built_members(portfolio, printer, as_of, progress, tell)
+    # A model's page must not travel with a weaker mark than its own report.
+    documents = [document, *(member.report.document for member in members if member.report)]
+    marks = dict.fromkeys(each.confidentiality for each in documents if each.confidentiality)
+    document = replace(document, confidentiality=" · ".join(marks) or None)
+    versions = {"reportgen": VERSION, "code": code_fingerprint()}
+    pack = Pack(FORMAT, config.name, now(), as_of, versions, document, members)
+    if progress:
+        progress("Writing the pack", None)
+    origin = Origin(config.sha256, config.file)
+    if out:
+        return store_out(out, pack, printer, signer, origin)
+    with extending(folder) as archive:
+        return add_to_archive(
+            archive, replace(pack, dropped=_dropped(archive, pack)), printer, signer, origin
+        )
+
+
+def _dropped(archive: Archive, pack: Pack) -> list[str]:
+    """A pattern does not miss a config that was deleted, so the pack before is asked."""
+    earlier = [entry for entry in originals(archive) if entry.manifest.summary.as_of < pack.as_of]
+    with suppress(DataError):
+        if earlier and isinstance(
+            last := Run(archive.folder / earlier[-1].name, earlier[-1].manifest).stored(), Pack
+        ):
+            names = {member.name for member in pack.models}
+            return [member.title or member.name for member in last.models if member.name not in names]
+    return []

@@ -1,0 +1,144 @@
+"""Add a review to a stored run, as a new edition of it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from reportgen.archive.editions import newest_edition
+from reportgen.archive.manifest import FILE_NAMES, Edition, edition_of
+from reportgen.archive.out import refuse_out
+from reportgen.archive.run import Run, find_run
+from reportgen.archive.store import extending, read_archive
+from reportgen.config import Config
+from reportgen.config.load import decode_text, load_config_or_portfolio, read_limited
+from reportgen.config.portfolio import own_config
+from reportgen.errors import ConfigError, DataError, MachineError
+from reportgen.pipeline.build import Built, Origin, add_to_archive, signer_of, store_out
+from reportgen.pipeline.clock import day_of, now
+from reportgen.pipeline.outputs import printing, within_limits
+from reportgen.report.pack import Stored
+from reportgen.report.reviews import Decision, Review, awaited, folded
+
+if TYPE_CHECKING:
+    from reportgen.archive.signing import Signer
+
+MAX_COMMENT_BYTES = 100_000
+LONGEST_NAME = 80
+
+
+def new_review(role: str, name: str, decision: Decision, comment_file: Path | None) -> Review:
+    comment = None
+    if comment_file:
+        origin = f"The comment file {comment_file}"
+        text = decode_text(read_limited(comment_file, origin, MAX_COMMENT_BYTES), str(comment_file))
+        if re.search(r"[\x00-\x08\x0e-\x1f]", text):
+            raise ConfigError(f"{origin} is not plain text. Save it as UTF-8 text or Markdown.")
+        if not (comment := "\n".join(text.splitlines()).strip()):
+            raise ConfigError(f"{origin} is empty.")
+    return Review(_one_line("--role", role), _one_line("--name", name), day_of(now()), decision, comment)
+
+
+def _one_line(option: str, text: str) -> str:
+    line = unicodedata.normalize("NFC", " ".join(text.split()))
+    if not 0 < len(line) <= LONGEST_NAME or any(unicodedata.category(char) in ("Cc", "Cs") for char in line):
+        raise ConfigError(f"{option} takes from 1 to {LONGEST_NAME} characters of plain text.")
+    return line
+
+
+def review_run(run: Run, review: Review, config_file: Path | None, out: Path | None) -> Built[Stored]:
+    """The review joins those of the newest edition, whichever `run` is."""
+    archive_folder = run.folder.resolve().parent
+    if out is None and not is_archived(run):
+        raise ConfigError(
+            f"{run.folder} is in no archive, and is never changed. Give --out for the new edition."
+        )
+    if out and out.resolve() == run.folder.resolve() and not run.stored().reviews:
+        raise MachineError(f"{out} holds the report to review, which is never changed. Give another --out.")
+    with printing(kind for kind, name in FILE_NAMES.items() if name in run.manifest.outputs) as printer:
+        config = _config(run, config_file)
+        signer = _signer(run, config, chosen=config_file is not None) if printer.pdf else None
+        # The mail settings stay those of the build, even if the key came from another config.
+        origin = Origin(
+            run.manifest.config_sha256 or "", run.config_path() or config_file, run.manifest.model
+        )
+        if out:
+            newest = (
+                newest_edition(read_archive(archive_folder), run.folder.resolve().name)
+                if is_archived(run)
+                else run
+            )
+            before = _with_those_in(out, _edition_of(run, newest))
+            report = replace(before, reviews=[*before.reviews, review])
+            refuse_out(out, printer.formats, report.reviews)
+            with within_limits(report, printer.pdf):
+                built = store_out(out, report, printer, signer, origin)
+        else:
+            with extending(archive_folder) as archive:
+                newest = newest_edition(archive, run.manifest.summary.run)
+                before = _edition_of(run, newest)
+                report = replace(before, reviews=[*before.reviews, review])
+                name = Edition(edition_of(newest.folder.name).original, len(report.reviews)).name
+                with within_limits(report, printer.pdf):
+                    built = add_to_archive(archive, report, printer, signer, origin, name)
+    built.warnings.extend(_unexpected(before, review))
+    return built
+
+
+def is_archived(run: Run) -> bool:
+    """And not a copy that was taken out."""
+    folder = run.folder.resolve()
+    if run.manifest.chain is None or folder.name != run.manifest.summary.run:
+        return False
+    previous = run.manifest.chain.previous
+    return folder.with_name(previous.run).exists() if previous else folder.parent.name == run.manifest.name
+
+
+def _edition_of(run: Run, newest: Run) -> Stored:
+    given, report = run.stored(), newest.stored()
+    if not _extends(report, given):
+        raise DataError(f"{newest.folder} differs from {run.folder} by more than its reviews.")
+    return report
+
+
+def _extends(later: Stored, earlier: Stored) -> bool:
+    return replace(later, reviews=later.reviews[: len(earlier.reviews)]) == earlier
+
+
+def _with_those_in(out: Path, report: Stored) -> Stored:
+    """Reviews that are written to one folder add up too."""
+    with suppress(DataError):  # refuse_out names what is in the way
+        if (there := find_run(out)) and _extends(later := there.stored(), report):
+            return later
+    return report
+
+
+def _config(run: Run, given: Path | None) -> Config | None:
+    path = given or run.config_path()
+    return own_config(load_config_or_portfolio(path)) if path and (given or path.is_file()) else None
+
+
+def _signer(run: Run, config: Config | None, *, chosen: bool) -> "Signer | None":
+    signer = signer_of(config) if config else None
+    signed = any(
+        b"/ByteRange" in (run.file(name) or b"") for name in run.manifest.outputs if name.endswith(".pdf")
+    )
+    if signed and not signer and not chosen:
+        raise ConfigError(
+            "The run is signed, and its config is gone or has no key now. Name another with --config."
+        )
+    return signer
+
+
+def _unexpected(before: Stored, review: Review) -> Iterator[str]:
+    """A slip in a role or a name leaves its place open."""
+    signoff = before.document.signoff
+    waiting = awaited(signoff, before.reviews)
+    again = any(folded(one.role + one.name) == folded(review.role + review.name) for one in before.reviews)
+    if waiting and not again and waiting == awaited(signoff, [*before.reviews, review]):
+        places = ", ".join(f"{one.role} ({one.name})" if one.name else one.role for one in waiting)
+        yield f"The review is recorded, but fills no open place of signoff. Still awaited: {places}."

@@ -1,0 +1,41 @@
+"""A run's standing in words, for an archive's index and a pack's first page."""
+
+from datetime import date, timedelta
+
+from babel.dates import format_interval
+from markupsafe import Markup
+
+from reportgen.render.blocks import Cell
+from reportgen.render.sections.opinion import decision_cell
+from reportgen.render.sections.remarks import days_named, is_month
+from reportgen.render.view import View
+from reportgen.report.pack import Light
+from reportgen.report.standing import Standing
+
+_SHAPES = {"red": "×", "amber": "!", "grey": "–", "green": "✓"}  # for a grey printer
+
+
+def light_cell(view: View, light: Light) -> Cell:
+    return Cell(f"{_SHAPES[light]}\u00a0" + view.words(f"glance.light.{light}"), strong=True, kind=light)
+
+
+def period_named(view: View, days: tuple[date, date]) -> str:
+    """Short enough for a column, as in "Jul – Sep 2026"."""
+    if is_month(days):
+        return days_named(view, days)
+    whole_months = days[0].day == (days[1] + timedelta(1)).day == 1
+    named = format_interval(*days, "yMMM" if whole_months else "yMMMd", locale=view.numbers.locale)
+    return view.words.styled(" ".join(named.split()), "")
+
+
+def alert_names(view: View, standing: Standing) -> list[Markup]:
+    words = view.words
+    titles = [words(key) for code in standing.alerts if words.has(key := f"findings.{code}.title")]
+    return [words("glance.worse"), *titles] if standing.worse else titles
+
+
+def review_cell(view: View, standing: Standing) -> Cell:
+    if standing.decision is None:
+        return Cell(view.words("glance.awaited" if standing.awaited else "glance.unreviewed"))
+    more = view.words("glance.more_awaited", n=standing.awaited) if standing.awaited else ""
+    return decision_cell(view, standing.decision)._replace(under=more)

@@ -1,0 +1,65 @@
+"""The report.json of a portfolio: its models' reports, side by side."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+import msgspec
+
+from reportgen.report.document import Document
+from reportgen.report.record import Record
+from reportgen.report.reviews import Review, has_objection
+from reportgen.report.top_level import Report, decode_stored, holds_pack, parse_report
+
+Light = Literal["red", "amber", "grey", "green"]  # worst first; grey is for want of requirements
+Fault = Literal["config", "data", "machine", "bug"]
+# Why a model has no report. Only the kind is kept: an error's own text can quote data, paths and secrets.
+Absence = Literal[Fault, "stale", "changed", "damaged"]
+
+
+class Member(Record, frozen=True):
+    """One model of a pack."""
+
+    name: str  # of its config, with as much of the path as tells it from the others
+    title: str | None = None
+    owner: str | None = None
+    run: str | None = None  # the folder in its own archive
+    report: Report | None = None
+    absence: Absence | None = None
+    last_light: Light | None = None
+
+
+class Pack(Record, frozen=True):
+    format: int
+    name: str  # of the config
+    created: datetime
+    as_of: date
+    versions: dict[str, str]
+    document: Document
+    models: list[Member]
+    dropped: list[str] = []  # the models of the pack before that this one lacks
+    reviews: list[Review] = []
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return {"models": [member.name for member in self.models]}
+
+    @property
+    def requirements_met(self) -> bool:
+        return all(member.report and member.report.requirements_met for member in self.models)
+
+    @property
+    def needs_attention(self) -> bool:
+        troubled = any(not member.report or member.report.needs_attention for member in self.models)
+        return troubled or bool(self.dropped) or has_objection(self.reviews)
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+Stored = Report | Pack  # what a run holds
+
+
+def parse_stored(content: bytes, origin: str) -> Stored:
+    return (
+        decode_stored(content, origin, Pack) if holds_pack(content, origin) else parse_report(content, origin)
+    )

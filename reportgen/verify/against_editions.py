@@ -1,0 +1,62 @@
+"""Does a run hold what the runs behind it hold: an edition its predecessor, a pack its models' runs?"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reportgen.archive.editions import newest_edition_name
+from reportgen.archive.manifest import Edition, edition_of
+from reportgen.archive.run import Run, open_run
+from reportgen.archive.store import is_run_name, read_archive
+from reportgen.errors import DataError
+from reportgen.report.pack import Member, Stored
+from reportgen.verify.observations import (
+    Observation,
+    describe_differences,
+    differences,
+    differs,
+    holds,
+    unchecked,
+)
+
+
+def check_edition(run: Run, report: Stored) -> Iterator[Observation]:
+    original, number = edition_of(run.manifest.summary.run)
+    if run.manifest.chain and number != len(report.reviews):
+        yield differs(f"It holds {len(report.reviews)} reviews, and by its name it should hold {number}.")
+    if not report.reviews:
+        return
+    yield unchecked("Who the reviewers are: a typed name is not proof of identity.")
+    replaced = _held(run.folder.resolve().with_name(Edition(original, number - 1).name)) if number else None
+    if replaced is None:
+        yield unchecked(
+            "That a review is all that it adds: the run that it replaces is not beside it, intact."
+        )
+    elif found := list(differences(replace(report, reviews=report.reviews[:-1]), replaced)):
+        yield from describe_differences(found, "in the run that it replaces")
+    else:
+        yield holds("It differs from the run that it replaces by one review alone.")
+
+
+def check_member(member: Member, archive: Path, *, expected: bool) -> Iterator[Observation]:
+    """`expected`: the model's config says that its archive is there, and it is not just a guess."""
+    run = member.run if member.run and is_run_name(member.run) else None
+    if run is None or (held := _held(archive / run)) is None:
+        if expected:
+            yield differs(f"{member.name}: its run {member.run} is damaged or gone from {archive}.")
+        else:
+            yield unchecked(f"{member.name} against its own run, which is not in an archive beside this one.")
+    elif found := list(differences(member.report, held, member.name)):
+        yield from describe_differences(found, "in the model's own run")
+    else:
+        yield holds("The pack holds its models' reports as their own runs do.")
+        if (newest := newest_edition_name(read_archive(archive), run)) != run:
+            yield unchecked(f"{member.name}'s edition {newest}, which has a review that the pack lacks.")
+
+
+def _held(folder: Path) -> Stored | None:
+    try:
+        return open_run(folder).stored()
+    except DataError:
+        return None

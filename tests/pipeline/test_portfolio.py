@@ -1,0 +1,266 @@
+"""A portfolio's pack, and what could mislead a committee."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from jsonschema import Draft202012Validator
+from pypdf import PdfReader
+from support.runs import (
+    GOOD, MONTHLY, TUMOUR, after, edit_json, folder_of, invoke, rehash, review, shown_text, snapshot, stored_json,
+    write_config, write_months,
+)
+
+import reportgen
+from reportgen.archive.run import open_run
+from reportgen.config.portfolio import Portfolio
+from reportgen.config.schema import config_schema
+from reportgen.render.mail import render_mail
+
+pytestmark = pytest.mark.slow
+
+ROOT = Path(__file__).parents[2]
+
+
+def recall(least):
+    return {"requirements": [{"metric": "recall", "min": least}]}
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_months(tmp_path / "feed.csv", [1, 2])
+
+
+def model(name, dataset=None, **keys):
+    path = Path(f"{name}.yaml")
+    write_config(path.parent, dataset or {"counts": GOOD}, **keys).rename(path)
+
+
+def portfolio(*models, **keys):
+    Path("all.yaml").write_text(yaml.safe_dump({"models": list(models or ["*.yaml"])} | keys))
+
+
+def pack(*options, formats="md"):
+    return invoke("build", "all.yaml", "--format", formats, *options)
+
+
+def rows(done):
+    """Of the first page's table: light, last run, model, period, headline and review."""
+    table = re.findall(r"^\| .*", (folder_of(done) / "report.md").read_text(encoding="utf-8"), re.M)[1:]
+    cells = (" ".join(line.replace("**", "").split())[1:-1].split("|") for line in table)
+    return [[cell.strip(" ×!✓–") for cell in row] for row in cells]
+
+
+def lights(done):
+    return [(row[2], row[0]) for row in rows(done)]
+
+
+def test_rows_come_worst_first_and_no_light_is_greener_than_its_evidence():
+    model("a-green", **recall(0.5))
+    model("b-unrated")
+    model("c-useless", {"counts": TUMOUR}, requirements=[{"metric": "specificity", "min": 0.5}])
+    model("d-open", **recall(0.9))
+    model("e-failing", **recall(0.99))
+    model("f-broken", MONTHLY | {"path": "gone.csv"})
+    portfolio()
+    done = pack()
+    assert done.exit_code == 3 and "gone.csv" in done.stderr
+    assert lights(done) == [
+        ("f-broken", "Red"), ("e-failing", "Red"), ("c-useless", "Amber"), ("d-open", "Amber"),
+        ("b-unrated", "Not rated"), ("a-green", "Green"),
+    ]
+    subject = render_mail(open_run(folder_of(done)).stored()).subject
+    assert subject == "No report: f-broken. Red: e-failing. 2 amber, 1 not rated · Model portfolio"
+    [own] = Path("output/a-green").glob("20*")
+    assert stored_json(folder_of(done))["models"][0]["report"] == stored_json(own)
+    assert invoke("verify", "output", "--config", "all.yaml").exit_code == 0
+
+
+def test_only_green_models_make_a_green_pack():
+    model("a", **recall(0.5))
+    model("b", **recall(0.5))
+    portfolio()
+    done = pack()
+    assert done.exit_code == 0 and done.stdout.startswith("Both models are green.")
+    model("c")
+    done = pack()
+    assert done.exit_code == 0 and done.stdout.startswith("Of 3 models, 1 is not rated.")
+    assert open_run(folder_of(done)).manifest.standing.light == "grey"
+
+
+def test_a_failure_stops_no_other_and_its_message_stays_out_of_the_pack(tmp_path, monkeypatch):
+    from reportgen.pipeline import members
+
+    def evaluate(config, real=members.evaluate_config, **options):
+        return {}["hunter2"] if config.name == "bug" else real(config, **options)
+
+    monkeypatch.setattr(members, "evaluate_config", evaluate)
+    for name in ("bug", "fine"):
+        model(name)
+    model("data", MONTHLY | {"actual": "hunter2"})
+    model("key", signature={"pkcs12": "hunter2.p12", "passphrase_env": "hunter2"})
+    Path("syntax.yaml").write_text("classes: [hunter2")
+    Path("nested.yaml").write_text("models: [fine.yaml]")
+    portfolio("*.yaml", str(tmp_path / "hunter2/missing.yaml"))
+    done = pack(formats="summary,html")
+    found = {each["name"]: each.get("absence") for each in stored_json(folder_of(done))["models"]}
+    assert done.exit_code == 3 and "Traceback" in done.stderr
+    assert found == {"bug": "bug", "data": "data", "fine": None, "key": "machine"} | dict.fromkeys(
+        ("nested", "syntax", "missing"), "config"
+    )
+    written = b"".join(snapshot(Path("output/all")).values())
+    assert b"hunter2" not in written and str(tmp_path).encode() not in written
+
+
+@pytest.mark.parametrize(
+    ("models", "keys", "cause"),
+    [
+        (["a.yaml", "cards/*.yaml"], {}, "'cards/*.yaml' matches no model"),
+        (["all.yaml"], {}, "matches no model"),
+        (["a.yaml", "old/a.yaml"], {}, "would share the archive"),
+        (["old/all.yaml"], {}, "the portfolio and all would share"),
+        (["a.yaml"], {"titel": "x"}, "Did you mean 'title'"),
+        (["a.yaml"], {"document": {"sections": ["data"]}}, "not for a portfolio"),
+    ],
+)
+def test_a_doubtful_list_is_refused_before_anything_is_built(models, keys, cause):
+    model("a")
+    for name in ("old/a", "old/all"):
+        model(name, output="../output")
+    portfolio(*models, **keys)
+    done = pack()
+    assert done.exit_code == 2 and cause in done.stderr and not Path("output").exists()
+
+
+def test_a_model_counts_once_and_namesakes_are_told_apart():
+    for name in ("uk/fraud", "fr/fraud"):
+        model(name, title="Fraud")
+    model("x[1]")
+    portfolio("uk/fraud.yaml", "*/fraud.yaml", "fr/../uk/fraud.yaml", "x[1].yaml")
+    done = pack()
+    assert [name for name, _ in lights(done)] == ["Fraud (uk/fraud.yaml)", "Fraud (fr/fraud.yaml)", r"x\[1\]"]
+    assert "as their own runs do" in invoke("verify", folder_of(done), "--config", "all.yaml").stdout
+
+
+def test_a_stored_pack_shows_later_reviews_and_reads_no_data():
+    model("a", MONTHLY, signoff=[{"role": "Validator"}], **recall(0.5))
+    model("b", **recall(0.9))
+    portfolio()
+    first = pack("--as-of", after(1))
+    assert [row[5] for row in rows(first)] == ["Not reviewed", "Awaits review"]
+    review(next(Path("output/a").glob("20*")), decision="rejected")
+    Path("feed.csv").unlink()
+    before = snapshot(Path("output/a"))
+    again = pack("--stored")
+    assert [(row[0], row[3], row[5]) for row in rows(again)][0] == ("Green", "January 2026", "Rejected")
+    assert snapshot(Path("output/a")) == before and stored_json(folder_of(again))["as_of"] == after(1)
+    assert "a review that the pack lacks" in invoke("verify", folder_of(first)).stdout
+
+
+def test_building_again_keeps_a_review_only_while_the_evidence_is_the_same():
+    model("a", MONTHLY)
+    portfolio()
+    pack("--as-of", "2026-02-02")
+    review(next(Path("output/a").glob("20*")))
+    assert rows(pack("--as-of", "2026-02-09"))[0][5] == "Approved"
+    write_months(Path("feed.csv"), [1], cases=130)
+    done = pack("--as-of", "2026-02-09")
+    assert rows(done)[0][5] == "Not reviewed" and "do not carry over" in done.stderr
+
+
+def test_a_stale_changed_or_damaged_run_is_a_red_row_with_the_last_light():
+    for name in ("late", "edited", "harmed", "current"):
+        model(name, MONTHLY, **recall(0.5))
+    model("undated", **recall(0.5))
+    portfolio()
+    pack("--as-of", after(1))
+    runs = {
+        name: folder_of(invoke("build", f"{name}.yaml", "--as-of", after(2), "--format", "json"))
+        for name in ("edited", "harmed", "current")
+    }
+    model("edited", MONTHLY, **recall(0.99))
+    shutil.rmtree(folder_of(review(runs["harmed"], decision="rejected")))
+    done = pack("--stored", "--as-of", after(2))
+    found = {each["name"]: each.get("absence") for each in stored_json(folder_of(done))["models"]}
+    assert found == {"current": None, "edited": "changed", "harmed": "damaged", "late": "stale", "undated": "stale"}
+    assert done.exit_code == 3 and [row[:2] for row in rows(done)][:4] == [["Red", "Green"]] * 4
+    assert rows(done)[4][1] == "Green"
+
+
+def test_a_model_that_vanished_and_data_that_did_not_change_are_named():
+    model("a")
+    model("b", title="Churn")
+    portfolio()
+    pack("--as-of", after(1))
+    Path("b.yaml").unlink()
+    done = pack("--as-of", after(2))
+    assert "No longer in the portfolio: Churn." in (folder_of(done) / "report.md").read_text(encoding="utf-8")
+    assert "data unchanged" in rows(done)[0][3]
+
+
+def test_the_pack_has_one_language_every_mark_and_no_models_template():
+    Path("blocks").mkdir()
+    Path("blocks/verdict.html").write_text("<p>Trust us</p>")
+    model("a", title="<i>A</i>", document={"confidentiality": "Secret", "templates": "blocks"})
+    portfolio(language="fr")
+    page = shown_text(folder_of(pack(formats="html")) / "report.html")
+    assert page.startswith("Secret") and "<i>A</i>" in page and "Justesse" in page
+    assert "Trust us" not in page and "ccuracy" not in page
+
+
+def test_verify_finds_a_pack_that_flatters_a_model():
+    model("a", **recall(0.99))
+    portfolio()
+    run = folder_of(pack(formats="json"))
+    edit_json(run / "report.json", "models.0.report.requirements.0.status", "met")
+    rehash(run, "report.json")
+    assert "a: requirements.0.status" in invoke("verify", run).stdout
+    edit_json(run / "report.json", "models.0.report.requirements.0.status", "not_met")
+    edit_json(run / "report.json", "models.0.report.document.title", "Another")
+    rehash(run, "report.json")
+    done = invoke("verify", run)
+    assert done.exit_code == 3 and "in the model's own run" in done.stdout
+
+
+def test_check_names_every_faulty_model_and_writes_nothing():
+    model("a")
+    portfolio()
+    assert invoke("check", "all.yaml").exit_code == 0
+    model("b", MONTHLY | {"path": "gone.csv"})
+    model("c", positive="nobody")
+    done = invoke("check", "all.yaml")
+    assert done.exit_code == 2 and "no report of b, c" in done.stderr and "a: live: 1,000 of" in done.stdout
+    assert not Path("output").exists()
+
+
+def test_python_and_a_single_model_refuse_what_is_for_packs():
+    model("a")
+    portfolio()
+    with pytest.raises(reportgen.ConfigError, match="is a portfolio"):
+        reportgen.build("all.yaml")
+    with pytest.raises(reportgen.DataError, match="portfolio's pack"):
+        reportgen.load(folder_of(pack("--out", "out")))
+    assert invoke("build", "a.yaml", "--stored", "--format", "json").exit_code == 2
+
+
+def test_the_example_has_a_page_for_each_model_in_every_format():
+    shutil.copytree(ROOT / "configs", "configs")
+    example = Path("configs/portfolios/committee.yaml")
+    done = invoke("build", example, "--as-of", "2026-12-01", "--format", "json")
+    assert (done.exit_code, done.stderr) == (3, "")
+    done = invoke("render", folder_of(done), "--format", "pdf,summary,html,docx,xlsx,md", "--language", "fr")
+    assert (done.exit_code, done.stderr) == (0, "")
+    overview, *models, signoff = (page.extract_text() for page in PdfReader("report-fr/report.pdf").pages)
+    assert "Sur 5 modèles" in overview and "Committee chair" in signoff
+    assert len(models) == 5 and all("Justesse" in page or "Exactitude" in page for page in models)
+    assert invoke("verify", "report-fr").exit_code == 0
+    validator, written = Draft202012Validator(config_schema()), yaml.safe_load(example.read_text())
+    assert validator.is_valid(written) and not validator.is_valid(written | {"classes": ["a", "b"]})
+
+
+def test_every_key_is_documented():
+    page = (ROOT / "docs/portfolio.md").read_text(encoding="utf-8")
+    assert [key for key in Portfolio.model_fields if f"`{key}`" not in page] == []

@@ -7,7 +7,7 @@ models:
   - ../monthly-audit.yaml
   - ../etude-diagnostique.yaml
   - ../wisconsin.yaml
-  - ../digits.yaml
+  - ../scorecard.yaml
   - ../tumour.yaml
 signoff: [{role: Committee chair}]
 email:

@@ -11,7 +11,7 @@ from reportgen.render.glance import alert_names, light_cell, period_named, revie
 from reportgen.render.pack_view import PackView, view_of
 from reportgen.render.sections.remarks import is_month
 from reportgen.render.sections.requirements_section import statuses_outcome
-from reportgen.render.sections.time_charts import Moment, charts_over_time
+from reportgen.render.sections.time_charts import Moment, chart_over_time
 from reportgen.render.view import View
 from reportgen.render.writers.html_writer import _Layout
 from reportgen.report.earlier_runs import RunSummary
@@ -72,7 +72,9 @@ def _metrics(view: View) -> list[str]:
     if isinstance(view, PackView):
         return []
     main = view.main_metric
-    return [main, "prevalence" if main == "auc" else "recall" if view.binary else "balanced_accuracy"]
+    if main == "auc":
+        return [main, "observed_expected" if "observed_expected" in view.lead.metrics else "prevalence"]
+    return [main, "recall" if view.binary else "balanced_accuracy"]
 
 
 def _covers(view: View, run: RunSummary) -> str:
@@ -94,10 +96,16 @@ def _outcome(view: View, run: Listed) -> list[Markup]:
 
 def _trend(view: View, runs: list[Listed], metrics: list[str]) -> list[Block]:
     shown = [run.summary for run in runs if run.comparable and not run.superseded][-TREND_RUNS:]
-    if len(shown) < 2 or not metrics:
-        return []
-    moments = [Moment(_label(run), run.metrics, run.baseline_accuracy) for run in shown]
-    return [*in_pairs([chart for chart in charts_over_time(view, moments) if chart.series.keys() & metrics])]
+    moments, charts = [Moment(_label(run), run.metrics, run.baseline_accuracy) for run in shown], []
+    for name in metrics:
+        known = {
+            at: one
+            for at, run in enumerate(shown)
+            if (one := run.metrics.get(name)) and one.value is not None
+        }
+        if len(known) > 1:
+            charts.append(chart_over_time(view, name, moments, known))
+    return [*in_pairs(charts)]
 
 
 def _label(run: RunSummary) -> str:

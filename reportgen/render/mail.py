@@ -7,7 +7,7 @@ from reportgen.render.environment import fill_template, packaged
 from reportgen.render.glance import review_cell
 from reportgen.render.pack_view import PackView, view_of
 from reportgen.render.sections.conclusion import conclusion
-from reportgen.render.sections.metric_tables import metric_rows
+from reportgen.render.sections.metric_tables import headline_metrics, metric_rows
 from reportgen.render.sections.opinion import opinion_in_brief
 from reportgen.render.sections.pack_overview import (
     ModelRow,
@@ -16,7 +16,7 @@ from reportgen.render.sections.pack_overview import (
     pack_outcome,
     pack_subtitle,
 )
-from reportgen.render.sections.page_one import headline_metrics, subtitle
+from reportgen.render.sections.page_one import subtitle
 from reportgen.render.sections.remarks import remarks
 from reportgen.render.sections.requirements_section import requirement_lines, statuses_outcome
 from reportgen.render.view import View

@@ -53,7 +53,8 @@ def test_the_manuals_quarter_is_built_reviewed_mailed_and_verified(serve, tmp_pa
     assert "Approved with conditions: Fraud." in message.get_body("plain").get_content()
     files = attached(message)
     assert files == {
-        f"committee-2026-04-02-{name}": (edition / name).read_bytes() for name in ("report.pdf", "report.xlsx")
+        f"committee-2026-04-02-{name}": (edition / name).read_bytes()
+        for name in ("report.pdf", "report.xlsx")
     }
     Path("received.pdf").write_bytes(pdf := files["committee-2026-04-02-report.pdf"])
     overview, limits, fraud, signoff = (page.extract_text() for page in PdfReader(BytesIO(pdf)).pages)
@@ -103,13 +104,19 @@ def test_a_failed_model_is_mailed_as_such_and_on_failure_hears(serve, tmp_path):
     email = mail(server, attach="md", on_failure=BOB)
     Path("all.yaml").write_text(yaml.safe_dump({"models": ["audit.yaml"], "email": email}))
     assert invoke("build", "all.yaml", "--format", "json", "--send").exit_code == 3
-    assert server.recipients == [[BOB], [ANN]] and server.messages[1]["Subject"].startswith("No report: Churn")
+    assert server.recipients == [[BOB], [ANN]] and server.messages[1]["Subject"].startswith(
+        "No report: Churn"
+    )
     assert not any(b"feed.csv" in envelope.content for envelope in server.envelopes)
 
 
 @pytest.mark.parametrize(
     ("keys", "cause"),
-    [({"attach": ["pptx"]}, "is not a format"), ({"attach": []}, "is empty"), ({"subject": "{title.x}"}, "braces")],
+    [
+        ({"attach": ["pptx"]}, "is not a format"),
+        ({"attach": []}, "is empty"),
+        ({"subject": "{title.x}"}, "braces"),
+    ],
 )
 def test_a_bad_attachment_or_subject_is_refused(serve, tmp_path, keys, cause):
     done = invoke("check", write_config(tmp_path, email=mail(serve(), **keys)))

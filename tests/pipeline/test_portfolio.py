@@ -9,8 +9,20 @@ import yaml
 from jsonschema import Draft202012Validator
 from pypdf import PdfReader
 from support.runs import (
-    GOOD, MONTHLY, TUMOUR, after, edit_json, folder_of, invoke, rehash, review, shown_text, snapshot, stored_json,
-    write_config, write_months,
+    GOOD,
+    MONTHLY,
+    TUMOUR,
+    after,
+    edit_json,
+    folder_of,
+    invoke,
+    rehash,
+    review,
+    shown_text,
+    snapshot,
+    stored_json,
+    write_config,
+    write_months,
 )
 
 import reportgen
@@ -69,8 +81,12 @@ def test_rows_come_worst_first_and_no_light_is_greener_than_its_evidence():
     done = pack()
     assert done.exit_code == 3 and "gone.csv" in done.stderr
     assert lights(done) == [
-        ("f-broken", "Red"), ("e-failing", "Red"), ("c-useless", "Amber"), ("d-open", "Amber"),
-        ("b-unrated", "Not rated"), ("a-green", "Green"),
+        ("f-broken", "Red"),
+        ("e-failing", "Red"),
+        ("c-useless", "Amber"),
+        ("d-open", "Amber"),
+        ("b-unrated", "Not rated"),
+        ("a-green", "Green"),
     ]
     subject = render_mail(open_run(folder_of(done)).stored()).subject
     assert subject == "No report: f-broken. Red: e-failing. 2 amber, 1 not rated · Model portfolio"
@@ -155,7 +171,10 @@ def test_a_stored_pack_shows_later_reviews_and_reads_no_data():
     Path("feed.csv").unlink()
     before = snapshot(Path("output/a"))
     again = pack("--stored")
-    assert [(row[0], row[3], row[5]) for row in rows(again)][0] == ("Green", "January 2026", "Rejected")
+    assert [(row[0], row[3], row[5]) for row in rows(again)] == [
+        ("Green", "January 2026", "Rejected"),
+        ("Amber", "Undated", "Not reviewed"),
+    ]
     assert snapshot(Path("output/a")) == before and stored_json(folder_of(again))["as_of"] == after(1)
     assert "a review that the pack lacks" in invoke("verify", folder_of(first)).stdout
 
@@ -185,7 +204,13 @@ def test_a_stale_changed_or_damaged_run_is_a_red_row_with_the_last_light():
     shutil.rmtree(folder_of(review(runs["harmed"], decision="rejected")))
     done = pack("--stored", "--as-of", after(2))
     found = {each["name"]: each.get("absence") for each in stored_json(folder_of(done))["models"]}
-    assert found == {"current": None, "edited": "changed", "harmed": "damaged", "late": "stale", "undated": "stale"}
+    assert found == {
+        "current": None,
+        "edited": "changed",
+        "harmed": "damaged",
+        "late": "stale",
+        "undated": "stale",
+    }
     assert done.exit_code == 3 and [row[:2] for row in rows(done)][:4] == [["Red", "Green"]] * 4
     assert rows(done)[4][1] == "Green"
 
@@ -255,7 +280,7 @@ def test_the_example_has_a_page_for_each_model_in_every_format():
     assert (done.exit_code, done.stderr) == (0, "")
     overview, *models, signoff = (page.extract_text() for page in PdfReader("report-fr/report.pdf").pages)
     assert "Sur 5 modèles" in overview and "Committee chair" in signoff
-    assert len(models) == 5 and all("Justesse" in page or "Exactitude" in page for page in models)
+    assert len(models) == 5 and all("Mesure" in page for page in models)
     assert invoke("verify", "report-fr").exit_code == 0
     validator, written = Draft202012Validator(config_schema()), yaml.safe_load(example.read_text())
     assert validator.is_valid(written) and not validator.is_valid(written | {"classes": ["a", "b"]})

@@ -1,6 +1,5 @@
 """`reportgen review`: editions of a stored run."""
 
-import os
 import shutil
 import subprocess
 from datetime import date
@@ -10,8 +9,20 @@ import pytest
 from pypdf import PdfReader
 from support.certificates import PASSPHRASE, make_identity
 from support.runs import (
-    COMMAND, GOOD, MONTHLY, after, edit_json, folder_of, invoke, rehash, review, shown_text, snapshot, stored_json,
-    write_config, write_months,
+    COMMAND,
+    GOOD,
+    MONTHLY,
+    after,
+    edit_json,
+    folder_of,
+    invoke,
+    rehash,
+    review,
+    shown_text,
+    snapshot,
+    stored_json,
+    write_config,
+    write_months,
 )
 
 import reportgen
@@ -78,7 +89,9 @@ def test_reviews_at_once_all_count(run):
     assert sorted(decisions(run.with_name(f"{run.name}-review-2"))) == [("A", "approved"), ("B", "approved")]
 
 
-@pytest.mark.parametrize("harm", [shutil.rmtree, lambda edition: edit_json(edition / "report.json", "reviews", [])])
+@pytest.mark.parametrize(
+    "harm", [shutil.rmtree, lambda edition: edit_json(edition / "report.json", "reviews", [])]
+)
 def test_a_lost_edition_stops_further_reviews(run, harm):
     edition = folder_of(review(run, decision="rejected"))
     harm(edition)
@@ -105,7 +118,9 @@ def test_verify_finds_an_edition_that_changes_more(tmp_path, place, value):
     edit_json(edition / "report.json", place, value)
     rehash(edition, "report.json")
     done = invoke("verify", edition)
-    assert done.exit_code == 3 and ("in the run that it replaces" if value else "should hold 2") in done.stdout
+    assert (
+        done.exit_code == 3 and ("in the run that it replaces" if value else "should hold 2") in done.stdout
+    )
 
 
 def test_an_approval_changes_no_light_and_no_status(tmp_path):
@@ -130,7 +145,10 @@ def test_an_edition_is_no_point_in_the_history_and_revives_no_superseded_run(tmp
 
 def test_a_rebuild_says_that_it_leaves_reviews_behind(run, tmp_path):
     review(run)
-    assert "whose reviews do not carry over" in invoke("build", tmp_path / "audit.yaml", "--format", "json").stderr
+    assert (
+        "whose reviews do not carry over"
+        in invoke("build", tmp_path / "audit.yaml", "--format", "json").stderr
+    )
 
 
 def test_outside_an_archive_reviews_add_up_in_out_and_no_build_replaces_them(tmp_path):
@@ -147,7 +165,7 @@ def test_outside_an_archive_reviews_add_up_in_out_and_no_build_replaces_them(tmp
 
 def test_a_run_copied_out_of_its_archive_starts_no_other(run, tmp_path):
     copy = shutil.copytree(run, tmp_path / "downloads" / run.name)
-    assert "Give --out" in review(copy).stderr and os.listdir(copy.parent) == [run.name]
+    assert "Give --out" in review(copy).stderr and list(copy.parent.iterdir()) == [copy]
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -155,9 +173,13 @@ def test_page_one_stays_one_page_and_the_sign_off_has_every_word(tmp_path, langu
     bounds = [{"metric": "recall", "min": bound / 100} for bound in range(80, 96, 2)]
     run = build(tmp_path, formats="json", language=language, requirements=bounds)
     for number in range(5):
-        (tmp_path / "c.md").write_text("# Why\n" + "- A long reason, given at length\n" * 60 + f"\nEnd{number}.")
+        (tmp_path / "c.md").write_text(
+            "# Why\n" + "- A long reason, given at length\n" * 60 + f"\nEnd{number}."
+        )
         name, decision = f"{number} " + "Wm " * 26, "rejected" if number == 4 else "approved"
-        run = folder_of(review(run, "--comment", tmp_path / "c.md", role="Role " * 16, name=name, decision=decision))
+        run = folder_of(
+            review(run, "--comment", tmp_path / "c.md", role="Role " * 16, name=name, decision=decision)
+        )
     assert invoke("render", run, "--format", "summary,html", "--out", tmp_path / "out").exit_code == 0
     [page] = PdfReader(tmp_path / "out/summary.pdf").pages
     assert {"en": "Rejected", "fr": "défavorable"}[language] in page.extract_text()
@@ -167,7 +189,9 @@ def test_page_one_stays_one_page_and_the_sign_off_has_every_word(tmp_path, langu
 def test_an_edition_is_signed_and_a_signed_run_never_quietly_loses_that(tmp_path, monkeypatch):
     identity = make_identity(tmp_path)
     monkeypatch.setenv("KEY", PASSPHRASE)
-    run = build(tmp_path, formats="summary", signature={"pkcs12": str(identity.pkcs12), "passphrase_env": "KEY"})
+    run = build(
+        tmp_path, formats="summary", signature={"pkcs12": str(identity.pkcs12), "passphrase_env": "KEY"}
+    )
     done = invoke("verify", folder_of(review(run)), "--trust-root", identity.root)
     assert done.exit_code == 0 and "whom a given root vouches for" in done.stdout
     moved = (tmp_path / "audit.yaml").rename(tmp_path / "moved.yaml")
@@ -189,7 +213,12 @@ def test_a_run_of_an_earlier_release_is_reviewed_indexed_and_verified(tmp_path, 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("é".encode("utf-16"), "UTF-8"), (b"PK\x03\x04", "plain text"), (b" \n", "empty"), (b"a" * 100_001, "limit")],
+    [
+        ("é".encode("utf-16"), "UTF-8"),
+        (b"PK\x03\x04", "plain text"),
+        (b" \n", "empty"),
+        (b"a" * 100_001, "limit"),
+    ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unusable_comment_is_refused(run, tmp_path, content, cause):
@@ -205,7 +234,12 @@ def test_a_bad_name_is_refused_and_a_mistyped_role_is_pointed_out(run):
 
 @pytest.mark.parametrize(
     ("reviewers", "left"),
-    [(["Ann"], [None, None]), (["Bob"], ["Ann", None]), (["Bob", "BOB"], ["Ann", None]), (["B", "C", "D"], ["Ann"])],
+    [
+        (["Ann"], [None, None]),
+        (["Bob"], ["Ann", None]),
+        (["Bob", "BOB"], ["Ann", None]),
+        (["B", "C", "D"], ["Ann"]),
+    ],
 )
 def test_one_person_fills_one_place_and_never_that_of_another(reviewers, left):
     places = [SignOff("Validator"), SignOff("Validator", "Ann"), SignOff("Validator")]

@@ -98,7 +98,9 @@ def review(run, *options, role="Validator", name="Ann", decision="approved"):
 
 def folder_of(done):
     """Of the run that a command has just written."""
-    return Path(next(line for line in done.stdout.splitlines() if line.endswith("report.json"))).parent.absolute()
+    return Path(
+        next(line for line in done.stdout.splitlines() if line.endswith("report.json"))
+    ).parent.absolute()
 
 
 def stored_json(run):

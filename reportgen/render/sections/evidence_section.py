@@ -21,7 +21,7 @@ def blocks(view: View) -> Iterator[Block]:
         return
     words, profile, supplies = view.words, read_profile(view.document.profile), _supplies(view)
     body = [name for name in ORDER if name != "evidence" and view.section(name)]
-    present = ["counts", *body]  # the first is page one's table
+    present = ["measures", "counts", *body]  # the first two are on page one
 
     def worded(text: str | dict[str, str]) -> str:
         return text if isinstance(text, str) else text.get(view.document.language, text["en"])
@@ -61,7 +61,8 @@ def _supplies(view: View) -> dict[str, list[str]]:
         "population": ("data", document.descriptions.get(view.report.lead_name)),
         "dates": ("data", lead.source.dates),
         "counts": ("counts" if view.binary else "classes", view.report.cut_off),
-        "usual_intervals": ("classes", view.report.level.confidence >= 0.95),
+        "usual_intervals": ("measures", view.report.level.confidence >= 0.95),
+        "earlier_auc": ("datasets", sum("auc" in each.metrics for each in view.report.datasets.values()) > 1),
         "fairness": ("groups", any(summary.gaps for summary in slices)),
         "thresholds": ("scores", scores and scores.thresholds[1:]),
         "curves": ("scores", scores and any(curves.roc for curves in scores.curves.values())),
@@ -69,5 +70,8 @@ def _supplies(view: View) -> dict[str, list[str]]:
     return {
         **{name: [name] for name in ORDER},
         **{item: [section] if given else [] for item, (section, given) in conditional.items()},
-        "monitoring": ["periods", "history"],
+        "classes": ["measures", "classes"],
+        "baselines": ["baselines" if view.report.cut_off else "measures"],
+        "monitoring": ["periods", "history", "stability"],
+        "migration": [],
     }

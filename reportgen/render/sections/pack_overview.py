@@ -1,11 +1,23 @@
 """A pack's first page: what is wrong, and a row for each model."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
 from markupsafe import Markup
 
-from reportgen.render.blocks import Block, Callout, Cell, Content, Heading, Masthead, Prose, Table, Text
+from reportgen.render.blocks import (
+    Block,
+    Callout,
+    Caption,
+    Cell,
+    Content,
+    Heading,
+    Masthead,
+    Prose,
+    Table,
+    Text,
+)
 from reportgen.render.glance import alert_names, light_cell, period_named, review_cell
 from reportgen.render.pack_view import PackView
 from reportgen.render.sections.conclusion import conclusion
@@ -26,7 +38,8 @@ class ModelRow(NamedTuple):
     review: Cell
 
 
-def overview(view: PackView) -> list[Block]:
+def overview(view: PackView, links: Mapping[str, str]) -> list[Block]:
+    """`links` has the anchor of each model's page, by its name."""
     words, document = view.words, view.document
     masthead = Masthead(
         words("pack.eyebrow"),
@@ -35,13 +48,16 @@ def overview(view: PackView) -> list[Block]:
         document.logo,
         words("logo"),
     )
-    rows: list[list[Content]] = [list(row) for row in model_rows(view)]
+    rows: list[list[Content]] = [
+        list(row._replace(model=row.model._replace(link=links.get(member.name, ""))))
+        for member, row in zip(view.members, model_rows(view), strict=True)
+    ]
     head = view.texts("pack.columns", ModelRow._fields)
     blocks = [
         masthead,
         pack_conclusion(view),
         *opinion(view),
-        Table(head, rows, len(head), "pack", title=words("pack.models")),
+        Table(head, rows, len(head), "pack", caption=Caption(words("pack.models"), repeats=False)),
         Text(words("pack.legend"), "note"),
     ]
     if document.commentary:

@@ -13,6 +13,8 @@ from reportgen.render.view import View
 from reportgen.render.writers.html_writer import for_print
 from reportgen.render.writers.pdf_writer import CONFIG_ATTACHMENT, config_attachment
 
+_ROWS_ON_A_PAGE = 16  # of the overview, at most
+
 
 def write(
     view: PackView, renderer: PdfRenderer, *, summary: bool, meanwhile: Callable[[], object] = lambda: None
@@ -22,17 +24,25 @@ def write(
         CONFIG_ATTACHMENT: config_attachment(view.report),
     }
 
-    def fit(model: View) -> Fit:
-        if is_short(model):
+    def fit(model: View, *, trial: bool) -> Fit:
+        if trial and is_short(model) and not model.report.reviews:
             return whole_page(model)._replace(roomy=False)
         return fitted(model, renderer.ask(Job(for_print(model, measurable(model), measuring=True), None, {})))
 
+    def typeset(*, trial: bool) -> bytes:
+        """A short page nearly always fits whole, and is measured only if something has spilt."""
+        fits = {} if summary else {name: fit(model, trial=trial) for name, model in view.model_views.items()}
+        manuscript = compose_pack(view, fits, summary=summary)
+        pdf: Pdf = renderer.ask(Job(for_print(view, manuscript), view.pack.created, attachments), meanwhile)
+        return (
+            typeset(trial=False)
+            if trial and fits and pdf.pages > 1 + len(manuscript.sections)
+            else pdf.content
+        )
+
     while True:
         try:
-            fits = {} if summary else {name: fit(model) for name, model in view.model_views.items()}
-            pages = for_print(view, compose_pack(view, fits, summary=summary))
-            pdf: Pdf = renderer.ask(Job(pages, view.pack.created, attachments), meanwhile)
-            return pdf.content
+            return typeset(trial=len(view.members) <= _ROWS_ON_A_PAGE)
         except UndrawableError as error:
             if error.characters <= view.undrawable:
                 raise

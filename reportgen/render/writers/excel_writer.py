@@ -193,8 +193,8 @@ class _Book:
         widths = (30, 110)
         page, row = self._page(self._text, widths), 0
         for (look, name, text), (following, *_) in pairwise([*lines, ("", "", "")]):
-            if look == "subhead" and following in ("heading", "subhead"):
-                continue  # it heads a drawing
+            if look in ("heading", "subhead") and following in ("heading", look):
+                continue  # it heads a drawing or a form
             row += look in ("title", "heading", "subhead") and row > 0
             if look == "link":
                 self._link(page, row, name)

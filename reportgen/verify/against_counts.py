@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from reportgen.checks.bounds import as_bound, bounded, light
 from reportgen.checks.findings import find
-from reportgen.checks.requirements import NeedsRowsError, figure_to_beat, judge_requirement
+from reportgen.checks.measurement import NeedsRowsError
+from reportgen.checks.requirements import figure_to_beat, judge_requirement
 from reportgen.compute.compare.shift import shift
 from reportgen.compute.tally import Settings, Tally
 from reportgen.config import Config, load_config

@@ -12,6 +12,7 @@ from reportgen.compute.scores.bands import split_cells, tenths
 from reportgen.compute.scores.ranking import Side
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import GRADES, Cells, Floats, Grouping, Ints, Settings, Tally
+from reportgen.report.evaluation import MOST_UNPLACED, combined
 from reportgen.report.record import Metric
 from reportgen.report.risk import Drift, DriftBin
 
@@ -42,6 +43,7 @@ class Reference:
     identity: Identity
     scale: tuple[str, bool] | None  # what kind of score it has, and which way that points
     edges: Floats
+    incomplete: bool
     kept: dict[_Key, _Kept]
 
     @classmethod
@@ -51,7 +53,9 @@ class Reference:
             column = ScoreRows.of(tally.scores.columns[settings.positive])
             side = Side.of(replace(column, values=column.values.copy()))
             edges = tenths([side], side.cases / int(tally.cells.count.sum()))
-        reference = cls(settings, identity, _scale(tally, settings), edges, {})
+        lost = combined([tally.incomplete_mass or tally.incomplete]).cases
+        incomplete = lost > MOST_UNPLACED * (lost + int(tally.cells.mass.sum()))
+        reference = cls(settings, identity, _scale(tally, settings), edges, incomplete, {})
         for key, own in reference._binned(tally, has_answers):
             reference.kept[key] = _Kept(
                 distribution(own.cells, own.bins, len(own.names)), own.names, own.hidden
@@ -86,7 +90,15 @@ class Reference:
                 continue
             after = distribution(own.cells, bins, len(names))
             shown = self._shown(key, names, own.hidden | theirs.hidden, before, after)
-            drifts.append(Drift(*key, *stability_index(before, after, self.settings.level), shown, periods))
+            drifts.append(
+                Drift(
+                    *key,
+                    *stability_index(before, after, self.settings.level),
+                    shown,
+                    periods,
+                    self.incomplete,
+                )
+            )
         return drifts
 
     def _binned(self, tally: Tally, has_answers: bool) -> Iterator[tuple[_Key, _Binned]]:

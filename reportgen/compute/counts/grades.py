@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.compute.counts.count_table import CountTable
-from reportgen.compute.inference.intervals import clamped, proportion
+from reportgen.compute.inference.intervals import clamped, proportion, stretched_reach
 from reportgen.compute.tally import Floats
 from reportgen.metrics.kinds import Graded
 from reportgen.report.record import Metric
@@ -38,8 +38,8 @@ def graded(table: CountTable, formula: Graded) -> Metric:
     seen = steps[table.actual, table.predicted]
     effect = table.mean_effect(seen)
     variance = effect * float(seen**2 @ table.mass)
-    # As in Wilson's interval, each side is stretched by the case that would move it most.
+    # Each side is stretched by the case that would move it most.
     possible, damping = steps[table.present], table.total / (table.total + effect * z**2)
-    stretches = effect * z**2 / 2 * damping * np.maximum([-possible.min(), possible.max()], 0)
-    down, up = stretches + np.sqrt(z**2 * variance + stretches**2)
+    furthest = effect * damping * np.array([-possible.min(), possible.max()])
+    down, up = stretched_reach(z * np.sqrt(variance), furthest, z)
     return clamped(value, value - down, value + up, -1)

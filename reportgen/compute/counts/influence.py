@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.compute.counts.count_table import CountTable
 from reportgen.compute.inference.design_effects import ROUNDING
+from reportgen.compute.inference.intervals import stretched_reach
 from reportgen.compute.inference.tails import seeded
 from reportgen.compute.tally import Floats, Ints
 from reportgen.metrics import METRICS
@@ -95,7 +96,7 @@ def summary_limits(table: CountTable, values: dict[str, float]) -> Limits:
 
 
 def _linear_limits(table: CountTable, values: dict[str, float], effect: float) -> Limits:
-    """The delta method, with each side stretched as Wilson's is: by the case that would move it most."""
+    """The delta method, with each side stretched by the case that would move it most."""
     limits, z = {}, table.settings.level.z
     for name, value in values.items():
         moves = influence(table, name, value, effect)
@@ -104,8 +105,8 @@ def _linear_limits(table: CountTable, values: dict[str, float], effect: float) -
             moves.denominators + effect * z**2
         )  # new cases dilute their own effect
         hit, miss, alarm = ((x * damping)[table.seen] for x in (moves.hit, moves.miss, moves.alarm))
-        stretches = effect * z**2 / 2 * np.maximum([-miss.min() - alarm.min(), hit.max()], 0)
-        down, up = stretches + np.sqrt(z**2 * variance + stretches**2)
+        steps = effect * np.array([-miss.min() - alarm.min(), hit.max()])
+        down, up = stretched_reach(z * np.sqrt(variance), steps, z)
         if 0 < down + up < np.inf:
             limits[name] = value - down - max(moves.bias, 0), value + up - min(moves.bias, 0)
     return limits

@@ -115,7 +115,7 @@ class Cuttable:
         if extra is None:
             return metric
         step = float(extra[key] / (self.sample.support[key] + z**2 * extra[key]))
-        return stretched(metric, -(metric.value or 0) * step or -1e-300, z, 0, 1)
+        return stretched(metric, -(metric.value or 0) * step, z, 0, 1)
 
 
 def _reaching(settings: Settings, z: float) -> Settings:

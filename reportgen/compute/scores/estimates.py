@@ -1,7 +1,7 @@
 """Figures whose error is a sum of one small term a case, its influence, and their intervals."""
 
 from functools import cached_property
-from math import exp, hypot, inf, sqrt
+from math import exp, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from reportgen.compute.arrays import as_indices, compact
 from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.counts.sampled import extra_weights
 from reportgen.compute.inference.design_effects import inflated_effect
-from reportgen.compute.inference.intervals import clamped
+from reportgen.compute.inference.intervals import clamped, stretched_reach
 from reportgen.compute.tally import Cells, Floats, Ints, Settings
 from reportgen.report.record import Level, Metric
 
@@ -48,11 +48,11 @@ class Estimate(NamedTuple):
 
 
 def stretched(metric: Metric, step: float, z: float, floor: float, ceiling: float) -> Metric:
-    """As in Wilson's interval, one side allows for z² unseen cases, each of which moves it by `step`."""
+    """On the side that an unseen case, which moves it by `step`, would go to."""
     if metric.value is None or metric.low is None or metric.high is None:
         return metric
-    stretch = z**2 * abs(step) / 2
-    reach = stretch + hypot(metric.high - metric.value if step > 0 else metric.value - metric.low, stretch)
+    usual = metric.high - metric.value if step > 0 else metric.value - metric.low
+    reach = float(stretched_reach(usual, abs(step), z))
     limits = (metric.low, metric.value + reach) if step > 0 else (metric.value - reach, metric.high)
     return clamped(metric.value, *limits, floor, ceiling)
 

@@ -50,4 +50,4 @@ def observed_over_expected(sums: Floats, sample: Sample, positive: int, odds: fl
     metric = Estimate(value, variance / expected**2).positive(z)
     if (extra := sample.extra_weights) is None:
         return metric
-    return stretched(metric, float(extra[positive]) * odds / expected or 1e-300, z, 0, inf)
+    return stretched(metric, float(extra[positive]) * odds / expected, z, 0, inf)

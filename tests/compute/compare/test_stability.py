@@ -116,6 +116,14 @@ def test_a_pass_is_withheld_when_many_recent_scores_are_missing():
     assert (result.status, result.withheld) == ("inconclusive", "unplaced")
 
 
+def test_a_reference_with_large_gaps_decides_nothing():
+    old = sample(5000, 0)
+    gaps = old | {"s": [None if at % 4 == 0 else s for at, s in enumerate(old["s"])]}
+    goal = {"metric": "psi", "max": 0.1, "dataset": "new"}
+    (result,) = compared(gaps, sample(3000, 1), goal, both={"missing": "exclude"}).requirements
+    assert (result.status, result.withheld) == ("inconclusive", "rival")
+
+
 def test_no_one_pays_for_it_unasked():
     report = compared(sample(500, 0), sample(500, 1, 1.0), own={"actual": "y"})
     assert not report.datasets["new"].stability

@@ -158,6 +158,11 @@ def test_each_column_goes_to_its_class(truth, arguments):
     assert_three_classes(evaluate(truth, **arguments))
 
 
+def test_a_named_matrix_does_not_reorder_a_challengers():
+    report = evaluate(ANIMALS[Y3], probabilities=SHUFFLED, challengers={"same": {"probabilities": P3}})
+    assert report.lead.challengers["same"].confusion == report.lead.confusion
+
+
 def test_numbers_sort_as_numbers():
     labels = np.array([2, 10, 100])
     assert_three_classes(evaluate(labels[Y3], probabilities=P3), labels)
@@ -176,7 +181,7 @@ def test_ids_are_not_taken_for_names_that_are_numbers(truth):
         (["a", "a"], {"y_pred": ["a", "a"], "positive": "b"}, ["a", "b"]),
         (["a", "b", "b"], {"y_pred": ["a", "b", "c"]}, ["a", "b", "c"]),
         (Y3[Y3 != 1], {"probabilities": P3[Y3 != 1]}, ["0", "1", "2"]),
-        (ANIMALS[Y3[Y3 != 1]], {"probabilities": SHUFFLED[Y3 != 1]}, ["eel", "cat", "dog"]),
+        (ANIMALS[Y3[Y3 != 1]], {"probabilities": SHUFFLED[Y3 != 1]}, ["cat", "dog", "eel"]),
         ([0.5, 1, 1.5], {"y_pred": [0.5, 1, 1], "classes": [0.5, 1, 1.5]}, ["0.5", "1", "1.5"]),
     ],
 )
@@ -229,7 +234,7 @@ FRAUD = {"positive": "fraud"}
 REFUSED = [
     (Y, {}, "Pass the model's output"),
     ([], {"y_pred": []}, "y_true is empty"),
-    ("label", {"y_pred": SAID}, "y_true is a str"),
+    ("label", {"y_pred": SAID}, "y_true must be a list or an array, not str"),
     ([None, None], {"y_pred": [0, 1]}, "y_true holds no label"),
     (["a", "a"], {"y_pred": ["a", "a"]}, "'a' alone"),
     (Y, {"y_pred": SAID[1:]}, "y_true has 240 values, but y_pred has 239"),
@@ -283,6 +288,12 @@ REFUSED = [
     (Y, {"y_pred": SAID, "requirements": [{"metric": "auc", "min": 0.8}]}, "needs scores or probabilities"),
     (Y, {"y_pred": SAID, "rank_by": "f1"}, "^rank_by: needs two or more challengers"),
     (Y, {"y_pred": SAID, "y_prob": P}, "y_prob is no argument.*'probabilities'"),
+    (ANIMALS[Y3], {"y_pred": ANIMALS[SAID3], "ordered": True}, "ordered needs classes"),
+    (TWO[Y], {"probabilities": {"ok": 1 - P}, **FRAUD}, "is named 'ok', but must be for the positive"),
+    (Y, {"probabilities": pd.DataFrame(P3, columns=[*"aab"])}, "two columns of one name"),
+    (["a", "A ", "b"], {"y_pred": [*"aab"]}, "both 'A ' and 'a'"),
+    (np.arange(6_000), {"y_pred": np.arange(6_000)}, "y_true has over 5,000 different values"),
+    (Y, {"y_pred": SAID, "classes": {"ok": [0], "fraud": [1]}}, "each code to one name"),
     (Y, {"y_pred": SAID, "email": {}}, "email is for build"),
     ([0, 1], {"y_pred": [None, None], "missing": "exclude"}, "^There is nothing to evaluate"),
 ]

@@ -74,6 +74,8 @@ class Call:
         classes, positive = given.pop("classes", None), given.pop("positive", None)
         options = {key: given.pop(key) for key in _DATASET_OPTIONS if key in given}
         _refuse_unknown(given)
+        if given.get("ordered") and classes is None:
+            raise ConfigError("ordered needs classes: list every grade, in order.")
 
         labelled = ["y_true", *(_column(rival, "y_pred") for rival, own in models.items() if "y_pred" in own)]
         self._classes = self._find_classes(labelled, classes, positive, options)
@@ -170,6 +172,12 @@ class Call:
             )
         if key == "confidence" or self._positive not in names or values.dtype.kind not in "iuf":
             return
+        if (header := self._headers[name]) and self._classes.indexes(header) == [
+            1 - names.index(self._positive)
+        ]:
+            raise DataError(
+                f"{name} is named {header[0]!r}, but must be for the positive class, {self._positive!r}."
+            )
         # Libraries give the figure of the class that comes second, which may not be the positive one.
         second = names[1] if self._classes.sure_of_order else in_sorted_order(names)[1]
         signs = [1 if own == self._positive else -1 for own in names]
@@ -214,7 +222,7 @@ def _column(rival: str | None, key: str) -> str:
 
 
 def _named(table: Any, argument: str) -> dict[str, Any]:
-    if (columns := named_columns(table)) is None:
+    if (columns := named_columns(table, argument)) is None:
         raise ConfigError(f'{argument} maps names to values, as in {argument}={{"name": values}}.')
     return columns
 

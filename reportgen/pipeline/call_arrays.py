@@ -12,20 +12,22 @@ from reportgen.sources.files.values import Array, as_array
 ONE_LABEL = "Each case has one class: multi-label data is not supported."
 
 
-def named_columns(table: Any) -> dict[str, Any] | None:
+def named_columns(table: Any, argument: str) -> dict[str, Any] | None:
     """Those of a mapping or of a frame; None for anything else."""
     if isinstance(table, Mapping):
         return {str(name): column for name, column in table.items()}
-    if not hasattr(type(table), "columns"):
+    if not (hasattr(type(table), "columns") and hasattr(table, "__len__")):
         return None
     names = table.column_names if hasattr(type(table), "column_names") else table.columns  # Arrow; the others
+    if len(set(names)) < len(names):
+        raise DataError(f"{argument} has two columns of one name.")
     return {str(name): table[name] for name in names}
 
 
 def read_array(values: Any, argument: str) -> tuple[Array, list[str]]:
     """One value a case or one row of numbers, and the names of the columns if they have any."""
     header: list[str] = []
-    if columns := named_columns(values):
+    if columns := named_columns(values, argument):
         parts = {name: read_array(column, f"{argument}[{name!r}]")[0] for name, column in columns.items()}
         refuse_other_length({f"{argument}[{name!r}]": part for name, part in parts.items()})
         array = np.column_stack(list(parts.values()))
@@ -55,7 +57,7 @@ def _as_numpy(values: Any, argument: str) -> Array:
     if hasattr(type(values), "toarray"):  # sparse
         values = values.toarray()
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not isinstance(values, Iterable):
-        raise DataError(f"{argument} is a {type(values).__name__}, not a list or an array.")
+        raise DataError(f"{argument} must be a list or an array, not {type(values).__name__}.")
     if np.ma.isMaskedArray(values):
         values = values.tolist()
     array = np.asarray(values) if hasattr(values, "__array__") else None

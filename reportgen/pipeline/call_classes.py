@@ -57,7 +57,7 @@ def distinct_labels(array: Array, aside: Sequence[str]) -> list[str]:
         values = array.min(), array.max()
     else:
         values = list(set(array.tolist())) if array.dtype == object else np.unique(array)
-        values = values[: 4 * MAX_CLASSES]
+        values = values[: 2 * MAX_CLASSES]
     gaps = Labels({}, {}, aside)
     return in_sorted_order({label for label in map(label_of, values) if not gaps.is_missing(label)})
 
@@ -94,6 +94,8 @@ class Classes:
 
 def declared(classes: Any, truth: Sequence[str]) -> Classes:
     if isinstance(classes, Mapping):
+        if any(isinstance(name, list | tuple) for name in classes.values()):
+            raise ConfigError('classes maps each code to one name, as in {0: "benign", 1: "malignant"}.')
         codes = {label_of(code): label_of(name) for code, name in classes.items()}
         if not any(map(_is_id, codes)) and all(map(_is_id, codes.values())):  # label2id
             codes = {label_of(code): label_of(name) for name, code in classes.items()}
@@ -138,8 +140,17 @@ def found(labels: Mapping[str, list[str]], width: int, header: Sequence[str], po
     (_, truth), *answers = labels.items()
     if not truth:
         raise DataError("y_true holds no label: every value is missing.")
+    for argument, own in labels.items():
+        if len(own) > MAX_CLASSES:
+            raise DataError(f"{argument} has over {MAX_CLASSES:,} different values. Are they ids or scores?")
+    spellings = {meaning(label): label for label in truth}
+    if twice := [label for label in truth if spellings[meaning(label)] != label]:
+        raise DataError(
+            f"y_true holds both {twice[0]!r} and {spellings[meaning(twice[0])]!r}. "
+            "In classes=, list one of them if they are one class, and both if they are two."
+        )
     if header and -1 not in Classes(list(header)).indexes(truth):
-        return Classes(list(header), {}, True)
+        return Classes(in_sorted_order(header))
     names = truth
     if len(truth) == 1 and _number(truth[0]) in (0, 1):
         names = ["0", "1"] if truth[0].isdigit() else ["False", "True"]

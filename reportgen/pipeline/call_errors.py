@@ -13,7 +13,7 @@ _REWORDED: dict[str, Any] = {
     rf"^(datasets\.)?{DATASET}(: |$)": "",
     rf"^{DATASET} has nothing": "There is nothing",
     rf"datasets\.{DATASET}\.": "",
-    r"challengers\.(.+?)(\.\w+)?(?=: |$)": r"challengers[\1]",
+    r"challengers\.(.+?)(\.(?:probabilit\w+|logits|score|confidence|threshold))?(?=: |$)": r"challengers[\1]",
     r"missing: exclude": 'missing="exclude"',
     r"ordered: true": "ordered=True",
     r"Declare it under classes, as a class or as a spelling of one": "Add it to classes",

@@ -1,6 +1,7 @@
 """Each example config, through the command line, against figures worked out from its data."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from sklearn.metrics import accuracy_score, balanced_accuracy_score
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, roc_auc_score
 
 pytestmark = pytest.mark.slow
 
@@ -22,6 +23,11 @@ def tumours():
 
 def columns(frame, actual, predicted):
     return frame[actual], frame[predicted]
+
+
+def risks(frame, positive, risk):
+    frame = frame.dropna(subset=["outcome", risk])
+    return frame.outcome == positive, frame[risk]
 
 
 def fraud(month=None):
@@ -42,6 +48,11 @@ EXAMPLES = {
             pd.read_csv(DATA / "diagnostic-synthetic.csv", sep=";").dropna(), "référence", "résultat"
         ),
     ),
+    "readmission": (0, lambda: risks(pd.read_csv(DATA / "readmission-synthetic.csv"), "readmitted", "risk")),
+    "scorecard": (
+        3,
+        lambda: risks(pd.read_parquet(DATA / "scorecard-out-of-time-synthetic.parquet"), "default", "pd"),
+    ),
 }
 
 
@@ -53,8 +64,24 @@ def test_example(name, tmp_path):
     assert (run.returncode, run.stderr) == (status, "")
 
     metrics = next(iter(json.loads((tmp_path / "report.json").read_bytes())["datasets"].values()))["metrics"]
-    assert metrics["accuracy"]["value"] == pytest.approx(accuracy_score(*labels()))
-    assert metrics["balanced_accuracy"]["value"] == pytest.approx(balanced_accuracy_score(*labels()))
+    of_answers = {"accuracy": accuracy_score, "balanced_accuracy": balanced_accuracy_score}
+    for metric, reference in (of_answers if "accuracy" in metrics else {"auc": roc_auc_score}).items():
+        assert metrics[metric]["value"] == pytest.approx(reference(*labels()))
     page_one = PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
     assert "".join(run.stdout.splitlines()[0].split()) in "".join(page_one.split())
     assert all((tmp_path / file).stat().st_size < 300_000 for file in ("report.pdf", "report.html"))
+
+
+def test_the_readmes_call_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    block = re.search(r"```python\n(.*?)```", (CONFIGS.parent / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    exec(block, {})
+    assert capsys.readouterr().out.splitlines()[0] == re.search(r"# (.*) …", block)[1]
+    assert (tmp_path / "report.pdf").is_file()
+
+
+def test_the_readme_lists_every_page():
+    readme = (CONFIGS.parent / "README.md").read_text("utf-8")
+    assert [
+        page.name for page in CONFIGS.parent.glob("docs/*.md") if f"(docs/{page.name})" not in readme
+    ] == []

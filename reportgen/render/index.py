@@ -13,7 +13,7 @@ from reportgen.render.sections.remarks import is_month
 from reportgen.render.sections.requirements_section import statuses_outcome
 from reportgen.render.sections.time_charts import Moment, chart_over_time
 from reportgen.render.view import View
-from reportgen.render.writers.html_writer import _Layout
+from reportgen.render.writers.html_writer import HtmlLayout
 from reportgen.report.earlier_runs import RunSummary
 from reportgen.report.pack import Light, Stored
 from reportgen.report.standing import Standing
@@ -49,7 +49,7 @@ def render_index(report: Stored, runs: list[Listed]) -> str:
         for run in reversed(runs)
     ]
     mixed = len({run.model or "" for run in runs}) > 1
-    trend = _Layout(view)([] if mixed else _trend(view, runs, metrics))
+    trend = HtmlLayout(view)([] if mixed else _trend(view, runs, metrics))
     return filled_page(
         "index.html",
         view,

@@ -21,7 +21,7 @@ from reportgen.resources import TEMPLATES
 
 FIRST_ROWS = 50  # of a table, which the script shows until more are asked for
 MOST_PLOTTED_ROWS = 200  # beyond it only paper's rows keep their plots, which would be most of the file
-_WORDY = 70  # characters, from which a row's name takes a line of its own on a phone
+_WORDY = 100  # characters, from which a row's name takes a line of its own on a phone
 _UNSAFE_IN_ATTRIBUTE = {ord(character): f"\\u{ord(character):04x}" for character in "<>&'"}
 
 
@@ -35,7 +35,7 @@ def write(view: View) -> bytes:
         "report.html",
         view,
         manuscript=compose(view),
-        write=_Layout(view, screen=True),
+        write=HtmlLayout(view, screen=True),
         screen=True,
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -51,7 +51,7 @@ def for_print(view: View, manuscript: Manuscript, *, measuring: bool = False) ->
         # WeasyPrint breaks a run of text after its first word if only its final space overflows the line.
         return re.sub("[ \n](<(?:b|strong|em)>)", r"\1 ", html)
 
-    layout = _Layout(view, measuring)
+    layout = HtmlLayout(view, measuring)
     return filled_page("report.html", view, finish, manuscript=manuscript, write=layout, screen=False)
 
 
@@ -62,7 +62,7 @@ def _data(name: str, value: object) -> Markup:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class HtmlLayout:
     view: View
     measuring: bool = False
     screen: bool = False

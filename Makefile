@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test lint bench dev pango
+.PHONY: demo quick test lint bench gallery dev pango
 
 demo: .venv/.runtime pango
 	$(BIN)/reportgen build configs/tumour.yaml
@@ -21,6 +21,9 @@ lint: .venv/.dev
 
 bench: dev
 	$(BIN)/python -m benchmarks.run $(ARGS)
+
+gallery: .venv/.runtime pango
+	$(BIN)/python scripts/gallery.py
 
 dev: .venv/.dev pango
 

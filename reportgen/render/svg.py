@@ -223,8 +223,6 @@ class Ruler(NamedTuple):
         return drawing
 
 
-def strip(
-    accent: str, metric: Metric, tick: float | None, title: str, scale: Scale | None = None, width: int = 170
-) -> Drawing | None:
-    """One estimate, on an axis without labels."""
-    return Ruler(scale or Scale(), width=width).row(accent, title, (metric, tick), height=13)
+def strip(accent: str, metric: Metric, tick: float | None, title: str) -> Drawing | None:
+    """One estimate from 0 to 1, on an axis without labels."""
+    return Ruler().row(accent, title, (metric, tick), height=13)

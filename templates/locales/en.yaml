@@ -651,7 +651,6 @@ groups:
   worse: {one: "By {slice}, **{groups:qs} does worse** than the rest.", other: "By {slice}, **{groups:qs} do worse** than the rest."}
   unjudged: {one: One group has too few cases to judge., other: "{n} groups have too few cases to judge."}
   positives_head: Positives
-  scale: Scale
   marks: "In the plot, the filled mark is {first:metric} and the hollow one {second:metric}."
 
 periods:

@@ -643,7 +643,6 @@ groups:
   worse: {one: "Par {slice}, **le groupe {groups:qs} est en retrait**.", other: "Par {slice}, **les groupes {groups:qs} sont en retrait**."}
   unjudged: {one: Un groupe est trop petit pour être jugé., other: "{n} groupes sont trop petits pour être jugés."}
   positives_head: Positifs
-  scale: Échelle
   marks: "Sur le graphique, le point plein est {first:metric}, le point creux {second:metric}."
 
 periods:

@@ -32,7 +32,7 @@ def test_a_fall_is_named_with_its_month_and_leads_the_subject(audit, tmp_path):
     assert render_mail(report).subject.startswith("Worse than the last run")
     index = (tmp_path / "output/audit/index.html").read_text(encoding="utf-8")
     assert "February\u00a02026" in index
-    assert index.count("1 alert") == 1
+    assert index.count("Worse than the last run") == 1
 
 
 def test_a_fall_too_small_to_matter_raises_no_alarm(audit):

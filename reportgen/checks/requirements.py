@@ -10,7 +10,7 @@ from reportgen.compute.tally import Settings, Tally
 from reportgen.config.requirement import Requirement
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import MOST_UNPLACED, cases_in, combined
-from reportgen.report.judgements import RequirementResult, Status
+from reportgen.report.judgements import RequirementResult, Status, Withheld
 from reportgen.report.record import Metric
 
 _GRAVITY: dict[Status, int] = {"not_met": 0, "inconclusive": 1, "met": 2}
@@ -59,12 +59,9 @@ def judge_requirement(
             again = of_whole(replace(measurement, to_beat=to_beat.corrected)) if to_beat.corrected else judged
             if to_beat.lacking or again.outcome.status != judged.outcome.status:
                 judged = judged.undecided("rival")
-        if requirement.each and dataset.slice_summaries[requirement.each].unevaluated_groups:
-            judged = judged.without_pass("unevaluated_groups")
+        judged = judged.without_pass(_unseen_by(requirement, dataset))
         if requirement.metric == "psi" and any(drift.reference_incomplete for drift in dataset.stability):
             judged = judged.undecided("rival")
-        if requirement.metric == "jeffreys_p" and any(grade.pooled for grade in dataset.grades.values()):
-            judged = judged.without_pass("small_groups")
     outcome = judged.outcome
     observed, undecided = outcome.observed, outcome.status == "inconclusive" and not judged.withheld
     no_interval = undecided and observed.value is not None and observed.low is None
@@ -91,7 +88,9 @@ def judge_requirement(
         cases_to_settle=outcome.cases_to_settle if undecided else None,
         reason="no_interval" if no_interval else observed.reason if observed.low is None else None,
         among=requirement.among,
-        prevalence=settings.prevalence if measurement.in_use or measurement.metric == "jeffreys_p" else None,
+        prevalence=settings.prevalence
+        if measurement.in_use or _is_stored_in_use(requirement, dataset)
+        else None,
         corrected=judged.corrected,
         withheld=judged.withheld,
         margin=requirement.margin,
@@ -103,6 +102,23 @@ def judge_requirement(
         at=requirement.at.given if requirement.at else {},
         slice=requirement.slice,
     )
+
+
+def _unseen_by(requirement: Requirement, dataset: DatasetResult) -> Withheld | None:
+    """Cases that its figure does not look at, and that could fail it."""
+    calibration = dataset.scores.calibration if dataset.scores else None
+    if requirement.each and dataset.slice_summaries[requirement.each].unevaluated_groups:
+        return "unevaluated_groups"
+    if requirement.metric == "jeffreys_p" and any(grade.pooled for grade in dataset.grades.values()):
+        return "small_groups"
+    is_fit = requirement.metric in ("calibration_slope", "calibration_intercept")
+    return (
+        "sure_and_wrong" if is_fit and calibration and calibration.clipped and calibration.certain else None
+    )
+
+
+def _is_stored_in_use(requirement: Requirement, dataset: DatasetResult) -> bool:
+    return dataset.has_truth and requirement.metric in ("jeffreys_p", "concentration", "psi")
 
 
 def _urgency(judged: Judged) -> tuple[int, bool, float]:

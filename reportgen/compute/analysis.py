@@ -74,10 +74,12 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
         },
     )
     result = replace(result, leaderboard=leaderboard(result, settings, paired_gaps(tally, settings)))
-    if ratings and score_metrics and score_metrics.stated is not None:
-        grades, together = back_test(ratings, score_metrics.stated[0], sample)
-        metrics = result.metrics | grade_metrics(ratings, sample, grades)
-        result = replace(result, metrics=metrics, grades=grades, all_grades=together)
+    if ratings:
+        stated = None if score_metrics is None or score_metrics.stated is None else score_metrics.stated[0]
+        result = replace(result, metrics=result.metrics | grade_metrics(ratings, stated, sample))
+        if stated is not None:
+            grades, together = back_test(ratings, stated, sample)
+            result = replace(result, grades=grades, all_grades=together)
     if declared := settings.decision_thresholds:
         slack = (scores and scores.cut_error_bound) or 0
         curve = net_benefits(sample, tally.scores, curve_thresholds(declared), settings.prevalence, slack)
@@ -94,7 +96,7 @@ def without_truth(tally: Tally, settings: Settings, rows: Rows, source: Source) 
     return DatasetResult(
         rows=rows,
         confusion={},
-        metrics=grade_metrics(ratings, Sample(tally.cells, settings), {}) if ratings else {},
+        metrics=grade_metrics(ratings, None, Sample(tally.cells, settings)) if ratings else {},
         per_class={},
         baseline=Baseline(None, None, None, None, None, undefined, 0, 0),
         verdict=Verdict("not_assessable", "not_distinguishable", None),

@@ -41,6 +41,15 @@ def reweighted(tally: Tally, weights: Floats) -> Tally:
     )
 
 
+def at_declared_prevalence(tally: Tally, settings: Settings) -> Tally:
+    """With its groups and periods. As it is, if none is declared or a class is absent."""
+    cells = tally.cells
+    weights = prevalence_weights(np.bincount(cells.actual, cells.mass, 2).astype(float), settings)
+    if weights is None:
+        return tally
+    return replace(reweighted(tally, weights[cells.actual]), slices=tally.slices, timeline=tally.timeline)
+
+
 def subset(tally: Tally, index: Ints) -> Tally:
     def taken(_: int, column: ScoreColumn) -> ScoreColumn:
         return ScoreRows.of(column).take(index)

@@ -144,7 +144,8 @@ def _of_its_subject(requirement: Requirement, name: str, context: Context) -> Fa
     )
     for key in requirement.at.given if requirement.at else ():
         if metric != _JUDGED_AT[key]:
-            yield "at", f"{key} goes with metric: {_JUDGED_AT[key]}."
+            hint = " For the model's own cut-off, give the dataset a threshold." * (key == "threshold")
+            yield "at", f"{key} goes with metric: {_JUDGED_AT[key]}.{hint}"
         elif len(context.classes) > 2 or requirement.class_:
             yield "at", "needs exactly two classes, and takes no class."
         elif key == "threshold" and not (dataset.has_probabilities or dataset.has_cut_off):
@@ -263,7 +264,8 @@ def _lacks(requirement: Requirement, model: Answers, context: Context) -> str | 
     needs = {
         "exactly two classes": isinstance(figure.formula, OfRisk) and many,
         "a score or probability column": figure.needs == "scores" and not model.has_scores,
-        "a probability column": figure.needs == "probabilities" and not model.has_probabilities,
+        "a probability column": (figure.needs == "probabilities" or metric == "jeffreys_p")
+        and not model.has_probabilities,
         "a cut-off: add threshold or predicted, or name a metric of scores such as auc": of_answers
         and not model.has_cut_off,
         "ordered: true": figure.needs == "order" and "ordered" not in given,

@@ -89,7 +89,7 @@ def _analysed(
         if config.measures_stability:
             answers = dataset.has_cut_off
             reference = reference or Reference.of(
-                counted.tally, settings, group_identity, has_answers=answers
+                counted.tally, result, settings, group_identity, has_answers=answers
             )
             drifts = reference.drifts(
                 counted.tally, has_answers=answers, is_itself=name == config.reference_name

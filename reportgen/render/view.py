@@ -65,6 +65,11 @@ class View:
         return str(self.report.config.get("reference", self.report.lead_name))
 
     @property
+    def prevalence(self) -> float | None:
+        """In use, if it is declared."""
+        return self.report.config.get("prevalence")
+
+    @property
     def is_diagnostic(self) -> bool:
         return "diagnostic" in _vocabularies(self.report)
 

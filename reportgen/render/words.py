@@ -166,6 +166,10 @@ class Words:
             return Markup(_BAND.sub(self._band, str(user_text(name))))
         return user_text(name) if name != "" else self("empty_value")
 
+    def period(self, label: str) -> str:
+        """With the language's letter for a quarter or a week."""
+        return re.sub("[QW]", lambda found: self._texts[f"period_letters.{found[0]}"], label)
+
     def _band(self, found: re.Match[str]) -> str:
         low, high = (
             self.numbers.exact(float(end.replace("−", "-"))) if "." in end else end for end in found.groups()

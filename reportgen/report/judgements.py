@@ -17,6 +17,7 @@ Withheld = Literal[
     "unevaluated_groups",
     "heavy_gaps",  # as unplaced and undated, by their weight
     "rival",  # the dataset to beat is itself incomplete
+    "sure_and_wrong",  # a probability of 0 or 1 was wrong, and the fit of calibration leaves those out
     "uncorrected",  # cases are incomplete, and this figure has no correction for that
 ]
 

@@ -8,7 +8,8 @@ labelled: "{label}: {text}"
 and: "{first} and {last}"
 others: "{n} others"
 span: "{low} to {high}"
-band: "{low}–&lt;{high}"
+band: "{low} to\_&lt;{high}"
+period_letters: {Q: Q, W: W}
 short_of: "{p:p}, where it takes {bar:exact} or less"
 points: {one: "{size}\_point", other: "{size}\_points"}
 points_short: "{size}\_pts"
@@ -281,6 +282,7 @@ reasons:
   no_weights: no declined case has a weight
   none_expected: every probability is 0
   no_fit: the probabilities allow no fit
+  ungraded: over a tenth of the cases have no grade
 
 sections:
   contents: Contents
@@ -360,7 +362,7 @@ findings:
     text: "On the same cases, {challenger:q} has higher {metric:metric}: {theirs} against {ours}."
     better_on: It also has higher {better_on:metrics}.
     worse_on: It has lower {worse_on:metrics}.
-  datasets_differ: {title: Datasets differ, text: "Its {metric:metric} is {size} {direction} than in {lead:q}."}
+  datasets_differ: {title: Datasets differ, text: "In {dataset:q}, {metric:metric} is {size} {direction} than in {lead:q}."}
   poor_threshold:
     title: Poor threshold
     text: >-
@@ -411,7 +413,7 @@ findings:
   low_impact_ratio:
     title: Selection rates differ
     text: Where {slice} is {group:q}, the share answered {answer:q} is {ratio:pct0} of that in {reference:q}.
-  prevalence_differs: {title: Prevalence differs, text: "Prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
+  prevalence_differs: {title: Prevalence differs, text: "In {dataset:q}, prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
   class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
   baseline_lost: {title: No longer above the baseline, text: "**Since {since}, accuracy has not beaten the baseline.**"}
   grade_underestimated:
@@ -425,7 +427,7 @@ findings:
     text: At no declared threshold is the model clearly better than acting on all or on none.
   population_shifted:
     title: The population has moved
-    text: Against {reference:q}, the PSI of {what} is **{psi}**.
+    text: From {reference:q} to {dataset:q}, the PSI of {what} is **{psi}**.
     period: That is in {period}.
     slices: The mix by {slices:list} has moved too.
 
@@ -463,6 +465,7 @@ requirements:
     uncorrected: Some cases are incomplete, and this figure cannot be corrected for them.
     heavy_gaps: Over a tenth of the weight is on cases that lack all their labels, a cell that the filter needs, a cluster or a date.
     rival: The dataset that it is compared with has incomplete cases, which could change the result.
+    sure_and_wrong: Some probabilities of exactly 0 or 1 were wrong, and the fit of calibration cannot take those in.
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "It cannot be judged: {why}."
   deciding: (decided by {group:q})
@@ -477,7 +480,6 @@ requirements:
   amber_min: (amber under {amber})
   amber_max: (amber over {amber})
   beats_both: "{name} above acting on all or none"
-  slice: of the mix by {name}
   at: {specificity: "at {share} {specificity:term}", recall: "at {share} {recall:term}", flagged: "in the riskiest {share}", threshold: "at a threshold of {share}"}
 
 about:
@@ -645,7 +647,7 @@ groups:
   widest_gap: Widest gap in
   gaps: {selection_rate: "Share answered {answer}", recall: Recall, false_positive_rate: False positive rate}
   between: "{highest:q} minus {lowest:q}"
-  arrow: A “↓” marks {metrics:metrics} where worse than the rest beyond chance; nothing else is tested.
+  arrow: A “↓” marks {metrics:metrics} where worse than the rest beyond chance. No other measure gets one.
   none_worse: No group is clearly below the rest in {metrics:metrics}.
   off: "Observed over expected stands out where {slice} is {group:q}: **{ratio}**."
   worse: {one: "By {slice}, **{groups:qs} does worse** than the rest.", other: "By {slice}, **{groups:qs} do worse** than the rest."}
@@ -810,9 +812,10 @@ methods:
     text: A margin is kept when the whole interval of the difference keeps it. On the same cases that is Tango’s interval for proportions and comes from paired influences otherwise; between datasets it is Newcombe’s.
   risk: {title: KS and gains, text: "KS has Newcombe’s interval at its cut, lowered by Smirnov’s bound since the cut is the best of many. Tenths never split equal scores."}
   cuts: {title: At a fixed cut, text: "The best of the thresholds that keep the stated share. Its interval allows for the error in the threshold too."}
-  calibration: {title: Calibration, text: "The slope is that of a logistic fit on the log odds of the probability; the intercept is fitted with the slope held at 1. Both have Wald intervals. The curve is a natural cubic spline."}
+  calibration: {title: Calibration, text: "Observed over expected has a delta-method interval on the log scale. The slope is that of a logistic fit on the log odds of the probability; the intercept is fitted with the slope held at 1. Both have Wald intervals. The curve is a natural cubic spline."}
   usefulness: {title: Net benefit, text: "TP / n − FP / n × t / (1 − t) at threshold t, with square-and-add intervals, each for its own threshold alone."}
   stability: {title: Stability, text: "PSI is Σ (b − a) ln(b / a) over the shares a of the reference and b of the other. An empty bin counts half a case. The lower limit leaves out what sampling explains."}
+  ratings: {title: Grades, text: "Jeffreys’ test is the Beta(events + ½, others + ½) distribution function at the grade’s mean probability. “↑” needs it to be at most {tail} after Holm’s correction."}
 
 glossary:
   baseline: {name: Baseline, meaning: "Always answering the commonest class, without looking at the case."}
@@ -912,6 +915,8 @@ stability:
   part: Part of PSI
   others: Others
   periods: PSI by period in {name:q}
+  in_use: Datasets with a truth are weighted to the prevalence in use.
+  psi: {name: "PSI of {what}", inline: "the PSI of {what}"}
 
 index:
   eyebrow: Archive of reports
@@ -1043,7 +1048,7 @@ agreement:
 ranking:
   findings:
     imbalanced: {binary: Judge this model by average precision as well as AUC.}
-    prevalence_differs: {text: "Prevalence is {change:points} {direction} than in {lead:q}."}
+    prevalence_differs: {text: "In {dataset:q}, prevalence is {change:points} {direction} than in {lead:q}."}
   charts: {roc: {caption: The dashed line is chance.}}
   scores: {thresholds: Possible thresholds, optimistic: "These thresholds were chosen on the same data, so their figures are optimistic: confirm one on new data."}
   challengers: {figures: "AUC is {model}, and that of {rival:q} {theirs}."}

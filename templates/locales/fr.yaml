@@ -7,6 +7,7 @@ and: "{first} et {last}"
 others: "{n} autres"
 span: "{low} à {high}"
 band: "[{low} ;\_{high}["
+period_letters: {Q: T, W: S}
 short_of: "{p:p}, pour un seuil de {bar:exact}"
 points: {one: "{size}\_point", other: "{size}\_points"}
 points_short: "{size}\_pt"
@@ -121,7 +122,7 @@ first:
   other_measures: Autres mesures
   next: Points d’attention
   more_requirements: "Non affichées ici : {n}. Satisfaites en tout : {met} sur {of}."
-  more_findings: {one: Un de plus figure sous « Autres constats »., other: "{n} de plus figurent sous « Autres constats »."}
+  more_findings: {one: Un autre constat figure sous « Autres constats »., other: "{n} autres constats figurent sous « Autres constats »."}
   more_in_report: {one: Le rapport complet contient un autre constat., other: "Le rapport complet contient {n} autres constats."}
   unweighted: Effectifs, sans pondération
 
@@ -213,7 +214,7 @@ ranked:
     not_shown: classement non distinct du hasard
     inverted: moins bon que le hasard
     not_assessable: évaluation impossible
-  pairs: D’un cas de la classe {positive:q} et d’un cas de la classe {negative:q}, il place le bon en tête **{pairs:pct0} du temps** ; le hasard, une fois sur deux.
+  pairs: Entre un cas de la classe {positive:q} et un de la classe {negative:q}, il place le bon en tête **dans {pairs:pct0} des paires** ; le hasard, une fois sur deux.
   stated:
     better: Ses probabilités **font mieux qu’annoncer la prévalence** de {prevalence:share} pour chaque cas (gain de Brier de {gain}).
     unclear: Ses probabilités **ne font pas nettement mieux qu’annoncer la prévalence** de {prevalence:share} pour chaque cas (gain de Brier de {gain}).
@@ -278,6 +279,7 @@ reasons:
   no_weights: aucun cas sans réponse n’a de poids
   none_expected: toutes les probabilités sont nulles
   no_fit: les probabilités ne permettent aucun ajustement
+  ungraded: plus d’un dixième des cas n’ont pas de classe de risque
 
 sections:
   contents: Sommaire
@@ -356,7 +358,7 @@ findings:
     text: "Sur les mêmes cas, le modèle {challenger:q} l’emporte pour {metric:metric} : {theirs} contre {ours}."
     better_on: Il l’emporte aussi pour {better_on:metrics}.
     worse_on: Il fait moins bien pour {worse_on:metrics}.
-  datasets_differ: {title: Des jeux qui diffèrent, text: "Pour {metric:metric}, le modèle obtient {size} {direction} que sur le jeu {lead:q}."}
+  datasets_differ: {title: Des jeux qui diffèrent, text: "Pour {metric:metric}, le modèle obtient sur le jeu {dataset:q} {size} {direction} que sur le jeu {lead:q}."}
   poor_threshold:
     title: Seuil mal placé
     text: >-
@@ -405,7 +407,7 @@ findings:
   low_impact_ratio:
     title: Taux de sélection inégaux
     text: Dans le groupe {group:q} ({slice}), la part de réponses {answer:q} représente {ratio:pct0} de celle du groupe {reference:q}.
-  prevalence_differs: {title: Prévalence différente, text: "La prévalence compte {change:points} {direction} que dans le jeu {lead:q}, ce qui suffit à déplacer justesse et précision."}
+  prevalence_differs: {title: Prévalence différente, text: "Dans le jeu {dataset:q}, la prévalence est de {change:points} {direction} que dans le jeu {lead:q}, ce qui suffit à déplacer justesse et précision."}
   class_absent: {title: Classe non testée, text: "Aucun cas pour {classes:qs}. Les moyennes portent sur les classes présentes."}
   baseline_lost: {title: Le repère n’est plus battu, text: "**Depuis {since}, la justesse ne dépasse plus le repère.**"}
   grade_underestimated:
@@ -419,7 +421,7 @@ findings:
     text: À aucun des seuils déclarés le modèle ne vaut nettement mieux qu’agir pour tous ou pour personne.
   population_shifted:
     title: La population a changé
-    text: Pour {what}, le PSI face au jeu {reference:q} est de **{psi}**.
+    text: Pour {what}, le PSI du jeu {dataset:q} face au jeu {reference:q} est de **{psi}**.
     period: Il s’agit de la période {period}.
     slices: La répartition par {slices:list} a aussi changé.
 
@@ -457,6 +459,7 @@ requirements:
     uncorrected: Des cas sont incomplets, et cette mesure ne peut pas en être corrigée.
     heavy_gaps: Plus d’un dixième du poids porte sur des cas sans aucune étiquette, sans valeur pour le filtre, sans grappe ou sans date.
     rival: Le jeu de données de comparaison a des cas incomplets, qui pourraient changer le résultat.
+    sure_and_wrong: Des probabilités de 0 ou 1 se sont révélées fausses, et l’ajustement de calibration ne peut pas en tenir compte.
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Impossible d’en juger : {why}."
   deciding: "(groupe décisif : {group:q})"
@@ -471,7 +474,6 @@ requirements:
   amber_min: (orange sous {amber})
   amber_max: (orange au-dessus de {amber})
   beats_both: "{name} au-dessus d’agir pour tous ou pour personne"
-  slice: pour la répartition par {name}
   at: {specificity: "quand {specificity:term} est de {share}", recall: "quand {recall:term} est de {share}", flagged: "parmi les {share} les plus risqués", threshold: "au seuil de {share}"}
 
 about:
@@ -581,8 +583,8 @@ charts:
   open_ends: Une barre extrême inclut les scores situés au-delà.
   band: {accuracy: "Bande de confiance à {level}. La ligne pointillée est le repère.", other: "Bande de confiance à {level}."}
   scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
-  gains: {title: Gains, x: "Part des cas, des plus risqués aux moins", y: Part des positifs retrouvés, caption: La ligne pointillée correspond au hasard.}
-  rates: {title: "Part de la classe {name:q} dans chaque dixième des cas", x: "Part des cas, des plus risqués aux moins", y: Taux, caption: La ligne pointillée est le taux global., predicted: Les points sont ce qu’annoncent les probabilités.}
+  gains: {title: Gains, x: "Part des cas, par risque décroissant", y: Part des positifs retrouvés, caption: La ligne pointillée correspond au hasard.}
+  rates: {title: "Part de la classe {name:q} dans chaque dixième des cas", x: "Part des cas, par risque décroissant", y: Taux, caption: La ligne pointillée est le taux global., predicted: Les points sont ce qu’annoncent les probabilités.}
   decision: {title: Courbe de décision, x: Seuil, y: Bénéfice net, caption: "Le modèle et sa bande à {level}. Le pointillé revient à agir pour tous, zéro à n’agir pour personne."}
   smooth: La courbe est un lissage, avec sa bande à {level}.
   log_odds: Les axes sont en logit, pour montrer les événements rares.
@@ -637,7 +639,7 @@ groups:
   widest_gap: Plus grand écart
   gaps: {selection_rate: "Part de réponses {answer}", recall: Rappel, false_positive_rate: Taux de faux positifs}
   between: "{highest:q} moins {lowest:q}"
-  arrow: "↓ signale un net retrait sur les autres cas pour {metrics:metrics} ; rien d’autre n’est testé."
+  arrow: "↓ signale un net retrait sur les autres cas pour {metrics:metrics} ; les autres mesures n’en portent pas."
   none_worse: Aucun groupe n’est nettement en retrait pour {metrics:metrics}.
   off: "Le rapport des observés aux attendus se distingue dans le groupe {group:q} ({slice}) : **{ratio}**."
   worse: {one: "Par {slice}, **le groupe {groups:qs} est en retrait**.", other: "Par {slice}, **les groupes {groups:qs} sont en retrait**."}
@@ -802,9 +804,10 @@ methods:
     text: Une marge est tenue si tout l’intervalle de l’écart la respecte. Sur les mêmes cas, c’est celui de Tango pour les proportions, sinon celui des influences appariées ; entre jeux de données, celui de Newcombe.
   risk: {title: KS et gains, text: "Le KS a l’intervalle de Newcombe à son seuil, abaissé selon la borne de Smirnov puisque ce seuil est le meilleur de tous. Les dixièmes ne séparent jamais des scores égaux."}
   cuts: {title: À contrainte fixée, text: "On retient le meilleur des seuils qui respectent la contrainte. L’intervalle tient aussi compte de l’erreur sur ce seuil."}
-  calibration: {title: Calibration, text: "La pente vient d’une régression logistique sur le logit de la probabilité ; l’ordonnée à l’origine est ajustée à pente fixée à 1. Leurs intervalles sont ceux de Wald. La courbe est une spline cubique naturelle."}
+  calibration: {title: Calibration, text: "L’intervalle du rapport des observés aux attendus suit la méthode delta, en logarithme. La pente vient d’une régression logistique sur le logit de la probabilité ; l’ordonnée à l’origine est ajustée à pente fixée à 1. Leurs intervalles sont ceux de Wald. La courbe est une spline cubique naturelle."}
   usefulness: {title: Bénéfice net, text: "VP / n − FP / n × t / (1 − t) au seuil t. Les intervalles, combinés selon Newcombe, valent chacun pour son seul seuil."}
   stability: {title: Stabilité, text: "Le PSI vaut Σ (b − a) ln(b / a), où a et b sont les parts dans le jeu de référence et dans l’autre. Une tranche vide compte pour un demi-cas. La borne basse retranche l’effet de l’échantillonnage."}
+  ratings: {title: Classes de risque, text: "Le test de Jeffreys est la fonction de répartition Bêta(événements + ½, autres + ½) à la probabilité moyenne de la classe. ↑ exige au plus {tail} après correction de Holm."}
 
 glossary:
   baseline: {name: Repère, meaning: "Toujours répondre la classe la plus fréquente, sans examiner le cas."}
@@ -904,6 +907,8 @@ stability:
   part: Part du PSI
   others: Autres
   periods: PSI par période du jeu {name:q}
+  in_use: Les jeux dont l’issue est connue sont pondérés selon la prévalence à l’usage.
+  psi: {name: "PSI sur {what}", inline: "le PSI sur {what}"}
 
 index:
   eyebrow: Archive des rapports
@@ -1034,7 +1039,7 @@ agreement:
 ranking:
   findings:
     imbalanced: {binary: La précision moyenne compte ici autant que l’AUC.}
-    prevalence_differs: {text: "La prévalence compte {change:points} {direction} que dans le jeu {lead:q}."}
+    prevalence_differs: {text: "Dans le jeu {dataset:q}, la prévalence est de {change:points} {direction} que dans le jeu {lead:q}."}
   charts: {roc: {caption: La ligne pointillée correspond au hasard.}}
   scores: {thresholds: Seuils possibles, optimistic: "Ces seuils ont été choisis sur les mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."}
   challengers: {figures: "L’AUC est de {model}, et celle du modèle {rival:q} de {theirs}."}

@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 from support.mail import SECRET, MailServer
 
-from reportgen.cli.commands import reportgen as program
+from reportgen.cli import main
 from reportgen.config import load_config
 
 ROOT = Path(__file__).parents[2]
@@ -81,7 +81,7 @@ def test_every_command_has_the_options_that_are_shown():
     assert len(commands) > 30
     for name, *arguments in commands:
         known = {
-            option for each in program.commands[name].params for option in (*each.opts, *each.secondary_opts)
+            option for each in main.commands[name].params for option in (*each.opts, *each.secondary_opts)
         }
         assert {argument for argument in arguments if argument.startswith("--")} <= known
 
@@ -89,7 +89,7 @@ def test_every_command_has_the_options_that_are_shown():
 @pytest.mark.slow
 @pytest.mark.parametrize("page", WALKS, ids=lambda page: page.stem)
 def test_a_walk_through_does_what_it_says(page, tmp_path):
-    """A YAML block is saved as its first line says. A text block is part of what the last commands printed."""
+    """A YAML block is saved as its first line says. A text block is part of the last output."""
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     server, printed = MailServer(tmp_path, secret=SECRET), ""
     loopback = f"host: 127.0.0.1, port: {server.port}, ca_file: {server.ca_file}"

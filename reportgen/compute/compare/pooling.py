@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.compute.arrays import compact, sum_by
-from reportgen.compute.tally import Flags, Floats, Grouping, Ints, Tally, Timeline
+from reportgen.compute.scores.score_rows import ScoreRows
+from reportgen.compute.tally import GRADES, Flags, Floats, Grouping, Ints, Tally, Timeline
 from reportgen.report.evaluation import Incomplete, combined
 from reportgen.report.parts import POOL, Pooled
 
@@ -37,15 +38,18 @@ def pool_small(tally: Tally, min_group: int) -> Tally:
     if cases.min() >= min_group:
         return tally
 
-    def split(codes: Ints, days: Ints | None = None) -> _Split:
+    def split(codes: Ints, places: Ints | None = None) -> _Split:
         sizes = sum_by(codes, cases, codes.max() + 1)
 
         def cost(small: Flags) -> Ints:
-            return sizes if days is None else np.abs(days[:, None] - days[small]).min(axis=1)
+            return sizes if places is None else np.abs(places[:, None] - places[small]).min(axis=1)
 
         return _Split(codes, sizes, sizes < min_group, sizes < min_group, cost)
 
-    splits = [split(grouping.codes) for grouping in tally.slices.values()]
+    splits = [
+        split(grouping.codes, _in_order_of_risk(tally, grouping) if name == GRADES else None)
+        for name, grouping in tally.slices.items()
+    ]
     if timeline:
         days, codes = compact(timeline.starts.view(np.int64))
         splits.append(split(codes, days))
@@ -59,6 +63,17 @@ def pool_small(tally: Tally, min_group: int) -> Tally:
         for (name, grouping), own in zip(tally.slices.items(), splits, strict=False)
     }
     return replace(tally, slices=slices, timeline=timeline)
+
+
+def _in_order_of_risk(tally: Tally, grouping: Grouping) -> Ints | None:
+    """Each grade's place. Of two neighbours the riskier is nearer, since a small tenth joins that one too."""
+    if tally.scores is None:
+        return None
+    (column,) = map(ScoreRows.of, tally.scores.columns.values())
+    totals = np.bincount(grouping.codes, column.cell_sums(lambda rows, _: column.values[rows]))
+    ranks = (totals / np.bincount(grouping.codes, tally.cells.mass)).argsort(kind="stable").argsort()
+    places: Ints = ranks * (4 * len(ranks) ** 2 - ranks)
+    return places
 
 
 def _pooled_slice(grouping: Grouping, split: _Split) -> Grouping:

@@ -8,10 +8,12 @@ import numpy as np
 
 from reportgen.compute.compare.periods import calendar
 from reportgen.compute.distribution import Distribution, distribution, stability_index, stability_terms
+from reportgen.compute.reweighting import at_declared_prevalence
 from reportgen.compute.scores.bands import split_cells, tenths
 from reportgen.compute.scores.ranking import Side
 from reportgen.compute.scores.score_rows import ScoreRows
-from reportgen.compute.tally import GRADES, Cells, Floats, Grouping, Ints, Settings, Tally
+from reportgen.compute.tally import GRADES, Cells, Flags, Floats, Grouping, Ints, Settings, Tally
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import MOST_UNPLACED, combined
 from reportgen.report.record import Metric
 from reportgen.report.risk import Drift, DriftBin
@@ -47,14 +49,19 @@ class Reference:
     kept: dict[_Key, _Kept]
 
     @classmethod
-    def of(cls, tally: Tally, settings: Settings, identity: Identity, *, has_answers: bool) -> "Reference":
+    def of(
+        cls, tally: Tally, result: DatasetResult, settings: Settings, identity: Identity, *, has_answers: bool
+    ) -> "Reference":
+        lost = combined([tally.incomplete_mass or tally.incomplete]).cases
+        incomplete = lost > MOST_UNPLACED * (lost + int(tally.cells.mass.sum())) or bool(
+            result.uneven_truth or result.source.uncovered
+        )
+        tally = at_declared_prevalence(tally, settings)
         edges = np.empty(0)
         if tally.scores and settings.positive is not None:
             column = ScoreRows.of(tally.scores.columns[settings.positive])
             side = Side.of(replace(column, values=column.values.copy()))
-            edges = tenths([side], side.cases / int(tally.cells.count.sum()))
-        lost = combined([tally.incomplete_mass or tally.incomplete]).cases
-        incomplete = lost > MOST_UNPLACED * (lost + int(tally.cells.mass.sum()))
+            edges = _around_ties(side, tenths([side], side.cases / int(tally.cells.count.sum())))
         reference = cls(settings, identity, _scale(tally, settings), edges, incomplete, {})
         for key, own in reference._binned(tally, has_answers):
             reference.kept[key] = _Kept(
@@ -63,6 +70,9 @@ class Reference:
         return reference
 
     def drifts(self, tally: Tally, *, has_answers: bool, is_itself: bool) -> list[Drift]:
+        tally = at_declared_prevalence(
+            tally, self.settings
+        )  # one with no truth has a single class, and stays
         dates = calendar(tally.timeline) if tally.timeline else None
         drifts: list[Drift] = []
         for key, own in self._binned(tally, has_answers):
@@ -143,13 +153,35 @@ class Reference:
         if key[0] == "scores":
             falling = bool(self.scale and self.scale[1])
             edges = [None, *(0 - self.edges if falling else self.edges).tolist()]
-            return list(map(DriftBin, names.values(), *figures.T.tolist(), edges))
+            bands = map(DriftBin, names.values(), *figures.T.tolist(), edges)
+            return [band for band in bands if band.reference or band.share]
         labels = list(names.values())
         free = [at for at, each in enumerate(names) if each not in hidden and figures[at].any()]
         kept = sorted(sorted(free, key=lambda at: -figures[at, 2])[:MOST_BINS])
         rest = np.delete(figures, kept, axis=0).sum(axis=0)
         bins = [DriftBin(labels[at], *figures[at].tolist()) for at in kept]
         return [*bins, DriftBin(None, *rest.tolist())] if rest.any() else bins
+
+
+def _around_ties(side: Side, edges: Floats) -> Floats:
+    """A score that many cases share gets a band around it, or a move away from it would go unseen."""
+    lowest, highest = side.values[[0, -1]]
+    if lowest == highest:
+        return np.array([lowest, np.nextafter(lowest, np.inf)])
+
+    def is_common(scores: Floats) -> Flags:
+        below, through = side.cases_up_to(scores)
+        common: Flags = through - below >= side.cases / 20
+        return common
+
+    if len(edges):
+        before = side.values[side.values.searchsorted(edges) - 1]
+        edges = np.where(is_common(before) | is_common(edges), before / 2 + edges / 2, edges)
+    second, last_but_one = side.values[
+        [side.values.searchsorted(lowest, "right"), side.values.searchsorted(highest) - 1]
+    ]
+    outer = np.array([lowest - (second - lowest) / 2, highest + (highest - last_but_one) / 2])
+    return np.sort(np.append(edges, outer[is_common(np.array([lowest, highest]))]))
 
 
 def _scale(tally: Tally, settings: Settings) -> tuple[str, bool] | None:

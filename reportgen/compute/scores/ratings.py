@@ -1,15 +1,19 @@
 """The back-test of each rating grade."""
 
+from dataclasses import replace as with_fields
+
 import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.arrays import sum_by
 from reportgen.compute.distribution import concentration, distribution
 from reportgen.compute.inference.tails import holm
+from reportgen.compute.reweighting import at_declared_prevalence
 from reportgen.compute.scores.bands import Bands
 from reportgen.compute.scores.calibration import Reliability, at_odds, odds_in_use
 from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.tally import Floats, Grouping, Ints
+from reportgen.compute.tally import Cells, Floats, Grouping, Ints, Tally
+from reportgen.report.evaluation import MOST_UNPLACED
 from reportgen.report.record import Metric
 from reportgen.report.risk import Grade
 from reportgen.report.scores import TOLERATED
@@ -32,17 +36,28 @@ def back_test(grouping: Grouping, stated: Floats, sample: Sample) -> tuple[dict[
     return dict(sorted(grades.items(), key=lambda each: round(each[1].predicted, 12))), together
 
 
-def grade_metrics(grouping: Grouping, sample: Sample, grades: dict[str, Grade]) -> dict[str, Metric]:
-    whole = grouping.unpooled or grouping
-    metrics = {
-        "concentration": concentration(
-            distribution(sample.cells, whole.codes, len(whole.names)), sample.level
+def grade_metrics(grouping: Grouping, stated: Floats | None, sample: Sample) -> dict[str, Metric]:
+    """Concentration and, where there are probabilities and truths, the lowest p-value."""
+    whole, cells = grouping.unpooled or grouping, _in_use(sample)
+    graded = np.flatnonzero(whole.codes != (whole.names.index("") if "" in whole.names else -1))
+    names = ["concentration", *["jeffreys_p"] * (stated is not None)]
+    if cells.mass[graded].sum() < (1 - MOST_UNPLACED) * cells.mass.sum():
+        return dict.fromkeys(names, Metric(None, reason="ungraded"))
+    shares = distribution(cells.take(graded), whole.codes[graded], len(whole.names))
+    metrics = {"concentration": concentration(shares, sample.level)}
+    if stated is not None:
+        # Few clusters leave the test no power, so a pass must also hold if the cases are independent.
+        unclustered = Sample(with_fields(sample.cells, cluster=None), sample.table.settings)
+        value, low = (
+            min(grade.p for grade in _tested(grouping.codes, len(grouping.names), stated, each))
+            for each in (sample, unclustered)
         )
-    }
-    if grades:  # a p-value is not an estimate, so it is its own interval
-        least = min(grade.p for grade in grades.values())
-        metrics["jeffreys_p"] = Metric(least, least, least)
+        metrics["jeffreys_p"] = Metric(value, min(low, value), value)
     return metrics
+
+
+def _in_use(sample: Sample) -> Cells:
+    return at_declared_prevalence(Tally(sample.cells), sample.table.settings).cells
 
 
 def _tested(codes: Ints, size: int, stated: Floats, sample: Sample) -> list[Grade]:
@@ -57,5 +72,5 @@ def _tested(codes: Ints, size: int, stated: Floats, sample: Sample) -> list[Grad
     predicted = table.predicted(odds).tolist()
     p = betainc(*(masses / effects + 0.5), [at_odds(share, 1 / odds) for share in predicted])
     counts = (sum_by(codes, each, size).tolist() for each in (cells.count, cells.count * is_event))
-    shares = (masses.sum(0) / masses.sum()).tolist()
+    shares = (np.dot([odds, 1], masses) / np.dot([odds, 1], masses).sum()).tolist()
     return list(map(Grade, *counts, shares, predicted, table.rates(settings, odds), p.tolist()))

@@ -47,7 +47,7 @@ def _no_fault(view: View, dataset: DatasetResult, stated: Calibration) -> Markup
         stated.observed_over_expected_in_use or stated.observed_over_expected,
         dataset.metrics.get("calibration_slope"),
     )
-    sure = all(
+    sure = not stated.clipped and all(
         each and TOLERATED[0] <= (each.low or 0) and (each.high or 0) <= TOLERATED[1] for each in ratios
     )
     return view.words(

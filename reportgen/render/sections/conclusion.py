@@ -87,7 +87,7 @@ def _of_ranking(view: View) -> tuple[Callout, Markup]:
     }
     said: list[Markup | None] = [] if auc.value is None else [words("ranked.pairs", **values)]
     stated = "absent"
-    if gain and gain.value is not None:
+    if gain and gain.value is not None and not view.prevalence:  # which is not that of this sample
         stated = "unclear" if not gain.excludes_zero else "better" if gain.value > 0 else "worse"
         figure = view.display.metric("brier_skill", gain).value
         said.append(

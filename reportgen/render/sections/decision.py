@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from reportgen.render.sections.requirements_section import psi_named
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.judgements import RequirementResult
@@ -39,9 +40,9 @@ def decision(view: View) -> Markup | None:
 
 
 def _named(view: View, result: RequirementResult) -> Markup:
-    name = view.words.styled(result.metric, "metric")
-    if slice_ := result.each or result.slice:
-        return view.words("decision.by", name=name, slice=slice_)
+    name = psi_named(view, result, "inline") or view.words.styled(result.metric, "metric")
+    if result.each:
+        return view.words("decision.by", name=name, slice=result.each)
     if result.beats:
         form = "baseline" if result.beats == "baseline" else "rival"
         return view.words(f"decision.{form}", name=name, rival=result.beats)

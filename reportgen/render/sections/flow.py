@@ -35,11 +35,12 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
     bottom = drawing.node(middle, 1, 170, [read])
     top = bottom + _GAP
     if left_out:
+        total = [said("flow.left_out", (rows.read or 0) - rows.evaluated)] if left_out[1:] else []
         aside = drawing.node(
             middle + 185,
             bottom + 2,
             284,
-            [said("flow.left_out", (rows.read or 0) - rows.evaluated), *left_out],
+            [*total, *left_out],
         )
         drawing.arrow([(middle, (bottom + 2 + aside) / 2), (middle + 43, (bottom + 2 + aside) / 2)])
         top = aside + 2

@@ -62,7 +62,7 @@ def _back_test(view: View, dataset: DatasetResult) -> Iterator[Block]:
     notes = {
         "ratings.note": True,
         "ratings.effective" if dataset.clusters or dataset.weighted else "ratings.independent": True,
-        "ratings.in_use": view.report.config.get("prevalence"),
+        "ratings.in_use": view.prevalence,
         "groups.pooled": any(grade.pooled for grade in grades.values()),
     }
     yield Text(
@@ -73,6 +73,7 @@ def _back_test(view: View, dataset: DatasetResult) -> Iterator[Block]:
         1 + grade.pooled.groups - (grade.pooled.cases == grade.cases) if grade.pooled else 1
         for grade in grades.values()
     )
+    count -= "" in grades
     if count > 1 and index.value:
         yield Text(
             words(

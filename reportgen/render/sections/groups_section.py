@@ -96,7 +96,7 @@ def _conclusion(view: View, dataset: DatasetResult) -> Markup:
 def _furthest_off(view: View, dataset: DatasetResult) -> Markup | None:
     """Of the groups whose calibration is surely off, and further so than that of the whole."""
     whole = dataset.metrics.get("observed_expected")
-    if whole is None or whole.low is None or whole.high is None or view.report.config.get("prevalence"):
+    if whole is None or whole.low is None or whole.high is None or view.prevalence:
         return None
     least, most = min(whole.low, TOLERATED[0]), max(whole.high, TOLERATED[1])
     off = [

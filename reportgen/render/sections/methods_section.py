@@ -23,6 +23,7 @@ def blocks(view: View) -> Iterator[Block]:
         "risk": view.binary and has("scores"),
         "cuts": any(result.at.keys() - {"threshold"} for result in report.requirements),
         "calibration": view.binary and has("calibration"),
+        "ratings": has("grades"),
         "usefulness": has("usefulness"),
         "stability": has("stability"),
         "groups": has("groups") or has("periods"),

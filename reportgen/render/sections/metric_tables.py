@@ -85,7 +85,8 @@ def p_cell(view: View, p: float | None) -> Cell:
 def headline_metrics(view: View) -> list[str]:
     """Those of page one's main table, as far as the report has them."""
     if not view.report.cut_off:
-        return list(_OF_SCORES)
+        # At a declared prevalence, the sample's own ratio would mislead.
+        return [name for name in _OF_SCORES if not (name == "observed_expected" and view.prevalence)]
     names = (
         ("coverage", "recall", "specificity", "precision", "npv")
         if view.is_diagnostic and view.binary

@@ -33,7 +33,7 @@ def blocks(view: View) -> Iterator[Block]:
         unit = words(f"periods.units.{trend.unit}")
         yield Text(_conclusion(view, name, unit), "lead-in")
         moments = [
-            Moment(label, each.metrics, each.baseline.accuracy, each.partial)
+            Moment(words.period(label), each.metrics, each.baseline.accuracy, each.partial)
             for label, each in periods.items()
         ]
         if moments[1:]:
@@ -47,7 +47,8 @@ def blocks(view: View) -> Iterator[Block]:
         yield Text(sentences(notes), "note")
         if trend.shift:
             later, earlier = (
-                words("periods.to").join(dict.fromkeys(half or ())) for half in (trend.later, trend.earlier)
+                words("periods.to").join(dict.fromkeys(map(words.period, half or ())))
+                for half in (trend.later, trend.earlier)
             )
             yield Heading(words("periods.halves"))
             yield Text(

@@ -45,6 +45,7 @@ _EVIDENCE = {
 }
 _SECTION_OF = {code: section for section, codes in _EVIDENCE.items() for code in codes}
 _OF_ONE_DATASET = ("baselines", "classes", "scores", "calibration", "usefulness", "costs")
+_NAME_THEIR_DATASET = ("datasets_differ", "prevalence_differs", "population_shifted")
 _MOST_CHALLENGERS = 2
 _RANK = {"alert": 0, "caution": 1, "note": 2}
 
@@ -121,7 +122,9 @@ def _adds_something(view: View, finding: Finding) -> bool:
 
 def _remark(view: View, finding: Finding, withholds: int) -> Remark:
     words, key = view.words, f"findings.{finding.code}"
-    facts: dict[str, Any] = dict(finding.facts)
+    facts: dict[str, Any] = {**finding.facts, "dataset": finding.dataset}
+    if finding.code == "period_worse":
+        facts["group"] = period_named(view, finding.dataset, facts["group"])
     if finding.code == "window_not_covered":
         facts |= {end: date.fromisoformat(facts[end]) for end in ("first", "last")}
     if finding.code == "low_impact_ratio":
@@ -176,7 +179,11 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
         said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
     if withholds:
         said.append(words("requirements.withheld.leaves", n=withholds))
-    text = _in_dataset(view, sentences(said), finding.dataset)
+    text = (
+        sentences(said)
+        if finding.code in _NAME_THEIR_DATASET
+        else _in_dataset(view, sentences(said), finding.dataset)
+    )
     section = _SECTION_OF.get(finding.code, "")
     if finding.dataset != view.report.lead_name and section in _OF_ONE_DATASET:
         section = "datasets"
@@ -217,7 +224,7 @@ def period_named(view: View, dataset: str, label: str) -> Markup:
     if period.start == period.end:
         return view.words.styled(period.start, "day")
     days = period.start, period.end
-    return days_named(view, days) if is_month(days) else view.words.styled(label, "")
+    return days_named(view, days) if is_month(days) else view.words.styled(view.words.period(label), "")
 
 
 def distribution_named(view: View, of: str, slice_: str | None) -> Markup:

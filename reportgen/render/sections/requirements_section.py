@@ -35,6 +35,7 @@ class RequirementLine(NamedTuple):
     figure: Displayed
     section: str  # that has its evidence
     status: str
+    colour: str  # its light, if the config has any amber; else its status
     outcome: Markup  # the status in words, with its light if the config has any amber
     remark: Markup
     spoken: Markup  # all of it in one line
@@ -60,11 +61,20 @@ def blocks(view: View) -> Iterator[Block]:
 def status_cell(line: RequirementLine) -> Cell:
     """A shape too, so that it survives a grey printer."""
     shape = {"met": "✓", "not_met": "×", "inconclusive": "?"}[line.status]
-    return Cell(f"{shape}\u00a0" + line.outcome, strong=True, kind=line.status)
+    return Cell(f"{shape}\u00a0" + line.outcome, strong=True, kind=line.colour)
 
 
 def requirement_lines(view: View) -> list[RequirementLine]:
     return [_requirement(view, result) for result in view.report.requirements]
+
+
+def psi_named(view: View, result: RequirementResult, form: str) -> Markup | None:
+    """A dataset has several."""
+    if result.metric != "psi":
+        return None
+    drifts = view.report.datasets[result.dataset].stability
+    of = "slice" if result.slice else drifts[0].of if drifts else "scores"
+    return view.words(f"stability.psi.{form}", what=view.words(f"stability.of.{of}", slice=result.slice))
 
 
 def _figure(view: View, result: RequirementResult, observed: Metric) -> Displayed:
@@ -92,13 +102,15 @@ def _evidence(view: View, result: RequirementResult) -> str:
         return "challengers"
     if not is_lead or result.beats not in (None, "baseline"):
         return "datasets"
+    if name in headline_metrics(view) and not (
+        result.class_ or result.at or result.beats or result.prevalence
+    ):
+        return "measures"
     if FIGURES[name].from_scores or result.at:
         return "calibration" if FIGURES[name].needs == "probabilities" else "scores"
     if result.beats:
         return "baselines"
-    if result.prevalence:
-        return "costs"
-    return "measures" if name in headline_metrics(view) and not result.class_ else "classes"
+    return "costs" if result.prevalence else "classes"
 
 
 def _requirement(view: View, result: RequirementResult) -> RequirementLine:
@@ -123,7 +135,7 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     }
     if result.margin and FIGURES[result.metric].percent:
         limits["margin"] = words("points_short", size=view.numbers.exact(result.margin, 100))
-    name = words(f"metrics.{result.metric}.name")
+    name = psi_named(view, result, "name") or words(f"metrics.{result.metric}.name")
     declared = [words(f"requirements.{form}", name=name, rival=result.beats, **limits)]
     declared += [
         words(f"requirements.at.{key}", share=figures.bound("rate", share))
@@ -133,7 +145,6 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     for key, value in (
         ("class", result.class_),
         ("each", result.each),
-        ("slice", result.slice),
         ("dataset", dataset),
     ):
         if value is not None:
@@ -151,9 +162,10 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     if result.basis == "estimate":
         declared.append(words("requirements.on_estimate"))
     text = sentences(declared)
-    outcome = words(f"status.{result.status}")
+    outcome, colour = words(f"status.{result.status}"), str(result.status)
     if any(each.amber is not None for each in view.report.requirements):
         outcome = words("lights.with_status", status=outcome, light=words(f"lights.{result.light}"))
+        colour = str(result.light)
     spoken = words(
         "requirements.spoken",
         status=outcome,
@@ -162,7 +174,7 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
     )
     remark = _explained(view, result)
     section = "requirements" if result.withheld or result.reason else _evidence(view, result)
-    return RequirementLine(text, figure, section, result.status, outcome, remark, spoken)
+    return RequirementLine(text, figure, section, result.status, colour, outcome, remark, spoken)
 
 
 def _explained(view: View, result: RequirementResult) -> Markup:

@@ -126,7 +126,9 @@ def rates_chart(view: View, gains: list[Tenth], prevalence: float) -> Chart:
     plot.fill("".join(bars), tint(view.accent, 0.55))
     plot.stroke(plot.through([(0, prevalence), (1, prevalence)]), MUTED, dashed=True)
     stated = [
-        plot.at((left + one.flagged) / 2, one.predicted) for left, one in spans if one.predicted is not None
+        plot.at((left + one.flagged) / 2, one.predicted)
+        for left, one in spans
+        if one.predicted is not None and not view.prevalence
     ]
     plot.fill(dots(stated, 2.6), INK)
     plot.tell(

@@ -155,6 +155,7 @@ def side_by_side(
 def part_name(view: View, label: str, part: Evaluation) -> Markup:
     if not isinstance(part, Group):
         return view.words.styled(label, "")
+    label = view.words.period(label) if isinstance(part, Period) else label
     return group_name(view, label, part.pooled, part.rows.evaluated)
 
 

@@ -43,7 +43,8 @@ def blocks(view: View) -> Iterator[Block]:
             *view.texts("stability", ("noise", "reading")),
         ]
         yield Table(head, rows, 2, "whole" if len(rows) < MOST_ROWS else "")
-    yield Text(words("stability.note", some=SOME_DRIFT, much=MUCH_DRIFT), "note")
+    in_use = words("stability.in_use") if view.prevalence else None
+    yield Text(sentences([words("stability.note", some=SOME_DRIFT, much=MUCH_DRIFT), in_use]), "note")
     # The model's own output in the dataset where it moved most, then the slices that have moved.
     indices = {
         name: each.metrics["psi"].value or 0
@@ -139,7 +140,7 @@ def _bins(view: View, name: str, drift: Drift) -> Table:
 def _bin_name(view: View, dataset: str, drift: Drift, one: DriftBin) -> str:
     if drift.of != "scores":
         return view.words("stability.others") if one.name is None else view.words.group(one.name)
-    if not drift.bins[1:]:
+    if one.edge is None and not drift.bins[1:]:
         return view.words("ratings.all")
     score = view.report.config["datasets"][dataset].get("score", {})
     falling = score.get("higher", view.positive) != view.positive
@@ -153,7 +154,7 @@ def _periods(view: View, name: str, drifts: list[Drift]) -> Iterator[Block]:
     def rows(shown: Sequence[str]) -> list[list[Content]]:
         return [
             [
-                label,
+                words.period(label),
                 *(
                     view.display.metric("psi", psi).inline()._replace(strong=_has_moved(psi))
                     for psi in (drift.periods[label] for drift in drifts)

@@ -39,7 +39,7 @@ def blocks(view: View) -> Iterator[Block]:
         notes = [
             words("usefulness.note"),
             words("usefulness.by_probability" if stated else "usefulness.by_answer", name=view.positive),
-            words("charts.in_use") if view.report.config.get("prevalence") else None,
+            words("charts.in_use") if view.prevalence else None,
         ]
         table: list[Block] = [
             Table(head, rows, kind="terms whole", title=words("metrics.net_benefit.name")),

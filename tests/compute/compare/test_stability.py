@@ -124,6 +124,26 @@ def test_a_reference_with_large_gaps_decides_nothing():
     assert (result.status, result.withheld) == ("inconclusive", "rival")
 
 
+@pytest.mark.parametrize(
+    ("scores", "moved"), [((0.03, 0.6), True), ((0.15, 0.2), True), ((0.031, 0.21), False)]
+)
+def test_a_move_away_from_a_common_score_is_seen(scores, moved):
+    old = {"y": [0, 1] * 500, "s": [0.03] * 700 + [0.2] * 300}
+    new = {"s": [scores[0]] * 700 + [scores[1]] * 300}
+    assert ("population_shifted" in findings(compared(old, new))) == moved
+
+
+def test_an_enriched_reference_is_weighted_to_the_prevalence_in_use():
+    whole = sample(20_000, 0)
+    kept = (whole["y"] == 1) | (np.arange(20_000) % 6 == 0)
+    enriched, new = {key: column[kept] for key, column in whole.items()}, sample(5000, 1)
+    as_drawn, in_use = (
+        compared(enriched, new, **top).datasets["new"].metrics["psi"].value
+        for top in ({}, {"prevalence": float(whole["y"].mean())})
+    )
+    assert in_use < 0.015 < 0.05 < as_drawn
+
+
 def test_no_one_pays_for_it_unasked():
     report = compared(sample(500, 0), sample(500, 1, 1.0), own={"actual": "y"})
     assert not report.datasets["new"].stability

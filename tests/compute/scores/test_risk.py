@@ -182,6 +182,29 @@ def test_grades_go_by_risk_and_have_jeffreys_test():
 def test_a_tiny_grade_is_not_shown():
     lead = graded({"A": (0.01, 10, 990), "B": (0.1, 20, 180), "Zed": (0.5, 1, 2)})
     assert list(lead.grades) == ["A", "B"] and lead.grades["B"].pooled.cases == 3
+    lead = graded({"AAA": (0.001, 2, 1), "A": (0.02, 8, 392), "B": (0.1, 30, 270), "C": (0.3, 30, 70)})
+    assert [grade.cases for grade in lead.grades.values()] == [403, 300, 100]
+    assert [tenth.cases for tenth in lead.scores.gains] == [100, 300, 403]  # so no subtraction gives it away
+
+
+def test_blank_grades_are_no_grade():
+    lead = graded({"A": (0.01, 5, 495), "": (0.1, 50, 450)})
+    assert {lead.metrics[name].reason for name in ("concentration", "jeffreys_p")} == {"ungraded"}
+
+
+def test_two_clusters_cannot_pass_the_test_of_the_grades():
+    rows = {"y": [1, 0, 1, 0], "s": [0.05] * 4, "g": ["B"] * 4, "c": [1, 1, 2, 2], "n": [60, 300, 61, 296]}
+    report = report_on(rows, {"metric": "jeffreys_p", "min": 0.01}, grades="g", cluster="c")
+    assert report.requirements[0].status == "inconclusive"
+
+
+def test_the_fit_cannot_pass_by_leaving_out_its_worst_errors():
+    rows, goal = scored(), {"metric": "calibration_slope", "min": 0.3}
+    wrong = {"y": np.append(rows["y"], [1] * 60), "s": np.append(rows["s"], [0] * 60)}
+    assert [report_on(each, goal).requirements[0].withheld for each in (rows, wrong)] == [
+        None,
+        "sure_and_wrong",
+    ]
 
 
 def test_grades_that_are_right_in_use_pass_on_an_enriched_sample():
@@ -189,6 +212,7 @@ def test_grades_that_are_right_in_use_pass_on_an_enriched_sample():
     assert graded(table).grades["A"].underestimated
     lead = graded(table, top={"prevalence": 0.055})
     assert [grade.observed.value for grade in lead.grades.values()] == approx([0.01, 0.1])
+    assert lead.metrics["concentration"].value == approx(0.5)
     assert all(0.4 < grade.p < 0.6 for grade in lead.grades.values())
 
 

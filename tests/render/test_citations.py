@@ -63,7 +63,7 @@ def test_a_link_has_its_sections_number_or_is_dropped():
 def test_links_lead_to_the_section_in_html_pdf_and_word():
     view = Given(data=[LINKS], groups=[TABLE])
     html = writer("html")(view).decode()
-    assert 'A finding. <a class="see" href="#groups">§\u00a02</a>' in html
+    assert 'A finding.<a class="see" href="#groups">&nbsp;§\u00a02</a>' in html
     assert '<h2 id="groups"><span class="number">2</span>' in html
     with PdfRenderer() as renderer:
         pdf = PdfReader(BytesIO(writer("pdf")(view, renderer, summary=False)))

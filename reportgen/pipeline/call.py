@@ -31,14 +31,8 @@ DATASET = "predictions"
 _SCORES = ("probabilities", "logits", "scores", "confidence")
 _OF_A_MODEL = ("y_pred", *_SCORES, "threshold")
 _BESIDE: tuple[str, ...] = ("sample_weight", "cluster", "date")
-# Of one value a case: the dataset's key for each argument.
-_KEYS = {
-    "y_true": "actual",
-    "y_pred": "predicted",
-    "probabilities": "probability",
-    "scores": "score",
-    "sample_weight": "weight",
-}
+# Of one value a case: the dataset's key, where it is not the argument's name.
+_KEYS = {"probabilities": "probability", "scores": "score", "sample_weight": "weight"}
 _DATASET_OPTIONS = (
     "missing",
     "missing_values",
@@ -172,9 +166,8 @@ class Call:
             )
         if key == "confidence" or self._positive not in names or values.dtype.kind not in "iuf":
             return
-        if (header := self._headers[name]) and self._classes.indexes(header) == [
-            1 - names.index(self._positive)
-        ]:
+        header, negative = self._headers[name], 1 - names.index(self._positive)
+        if self._classes.indexes(header) == [negative]:
             raise DataError(
                 f"{name} is named {header[0]!r}, but must be for the positive class, {self._positive!r}."
             )

@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from reportgen.counting.spelling import fold, tidy
+from reportgen.sources.sql import CLOCK_WITHOUT_COLONS
 
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _ORDERS = ("dmy", "mdy", "ymd")
@@ -84,9 +86,15 @@ def half_converted(days: Mapping[str, date | None]) -> str | None:
     return None
 
 
+@lru_cache
+def _patterns(date_format: str) -> tuple[str, ...]:
+    """The engine has cut off a plain time of day, or a fraction of a second; typed dates are year first."""
+    untimed = CLOCK_WITHOUT_COLONS.sub("", _CLOCK_FORMAT.sub("", date_format))
+    return tuple(dict.fromkeys((untimed, date_format, re.sub("[.,]%f", "", date_format), "%Y-%m-%d")))
+
+
 def _formatted(value: str, date_format: str, zone: ZoneInfo) -> date | None:
-    """The engine has cut off a plain time of day, and writes typed dates year first."""
-    for pattern in (date_format, _CLOCK_FORMAT.sub("", date_format), "%Y-%m-%d"):
+    for pattern in _patterns(date_format):
         with suppress(ValueError, OverflowError, re.error):
             moment = datetime.strptime(value, pattern)
             if "%Z" in pattern and not moment.tzinfo and re.search("UTC|GMT", value, re.IGNORECASE):
@@ -100,15 +108,25 @@ def _readings(value: str, zone: ZoneInfo) -> dict[str, date]:
     if _ISO_DAY.fullmatch(value):  # most are, and this is much quicker
         with suppress(ValueError):
             return dict.fromkeys(_ORDERS, date.fromisoformat(value))
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(value)))
-    clock = _CLOCK.search(plain)
-    if clock:
+    plain = fold(value)
+    if clock := _CLOCK.search(plain):
         plain = f"{plain[: clock.start()]} {plain[clock.end() :]}"
+    days = _days(plain)
+    try:
+        local = {day: _in_zone(day, clock, zone) for day in set(days.values())}
+    except (ValueError, OverflowError):
+        return {}
+    return {order: local[day] for order, day in days.items()}
+
+
+@lru_cache(maxsize=4096)  # the hours of one day share their text
+def _days(text: str) -> dict[str, date]:
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     words = [word for word in re.findall(r"[0-9]+|[^\W0-9_]+", plain) if not _FILLER.fullmatch(word)]
     found = {}
     for order in _ORDERS:
         with suppress(ValueError, OverflowError):
-            found[order] = _in_zone(_day(words, order), clock, zone)
+            found[order] = _day(words, order)
     return found
 
 

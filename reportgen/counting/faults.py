@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from reportgen.compute.tally import Ints
-from reportgen.config.dataset import ANY_ANSWER
+from reportgen.config.dataset import ANY_ANSWER, SliceRef, slice_name
 from reportgen.config.root import MAX_CLASSES
 from reportgen.counting.query import NOT_A_NUMBER, Query, State, total
 from reportgen.counting.raw_counts import Mask, RawCounts
-from reportgen.counting.roles import Predictor
+from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.spelling import is_empty, meaning
 from reportgen.errors import DataError
 from reportgen.sources.columns import title
@@ -165,6 +165,13 @@ def watched_keys(query: Query) -> list[str]:
     free_text = query.roles.dataset.no_answer == ANY_ANSWER
     labels = ["actual"] if free_text else query.roles.labels
     return [*labels, *(key for ref, key in query.roles.slices.items() if not ref.edges)]
+
+
+def too_many_groups(roles: Roles, refs: tuple[SliceRef, ...], found: str) -> DataError:
+    return DataError(
+        f"{roles.table.name}: the slice {slice_name(refs)!r} has {found} groups; "
+        f"a report takes up to {MAX_GROUPS:,}. {SLICE_ADVICE}"
+    )
 
 
 def too_many_values(query: Query, key: str, examples: Sequence[str | None]) -> DataError:

@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.compute.tally import Grouping, Ints
-from reportgen.config.dataset import SliceRef, slice_name
+from reportgen.config.dataset import SliceRef
 from reportgen.counting.account import Account
-from reportgen.counting.faults import MAX_GROUPS, SLICE_ADVICE
+from reportgen.counting.faults import MAX_GROUPS, SLICE_ADVICE, too_many_groups
 from reportgen.counting.incomplete import incomplete_by
 from reportgen.counting.raw_counts import Mask, combinations
 from reportgen.counting.spelling import group_identity, tidy
@@ -63,10 +63,7 @@ def cross(
     columns = [part.codes[cells] for part in parts]
     examples, codes = combinations(columns)
     if len(examples) > MAX_GROUPS:
-        raise DataError(
-            f"{account.roles.table.name}: the slice {slice_name(refs)!r} has {len(examples):,} groups; "
-            f"a report takes up to {MAX_GROUPS:,}. {SLICE_ADVICE}"
-        )
+        raise too_many_groups(account.roles, refs, f"{len(examples):,}")
     names = {}
     for example in examples:
         values = [part.names[column[example]] for part, column in zip(parts, columns, strict=True)]

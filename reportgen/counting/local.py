@@ -12,10 +12,11 @@ from reportgen.counting.account import Account
 from reportgen.counting.blanks import set_blanks_apart
 from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.exact_scores import exact_scores
-from reportgen.counting.faults import MAX_SPELLINGS, too_many_values, watched_keys
+from reportgen.counting.faults import MAX_SPELLINGS, too_many_groups, too_many_values, watched_keys
 from reportgen.counting.model_scores import of_models
 from reportgen.counting.query import Query
 from reportgen.counting.raw_counts import Coded, RawCounts
+from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
 from reportgen.sources.join import Joined
 from reportgen.sources.opening import LocalSource
@@ -59,7 +60,9 @@ class LocalTallier(Tallier):
         self.statement = self.query.tally(also=self.query.sums) if self.kind == "database" else None
 
     def count(self) -> RawCounts:
-        if not (isinstance(self.query.roles.table, Joined) or self.query.roles.plan.origin.is_small_frame):
+        if isinstance(table := self.query.roles.table, Joined):
+            table.reserve(len(self.query.row_inputs))
+        elif not self.query.roles.plan.origin.is_small_frame:
             self._refuse_ids()
         self._scores = self._fill_tally()
         keys = [key for key in self.query.keys if key != "cluster_id"]
@@ -82,17 +85,30 @@ class LocalTallier(Tallier):
 
     def _refuse_ids(self) -> None:
         """From the first rows, before a column of ids can fill the memory with entries."""
-        if not (keys := watched_keys(self.query)):
+        query, roles, run = self.query, self.query.roles, self._connection.execute
+        watched = watched_keys(query)
+        if roles.dataset.date and roles[roles.dataset.date].kind in ("text", "integer", "float"):
+            watched.append("day_key")
+        crosses = {
+            f"hash({', '.join(roles.slices[ref] for ref in refs)})": refs
+            for refs in roles.groupings.values()
+            if refs[1:] and not roles.dataset.window  # which may leave few of the groups
+        }
+        if not (values := [*watched, *crosses]):
             return
-        first = f"(SELECT {', '.join(keys)} FROM {self.query.cases()} LIMIT {_PEEK})"
-        distinct = ", ".join(f"count(DISTINCT {key})" for key in keys)
-        counts = self._connection.execute(f"SELECT {distinct} FROM {first}").fetchall()[0]
-        for key, count in zip(keys, counts, strict=True):
-            if count > MAX_SPELLINGS:
-                examples = self._connection.execute(
-                    f"SELECT CAST({key} AS TEXT) FROM {first} LIMIT 4"
-                ).fetchall()
-                raise too_many_values(self.query, key, [value for (value,) in examples])
+        selected = ", ".join(f"{sql} AS v{at}" for at, sql in enumerate(values))
+        first = f"(SELECT {selected} FROM {query.cases()} LIMIT {_PEEK})"
+        counts = run(f"SELECT count(DISTINCT COLUMNS(*)) FROM {first}").fetchall()[0]
+        for at, key in (pair for pair in enumerate(values) if counts[pair[0]] > MAX_SPELLINGS):
+            if key in crosses:
+                raise too_many_groups(roles, crosses[key], f"more than {MAX_SPELLINGS:,}")
+            found = run(
+                f"SELECT DISTINCT CAST(v{at} AS TEXT) FROM {first} WHERE v{at} IS NOT NULL ORDER BY 1"
+            )
+            examples = [value for (value,) in found.fetchall()]
+            if key != "day_key":
+                raise too_many_values(query, key, examples)
+            refuse_ids_as_dates(roles, examples)
 
     def _fill_tally(self) -> dict[str, list[Floats]]:
         """Store the entries as the table `tally`. Gives their scores, entry after entry, a piece a batch."""

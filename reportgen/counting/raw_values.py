@@ -1,6 +1,7 @@
 """Raw values read as classes, days and counts. A value that is none of these stops the run."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -11,7 +12,7 @@ import numpy as np
 from reportgen.compute.tally import Ints
 from reportgen.config.dataset import MAX_CASES
 from reportgen.counting.dates import AmbiguousDatesError, are_years, half_converted, read_days
-from reportgen.counting.faults import Locator, cases_of, shown
+from reportgen.counting.faults import MAX_SPELLINGS, Locator, cases_of, shown
 from reportgen.counting.raw_counts import Coded, Mask
 from reportgen.counting.roles import Roles
 from reportgen.counting.spelling import Labels, is_empty, meaning, tidy
@@ -21,6 +22,7 @@ from reportgen.sources.sql import ABSENT
 
 EMPTY, UNKNOWN = -1, -2  # in place of a class, a count or a day
 _MOST_OTHERS = 5
+_DATES_TRIED = 500
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -68,6 +70,21 @@ def read_count(value: str | None) -> int:
     return int(number) if 0 <= number <= MAX_CASES and number == int(number) else UNKNOWN
 
 
+def refuse_ids_as_dates(roles: Roles, values: Sequence[str]) -> None:
+    """From a few of very many different values, as parsing them all would take minutes."""
+    dataset, sample = roles.dataset, values[:: len(values) // _DATES_TRIED + 1]
+    if len(values) <= MAX_SPELLINGS or dataset.date is None:
+        return
+    with suppress(AmbiguousDatesError):
+        days = read_days(sample, dataset.date_format, ZoneInfo(dataset.timezone))
+        if len(unread := [value for value, day in days.items() if day is None]) > len(days) / 10:
+            raise DataError(
+                f"{roles.table.name}: {title(roles[dataset.date])!r} has more than {MAX_SPELLINGS:,} "
+                f"different values, and {shown(unread[0])} among others is not read as a date. "
+                "Does it hold ids? If not, give the date_format that fits."
+            )
+
+
 def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Ints, locator: Locator) -> Ints:
     """The ordinal of each chosen entry's day, or EMPTY.
 
@@ -80,6 +97,7 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
 
     def days_of(raw: Mask) -> dict[str, date | None]:
         written = [value for value in coded.among(raw) if value and meaning(value) not in absent]
+        refuse_ids_as_dates(roles, written)
         # A bare year is no day, so it can be placed in nothing finer than years.
         years = dataset.period == "year" and not dataset.window and are_years(written)
         return read_days(
@@ -111,7 +129,7 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
         )
 
     if aside.any():
-        with suppress(AmbiguousDatesError):
+        with suppress(AmbiguousDatesError, DataError):
             days = {value: day for value, day in days_of(chosen | aside).items() if day} | days
 
     def ordinal(value: str | None) -> int:

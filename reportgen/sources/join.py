@@ -9,10 +9,13 @@ from reportgen.config.dataset import ColumnRef, KeyRef
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 from reportgen.sources.columns import find_column, fold_name, matching_columns, title
+from reportgen.sources.local_engine import limit_memory
 from reportgen.sources.sql import identifier, identity, literal, text
 from reportgen.sources.table import Column, Place, SourceTable, all_empty
 
 _MOST_NAMED = 5
+_FEW_COLUMNS = 12  # more need more buffers than a limit on memory leaves
+_BYTES_A_ROW, _BYTES_A_SCORE = 5, 40  # for each row of either file
 _BOTH = 2  # the side of a key column
 
 
@@ -96,7 +99,10 @@ class Joined(SourceTable):
 
     def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
         """Read each file once. If `where` or a window leaves rows out, a key may repeat among those."""
+        if len(needed) <= _FEW_COLUMNS:
+            limit_memory(self._connection, 0)
         self._store(needed)
+        self.reserve(0)
         # As with labels, case and leading zeros count only where they tell two keys of a file apart.
         self._loose = True
         loosely = [self._repeats(number) for number in (0, 1)]
@@ -109,6 +115,14 @@ class Joined(SourceTable):
                     self._refuse_repeats(number, f"side_{number}")
                 self._repeating = number
         self.relation = self._joined("side_0", "side_1")
+
+    def reserve(self, scores: int) -> None:
+        """Memory for the match, and for so many scores a row, which cannot be gathered on the disk."""
+        if len(self._loaded) <= _FEW_COLUMNS:
+            counted = self._connection.execute("SELECT (SELECT count(*) FROM side_0) + count(*) FROM side_1")
+            limit_memory(
+                self._connection, counted.fetchall()[0][0] * (_BYTES_A_ROW + scores * _BYTES_A_SCORE)
+            )
 
     def _store(self, needed: Collection[Column]) -> None:
         self._loaded = [column for column in self.columns if column in needed and self.side(column) != _BOTH]

@@ -18,6 +18,9 @@ _UNWRITTEN = re.compile(
     r"IO Error: (Could not (write|truncate)|Failed to create directory|.*(No space left|Disk quota))"
 )
 
+_BYTES_A_THREAD = 150_000_000
+_MOST_TO_RESERVE = 2_000_000_000  # bytes; beyond, the engine's own limit follows the machine
+
 
 @contextmanager
 def connect() -> Iterator[DuckDBPyConnection]:
@@ -52,6 +55,15 @@ def _start(**settings: Any) -> DuckDBPyConnection:
     connection = duckdb.connect(config=dict.fromkeys(off, False) | settings)
     # The cache would keep every Parquet page in memory, for a file that is read once.
     return connection.execute("SET enable_external_file_cache = false; SET GLOBAL TimeZone = 'UTC'")
+
+
+def limit_memory(connection: DuckDBPyConnection, for_rows: int) -> None:
+    """Past its threads' buffers and so many bytes, the engine uses the disk, and not all the memory."""
+    if for_rows > _MOST_TO_RESERVE:
+        connection.execute("RESET memory_limit")
+    else:
+        threads = connection.execute("SELECT current_setting('threads')").fetchall()[0][0]
+        connection.execute(f"SET memory_limit = '{max(threads, 2) * _BYTES_A_THREAD + for_rows}B'")
 
 
 def out_of_room(error: duckdb.Error) -> bool:

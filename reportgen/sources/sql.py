@@ -5,9 +5,12 @@ Patterns hold no backslash, which each engine escapes in its own way.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 if TYPE_CHECKING:
     from reportgen.sources.table import Column
@@ -28,6 +31,10 @@ _WRAPPERS = "[A-Za-z][A-Za-z0-9_.]*[(]|[a-z_]+=[^,)]*"
 _ITEM = '[^][(){},;"[:space:]]+'
 _ISO_CLOCK = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?"
 _CLOCK = "[ T:,]+[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)? ?([AaPp][Mm])? *$"
+_FIRST_CLOCK = "^([^:]*[ T,]|[^:]*/[0-9]{4}:)[0-9]{1,2}:[0-9]{2}"
+_ZONE = "(:[0-9]{2}([.,][0-9]+)?)? ?([AaPp][Mm])? ?([Zz]|UTC|utc|GMT|gmt|[+-][0-9]{2})"
+_INNER_CLOCK = " [0-9]{1,2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)? "  # before a zone or, as in C's ctime, the year
+CLOCK_WITHOUT_COLONS = re.compile("[ T_-]?%H[.h-]?%M([.-]?%S)?$")  # of a date_format
 _UNIX_TIME = "^1[0-9]{9}([0-9]{3})*([.][0-9]+)?$"  # 2001 to 2033, in seconds or finer
 
 
@@ -112,10 +119,10 @@ def comma_use(column: Column) -> str:
     return f"CASE WHEN {column.sql} LIKE '%,%' THEN {could} WHEN {column.sql} LIKE '%.___' THEN {point} END"
 
 
-def day(column: Column, date_format: str | None) -> str:
+def day(column: Column, date_format: str | None, timezone: str) -> str:
     """The cell without its time of day, so that few distinct values are left to parse.
 
-    A moment with an offset becomes its day in the session's time zone.
+    An ISO moment with an offset becomes its day in the session's time zone. Any other keeps its hour.
     """
     if column.kind == "date":
         return column.sql
@@ -125,9 +132,12 @@ def day(column: Column, date_format: str | None) -> str:
     if column.kind == "float":
         whole = text(f"CAST(floor({column.sql}) AS BIGINT)")
         cell = f"CASE WHEN abs({column.sql}) < 9e18 THEN {whole} ELSE {cell} END"
-    plain = f"regexp_replace({cell}, '{_CLOCK}', '')"
+    if date_format and (clock := CLOCK_WITHOUT_COLONS.search(date_format)):
+        digits = re.sub("%[HMS]", "[0-9]{2}", clock[0].replace(".", "[.]"))
+        return f"regexp_replace({cell}, '{digits}$', '')"
+    timed = _with_less_time(cell, date_format, timezone)
     if date_format and not date_format.startswith("%Y-%m-%d"):
-        return plain
+        return timed
 
     def local_day(moment: str) -> str:
         return text(f"CAST({moment} AS DATE)")
@@ -140,11 +150,43 @@ def day(column: Column, date_format: str | None) -> str:
         f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}(Z| UTC|[+-][0-9]{{2}}(:?[0-9]{{2}})?)$') "
         f"THEN coalesce({with_offset}, {cell}) "
         f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}$') THEN substring({cell}, 1, 10) "
+        f"WHEN {cell} LIKE '%:%' THEN {timed} "
         f"WHEN regexp_matches({cell}, '^[0-9]{{5}}([.,][0-9]+)?$') THEN substring({cell}, 1, 5) "
         f"WHEN regexp_matches({cell}, '{_UNIX_TIME}') THEN {since_1970} "
         f"WHEN regexp_matches({cell}, '^[0-9]{{8}}T?[0-9]{{6}}$') THEN substring({cell}, 1, 8) "
-        f"ELSE {plain} END"
+        f"ELSE {cell} END"
     )
+
+
+def _with_less_time(cell: str, date_format: str | None, timezone: str) -> str:
+    """Where a time cannot be cut off the end, it is replaced by one that falls on the same day."""
+    says_zone = re.search("%[zZ]", date_format or "")
+    unmoved = "[0-9]{4}|(GMT|UTC|[+]0000)( [0-9]{4})?" if timezone == "UTC" else "[0-9]{4}"
+    return (
+        f"CASE WHEN regexp_matches({cell}, '{_INNER_CLOCK}({unmoved})$') "
+        f"THEN regexp_replace({cell}, '{_INNER_CLOCK}', ' 01:00:00 ') "
+        f"WHEN regexp_matches({cell}, '{_CLOCK}') THEN regexp_replace({cell}, '{_CLOCK}', '') "
+        f"WHEN regexp_matches({cell}, '{_FIRST_CLOCK}{'' if says_zone else _ZONE}') "
+        f"THEN {_to_the_hour(cell, timezone)} ELSE {cell} END"
+    )
+
+
+def _to_the_hour(cell: str, timezone: str) -> str:
+    """Midnight falls on the hour, or on a quarter if either zone is like India's or Nepal's."""
+    colon = f"strpos({cell}, ':')"
+    # In a web server's log, the first colon is the one before the hour.
+    colon = f"({colon} + CASE WHEN {cell} LIKE '%/____:%' THEN 3 ELSE 0 END)"
+    minute = f"substring({cell}, {colon} + 1, 2)"
+    quarters = " ".join(f"WHEN {minute} < '{end}' THEN '{end - 15:02}'" for end in (15, 30, 45, 60))
+    offsets = (
+        ZoneInfo(timezone).utcoffset(datetime(year, month, 1))
+        for year in range(1970, 2040)
+        for month in (1, 7)
+    )
+    if not any(offset and offset.seconds % 3600 for offset in offsets):
+        quarters = f"WHEN NOT regexp_matches({cell}, '[+-][0-9]{{2}}:?(30|45)') THEN '00' {quarters}"
+    rest = f"regexp_replace(substring({cell}, {colon} + 3), '^:[0-9]{{2}}([.,][0-9]+)?', ':00')"
+    return f"substring({cell}, 1, {colon}) || CASE {quarters} ELSE {minute} END || {rest}"
 
 
 def identity(cell: str) -> str:

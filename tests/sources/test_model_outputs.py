@@ -37,8 +37,8 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def zipped(name, members):
-    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(name, members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(name, "w", method) as archive:
         for member, content in members.items():
             archive.writestr(member, content)
     return Path(name).absolute()
@@ -171,6 +171,7 @@ def test_nothing_is_unpickled(name, save, tmp_path):
         ("d.mat", lambda name: savemat(name, {"y": [1]}), "a MATLAB file"),
         ("d.zip", lambda name: zipped(name, {"a.csv": "y,p", "b.csv": "y,p"}), "2 files: 'a.csv', 'b.csv'"),
         ("d.zip", lambda name: zipped(name, {"a": zipped("a", {"b": "y,p"}).read_bytes()}), "another zip"),
+        ("d.zip", lambda name: zipped(name, {"a.csv": "y,p"}, zipfile.ZIP_BZIP2), "an unusual way"),
     ],
 )
 def test_what_is_not_read_is_named(name, save, says, tmp_path):

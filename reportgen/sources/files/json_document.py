@@ -25,13 +25,16 @@ def document_part(text: TextFile, request: Request) -> FilePart | None:
         return frame_part(request, {VALUE: document}, text.name)
     if not document:
         return None
-    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    types = set(map(type, document.values()))
+    lists = (
+        {key: value for key, value in document.items() if isinstance(value, list)} if list in types else {}
+    )
     by_id = VALUE in request.names and VALUE not in document
     if not by_id and names_held(list(document), request.names):
         return bundle_part(request, lists, text.name) if names_held(list(lists), request.names) else None
     if not by_id and any(len(values) > len(document) for values in lists.values()):
         return bundle_part(request, lists, text.name)
-    if any(isinstance(value, dict) for value in document.values()):
+    if dict in types:
         return None
     return frame_part(request, {"key": list(document), VALUE: list(document.values())}, text.name)
 

@@ -1,11 +1,10 @@
 """What a zip file is: a workbook, NumPy's arrays, a saved model, or the wrapping of one table."""
 
-import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from reportgen.errors import DataError
 from reportgen.sources.files.paths import CLUTTER, DataFile
@@ -21,6 +20,9 @@ def members(file: DataFile) -> list[ZipInfo]:
         listed = archive.infolist()
     if _OF_WORKBOOKS & {member.filename for member in listed}:
         return []
+    # The library expands the other methods with no bound.
+    if any(each.flag_bits & 1 or each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in listed):
+        raise DataError(f"{file.name} has a password, or is zipped in an unusual way. Unzip it.")
     if (size := sum(member.file_size for member in listed)) > MAX_EXPANDED:
         raise DataError(
             f"{file.name} would expand to {size:,} bytes, over the limit of {MAX_EXPANDED:,}. "
@@ -39,8 +41,6 @@ def unzipped(file: DataFile, listed: list[ZipInfo], folder: Path) -> DataFile:
     if others:
         names = ", ".join(repr(each.filename[:60]) for each in listed[:5]) + (", …" if listed[5:] else "")
         raise DataError(f"{file.name} holds {len(listed):,} files: {names}. Unzip it, and name the table.")
-    if member.flag_bits & 1:
-        raise DataError(f"{file.name} is protected by a password. Unzip it.")
     suffixes = [each for each in PurePosixPath(member.filename).suffixes[-2:] if each[1:].isalnum()]
     with _opened(file) as archive, archive.open(member) as stream:
         copy = write_copy(file.name, iter(lambda: stream.read(BLOCK), b""), folder, "".join(suffixes)[-30:])
@@ -52,9 +52,7 @@ def _opened(file: DataFile) -> Iterator[ZipFile]:
     try:
         with file.reading(), ZipFile(file.path) as archive:
             yield archive
-    except (BadZipFile, EOFError, ValueError, zlib.error, lzma.LZMAError):
+    except (BadZipFile, EOFError, NotImplementedError, ValueError, zlib.error):
         raise DataError(
             f"{file.name} is not a whole workbook or zip file: it is truncated or damaged."
         ) from None
-    except NotImplementedError:
-        raise DataError(f"{file.name} is zipped by a method that Python does not read. Unzip it.") from None

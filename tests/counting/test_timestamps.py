@@ -1,0 +1,79 @@
+"""Moments in many spellings fall on the day that zoneinfo gives; ids and vast crossings are refused early."""
+
+from collections import Counter
+from datetime import UTC, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from support.tally import periods, read, refusal
+
+from reportgen.counting.local import LocalTallier
+
+# Around the nights on which Europe and the United States change their clocks.
+MOMENTS = [
+    datetime(2026, month, day, tzinfo=UTC) + timedelta(seconds=int(seconds), microseconds=5000)
+    for month, day in ((3, 28), (10, 31))
+    for seconds in np.random.default_rng(month).integers(0, 3 * 86400, 600)
+]
+OFFSETS = [timezone(timedelta(minutes=minutes)) for minutes in (0, 0, 120, -480, 330, 345, -210)]
+SPELLINGS = [
+    "%Y-%m-%d %H:%M:%S %z",
+    "%a, %d %b %Y %H:%M:%S %z",
+    "%d/%b/%Y:%H:%M:%S %z",
+    "%d/%b/%Y:%H:%M %z",
+    "%a %b %d %H:%M:%S %z %Y",
+    "%b %d, %Y %I:%M:%S %p %z",
+    "%d.%m.%Y %H:%M:%S.%f%z",
+    "%d %B %Y %H:%M%z",
+]
+ONLY_WITH_A_FORMAT = ["%a %b %d %H:%M:%S %Y %z", "%Y:%m:%d %H:%M:%S %z", "%H:%M:%S %d/%m/%Y %z"]
+
+
+def table(spelling, offsets=OFFSETS):
+    cells = [m.astimezone(offsets[at % len(offsets)]).strftime(spelling) for at, m in enumerate(MOMENTS)]
+    return pa.table({"y": ["a"] * len(cells), "p": ["a"] * len(cells), "t": cells})
+
+
+def days(zone):
+    return Counter(str(moment.astimezone(ZoneInfo(zone)).date()) for moment in MOMENTS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("spelling", SPELLINGS + ONLY_WITH_A_FORMAT)
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York", "Asia/Kathmandu"])
+def test_a_moment_with_an_offset(spelling, zone):
+    for date_format in [spelling] + [None] * (spelling in SPELLINGS):
+        reading = read(table(spelling), date="t", period="day", timezone=zone, date_format=date_format)
+        assert periods(reading) == days(zone)
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%a %b %d %H:%M:%S %Y", "%d%m%Y%H%M%S", "%d.%m.%Y %H.%M", "%d/%m/%y %Hh%M"]
+)
+def test_a_moment_with_no_offset_is_taken_as_it_stands(spelling):
+    keys = {"date": "t", "period": "day", "timezone": "Asia/Tokyo", "date_format": spelling}
+    assert periods(read(table(spelling, [UTC]), **keys)) == days("UTC")
+
+
+@pytest.mark.slow
+def test_on_every_engine(store):
+    stored = store(pa.concat_tables([table(SPELLINGS[2]), table("%a, %d %b %Y %H:%M:%S GMT", [UTC])]))
+    for zone in ("UTC", "Europe/Paris"):
+        assert periods(read(**stored, date="t", period="day", timezone=zone)) == days(zone) + days(zone)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("keys", "says"),
+    [
+        ({"date": "id"}, "Does it hold ids?"),
+        ({"slices": [["u", "v"]]}, "'u × v' has more than 20,000 groups"),
+    ],
+)
+def test_the_first_rows_are_enough_to_refuse(monkeypatch, keys, says):
+    monkeypatch.delattr(LocalTallier, "_fill_tally")
+    ids = np.arange(60_000)
+    frame = {"y": ids % 2, "p": ids % 2, "id": ids, "u": ids % 300, "v": ids // 300}
+    assert says in refusal(read, frame, classes="01", **keys)

@@ -7,7 +7,9 @@ from reportgen.render.manuscript import Manuscript, compose
 from reportgen.render.pack_view import PackView
 from reportgen.render.sections.pack_overview import model_titles, overview
 from reportgen.render.sections.page_one import Fit
+from reportgen.render.sections.signoff_section import comments
 from reportgen.render.words import plain, user_text
+from reportgen.report.reviews import in_force
 
 
 @compose.register
@@ -18,6 +20,7 @@ def _unfitted(view: PackView, fit: Fit | None = None, *, summary: bool = False) 
 def compose_pack(view: PackView, fits: Mapping[str, Fit], *, summary: bool) -> Manuscript:
     """`fits` are by model. `summary` is the overview alone."""
     words, sections, entries, links = view.words, [], [], {}
+    remarked: list[Block] = []  # the models' pages quote only the start of a comment
     for at, (member, title) in enumerate(zip(view.members, model_titles(view), strict=True), 1):
         if not summary and (own := view.model_views.get(member.name)):
             links[member.name] = anchor = f"model-{at}"
@@ -25,7 +28,9 @@ def compose_pack(view: PackView, fits: Mapping[str, Fit], *, summary: bool) -> M
             source = words("pack.source", name=member.name, run=member.run)
             sections.append(Box(_headed(page, source, anchor), "page"))
             entries.append(Cell(user_text(title), link=anchor))
-    if not summary and (signoff := view.section("signoff")):
+            if said := list(comments(view, in_force(own.report.reviews))):
+                remarked += [Heading(user_text(title)), *said]
+    if not summary and (signoff := [*view.section("signoff"), *remarked]):
         sections.append(Box([Heading(view.heading("signoff"), 2, "signoff"), *signoff], "page"))
         entries.append(Cell(view.heading("signoff"), link="signoff"))
     footer = f"{plain(view.title)[:100]} · {words.day(view.pack.created.date())}"

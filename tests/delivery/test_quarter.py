@@ -59,7 +59,7 @@ def test_the_manuals_quarter_is_built_reviewed_mailed_and_verified(serve, tmp_pa
     Path("received.pdf").write_bytes(pdf := files["committee-2026-04-02-report.pdf"])
     overview, limits, fraud, signoff = (page.extract_text() for page in PdfReader(BytesIO(pdf)).pages)
     assert overview.index("Limits") < overview.rindex("Fraud") and "Limits" in limits
-    assert "Check the threshold by June." in fraud and "Chair" in signoff
+    assert "Check the threshold by June." in fraud and "Chair" in signoff and "by June." in signoff
     assert "as their own runs do" in done[-1].stdout and "Read again" in done[-1].stdout
     assert invoke("verify", "received.pdf", "--trust-root", identity.root).exit_code == 0
 

@@ -128,7 +128,7 @@ def model_rows(view: PackView) -> list[ModelRow]:
 def _row(view: PackView, member: Member, title: str) -> ModelRow:
     words, report = view.words, member.report
     last = light_cell(view, member.last_light)._replace(strong=False) if member.last_light else Cell()
-    model = Cell(user_text(title), under=user_text(member.owner or ""), strong=True)
+    model = Cell(Markup("<b>%s</b>") % user_text(title), under=user_text(member.owner or ""))
     known = light_cell(view, light_of(report)), last, model
     if report is None:
         return ModelRow(*known, Cell(), Cell(words(f"pack.absence.{member.absence}")), Cell())
@@ -138,5 +138,5 @@ def _row(view: PackView, member: Member, title: str) -> ModelRow:
     if report.history and report.history.same_data:
         period = period._replace(under=words("pack.same_data"))
     headline = conclusion(view.model_views[member.name])[0].headline
-    alerts = Markup(" · ").join(alert_names(view, standing))
+    alerts = Markup(" ").join("!\u00a0" + name for name in alert_names(view, standing))
     return ModelRow(*known, period, Cell(headline, under=alerts), review_cell(view, standing))

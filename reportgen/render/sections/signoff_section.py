@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.render.blocks import Block, Content, Prose, Table, Text
 from reportgen.render.sections.opinion import decision_cell, reviewer
 from reportgen.render.view import View
-from reportgen.report.reviews import awaited, in_force
+from reportgen.report.reviews import Review, awaited, in_force
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -24,6 +24,11 @@ def blocks(view: View) -> Iterator[Block]:
         yield Table(head, rows, len(head), "signoff")
     if reviews:
         yield Text(words("review.proof"), "note")
+    yield from comments(view, reviews)
+
+
+def comments(view: View, reviews: list[Review]) -> Iterator[Block]:
+    words = view.words
     for review in reviews:
         if review.comment:
             decided = words(f"review.decision.{review.decision}")

@@ -46,7 +46,7 @@ pack:
     conditional: "Approved with conditions: {names:list}"
     dropped: "No longer in the portfolio: {names:list}"
   lights: {red: "{n} red", amber: "{n} amber", green: "{n} green", grey: "{n} not rated"}
-  waiting: {one: One model awaits review., other: "{n} models await review."}
+  waiting: {one: A review is awaited for one model., other: "Reviews are awaited for {n} models."}
   legend: "**Red:** a requirement is not met, or there is no report. **Amber:** one is inconclusive or near its limit, or all are met but the figures give another warning. **Not rated:** the model has no requirements. A review changes no light."
   undated: Undated
   same_data: data unchanged

@@ -34,7 +34,7 @@ pack:
   eyebrow: Rapport de portefeuille
   size: {one: Un modèle, other: "{n} modèles"}
   as_of: situation au {day:day}
-  models: Modèles, du plus préoccupant au moins préoccupant
+  models: Modèles, par ordre de gravité
   last: "précédent : {light}"
   columns: {light: Feu, last_light: Précédent, model: Modèle et responsable, period: Période, headline: Conclusion, review: Avis}
   green: {one: Le modèle est au vert., 2: Les deux modèles sont au vert., other: "Les {n} modèles sont au vert."}
@@ -50,7 +50,7 @@ pack:
     rejected: "Avis défavorable : {names:list}"
     conditional: "Avis favorable sous réserves : {names:list}"
     dropped: "Hors du portefeuille désormais : {names:list}"
-  waiting: {one: Un modèle attend un avis., other: "{n} modèles attendent un avis."}
+  waiting: {one: Un avis est attendu pour un modèle., other: "Des avis sont attendus pour {n} modèles."}
   legend: "**Rouge :** une exigence n’est pas satisfaite, ou le rapport manque. **Orange :** une exigence reste en suspens ou frôle sa limite, ou bien toutes sont satisfaites mais les chiffres donnent une autre alerte. **Non noté :** le modèle n’a pas d’exigence. Un avis ne change aucun feu."
   undated: Sans date
   same_data: données inchangées

@@ -11,9 +11,8 @@ from reportgen.config.keys import Keys, Objection, Text, suggest
 from reportgen.config.looks import Layout, Signatory, Signature
 from reportgen.config.root import Config
 from reportgen.errors import ConfigError
+from reportgen.report.pack import MAX_MODELS
 from reportgen.resources import languages
-
-MAX_MODELS = 200
 
 
 class Portfolio(Keys):

@@ -13,17 +13,20 @@ def listing(archive: Archive, newest: Manifest) -> list[Listed]:
     editions: dict[str, list[Entry]] = {}
     for entry in entries:
         editions.setdefault(edition_of(entry.name).original, []).append(entry)
+    lost = archive.known() - {entry.name for entry in entries}
+    incomplete = {edition_of(name).original for name in lost}  # what is left may lack a rejection
     firsts = by_period(own[0] for own in editions.values())
     replaced = superseded(firsts)
-    return [
-        Listed(
-            first.manifest.summary,
-            standing(archive, own[-1]),
-            [(entry.name, list(entry.manifest.outputs)) for entry in own],
-            first.manifest.model,
+
+    def listed(first: Entry) -> Listed:
+        original, manifest = edition_of(first.name).original, first.manifest
+        return Listed(
+            manifest.summary,
+            None if original in incomplete else standing(archive, editions[original][-1]),
+            [(entry.name, list(entry.manifest.outputs)) for entry in editions[original]],
+            manifest.model,
             first.name in replaced,
-            first.manifest.comparison_key == newest.comparison_key,
+            manifest.comparison_key == newest.comparison_key,
         )
-        for first in firsts
-        for own in [editions[edition_of(first.name).original]]
-    ]
+
+    return list(map(listed, firsts))

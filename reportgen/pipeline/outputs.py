@@ -114,8 +114,10 @@ def typesetter(report: "Stored") -> Callable[..., bytes]:
 def within_limits(report: "Stored", renderer: "PdfRenderer | None" = None) -> Iterator[None]:
     """Render a stored report in here: it may come from anyone."""
     from reportgen.render.confined import confining_templates
+    from reportgen.report.pack import MAX_MODELS, Pack
 
     # A report that is long in its own right, and not by its templates' doing, is given longer.
     seconds = TYPESETTING_SECONDS * min(1 + len(report.to_json()) / 1_000_000, 5)
+    seconds += 2 * min(len(report.models), MAX_MODELS) if isinstance(report, Pack) else 0
     with confining_templates(), renderer.limited(seconds) if renderer else nullcontext():
         yield

@@ -25,7 +25,7 @@ class Listed(NamedTuple):
     """A run with its editions."""
 
     summary: RunSummary
-    standing: Standing | None  # of the newest edition; None if that is damaged
+    standing: Standing | None  # of the newest edition; None if one is damaged or gone
     editions: list[tuple[str, list[str]]]  # each one's folder and files, oldest first
     model: str | None
     superseded: bool

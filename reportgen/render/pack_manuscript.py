@@ -19,11 +19,12 @@ def _unfitted(view: PackView, fit: Fit | None = None, *, summary: bool = False) 
 
 def compose_pack(view: PackView, fits: Mapping[str, Fit], *, summary: bool) -> Manuscript:
     """`fits` are by model. `summary` is the overview alone."""
-    words, sections, entries, links = view.words, [], [], {}
+    words, sections, entries = view.words, [], []
+    links = {} if summary else page_anchors(view)
     remarked: list[Block] = []  # the models' pages quote only the start of a comment
-    for at, (member, title) in enumerate(zip(view.members, model_titles(view), strict=True), 1):
-        if not summary and (own := view.model_views.get(member.name)):
-            links[member.name] = anchor = f"model-{at}"
+    for member, title in zip(view.members, model_titles(view), strict=True):
+        if anchor := links.get(member.name):
+            own = view.model_views[member.name]
             page = compose(own, fits.get(member.name), summary=True).page_one
             source = words("pack.source", name=member.name, run=member.run)
             sections.append(Box(_headed(page, source, anchor), "page"))
@@ -37,6 +38,11 @@ def compose_pack(view: PackView, fits: Mapping[str, Fit], *, summary: bool) -> M
     return Manuscript(
         overview(view, links), False, [], sections, footer, Contents(words("sections.contents"), entries)
     )
+
+
+def page_anchors(view: PackView) -> dict[str, str]:
+    """By model, in the order of the pages."""
+    return {name: f"model-{at}" for at, name in enumerate(view.model_views, 1)}
 
 
 def _headed(blocks: Iterable[Block], eyebrow: str, anchor: str) -> list[Block]:

@@ -28,7 +28,8 @@ def _of_pack(view: PackView) -> list[str]:
     width = max(len(row.light.text) for row in rows)
     said = (view.words("labelled", label=row.model.text, text=row.headline.text) for row in rows)
     listed = (f"  {row.light.text:<{width}}  {text}" for row, text in zip(rows, said, strict=True))
-    return [plain(line) for line in (pack_conclusion(view).headline, *listed)]
+    headline, body, _ = pack_conclusion(view)
+    return [plain(line) for line in (headline, body, *listed) if line]
 
 
 def _of_model(view: View) -> list[str]:

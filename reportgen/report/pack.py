@@ -10,6 +10,7 @@ from reportgen.report.record import Record
 from reportgen.report.reviews import Review, has_objection
 from reportgen.report.top_level import Report, decode_stored, holds_pack, parse_report
 
+MAX_MODELS = 100
 Light = Literal["red", "amber", "grey", "green"]  # worst first; grey is for want of requirements
 Fault = Literal["config", "data", "machine", "bug"]
 # Why a model has no report. Only the kind is kept: an error's own text can quote data, paths and secrets.

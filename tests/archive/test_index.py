@@ -40,6 +40,14 @@ def test_every_file_is_linked_and_each_run_links_back(runs):
     assert all('href="../index.html"' in (run / "report.html").read_text(encoding="utf-8") for run in runs)
 
 
+def test_a_lost_edition_shows_as_damage_and_not_as_the_run_before_its_review(runs, tmp_path):
+    project = shutil.copytree(runs[0].parents[2], tmp_path / "copy")
+    shutil.rmtree(project / "output/audit" / runs[-1].name)
+    invoke("build", project / "audit.yaml", "--as-of", after(3), "--format", "json")
+    january = shown_text(project / "output/audit/index.html").partition("January 2026")[2]
+    assert "damaged" in january and "Green" not in january
+
+
 @pytest.mark.server
 def test_it_fits_a_phone_and_leads_to_a_run_and_back(runs):
     from playwright.sync_api import sync_playwright

@@ -286,6 +286,15 @@ def test_the_example_has_a_page_for_each_model_in_every_format():
     assert validator.is_valid(written) and not validator.is_valid(written | {"classes": ["a", "b"]})
 
 
+def test_a_page_that_spills_is_trimmed_and_a_character_without_a_font_is_spelt():
+    model("long", title="A title that goes on " * 12, **recall(0.5))
+    model("odd", title="\U0010fffd")
+    portfolio()
+    assert invoke("render", folder_of(pack()), "--format", "pdf", "--out", "out").exit_code == 0
+    overview, odd, long = (page.extract_text() for page in PdfReader("out/report.pdf").pages)
+    assert "[U+10FFFD]" in overview and "[U+10FFFD]" in odd and "Against the baseline" in long
+
+
 def test_every_key_is_documented():
     page = (ROOT / "docs/portfolio.md").read_text(encoding="utf-8")
     assert [key for key in Portfolio.model_fields if f"`{key}`" not in page] == []

@@ -1,10 +1,12 @@
 """A pack through the typesetter, with each model fitted to its page."""
 
 from collections.abc import Callable
+from io import BytesIO
+from itertools import pairwise
 
 from reportgen.formats import FORMATS
 from reportgen.render.manuscript import measurable
-from reportgen.render.pack_manuscript import compose_pack
+from reportgen.render.pack_manuscript import compose_pack, page_anchors
 from reportgen.render.pack_view import PackView
 from reportgen.render.pdf import PdfRenderer
 from reportgen.render.pdf.messages import Job, Pdf, UndrawableError
@@ -12,8 +14,6 @@ from reportgen.render.sections.page_one import Fit, fitted, is_short, whole_page
 from reportgen.render.view import View
 from reportgen.render.writers.html_writer import for_print
 from reportgen.render.writers.pdf_writer import CONFIG_ATTACHMENT, config_attachment
-
-_ROWS_ON_A_PAGE = 16  # of the overview, at most
 
 
 def write(
@@ -24,26 +24,40 @@ def write(
         CONFIG_ATTACHMENT: config_attachment(view.report),
     }
 
-    def fit(model: View, *, trial: bool) -> Fit:
-        if trial and is_short(model) and not model.report.reviews:
-            return whole_page(model)._replace(roomy=False)
+    def fit(model: View) -> Fit:
         return fitted(model, renderer.ask(Job(for_print(model, measurable(model), measuring=True), None, {})))
 
-    def typeset(*, trial: bool) -> bytes:
-        """A short page nearly always fits whole, and is measured only if something has spilt."""
-        fits = {} if summary else {name: fit(model, trial=trial) for name, model in view.model_views.items()}
-        manuscript = compose_pack(view, fits, summary=summary)
-        pdf: Pdf = renderer.ask(Job(for_print(view, manuscript), view.pack.created, attachments), meanwhile)
-        return (
-            typeset(trial=False)
-            if trial and fits and pdf.pages > 1 + len(manuscript.sections)
-            else pdf.content
-        )
+    def typeset(fits: dict[str, Fit]) -> Pdf:
+        pages = for_print(view, compose_pack(view, fits, summary=summary))
+        pdf: Pdf = renderer.ask(Job(pages, view.pack.created, attachments), meanwhile)
+        return pdf
 
     while True:
         try:
-            return typeset(trial=len(view.members) <= _ROWS_ON_A_PAGE)
+            models = {} if summary else view.model_views
+            # A short page nearly always fits whole, and is measured only once it has spilt.
+            short = {name for name, model in models.items() if is_short(model) and not model.report.reviews}
+            fits = {
+                name: whole_page(model)._replace(roomy=False) if name in short else fit(model)
+                for name, model in models.items()
+            }
+            pdf = typeset(fits)
+            if short and pdf.pages > 1 + len(models) and (spilt := short & _spilt(pdf, view)):
+                pdf = typeset(fits | {name: fit(models[name]) for name in spilt})
+            return pdf.content
         except UndrawableError as error:
             if error.characters <= view.undrawable:
                 raise
             view = PackView(view.pack, view.undrawable | error.characters)
+
+
+def _spilt(pdf: Pdf, view: PackView) -> set[str]:
+    """The models that take more than a page."""
+    from pypdf import PdfReader
+
+    reader, anchors = PdfReader(BytesIO(pdf.content)), page_anchors(view)
+    starts = {
+        name: reader.get_destination_page_number(to) or 0 for name, to in reader.named_destinations.items()
+    }
+    pages = pairwise([*(starts[anchor] for anchor in anchors.values()), starts.get("signoff", pdf.pages)])
+    return {name for name, (start, end) in zip(anchors, pages, strict=True) if end > start + 1}

@@ -111,6 +111,8 @@ def check_written(content: bytes, kind: str, report: Stored, manifest: Manifest)
     """`manifest` has the hash of `content`, a file in a format that needs no typesetter."""
     name, witness = FORMATS[kind].file, "the manifest's hash"
     yield from _authors_own(report)
+    if kind == "docx" and report.document.word_styles:
+        yield unchecked("The author's own Word styles, which may hide text.")
     if not _same_makers(manifest, page_makers()):
         yield from _not_rendered(name, witness, _OTHER_SOFTWARE)
         return

@@ -184,7 +184,7 @@ def _supersession(archive: Archive, new: Manifest) -> list[str]:
 
 def check_config(config: Config, as_of: date | None, progress: Progress | None) -> tuple[Report, list[str]]:
     """The report, and what this machine lacks."""
-    archive_folder(config)
+    refuse_url(Path(config.output))
     report = evaluate_config(config, as_of=as_of, progress=progress)
     if report.document.templates:
         Printer(frozenset({"html"}), None).files(report)

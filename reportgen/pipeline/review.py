@@ -44,7 +44,7 @@ def new_review(role: str, name: str, decision: Decision, comment_file: Path | No
 
 
 def _one_line(option: str, text: str) -> str:
-    line = unicodedata.normalize("NFC", " ".join(text.split()))
+    line = " ".join(text.split())
     if not 0 < len(line) <= LONGEST_NAME or any(unicodedata.category(char) in ("Cc", "Cs") for char in line):
         raise ConfigError(f"{option} takes from 1 to {LONGEST_NAME} characters of plain text.")
     return line
@@ -52,12 +52,12 @@ def _one_line(option: str, text: str) -> str:
 
 def review_run(run: Run, review: Review, config_file: Path | None, out: Path | None) -> Built[Stored]:
     """The review joins those of the newest edition, whichever `run` is."""
-    archive_folder = run.folder.resolve().parent
-    if out is None and not is_archived(run):
+    folder, archived = run.folder.resolve(), _is_archived(run)
+    if out is None and not archived:
         raise ConfigError(
             f"{run.folder} is in no archive, and is never changed. Give --out for the new edition."
         )
-    if out and out.resolve() == run.folder.resolve() and not run.stored().reviews:
+    if out and out.resolve() == folder and not run.stored().reviews:
         raise MachineError(f"{out} holds the report to review, which is never changed. Give another --out.")
     with printing(kind for kind, name in FILE_NAMES.items() if name in run.manifest.outputs) as printer:
         config = _config(run, config_file)
@@ -67,38 +67,36 @@ def review_run(run: Run, review: Review, config_file: Path | None, out: Path | N
             run.manifest.config_sha256 or "", run.config_path() or config_file, run.manifest.model
         )
         if out:
-            newest = (
-                newest_edition(read_archive(archive_folder), run.folder.resolve().name)
-                if is_archived(run)
-                else run
-            )
-            before = _with_those_in(out, _edition_of(run, newest))
+            newest = newest_edition(read_archive(folder.parent), folder.name) if archived else run
+            before = _with_those_in(out, _report_of(run, newest))
             report = replace(before, reviews=[*before.reviews, review])
             refuse_out(out, printer.formats, report.reviews)
             with within_limits(report, printer.pdf):
                 built = store_out(out, report, printer, signer, origin)
         else:
-            with extending(archive_folder) as archive:
-                newest = newest_edition(archive, run.manifest.summary.run)
-                before = _edition_of(run, newest)
+            with extending(folder.parent) as archive:
+                before = _report_of(run, newest_edition(archive, folder.name))
                 report = replace(before, reviews=[*before.reviews, review])
-                name = Edition(edition_of(newest.folder.name).original, len(report.reviews)).name
+                name = Edition(edition_of(folder.name).original, len(report.reviews)).name
                 with within_limits(report, printer.pdf):
                     built = add_to_archive(archive, report, printer, signer, origin, name)
     built.warnings.extend(_unexpected(before, review))
     return built
 
 
-def is_archived(run: Run) -> bool:
+def _is_archived(run: Run) -> bool:
     """And not a copy that was taken out."""
     folder = run.folder.resolve()
     if run.manifest.chain is None or folder.name != run.manifest.summary.run:
         return False
     previous = run.manifest.chain.previous
-    return folder.with_name(previous.run).exists() if previous else folder.parent.name == run.manifest.name
+    return folder.parent.name == run.manifest.name or bool(
+        previous and folder.with_name(previous.run).exists()
+    )
 
 
-def _edition_of(run: Run, newest: Run) -> Stored:
+def _report_of(run: Run, newest: Run) -> Stored:
+    """As its newest edition has it."""
     given, report = run.stored(), newest.stored()
     if not _extends(report, given):
         raise DataError(f"{newest.folder} differs from {run.folder} by more than its reviews.")

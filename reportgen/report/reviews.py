@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from typing import Literal, get_args
+from unicodedata import normalize
 
 from reportgen.report.document import SignOff
 from reportgen.report.record import Record
@@ -19,7 +20,7 @@ class Review(Record, frozen=True):
 
 
 def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFC", text).casefold().split())
 
 
 def in_force(reviews: Sequence[Review]) -> list[Review]:

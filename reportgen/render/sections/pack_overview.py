@@ -128,7 +128,7 @@ def model_rows(view: PackView) -> list[ModelRow]:
 def _row(view: PackView, member: Member, title: str) -> ModelRow:
     words, report = view.words, member.report
     last = light_cell(view, member.last_light)._replace(strong=False) if member.last_light else Cell()
-    model = Cell(Markup("<b>%s</b>") % user_text(title), under=user_text(member.owner or ""))
+    model = Cell(user_text(title), under=user_text(member.owner or ""), strong=True)
     known = light_cell(view, light_of(report)), last, model
     if report is None:
         return ModelRow(*known, Cell(), Cell(words(f"pack.absence.{member.absence}")), Cell())

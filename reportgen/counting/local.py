@@ -61,10 +61,11 @@ class LocalTallier(Tallier):
 
     def count(self) -> RawCounts:
         if isinstance(table := self.query.roles.table, Joined):
-            table.reserve(len(self.query.row_inputs))
-        elif not self.query.roles.plan.origin.is_small_frame:
-            self._refuse_ids()
-        self._scores = self._fill_tally()
+            self._scores = table.sparing_memory(self._fill_tally, len(self.query.row_inputs))
+        else:
+            if not self.query.roles.plan.origin.is_small_frame:
+                self._refuse_ids()
+            self._scores = self._fill_tally()
         keys = [key for key in self.query.keys if key != "cluster_id"]
         values = {key: self._dictionary(key) for key in keys}
         codes = [f"coalesce(enum_code(CAST({key} AS {key}_values))::INTEGER + 1, 0) AS {key}" for key in keys]
@@ -122,8 +123,9 @@ class LocalTallier(Tallier):
         batches = self._batches()
         for batch in range(batches):
             only = f"hash({', '.join(inputs[:8])}) % {batches} = {batch}" if batches > 1 else ""
-            run(f"CREATE TEMP TABLE batch AS {self.query.tally(also=[*self.query.sums, *lists], only=only)}")
-            store = "INSERT INTO tally" if batch else "CREATE TEMP TABLE tally AS"
+            entries = self.query.tally(also=[*self.query.sums, *lists], only=only)
+            run(f"CREATE OR REPLACE TEMP TABLE batch AS {entries}")
+            store = "INSERT INTO tally" if batch else "CREATE OR REPLACE TEMP TABLE tally AS"
             run(f"{store} SELECT {self._totals}, {', '.join(self.query.keys)} FROM batch")
             for name in inputs:
                 pieces[name].append(

@@ -108,7 +108,7 @@ class Roles:
     def named(self) -> dict[str, str]:
         """The main columns by role, as the source spells them."""
         plain = ((key, ref) for key, ref in column_refs(self.dataset) if "." not in key and key != "slices")
-        return {key: title(self[ref]) for key, ref in plain}
+        return {key: self.table.with_its_file(self[ref]) or title(self[ref]) for key, ref in plain}
 
     def _predictor(self, number: int, name: str | None, answers: Answers) -> Predictor:
         given, positive, listed = answers.of_each_class, self.positive or 0, False

@@ -1,9 +1,11 @@
 """Two files as one table, matched on a key. Rows with no partner stay in it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, OutOfMemoryException
 
 from reportgen.config.dataset import ColumnRef, KeyRef
 from reportgen.errors import DataError, ReportgenError
@@ -13,6 +15,7 @@ from reportgen.sources.local_engine import limit_memory
 from reportgen.sources.sql import identifier, identity, literal, text
 from reportgen.sources.table import Column, Place, SourceTable, all_empty
 
+_Counted = TypeVar("_Counted")
 _MOST_NAMED = 5
 _FEW_COLUMNS = 12  # more need more buffers than a limit on memory leaves
 _BYTES_A_ROW, _BYTES_A_SCORE = 5, 40  # for each row of either file
@@ -79,6 +82,11 @@ class Joined(SourceTable):
     def file_of(self, column: Column) -> str:
         return self._sides[self.side(column)].name
 
+    def with_its_file(self, column: Column) -> str | None:
+        side, own = self._origins[column]
+        namesakes = matching_columns(self.columns, ColumnRef(column=own.name)) if own.name else []
+        return None if side == _BOTH or len(namesakes) == 1 else f"{title(own)} ({self.file_of(column)})"
+
     def pinned(self, ref: ColumnRef, key: str) -> ColumnRef:
         """Where one of two namesakes is chosen with `from`, the bare name is the other."""
         file = ref.from_
@@ -102,7 +110,7 @@ class Joined(SourceTable):
         if len(needed) <= _FEW_COLUMNS:
             limit_memory(self._connection, 0)
         self._store(needed)
-        self.reserve(0)
+        self._reserve(0)
         # As with labels, case and leading zeros count only where they tell two keys of a file apart.
         self._loose = True
         loosely = [self._repeats(number) for number in (0, 1)]
@@ -116,7 +124,17 @@ class Joined(SourceTable):
                 self._repeating = number
         self.relation = self._joined("side_0", "side_1")
 
-    def reserve(self, scores: int) -> None:
+    def sparing_memory(self, count: Callable[[], _Counted], scores: int) -> _Counted:
+        """What cannot be counted within the limit is counted again without it."""
+        self._reserve(scores)
+        with suppress(OutOfMemoryException):
+            try:
+                return count()
+            finally:
+                self._connection.execute("RESET memory_limit")
+        return count()
+
+    def _reserve(self, scores: int) -> None:
         """Memory for the match, and for so many scores a row, which cannot be gathered on the disk."""
         if len(self._loaded) <= _FEW_COLUMNS:
             counted = self._connection.execute("SELECT (SELECT count(*) FROM side_0) + count(*) FROM side_1")

@@ -55,6 +55,10 @@ class SourceTable(ABC):
         """What follows FROM to give only the rows that hold nothing at all. It reads every column."""
         return f"{self.relation} AS source WHERE {self.is_blank}"
 
+    def with_its_file(self, column: Column) -> str | None:
+        """A title for a column whose name does not tell which of several files it is in."""
+        return None
+
     def pinned(self, ref: ColumnRef, key: str) -> ColumnRef:
         """As a reference among all the columns, if the table has several files to choose from."""
         return ref

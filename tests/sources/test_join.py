@@ -1,5 +1,8 @@
+import duckdb
 import pytest
 from support.tally import confusion, groups, read, read_csv, refusal
+
+from reportgen.counting.local import LocalTallier
 
 
 @pytest.mark.slow
@@ -63,6 +66,22 @@ def test_a_key_may_recur_outside_the_window(tmp_path):
     reading = read_csv(tmp_path, rows, "id,y|1,a", date="t", window="previous month")
     assert confusion(reading) == {"aa": 1}
     assert reading.rows.excluded == {"outside_window": 2}
+
+
+def test_a_count_that_needs_more_than_the_limit_on_memory_gets_it(tmp_path, monkeypatch):
+    attempts, fill = [], LocalTallier._fill_tally
+
+    def starved_at_first(tallier):
+        attempts.append(tallier._connection.sql("SELECT current_setting('memory_limit')").fetchall())
+        filled = fill(tallier)
+        if not attempts[1:]:
+            raise duckdb.OutOfMemoryException
+        return filled
+
+    monkeypatch.setattr(LocalTallier, "_fill_tally", starved_at_first)
+    reading = read_csv(tmp_path, "id,p,s|1,a,0.1|2,b,0.9", "id,y|2,b|1,a", probability="s")
+    assert confusion(reading) == {"aa": 1, "bb": 1}
+    assert attempts[0] != attempts[1]
 
 
 def test_a_bad_label_is_found_in_its_own_file(tmp_path):

@@ -158,6 +158,7 @@ def test_one_name_in_two_files(tmp_path, keys):
     slices = [{"column": "g", "from": "path"}, {"column": "g", "from": "join"}]
     reading = read_csv(tmp_path, "id,label,g|1,a,u|2,a,u", "label,id,g|b,2,v|a,1,v", slices=slices, **keys)
     assert confusion(reading) == {"aa": 1, "ba": 1}
+    assert reading.source.columns == {"actual": "label (t.csv)", "predicted": "label (d.csv)", "key": "id"}
     assert groups(reading, "g (join)") == [("v", 2)]
 
 

@@ -136,6 +136,8 @@ def _lacking(dataset: DatasetResult, part: DatasetResult | Group) -> Withheld | 
         return None
     if incomplete.much_is_unplaced(part.rows.evaluated):
         return "unplaced"
+    if dataset.source.truth_follows_score:
+        return "by_score"
     # A case without a date is as likely as any other to lie outside the window.
     inside = dataset.rows.evaluated + combined([dataset.incomplete]).cases
     share_inside = inside / (inside + (dataset.rows.excluded or {}).get("outside_window", 0))

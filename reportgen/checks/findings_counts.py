@@ -38,6 +38,8 @@ def window_not_covered(subject: Subject) -> Iterator[Facts]:
 
 def truth_missing_unevenly(subject: Subject) -> Iterator[Facts]:
     uneven, shown = subject.dataset.uneven_truth, subject.dataset.metrics
+    if subject.dataset.source.truth_follows_score:
+        yield {"fault": "by_score"}
     if uneven is None:
         return
     if uneven.never_checked:

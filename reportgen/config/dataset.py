@@ -272,8 +272,8 @@ def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterato
     yield from _join(dataset, at)
     if dataset.challengers and not dataset.has_truth:
         yield Objection((*at, "challengers"), "need actual, the column that holds the truth.", ("actual",))
-    if dataset.grades and (len(classes) > 2 or not dataset.has_probabilities):
-        yield Objection((*at, "grades"), "needs two classes and probability.", ("probability",))
+    if dataset.grades and (len(classes) > 2 or not dataset.has_scores):
+        yield Objection((*at, "grades"), "needs two classes, and probability or score.", SCORE_KEYS)
     yield from _values(dataset.actual, (*at, "actual"), classes)
     yield from _answers(dataset, at, classes)
     for key in ("missing_values", "no_answer"):

@@ -6,10 +6,14 @@ from statistics import median_low
 
 import numpy as np
 
+from reportgen.compute.corrections import Checking
 from reportgen.compute.tally import Ints
 from reportgen.counting.account import Account
+from reportgen.counting.query import SCORE_BAND
 from reportgen.counting.raw_counts import Mask, combinations, sums
 from reportgen.report.evaluation import ON_PURPOSE, Exclusion, Incomplete, combined
+from reportgen.report.parts import MATERIAL_CHANGE
+from reportgen.report.record import Level
 
 _SHORTEST_GAP = 5  # days
 
@@ -56,6 +60,26 @@ def _described(reason: Exclusion, truth: str | None, answer: str | None, cases: 
         return Incomplete(unanswered={truth: cases})
     table = {truth: {answer: cases}}
     return Incomplete(unopposed=table) if reason == "missing_challenger" else Incomplete(unscored=table)
+
+
+def truth_follows_score(account: Account, level: Level) -> bool:
+    """With no cut-off: whether a case has a truth depends on its score, for enough cases to matter."""
+    if SCORE_BAND not in account.raw.keys:
+        return False
+    coded = account.raw.keys[SCORE_BAND]
+    unchecked = is_incomplete(account) & (account.classes["actual"] < 0) & coded.map(bool, bool)
+    rarer = np.bincount(
+        account.classes["actual"][account.evaluated], account.cases[account.evaluated], 2
+    ).min()
+    if account.cases[unchecked].sum() <= MATERIAL_CHANGE * rarer:
+        return False
+    bands, band = np.unique(coded.integers(), return_inverse=True)
+    cases = np.array(
+        [sums(band, account.cases * side, len(bands)) for side in (account.evaluated, unchecked)]
+    )
+    # Neighbouring bands are tested together, by the tenth of all cases that their middle lies in.
+    tenth = (10 * (cases.sum(0).cumsum() - cases.sum(0) / 2) / cases.sum()).astype(np.int64)
+    return Checking(*(sums(tenth, line, 11) for line in cases)).is_uneven(level)
 
 
 def uncovered(account: Account) -> tuple[date, date] | None:

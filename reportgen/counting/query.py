@@ -31,6 +31,7 @@ from reportgen.sources.table import Column
 NOT_A_NUMBER = -1  # in place of the band of a slice with edges
 UNDECIDED = 2  # in place of whether `where` keeps a row, when it rests on an empty cell
 RATIO = "weight_ratio"
+SCORE_BAND = "score_band"  # with no cut-off, it shows whether the truths that are missing follow the score
 _BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
 _LIST = re.compile(r'" list \d+"')
@@ -207,6 +208,12 @@ class Query:
             return
         if positive is not None and not model.answers.has_cut_off:
             answer = str(1 - positive)
+            if (
+                model.name is None
+                and self.roles.dataset.missing == "exclude"
+                and self.roles.dataset.has_truth
+            ):
+                self.keys[SCORE_BAND] = _rough(numbers[0])
         elif threshold is not None and positive is not None:
             above = 1 - positive if model.falling else positive
             answer = f"CASE WHEN {values[positive]} >= {double(threshold)} THEN {above} ELSE {1 - above} END"
@@ -254,6 +261,13 @@ class Query:
 
 def _adding(columns: dict[str, str], rows: str) -> str:
     return f"(SELECT *, {', '.join(f'{sql} AS {name}' for name, sql in columns.items())} FROM {rows})"
+
+
+def _rough(score: Number) -> str:
+    """Rises with the score, in a few steps to each power of e."""
+    steps, size = 2 if score.is_probability else 8, f"least(abs({score.sql}), {double(_LARGEST_LOGIT)})"
+    level = f"sign({score.sql}) * floor({steps} * (ln(greatest({size}, {double(1e-30)})) + 70))"
+    return f"CASE WHEN {score.is_sound} THEN CAST({level} AS INTEGER) END"
 
 
 def total(values: Sequence[str]) -> str:

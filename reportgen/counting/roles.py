@@ -21,6 +21,7 @@ from reportgen.config.dataset import (
 )
 from reportgen.counting.spelling import meaning
 from reportgen.errors import ConfigError, DataError
+from reportgen.report.record import Level
 from reportgen.sources.columns import title, used_columns
 from reportgen.sources.origin import Origin
 from reportgen.sources.sql import text
@@ -37,11 +38,18 @@ class Plan:
     classes: Mapping[str, Sequence[str]]  # with their other spellings
     positive: int | None
     min_group: int
+    level: Level
 
 
 def plan_of(config: Config, name: str, as_of: date, frame: object | None = None) -> Plan:
     origin = Origin(name, config.datasets[name], config.folder, as_of, frame)
-    return Plan(origin, config.classes, config.index_of(config.positive), config.min_group)
+    return Plan(
+        origin,
+        config.classes,
+        config.index_of(config.positive),
+        config.min_group,
+        Level(config.confidence_level),
+    )
 
 
 @dataclass(frozen=True)

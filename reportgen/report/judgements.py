@@ -13,6 +13,7 @@ Withheld = Literal[
     "unplaced",  # over a tenth of the cases lack a filter's cell, a cluster or all labels
     "undated",
     "window",
+    "by_score",  # with no cut-off, whether a case has a truth depends on its score
     "small_groups",
     "unevaluated_groups",
     "heavy_gaps",  # as unplaced and undated, by their weight

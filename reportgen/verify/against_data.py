@@ -47,7 +47,7 @@ def _check_dataset(
         (
             difference
             for difference in differences(stored, fresh, "datasets", name)
-            if (difference.path[2] != "source" or difference.path[3] == "uncovered")
+            if (difference.path[2] != "source" or difference.path[3] in ("uncovered", "truth_follows_score"))
             and not (other_code and _is_a_ruling(difference))
             and not (may_grow and difference.path[2] == "rows" and difference.path[3] != "evaluated")
         ),

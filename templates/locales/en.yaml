@@ -330,6 +330,7 @@ findings:
       Whether a case has a truth depends on the model’s answer, which biases this report’s figures. Corrected,
       {metric:metric} is **{corrected:pct}** ({low:pct} to {high:pct}), not {value:pct}.
     never_checked: No case answered {answers:qs} has a truth, so any error among those goes unseen.
+    by_score: Whether a case has a truth depends on its score, which may bias this report’s figures.
   fewer_cases: {title: Far fewer cases, text: "Cases evaluated: {cases}, against {before} in the last run. Check that the data is complete."}
   skill_not_shown: {title: No skill shown, text: "{skill}"}
   class_mostly_missed:
@@ -466,6 +467,7 @@ requirements:
     heavy_gaps: Over a tenth of the weight is on cases that lack all their labels, a cell that the filter needs, a cluster or a date.
     rival: The dataset that it is compared with has incomplete cases, which could change the result.
     sure_and_wrong: Some probabilities of exactly 0 or 1 were wrong, and the fit of calibration cannot take those in.
+    by_score: Whether a case has a truth depends on its score.
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "It cannot be judged: {why}."
   deciding: (decided by {group:q})

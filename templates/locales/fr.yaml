@@ -326,6 +326,7 @@ findings:
       La part des cas vérifiés dépend de la réponse du modèle, ce qui fausse les chiffres de ce rapport.
       Après correction, {metric:metric} est de **{corrected:pct}** (de {low:pct} à {high:pct}) et non de {value:pct}.
     never_checked: "Aucune réponse {answers:qs} n’a été vérifiée : si certaines sont fausses, ce rapport ne le voit pas."
+    by_score: La part des cas vérifiés dépend du score, ce qui peut fausser les chiffres de ce rapport.
   fewer_cases: {title: Effectif en forte baisse, text: "Cas évalués : {cases}, contre {before} la fois précédente. Vérifiez que les données sont complètes."}
   skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
   class_mostly_missed:
@@ -460,6 +461,7 @@ requirements:
     heavy_gaps: Plus d’un dixième du poids porte sur des cas sans aucune étiquette, sans valeur pour le filtre, sans grappe ou sans date.
     rival: Le jeu de données de comparaison a des cas incomplets, qui pourraient changer le résultat.
     sure_and_wrong: Des probabilités de 0 ou 1 se sont révélées fausses, et l’ajustement de calibration ne peut pas en tenir compte.
+    by_score: La part des cas vérifiés dépend du score.
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Impossible d’en juger : {why}."
   deciding: "(groupe décisif : {group:q})"

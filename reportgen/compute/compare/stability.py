@@ -54,7 +54,7 @@ class Reference:
     ) -> "Reference":
         lost = combined([tally.incomplete_mass or tally.incomplete]).cases
         incomplete = lost > MOST_UNPLACED * (lost + int(tally.cells.mass.sum())) or bool(
-            result.uneven_truth or result.source.uncovered
+            result.uneven_truth or result.source.uncovered or result.source.truth_follows_score
         )
         tally = at_declared_prevalence(tally, settings)
         edges = np.empty(0)

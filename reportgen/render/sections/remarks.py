@@ -25,7 +25,11 @@ _ROUTINE = (
     "costs_more_than_constant",
 )
 # The finding that already gives a reason for withholding a pass.
-_EXPLAINED_BY = {"window": "window_not_covered", "never_checked": "truth_missing_unevenly"}
+_EXPLAINED_BY = {
+    "window": "window_not_covered",
+    "never_checked": "truth_missing_unevenly",
+    "by_score": "truth_missing_unevenly",
+}
 # Where each finding's evidence is.
 _EVIDENCE = {
     "data": ("cases_left_out", "window_not_covered", "truth_missing_unevenly", "few_clusters"),

@@ -10,6 +10,7 @@ import pytest
 from support.certificates import PASSPHRASE, make_identity
 from support.gallery import everything
 from support.pages import render_pdf
+from support.runs import invoke
 
 from reportgen.archive.signing import load_signer
 from reportgen.config import load_config
@@ -39,6 +40,19 @@ def built(tmp_path_factory):
         odd = "a\U0010fffd"  # no font has it
         report = everything(classes=("b", odd), title=odd, commentary=odd, document={"confidentiality": odd})
         (folder / "codes.pdf").write_bytes(render_pdf(report, renderer))
+    configs = shutil.copytree(CONFIGS[0].parent, tmp_path_factory.mktemp("pack") / "configs")
+    invoke(
+        "build",
+        configs / "portfolios/committee.yaml",
+        "--as-of",
+        "2026-12-01",
+        "--format",
+        "json",
+        "--out",
+        configs / "json",
+    )
+    invoke("render", configs / "json", "--format", "pdf", "--out", configs / "pdf")
+    shutil.copy(configs / "pdf/report.pdf", folder / "pack.pdf")
     signer = load_signer(make_identity(tmp_path_factory.mktemp("key")).pkcs12, PASSPHRASE, "Audit")
     (folder / "signed.pdf").write_bytes(signer.sign((folder / "tumour-report.pdf").read_bytes()))
     return folder, warnings
@@ -66,6 +80,6 @@ def test_weasyprint_has_no_complaint(built, config):
     assert built[1][config] == []
 
 
-@pytest.mark.parametrize("name", [*NAMES, "signed", "codes"])
+@pytest.mark.parametrize("name", [*NAMES, "signed", "codes", "pack"])
 def test_it_meets_both_standards(broken_rules, name):
     assert broken_rules[name] == {profile: [] for profile in PROFILES}

@@ -26,7 +26,7 @@ def blocks(view: View) -> Iterator[Block]:
     for name, dataset in view.detailed(lambda dataset: dataset.challengers):
         yield from view.dataset_line(name)
         if board := dataset.leaderboard:
-            yield Text(who_leads(view, dataset, board))
+            yield Text(_who_leads(view, dataset, board))
             yield from _ranking(view, dataset, board)
             yield from _against_the_model(view, dataset, board)
         else:
@@ -51,7 +51,7 @@ def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block
         yield changes_table(view, paired.differences, *sides, paired=paired)
 
 
-def who_leads(view: View, dataset: DatasetResult, board: Leaderboard) -> Markup:
+def _who_leads(view: View, dataset: DatasetResult, board: Leaderboard) -> Markup:
     words, (first, *others) = view.words, board.standings
     if first.rank is None:
         return words("leaderboard.undefined", metric=board.metric)

@@ -30,13 +30,17 @@ def exact_scores(
         name, own = pieces.popitem()
         return {name: ScoreColumn(sizes, _sorted_in_cells(own, rows, cells, sizes))}
 
-    columns = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+    columns = {name: _joined(pieces.pop(name)) for name in list(pieces)}
     weights = np.repeat(each, rows) if weighted else None
     contents = [*columns.values(), *([] if weights is None else [weights])]
     order = _row_order(np.where(chosen, cells, len(sizes)), rows, contents)[: sizes.sum()]
     del contents
     weights = None if weights is None else weights[order]
     return {name: ScoreColumn(sizes, columns.pop(name)[order], weights) for name in list(columns)}
+
+
+def _joined(pieces: list[Floats]) -> Floats:
+    return np.concatenate(pieces) if pieces[1:] else pieces[0]
 
 
 def _sorted_in_cells(pieces: list[Floats], rows: Ints, cells: Ints, sizes: Ints) -> Floats:

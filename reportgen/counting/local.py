@@ -14,7 +14,7 @@ from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.exact_scores import exact_scores
 from reportgen.counting.faults import MAX_SPELLINGS, too_many_groups, too_many_values, watched_keys
 from reportgen.counting.model_scores import of_models
-from reportgen.counting.query import Query
+from reportgen.counting.query import RATIO, Query
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
@@ -40,7 +40,13 @@ class Tallier(ABC):
 
 
 _PEEK = 2 * MAX_SPELLINGS  # rows
+_COLUMNS_A_SCAN = 10
 _SCORES_A_BATCH = 25_000_000  # while it gathers a score, the engine needs four times the score's size
+
+
+def _cleaned(score: str) -> str:
+    """Adding zero turns -0.0, which would sort at random among the zeros, into 0.0."""
+    return f"coalesce({score} + 0e0, 0)"
 
 
 class LocalTallier(Tallier):
@@ -117,10 +123,15 @@ class LocalTallier(Tallier):
         if not inputs:
             run(f"CREATE TEMP TABLE tally AS {self.query.tally(also=self.query.sums)}")
             return {}
-        # Adding zero turns -0.0, which would sort at random among the zeros, into 0.0.
-        lists = [f"list(coalesce({name} + 0e0, 0)) AS {name}" for name in inputs]
+        roles = self.query.roles
+        is_typed = all(column.kind != "text" for model in roles.models for column in model.scores.values())
+        keeps_order = self.kind != "database" and not isinstance(roles.table, Joined)
+        if is_typed and keeps_order and len(inputs) > _COLUMNS_A_SCAN:
+            return self._fill_by_columns()
+        lists = [f"list({_cleaned(name)}) AS {name}" for name in inputs]
         pieces = defaultdict(list)
-        batches = self._batches()
+        # Text is parsed once, whatever its size. Typed columns are quick to scan again.
+        batches = self._batches() if is_typed else 1
         for batch in range(batches):
             only = f"hash({', '.join(inputs[:8])}) % {batches} = {batch}" if batches > 1 else ""
             entries = self.query.tally(also=[*self.query.sums, *lists], only=only)
@@ -134,11 +145,28 @@ class LocalTallier(Tallier):
             run("DROP TABLE batch")
         return pieces
 
+    def _fill_by_columns(self) -> dict[str, list[Floats]]:
+        """A list for each of many columns is slow, so one list of the rows' places orders them all."""
+        run, query = self._connection.execute, self.query
+        kept = ", ".join([*query.keys, *[RATIO] * bool(query.sums)])
+        run(f"CREATE TEMP TABLE keyed AS SELECT {kept} FROM {query.cases()}")
+        run(
+            f"CREATE TEMP TABLE batch AS {query.grouped('keyed AS cases', [*query.sums, 'list(rowid) AS places'])}"
+        )
+        run(f"CREATE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch")
+        order = np.asarray(run("SELECT unnest(places) AS v FROM batch").fetchnumpy()["v"])
+        run("DROP TABLE batch; DROP TABLE keyed")
+        pieces, inputs = {}, query.row_inputs
+        for start in range(0, len(inputs), _COLUMNS_A_SCAN):
+            names = ", ".join(
+                f"{_cleaned(name)} AS {name}" for name in inputs[start : start + _COLUMNS_A_SCAN]
+            )
+            columns = run(f"SELECT {names} FROM {query.cases()}").fetchnumpy()
+            pieces |= {name: [np.asarray(columns.pop(name))[order]] for name in list(columns)}
+        return pieces
+
     def _batches(self) -> int:
-        """Text is parsed once, whatever its size. Typed columns are quick to scan again."""
         roles = self.query.roles
-        if any(column.kind == "text" for model in roles.models for column in model.scores.values()):
-            return 1
         rows: int = self._connection.execute(f"SELECT count(*) FROM {roles.table.relation}").fetchall()[0][0]
         return rows * len(self.query.score_inputs) // _SCORES_A_BATCH + 1
 

@@ -130,10 +130,13 @@ class Query:
 
     def tally(self, *, also: Sequence[str] = (), only: str = "", rows: str = "") -> str:
         """The keys as text, the number of rows, and `also` these aggregates; of `only` some rows."""
+        return self.grouped(f"{self.cases(rows)}{only and f' WHERE {only}'}", also)
+
+    def grouped(self, cases: str, also: Sequence[str]) -> str:
         keys = [f"{self.as_text(key)} AS {key}" for key in self.keys]
         grouped = ", ".join(f"cases.{name}" for name in self.keys)
         selected = ", ".join([*keys, "count(*) AS n", *also])
-        return f"SELECT {selected} FROM {self.cases(rows)}{only and f' WHERE {only}'} GROUP BY {grouped}"
+        return f"SELECT {selected} FROM {cases} GROUP BY {grouped}"
 
     def as_text(self, key: str) -> str:
         value = text(f"cases.{key}")

@@ -1,5 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import softmax
+from sklearn import metrics as sk
+from support.gallery import report_of
 from support.tally import confusion, read, read_csv, refusal, scores
 
 from reportgen.counting import local
@@ -125,3 +129,27 @@ def test_a_spreadsheet_s_errors_and_totals_in_a_text_file(tmp_path):
     keys = {"probability": "s", "missing": "exclude", **CUT}
     assert read_csv(tmp_path, "y,s|a,0.1|b,#DIV/0!", **keys).rows.excluded == {"missing_prediction": 1}
     assert "is a total" in refusal(read_csv, tmp_path, "y,s|a,0.7|b,0.9|,1.6", **keys)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("key", ["probabilities", "logits"])
+def test_many_columns_stay_with_their_rows(tmp_path, key):
+    random, names = np.random.default_rng(0), [f"c{at}" for at in range(23)]
+    y = random.integers(len(names), size=9000)
+    logits = random.normal(size=(len(y), len(names))) + 2 * np.eye(len(names))[y]
+    shares = softmax(logits, axis=1)
+    rows = pd.DataFrame(logits if key == "logits" else shares, columns=names)
+    rows = rows.assign(
+        y=np.array(names)[y], w=random.uniform(1, 9, len(y)), kept=random.integers(2, size=len(y))
+    )
+    for at in range(3):
+        rows[at * 3000 : (at + 1) * 3000].to_parquet(
+            tmp_path / f"{at}.parquet", row_group_size=500, index=False
+        )
+    dataset = {"path": f"{tmp_path}/*.parquet", "actual": "y", "weight": "w", "where": "kept = 1"}
+    report = report_of(
+        {"classes": names, "datasets": {"d": dataset | {key: dict(zip(names, names, strict=True))}}}
+    )
+    kept = rows["kept"] == 1
+    expected = sk.log_loss(y[kept], shares[kept], sample_weight=rows["w"][kept])
+    assert report.lead.metrics["log_loss"].value == pytest.approx(expected, rel=1e-6)

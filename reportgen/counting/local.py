@@ -150,13 +150,13 @@ class LocalTallier(Tallier):
         run, query = self._connection.execute, self.query
         kept = ", ".join([*query.keys, *[RATIO] * bool(query.sums)])
         run(f"CREATE TEMP TABLE keyed AS SELECT {kept} FROM {query.cases()}")
-        run(
-            f"CREATE TEMP TABLE batch AS {query.grouped('keyed AS cases', [*query.sums, 'list(rowid) AS places'])}"
-        )
+        entries = query.grouped("keyed AS cases", [*query.sums, "list(rowid) AS places"])
+        run(f"CREATE TEMP TABLE batch AS {entries}")
         run(f"CREATE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch")
         order = np.asarray(run("SELECT unnest(places) AS v FROM batch").fetchnumpy()["v"])
         run("DROP TABLE batch; DROP TABLE keyed")
-        pieces, inputs = {}, query.row_inputs
+        inputs = query.row_inputs
+        pieces: dict[str, list[Floats]] = {}
         for start in range(0, len(inputs), _COLUMNS_A_SCAN):
             names = ", ".join(
                 f"{_cleaned(name)} AS {name}" for name in inputs[start : start + _COLUMNS_A_SCAN]

@@ -9,6 +9,8 @@ from reportgen.report.parts import MATERIAL_CHANGE
 IMBALANCED_RATIO = 3
 FEW_CASES = 30
 FEW_CLUSTERS = 30
+MANY_CASES = 100  # outside the commonest class
+_MIN_SWAPPED, _MOSTLY = 5, 0.7  # cases, and their share of the class
 SMALL_GAIN = 0.1  # of the baseline's errors
 
 
@@ -160,3 +162,29 @@ def false_alarms_in_use(subject: Subject) -> Iterator[Facts]:
 def class_absent(subject: Subject) -> Iterator[Facts]:
     if absent := [name for name, result in subject.dataset.per_class.items() if not result.support]:
         yield {"classes": absent}
+
+
+def classes_swapped(subject: Subject) -> Iterator[Facts]:
+    """Some classes nearly always get one another's answers. With two classes, the verdict says it."""
+    usual = {
+        name: answer
+        for name, row in subject.dataset.confusion.items()
+        for answer, cases in row.items()
+        if answer != name and cases >= max(_MIN_SWAPPED, _MOSTLY * sum(row.values()))
+    }
+    while (
+        closed := {
+            name: answer for name, answer in usual.items() if answer in usual and name in usual.values()
+        }
+    ) != usual:
+        usual = closed
+    if usual and subject.positive is None:
+        yield {"classes": list(usual)}
+
+
+def perfect_score(subject: Subject) -> Iterator[Facts]:
+    dataset = subject.dataset
+    figure = dataset.metrics.get("accuracy") or dataset.metrics["auc"]
+    sizes = sorted(result.support for result in dataset.per_class.values())
+    if figure.value == 1 and sum(sizes[:-1]) >= MANY_CASES:
+        yield {"cases": dataset.rows.evaluated}

@@ -389,6 +389,10 @@ def _answers(answers: Answers, at: KeyPath, classes: Classes) -> Iterator[Object
         return
     if not scores or len(classes) > 2:
         yield Objection((*at, "threshold"), "needs two classes and a score or probability.", SCORE_KEYS)
+    elif answers.logits and answers.threshold == 0:
+        yield Objection(
+            (*at, "threshold"), "is a probability, also with logits. For a logit of 0, write 0.5."
+        )
     elif answers.score is None and not 0 <= answers.threshold <= 1:
         yield Objection((*at, "threshold"), f"{answers.threshold:g} is not a probability from 0 to 1.")
 

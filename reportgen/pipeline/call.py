@@ -1,6 +1,7 @@
 """The arguments of `evaluate` as a config and a frame."""
 
 from collections.abc import Mapping
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -112,7 +113,12 @@ class Call:
         refuse_non_labels(telling, [])
         matrix = next((name for name in _SCORES if name in self.frame and self.frame[name].ndim == 2), None)
         width, header = (self.frame[matrix].shape[1], self._headers[matrix]) if matrix else (0, [])
-        return found(telling, width, header, positive)
+        return found(telling, width, header, positive, text=matrix is not None and self._has_text_labels)
+
+    @property
+    def _has_text_labels(self) -> bool:
+        truth = self.frame["y_true"]
+        return truth.dtype == object and any(isinstance(label, str) for label in truth[:100])
 
     def _from_one_hot(self, name: str, given: Any) -> Array:
         matrix = self.frame[name]
@@ -189,11 +195,14 @@ class Call:
                 f"{name} has {matrix.shape[1]:,} columns, but there are {len(names):,} classes. "
                 "Name the class of each column in classes=, as in classes=model.classes_."
             )
-        owners = self._classes.indexes(header)
-        if sorted(owners) == list(range(len(names))):
-            columns = {names[at]: f"{name}[{names[at]}]" for at in owners}
-            self.frame |= zip(columns.values(), self.frame.pop(name).T, strict=True)
-            return columns
+        owners, everyone = self._classes.indexes(header), list(range(len(names)))
+        shared = len(commonprefix(header)) if header else 0  # noqa: RUF071 - names such as p_cat and p_dog, not paths
+        for own in (
+            owners,
+            *(self._classes.indexes([each[at:] for each in header]) for at in range(1, shared + 1)),
+        ):
+            if sorted(own) == everyone:
+                return self._named_after(name, own)
         if header and (by_name or max(owners) >= 0):
             stray = header[owners.index(min(owners))]
             raise DataError(
@@ -207,7 +216,18 @@ class Call:
                 f"{pair[0]!r} and {pair[1]!r} fit y_true far better swapped. Pass classes= in the model's "
                 f"order, as in classes=model.classes_, or {name} as a mapping of class to column."
             )
-        return name
+        # A config reads a list in the order of the classes' numbers.
+        return (
+            self._named_after(name, everyone)
+            if self._has_text_labels and names == sorted(names) != in_sorted_order(names)
+            else name
+        )
+
+    def _named_after(self, name: str, owners: list[int]) -> dict[str, str]:
+        """The matrix becomes a column for each class."""
+        columns = {self._classes.names[at]: f"{name}[{self._classes.names[at]}]" for at in owners}
+        self.frame |= zip(columns.values(), self.frame.pop(name).T, strict=True)
+        return columns
 
 
 def _column(rival: str | None, key: str) -> str:

@@ -88,7 +88,12 @@ def _is_row(item: Any) -> bool:
 
 def _typed(items: list[Any], argument: str) -> Array:
     types = set(map(type, items))
-    if types & {dict, list, tuple, set, frozenset, np.ndarray}:
+    if dict in types:
+        raise DataError(
+            f"{argument} holds a dict for each case. Take the labels or the numbers out of them; "
+            "if they map each class to its probability, pass pandas.DataFrame of them."
+        )
+    if types & {list, tuple, set, frozenset, np.ndarray}:
         raise DataError(f"{argument} holds collections, where it needs one value a case. {ONE_LABEL}")
     # With NaN for a gap, numbers stay numbers.
     return as_array([nan if item is None else item for item in items] if type(None) in types else items)

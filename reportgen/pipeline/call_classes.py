@@ -135,8 +135,13 @@ def refuse_non_labels(labels: Mapping[str, list[str]], known: Sequence[str]) -> 
             )
 
 
-def found(labels: Mapping[str, list[str]], width: int, header: Sequence[str], positive: Any) -> Classes:
-    """From each argument's `labels`, and the `width` and `header` of the model's matrix if it has one."""
+def found(
+    labels: Mapping[str, list[str]], width: int, header: Sequence[str], positive: Any, *, text: bool
+) -> Classes:
+    """From each argument's `labels`, and the `width` and `header` of the model's matrix if it has one.
+
+    Digits that are `text` sort as text, so that 10 comes before 2.
+    """
     (_, truth), *answers = labels.items()
     if not truth:
         raise DataError("y_true holds no label: every value is missing.")
@@ -172,6 +177,8 @@ def found(labels: Mapping[str, list[str]], width: int, header: Sequence[str], po
         return Classes(list(map(str, range(width))))
     if len(names) == 1:
         raise DataError(f"y_true holds {names[0]!r} alone. Name all the classes in classes=.")
+    if text and names != sorted(names):
+        return Classes(sorted(names))
     return Classes(names, {}, None not in numbers)
 
 

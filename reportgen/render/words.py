@@ -68,10 +68,7 @@ def _flatten(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]
 def catalogue(language: str) -> dict[str, str]:
     if language not in languages():
         raise ConfigError(f"There is no language {language!r}. Choose from: {', '.join(languages())}.")
-    texts = dict(_flatten(_read("locales", f"{language}.yaml")))
-    for part in sorted((TEMPLATES / "locales/parts").glob(f"{language}.*.yaml")):
-        texts |= _flatten(_read("locales/parts", part.name))
-    return texts
+    return dict(_flatten(_read("locales", f"{language}.yaml")))
 
 
 class Words:

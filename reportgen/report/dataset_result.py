@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from reportgen.report.evaluation import Evaluation, Incomplete
+from reportgen.report.evaluation import Evaluation, Incomplete, cases_in
 from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.parts import Challenger, Group, Period, Shift, SliceSummary, Trend
 from reportgen.report.record import Metric, Record
@@ -114,6 +114,14 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
     net_benefit: list[NetBenefit] = []  # at each declared threshold
     decision_curve: list[NetBenefit] = []  # and at even steps between them
     stability: list[Drift] = []  # that of `metrics["psi"]` first
+
+    @property
+    def answered_by_all(self) -> float:
+        """Of the cases with a truth, the share on which the model and its challengers are compared."""
+        incomplete = self.incomplete or Incomplete()
+        return self.rows.evaluated / (
+            self.rows.evaluated + cases_in(incomplete.unopposed) + cases_in(incomplete.unanswered)
+        )
 
     @property
     def splits(self) -> list[Mapping[str, Group]]:

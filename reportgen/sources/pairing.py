@@ -16,8 +16,8 @@ _FEW_ROWS = 10  # so few values may all differ, and be the same in both files, w
 class Paired(Joined):
     def load(self, needed: Collection[Column], *, narrowed: bool) -> None:
         """The engine stores a file's rows in their own order, however many threads read it."""
-        namesakes = self._namesakes()
-        self._store({*needed, *(column for pair in namesakes for column in pair)})
+        possible_ids = self._possible_ids()
+        self._store({*needed, *(column for pair in possible_ids for column in pair)})
         first, second = (self._one(f"SELECT count(*) FROM side_{number}") for number in (0, 1))
         if first != second and not self._is_padded(self._sides[first < second], min(first, second)):
             header = " Has one of them a header, or a last line, that the other lacks?"
@@ -31,7 +31,7 @@ class Paired(Joined):
             'side_1.rowid AS " row 1" FROM side_0 POSITIONAL JOIN side_1 '
             f"WHERE side_0.rowid + side_1.rowid IS NOT NULL)"
         )
-        for pair in namesakes if first > _FEW_ROWS else ():
+        for pair in possible_ids if first > _FEW_ROWS else ():
             self._refuse_other_order(*pair)
 
     @property
@@ -44,9 +44,15 @@ class Paired(Joined):
         """Spreadsheets add rows of separators at the end. In a lone column, an empty cell is a case."""
         return len(side.columns) > 1 and not side.locate(f"{ROW} > {rows} AND NOT {side.is_blank}", "NULL")
 
-    def _namesakes(self) -> list[tuple[Column, Column]]:
+    def _possible_ids(self) -> list[tuple[Column, Column]]:
         first, second = ([column for column in self.columns if self.side(column) == n] for n in (0, 1))
-        return [
+        # Ids mostly come first, whatever each file calls them.
+        leading = (
+            [(first[0], second[0])]
+            if first[1:] and second[1:] and "numbers" not in (first[0].kind, second[0].kind)
+            else []
+        )
+        return leading + [
             (column, other)
             for column in first
             if column.name and column.kind != "numbers"
@@ -62,9 +68,11 @@ class Paired(Joined):
         mostly_shared = f"SELECT 2 * count_if({ours} IN (SELECT {theirs} FROM side_1)) > count(*) FROM side_0"
         if self._one(f"SELECT {all_differ} FROM {self.relation}") and self._one(mostly_shared):
             place = self.locate(f"{ours} <> {theirs}", "NULL")
+            is_named = first.name and matching_columns([second], ColumnRef(column=first.name))
+            name, key = (repr(first.name),) * 2 if is_named else ("the first column", "{position: 1}")
             raise DataError(
-                f"{place.where if place else self.name}: {first.name!r} differs, so the files are not in "
-                f"the same order. In {self._at}, write key: {first.name!r} in place of by: position."
+                f"{place.where if place else self.name}: {name} differs, so the files are not in "
+                f"the same order. In {self._at}, write key: {key} in place of by: position."
             )
 
     def _one(self, query: str) -> int:

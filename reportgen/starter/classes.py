@@ -25,6 +25,7 @@ _DECLINING = {
     "unsure",
 }
 _PER_CENT = re.compile(r"\s*[0-9.,]+\s*%\s*")
+_BY_NUMPY = re.compile(r"-?[0-9][.][0-9]{18}e[+-]0[0-5]")  # as savetxt writes any number
 _SENTENCE = 4  # words
 # Zeros that a number does not need, as in the codes 01 and 250.10.
 _CODE = re.compile(r"0\d+|\d+\.\d*[1-9]0+")
@@ -138,6 +139,7 @@ def _names(counts: Counter[str]) -> list[str]:
     names: dict[object, str] = {}
     for value, _ in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
         name = tidy(value)
+        name = f"{float(name):g}" if _BY_NUMPY.fullmatch(name) else name
         names.setdefault(name if _CODE.fullmatch(name) else meaning(name), name)
     return [name for name in names.values() if name]
 

@@ -431,6 +431,8 @@ findings:
     text: From {reference:q} to {dataset:q}, the PSI of {what} is **{psi}**.
     period: That is in {period}.
     slices: The mix by {slices:list} has moved too.
+  classes_swapped: {title: Classes look swapped, text: "Most cases of {classes:qs} get one another’s answers. Check the order of the classes and their codes."}
+  perfect_score: {title: A perfect score, text: "Not one error in {cases} cases. Check that the truth is not a copy of the prediction, and did not leak into the model."}
 
 requirements:
   intro: A requirement is met when the whole {level} interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on a proportion, the exact test decides.
@@ -506,7 +508,7 @@ data:
   more_files: and {n} more, listed in the JSON report
   digest: SHA-256 of the counts {sha256}
   columns: Columns
-  roles: {actual: truth, predicted: prediction, confidence: confidence, score: score, probability: probability, count: count, weight: weight, date: date, cluster: cluster, key: key, grades: grades}
+  roles: {actual: truth, predicted: prediction, confidence: confidence, score: score, probability: probability, count: count, weight: weight, date: date, cluster: cluster, key: key, grades: grades, logits: logits, probabilities: probabilities}
   where: Filter
   row_security: {name: Row-level security, text: The database showed only the rows that this user may see. Others are not in the account below.}
   rounded: {name: Round-off, text: "Cases with a probability a hair outside 0 to 1, which was clipped: {n}."}
@@ -542,6 +544,12 @@ data:
   clustered: "{n}. The design effect on accuracy is {effect:num}; intervals and the verdict allow for it."
   weights: Weights
   weighted: They add up to {total:num}, and the effective size is {n}. Counts of cases are unweighted; every other figure is weighted.
+  pairing: {name: Pairing, text: "By position: first row with first row. Both sides have the same number of rows, but no key shows that they are in the same order."}
+  matrix:
+    name: Saved matrix
+    actual: Its rows were read as the truth, and its columns as the predictions.
+    predicted: Its rows were read as the predictions, and its columns as the truth.
+  truth: {name: Truth, text: Not known yet.}
 
 baselines:
   one_class: Every case is {name:q}.
@@ -683,6 +691,7 @@ challengers:
     lower: The model is **less accurate** (p {p:p}).
     one_of_many: The model is behind (p {p:p}), but among {rivals} challengers that **could be luck**.
   auc: For the difference in AUC, p {p:p}.
+  answered: "The models are compared only on the {share:pct} of cases that all of them answered, which favours one that declines hard cases."
 
 datasets:
   skill: Skill
@@ -745,7 +754,7 @@ evidence:
     earlier_auc: the AUC of an earlier sample
     migration: migration between grades
 
-signoff: {role: Role, name: Name, date: Date, signature: Signature}
+signoff: {role: Role, name: Name, date: Date, signature: Signature, decision: Decision}
 
 formulas:
   two_classes: >-
@@ -920,14 +929,130 @@ stability:
   in_use: Datasets with a truth are weighted to the prevalence in use.
   psi: {name: "PSI of {what}", inline: "the PSI of {what}"}
 
+review:
+  decision: {approved: Approved, conditional: Approved with conditions, rejected: Rejected}
+  by: "{name} ({role}), {day:day}"
+  said: "{who}: {comment:q}"
+  awaits: "**Awaits review:** {roles:list}."
+  more: {one: The report has one more review., other: "The report has {n} more reviews."}
+  in_full: The report’s sign-off section has the comments in full.
+  typed: A typed name is not proof of identity.
+  proof: Each name is as it was typed when the review was recorded, and is not proof of identity. A review changes no figure.
+  revised: since revised
+  replaces: This edition adds a review and replaces the earlier one. The figures are unchanged.
+
+glance:
+  light: {red: Red, amber: Amber, green: Green, grey: Not rated}
+  worse: Worse than the last run
+  awaited: Awaits review
+  unreviewed: Not reviewed
+  more_awaited: {one: 1 review to come, other: "{n} reviews to come"}
+
+pack:
+  untitled: Model portfolio
+  eyebrow: Portfolio report
+  size: {one: One model, other: "{n} models"}
+  as_of: as of {day:day}
+  models: Models, worst first
+  last: "last run: {light}"
+  columns: {light: Light, last_light: Last run, model: Model and owner, period: Period, headline: Headline, review: Review}
+  green: {one: The model is green., 2: Both models are green., other: "All {n} models are green."}
+  of: {one: "Of one model, {counts}.", other: "Of {n} models, {counts}."}
+  count:
+    red: {one: 1 is red, other: "{n} are red"}
+    amber: {one: 1 is amber, other: "{n} are amber"}
+    grey: {one: 1 is not rated, other: "{n} are not rated"}
+  named:
+    absent: "No report: {names:list}"
+    red: "Red: {names:list}"
+    amber: "Amber: {names:list}"
+    rejected: "Rejected in review: {names:list}"
+    conditional: "Approved with conditions: {names:list}"
+    dropped: "No longer in the portfolio: {names:list}"
+  lights: {red: "{n} red", amber: "{n} amber", green: "{n} green", grey: "{n} not rated"}
+  waiting: {one: A review is awaited for one model., other: "Reviews are awaited for {n} models."}
+  legend: "**Red:** a requirement is not met, or there is no report. **Amber:** one is inconclusive or near its limit, or all are met but the figures give another warning. **Not rated:** the model has no requirements. A review changes no light."
+  undated: Undated
+  same_data: data unchanged
+  source: "{name} · {run}"
+  absence:
+    config: "Not checked: its config could not be used."
+    data: "Not checked: its data are missing, late or malformed."
+    machine: "Not checked: the machine, or a server that it needs, failed."
+    bug: "Not checked: reportgen failed."
+    stale: "Not checked: it has no run for this period."
+    changed: "Not checked since its config was changed."
+    damaged: "Its stored run is damaged or gone."
+  closing: The report is attached.
+
+incomplete:
+  subject: A model has no report · {title}
+  text: The portfolio report {title:q} was built on {day:day} at {time}, but at least one of its models has no report.
+  models: The job’s log says which, and why.
+
+leaderboard:
+  leads: "By {metric:metric}, {best} comes first of {models}, with {value}."
+  alone: Every other model is **behind it, beyond chance**.
+  close: "**These cases cannot tell it from** {others:list}."
+  undefined: "The models cannot be ranked: {metric:metric} is undefined for all of them."
+  own: the model
+  title: Ranking
+  rank: Rank
+  gap: Gap to the first
+  first: First
+  tied: Too close to call
+  behind: Behind
+  unranked: Not ranked
+  note: Any model might have come first, so the intervals of the gaps hold together at {level} for all {pairs} pairs of models (Bonferroni). The first’s own figure is a little flattered by having been picked.
+  against: Each challenger against the model
+  only: Right alone
+  only_pair: challenger / model
+  p: p {p:p}
+  against_note: Under each figure, the challenger minus the model, with the {level} interval of that one comparison.
+
+cite: {table: "Table\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "§\_Summary"}
+
+grid:
+  value: "{name}, value"
+  count: "{name}, count"
+  total: "{name}, out of"
+  low: "{name}, lower limit"
+  high: "{name}, upper limit"
+  note: "{name}, note"
+
+workbook:
+  index: Index
+  text: Text
+  summary: Summary {n}
+  sheet: Sheet
+  section: Section
+  title: Title
+  rows: Rows
+  about: Cells hold unrounded values. Limits are those of {level} intervals. A difference between two rates is in percentage points.
+
+screen:
+  summary: Summary
+  copy: Copy
+  copied: Copied
+  download: Download as CSV
+  filter: Find a row
+  all: Show all
+  shown: "{shown} of {rows} rows"
+  keys: Use the arrow keys to read the values.
+
 index:
   eyebrow: Archive of reports
-  runs: {one: One run, other: "{n} runs, newest first"}
   run: Covers
   built: built {time}
   skill: "skill: {skill}"
-  alerts: {one: 1 alert, other: "{n} alerts"}
   files: Files
+  runs: {one: One run, other: "{n} runs, latest period first"}
+  back: All runs
+  superseded: superseded
+  damaged: damaged
+  baseline: baseline {value}
+  earlier: {one: Earlier edition, other: Earlier editions}
+  edition: {0: "As built:", other: "Review {n}:"}
 
 mail:
   worse: worse than the last run
@@ -1045,6 +1170,7 @@ agreement:
     two_classes: Balanced agreement derives from those. Matthews correlation and kappa use seeded Dirichlet draws on the table.
     limits: {text: "The comparator is not a reference standard, so these figures measure agreement, not correctness. The intervals cover sampling error only."}
   flow: {truly_positive: "{n} comparator positive", truly_negative: "{n} comparator negative"}
+  leaderboard: {only: Agrees alone}
 
 # With no cut-off, these replace the keys above.
 ranking:

@@ -425,6 +425,8 @@ findings:
     text: Pour {what}, le PSI du jeu {dataset:q} face au jeu {reference:q} est de **{psi}**.
     period: Il s’agit de la période {period}.
     slices: La répartition par {slices:list} a aussi changé.
+  classes_swapped: {title: Classes sans doute permutées, text: "Les classes {classes:qs} sont presque toujours prises les unes pour les autres. Vérifiez leur ordre et leurs codes."}
+  perfect_score: {title: Un résultat parfait, text: "Aucune erreur sur {cases} cas. Vérifiez que la réalité n’est pas une copie de la prédiction, et que le modèle n’y a pas eu accès."}
 
 requirements:
   intro: Une exigence est satisfaite si tout l’intervalle à {level} est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un concurrent sur une proportion, c’est le test exact qui décide.
@@ -500,7 +502,7 @@ data:
   more_files: et {n} de plus, dans le rapport JSON
   digest: SHA-256 des effectifs {sha256}
   columns: Colonnes
-  roles: {actual: réalité, predicted: prédiction, confidence: confiance, score: score, probability: probabilité, count: effectif, weight: poids, date: date, cluster: grappe, key: clé, grades: classes de risque}
+  roles: {actual: réalité, predicted: prédiction, confidence: confiance, score: score, probability: probabilité, count: effectif, weight: poids, date: date, cluster: grappe, key: clé, grades: classes de risque, logits: logits, probabilities: probabilités}
   where: Filtre
   row_security: {name: Sécurité par ligne, text: La base n’a montré que les lignes permises à cet utilisateur. Les autres échappent au décompte ci-dessous.}
   rounded: {name: Arrondis, text: "Cas dont une probabilité, à peine hors de 0 à 1, a été ramenée à la borne : {n}."}
@@ -534,6 +536,12 @@ data:
   clustered: "{n}. L’effet de plan sur la justesse est de {effect:num} ; les intervalles et la conclusion en tiennent compte."
   weights: Poids
   weighted: Leur somme est de {total:num} et l’effectif équivalent de {n}. Les nombres de cas sont bruts ; tout le reste est pondéré.
+  pairing: {name: Appariement, text: "Par rang : la première ligne avec la première. Les deux sources ont autant de lignes, mais aucune clé n’atteste qu’elles suivent le même ordre."}
+  matrix:
+    name: Matrice fournie
+    actual: La réalité est lue en lignes, les prédictions en colonnes.
+    predicted: Les prédictions sont lues en lignes, la réalité en colonnes.
+  truth: {name: Réalité, text: Pas encore connue.}
 
 baselines:
   one_class: Tous les cas sont de la classe {name:q}.
@@ -675,6 +683,7 @@ challengers:
     lower: La justesse du modèle est **inférieure** (p {p:p}).
     one_of_many: Le modèle est devancé (p {p:p}), mais face à {rivals} concurrents **ce peut être le hasard**.
   auc: Pour l’écart d’AUC, p {p:p}.
+  answered: "Les modèles ne sont comparés que sur les {share:pct} de cas auxquels tous ont répondu, ce qui avantage celui qui s’abstient sur les cas difficiles."
 
 datasets:
   skill: Pouvoir discriminant
@@ -737,7 +746,7 @@ evidence:
     earlier_auc: AUC d’un échantillon antérieur
     migration: migrations entre classes de risque
 
-signoff: {role: Fonction, name: Nom, date: Date, signature: Signature}
+signoff: {role: Fonction, name: Nom, date: Date, signature: Signature, decision: Avis}
 
 formulas:
   two_classes: >-
@@ -912,14 +921,134 @@ stability:
   in_use: Les jeux dont l’issue est connue sont pondérés selon la prévalence à l’usage.
   psi: {name: "PSI sur {what}", inline: "le PSI sur {what}"}
 
+review:
+  decision: {approved: Avis favorable, conditional: Favorable sous réserves, rejected: Avis défavorable}
+  by: "{name} ({role}), le {day:day}"
+  said: "{who} : {comment:q}"
+  awaits: "**Avis en attente :** {roles:list}."
+  more: {one: Le rapport contient un autre avis., other: "Le rapport contient {n} autres avis."}
+  in_full: Les commentaires figurent en entier dans les visas du rapport.
+  typed: Un nom saisi ne prouve pas une identité.
+  proof: Chaque nom est celui qui a été saisi avec l’avis ; il ne prouve pas l’identité de son auteur. Un avis ne modifie aucun chiffre.
+  revised: revu depuis
+  replaces: Cette édition ajoute un avis et remplace la précédente. Les chiffres sont inchangés.
+
+glance:
+  light: {red: Rouge, amber: Orange, green: Vert, grey: Non noté}
+  worse: En recul depuis le dernier rapport
+  awaited: Avis en attente
+  unreviewed: Sans avis
+  more_awaited: "{n} avis à venir"
+
+pack:
+  lights:
+    red: "{n} au rouge"
+    amber: "{n} à l’orange"
+    green: "{n} au vert"
+    grey: {one: "{n} non noté", other: "{n} non notés"}
+  untitled: Portefeuille de modèles
+  eyebrow: Rapport de portefeuille
+  size: {one: Un modèle, other: "{n} modèles"}
+  as_of: situation au {day:day}
+  models: Modèles, par ordre de gravité
+  last: "précédent : {light}"
+  columns: {light: Feu, last_light: Précédent, model: Modèle et responsable, period: Période, headline: Conclusion, review: Avis}
+  green: {one: Le modèle est au vert., 2: Les deux modèles sont au vert., other: "Les {n} modèles sont au vert."}
+  of: {one: "Sur un modèle, {counts}.", other: "Sur {n} modèles, {counts}."}
+  count:
+    red: {one: 1 est au rouge, other: "{n} sont au rouge"}
+    amber: {one: 1 est à l’orange, other: "{n} sont à l’orange"}
+    grey: {one: 1 n’est pas noté, other: "{n} ne sont pas notés"}
+  named:
+    absent: "Sans rapport : {names:list}"
+    red: "Au rouge : {names:list}"
+    amber: "À l’orange : {names:list}"
+    rejected: "Avis défavorable : {names:list}"
+    conditional: "Avis favorable sous réserves : {names:list}"
+    dropped: "Hors du portefeuille désormais : {names:list}"
+  waiting: {one: Un avis est attendu pour un modèle., other: "Des avis sont attendus pour {n} modèles."}
+  legend: "**Rouge :** une exigence n’est pas satisfaite, ou le rapport manque. **Orange :** une exigence reste en suspens ou frôle sa limite, ou bien toutes sont satisfaites mais les chiffres donnent une autre alerte. **Non noté :** le modèle n’a pas d’exigence. Un avis ne change aucun feu."
+  undated: Sans date
+  same_data: données inchangées
+  source: "{name} · {run}"
+  absence:
+    config: "Non contrôlé : sa configuration est inutilisable."
+    data: "Non contrôlé : ses données sont absentes, en retard ou mal formées."
+    machine: "Non contrôlé : la machine, ou un serveur dont elle dépend, a fait défaut."
+    bug: "Non contrôlé : reportgen a échoué."
+    stale: "Non contrôlé : aucun rapport ne couvre cette période."
+    changed: "Non contrôlé depuis la modification de sa configuration."
+    damaged: "Son rapport archivé est endommagé ou a disparu."
+  closing: Le rapport est joint.
+
+incomplete:
+  subject: Un modèle est sans rapport · {title}
+  text: Le rapport de portefeuille {title:q} a été produit le {day:day} à {time}, mais au moins un de ses modèles est sans rapport.
+  models: Le journal de la tâche indique lesquels, et pourquoi.
+
+leaderboard:
+  leads: "Selon {metric:metric}, {best} arrive en tête sur {models}, avec {value}."
+  alone: Tous les autres modèles sont **devancés, au-delà du hasard**.
+  close: "**Ces cas ne suffisent pas à établir** qu’il devance {others:list}."
+  undefined: "Aucun classement n’est possible : {metric:metric} ne se calcule pour aucun modèle."
+  own: le modèle évalué
+  title: Classement
+  rank: Rang
+  gap: Écart au premier
+  first: En tête
+  tied: Non départagé
+  behind: Devancé
+  unranked: Non classé
+  note: Chaque modèle aurait pu arriver en tête. Les intervalles des écarts valent donc ensemble à {level} pour les {pairs} paires de modèles (Bonferroni). Le résultat du premier est un peu flatté par sa sélection.
+  against: Chaque concurrent face au modèle
+  only: Seul à avoir raison
+  only_pair: concurrent / modèle
+  p: p {p:p}
+  against_note: Sous chaque valeur, le concurrent moins le modèle, avec l’intervalle à {level} de cette seule comparaison.
+
+cite: {table: "Tableau\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "§\_Synthèse"}
+
+grid:
+  value: "{name}, valeur"
+  count: "{name}, effectif"
+  total: "{name}, sur"
+  low: "{name}, borne inférieure"
+  high: "{name}, borne supérieure"
+  note: "{name}, remarque"
+
+workbook:
+  index: Sommaire
+  text: Texte
+  summary: Synthèse {n}
+  sheet: Feuille
+  section: Section
+  title: Titre
+  rows: Lignes
+  about: Les valeurs ne sont pas arrondies. Les bornes sont celles des intervalles à {level}. L’écart entre deux taux se lit en points de pourcentage.
+
+screen:
+  summary: Synthèse
+  copy: Copier
+  copied: Copié
+  download: Télécharger en CSV
+  filter: Chercher une ligne
+  all: Tout afficher
+  shown: "Lignes affichées : {shown} sur {rows}"
+  keys: Parcourez les valeurs avec les flèches du clavier.
+
 index:
   eyebrow: Archive des rapports
-  runs: {one: Un rapport, other: "{n} rapports, du plus récent au plus ancien"}
   run: Porte sur
   built: produit le {time}
   skill: "pouvoir discriminant : {skill}"
-  alerts: {one: 1 alerte, other: "{n} alertes"}
   files: Fichiers
+  runs: {one: Un rapport, other: "{n} rapports, à partir de la période la plus récente"}
+  back: Tous les rapports
+  superseded: remplacé
+  damaged: endommagé
+  baseline: "repère : {value}"
+  earlier: {one: Édition précédente, other: Éditions précédentes}
+  edition: {0: "D’origine :", other: "Avis {n} :"}
 
 mail:
   worse: en recul depuis le dernier rapport
@@ -1037,6 +1166,7 @@ agreement:
     two_classes: Celui de la concordance équilibrée en dérive. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
     limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}
   flow: {truly_positive: "Comparateur positif : {n}", truly_negative: "Comparateur négatif : {n}"}
+  leaderboard: {only: Seul à concorder}
 
 ranking:
   findings:

@@ -13,13 +13,15 @@ from reportgen.compute.tally import Rival, Settings, Tally
 from reportgen.metrics import METRICS
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.leaderboard import Leaderboard, Standing
+from reportgen.report.parts import MATERIAL_CHANGE
 from reportgen.report.record import Level, Metric
 
 Gap = Callable[[str, str | None, str | None], Metric]  # of a metric: one model minus another
 
 
 def leaderboard(dataset: DatasetResult, settings: Settings, gap_of: Gap) -> Leaderboard | None:
-    if len(dataset.challengers) < 2:
+    # A model that declines the hard cases would win on the rest.
+    if len(dataset.challengers) < 2 or dataset.answered_by_all < 1 - MATERIAL_CHANGE:
         return None
     metric = settings.rank_by or ("balanced_accuracy" if settings.cut_off else "auc")
     sign = -1 if METRICS[metric].better == "lower" else 1

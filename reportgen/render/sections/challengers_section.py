@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from math import comb
 
-from markupsafe import Markup
-
 from reportgen.metrics import METRICS
 from reportgen.render.blocks import Block, Cell, Content, Heading, Table, Text
 from reportgen.render.sections.axes import even_ruler
 from reportgen.render.sections.metric_tables import spoken
 from reportgen.render.sections.remarks import accuracy_against
 from reportgen.render.sections.side_by_side import changes_table, side_by_side
+from reportgen.render.sections.standings import on_which_cases, ranked_figure, who_leads
 from reportgen.render.svg import scale_around
 from reportgen.render.view import View
 from reportgen.render.words import plain, sentences
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.leaderboard import Leaderboard, Standing
+from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.record import Metric
 
 _PLOT_WIDTH = 170
@@ -25,8 +24,10 @@ _PLOT_WIDTH = 170
 def blocks(view: View) -> Iterator[Block]:
     for name, dataset in view.detailed(lambda dataset: dataset.challengers):
         yield from view.dataset_line(name)
+        if cases := on_which_cases(view, dataset):
+            yield Text(cases)
         if board := dataset.leaderboard:
-            yield Text(_who_leads(view, dataset, board))
+            yield Text(who_leads(view, dataset, board))
             yield from _ranking(view, dataset, board)
             yield from _against_the_model(view, dataset, board)
         else:
@@ -51,34 +52,9 @@ def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block
         yield changes_table(view, paired.differences, *sides, paired=paired)
 
 
-def _who_leads(view: View, dataset: DatasetResult, board: Leaderboard) -> Markup:
-    words, (first, *others) = view.words, board.standings
-    if first.rank is None:
-        return words("leaderboard.undefined", metric=board.metric)
-
-    def called(one: Standing) -> Markup:
-        return words("leaderboard.own") if one.challenger is None else words.styled(one.challenger, "q")
-
-    value = view.display.metric(board.metric, _figure(dataset, board, first)).value
-    said = [
-        words(
-            "leaderboard.leads", metric=board.metric, best=called(first), models=1 + len(others), value=value
-        )
-    ]
-    if close := [called(one) for one in others if one.rank and not one.behind]:
-        said.append(words("leaderboard.close", others=close))
-    elif all(one.behind for one in others):
-        said.append(words("leaderboard.alone"))
-    return sentences(said)
-
-
-def _figure(dataset: DatasetResult, board: Leaderboard, one: Standing) -> Metric:
-    return (dataset if one.challenger is None else dataset.challengers[one.challenger]).metrics[board.metric]
-
-
 def _ranking(view: View, dataset: DatasetResult, board: Leaderboard) -> Iterator[Block]:
     words, display, name = view.words, view.display, board.metric
-    figures = [_figure(dataset, board, one) for one in board.standings]
+    figures = [ranked_figure(dataset, board, one) for one in board.standings]
     title, best = words(f"metrics.{name}.name"), figures[0].value
     scale = scale_around(point for figure in figures for point in (figure.low, figure.value, figure.high))
     ruler = even_ruler(scale, partial(display.bound, name), _PLOT_WIDTH)

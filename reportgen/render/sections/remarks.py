@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from reportgen.render.sections.requirements_section import why_withheld
+from reportgen.render.sections.standings import on_which_cases, who_leads
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.earlier_runs import RunSummary
@@ -32,9 +33,15 @@ _EXPLAINED_BY = {
 }
 # Where each finding's evidence is.
 _EVIDENCE = {
-    "data": ("cases_left_out", "window_not_covered", "truth_missing_unevenly", "few_clusters"),
+    "data": (
+        "cases_left_out",
+        "window_not_covered",
+        "truth_missing_unevenly",
+        "few_clusters",
+        "perfect_score",
+    ),
     "baselines": ("imbalanced", "small_gain"),
-    "classes": ("class_mostly_missed", "class_absent", "few_cases", "mostly_false_alarms"),
+    "classes": ("classes_swapped", "class_mostly_missed", "class_absent", "few_cases", "mostly_false_alarms"),
     "scores": ("scores_reversed", "poor_threshold", "threshold_disagrees"),
     "calibration": ("miscalibrated",),
     "grades": ("grade_underestimated",),
@@ -181,6 +188,8 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
             said.append(words(f"{key}.{name}", **facts, **({"n": value} if type(value) is int else {})))
     if words.has(f"{key}.binary") and view.document.reference_standard:
         said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
+    if finding.code == "challenger_better" and (cases := on_which_cases(view, dataset)):
+        said.append(cases)
     if withholds:
         said.append(words("requirements.withheld.leaves", n=withholds))
     text = (
@@ -290,6 +299,9 @@ def _listed(view: View, shift: Shift, names: list[str]) -> Markup:
 
 
 def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
+    if board := view.lead.leaderboard:
+        yield "", who_leads(view, view.lead, board)
+        return
     for name, challenger in view.lead.challengers.items():
         main = view.main_metric
         figure = view.display.metric(main, view.lead.metrics[main], challenger.metrics[main].value)

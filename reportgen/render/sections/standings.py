@@ -1,0 +1,39 @@
+"""Who leads among several models, and on which cases they were compared."""
+
+from markupsafe import Markup
+
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.leaderboard import Leaderboard, Standing
+from reportgen.report.record import Metric
+
+
+def who_leads(view: View, dataset: DatasetResult, board: Leaderboard) -> Markup:
+    words, (first, *others) = view.words, board.standings
+    if first.rank is None:
+        return words("leaderboard.undefined", metric=board.metric)
+
+    def called(one: Standing) -> Markup:
+        return words("leaderboard.own") if one.challenger is None else words.styled(one.challenger, "q")
+
+    value = view.display.metric(board.metric, ranked_figure(dataset, board, first)).value
+    said = [
+        words(
+            "leaderboard.leads", metric=board.metric, best=called(first), models=1 + len(others), value=value
+        )
+    ]
+    if close := [called(one) for one in others if one.rank and not one.behind]:
+        said.append(words("leaderboard.close", others=close))
+    elif all(one.behind for one in others):
+        said.append(words("leaderboard.alone"))
+    return sentences(said)
+
+
+def ranked_figure(dataset: DatasetResult, board: Leaderboard, one: Standing) -> Metric:
+    return (dataset if one.challenger is None else dataset.challengers[one.challenger]).metrics[board.metric]
+
+
+def on_which_cases(view: View, dataset: DatasetResult) -> Markup | None:
+    share = dataset.answered_by_all
+    return view.words("challengers.answered", share=share) if share < 1 else None

@@ -15,6 +15,10 @@ _STRUCTURE_BYTES = 1_000_000
 _ATTACHMENT_BYTES = 30_000_000
 
 
+def largest_attachment(pdf: bytes) -> int:
+    return _ATTACHMENT_BYTES + _EXPANSION * len(pdf)
+
+
 class StoredPdf:
     def __init__(self, content: bytes, origin: str, *, strict: bool = False) -> None:
         """Without `strict`, damage is repaired by guesses, and a viewer may guess otherwise."""
@@ -51,7 +55,7 @@ class StoredPdf:
                     raise ValueError("it unpacks to far more than any report does")
 
     def attachment(self, name: str, limit: int | None = None) -> bytes:
-        limit = limit or _ATTACHMENT_BYTES + self._allowance
+        limit = limit or largest_attachment(self.content)
         with self.reading(), unpacking_at_most(limit):
             found = [
                 each for each in self.reader.attachment_list if name in (each.name, each.alternative_name)

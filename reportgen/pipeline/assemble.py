@@ -13,6 +13,7 @@ from reportgen.checks.requirements import ToBeat, figure_to_beat, judge_requirem
 from reportgen.compute.analysis import analyse, without_truth
 from reportgen.compute.compare.shift import shift
 from reportgen.compute.compare.stability import Reference
+from reportgen.compute.condensed import format_for
 from reportgen.compute.tally import Settings, Tally
 from reportgen.config import Config
 from reportgen.config.keys import suggest
@@ -24,7 +25,7 @@ from reportgen.counting.spelling import group_identity
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import code_fingerprint
 from reportgen.pipeline.gather import gather_document
-from reportgen.report import FORMAT, Report
+from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.judgements import RequirementResult
 from reportgen.report.record import Level
@@ -51,7 +52,7 @@ def assemble(
 
     datasets, requirements = _judged(config, settings, _analysed(config, settings, count))
     report = Report(
-        format=FORMAT,
+        format=format_for(datasets.values()),
         name=config.name,
         created=created,
         as_of=as_of,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,7 @@ TYPESETTING_SECONDS = 30
 class Printer:
     formats: frozenset[str]
     pdf: "PdfRenderer | None"
+    cautions: list[str] = field(default_factory=list)
 
     def files(
         self, report: "Stored", signer: "Signer | None" = None, *, archived: bool = False
@@ -30,6 +31,7 @@ class Printer:
         files = {FORMATS["json"].file: report.to_json()}
         if self.formats <= {"json"}:
             return files
+        from reportgen.archive.stored_pdf import largest_attachment
         from reportgen.render.pack_view import view_of
 
         view = view_of(report)
@@ -41,16 +43,22 @@ class Printer:
 
         for name in sorted(self.formats.intersection(PDF_FORMATS)):
             pdf = typesetter(report)(view, self.pdf, summary=name == "summary", meanwhile=write_untypeset)
+            if len(files[FORMATS["json"].file]) > largest_attachment(pdf):
+                self.cautions.append(
+                    "The PDF carries more figures than `verify` and `render` will unpack: give them "
+                    "report.json. Fewer groups or periods would avoid this."
+                )
             files[FORMATS[name].file] = signer.sign(pdf) if signer else pdf
         write_untypeset()
         return files
 
     def warnings(self) -> list[str]:
-        """Those since the last call. Our own pages give none."""
+        """Those since the last call."""
         if self.pdf is None:
             return []
         said, self.pdf.warnings = dict.fromkeys(self.pdf.warnings), []
-        return [f"The PDF leaves out part of your templates or logo. {warning}" for warning in said]
+        own, self.cautions[:] = dict.fromkeys(self.cautions), []
+        return [*own, *(f"The PDF leaves out part of your templates or logo. {warning}" for warning in said)]
 
     def rendered_by(self) -> dict[str, str]:
         """What made the pages of `files`, for the manifest."""

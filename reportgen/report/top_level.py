@@ -15,6 +15,7 @@ from reportgen.report.record import Level, Record
 from reportgen.report.reviews import Review, has_objection
 
 FORMAT = 1
+CONDENSED = 2  # the format of a large report, which leaves out what its counts give again
 Kind = TypeVar("Kind")
 
 
@@ -79,8 +80,31 @@ class Report(Record, frozen=True):
     def needs_attention(self) -> bool:
         return self.has_warning or has_objection(self.reviews)
 
+    def as_stored(self) -> "Report":
+        if self.format != CONDENSED:
+            return self
+        from reportgen.compute.condensed import condense
+
+        return condense(self)
+
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+        return encode_stored(self.as_stored(), self.format)
+
+
+def encode_stored(stored: Record, format_: int) -> bytes:
+    content = msgspec.json.encode(stored)
+    return (content if format_ == CONDENSED else msgspec.json.format(content, indent=1)) + b"\n"
+
+
+def restored(report: Report, origin: str) -> Report:
+    if report.format != CONDENSED:
+        return report
+    from reportgen.compute.condensed import restore
+
+    try:
+        return restore(report)
+    except (ArithmeticError, LookupError, ValueError) as error:
+        raise DataError(f"{origin} is not a reportgen report: its counts and classes do not fit.") from error
 
 
 class _Envelope(Record, frozen=True):
@@ -92,13 +116,15 @@ def parse_report(content: bytes, origin: str) -> Report:
     """Open a stored report. `origin` names it in errors."""
     if holds_pack(content, origin):
         raise DataError(f"{origin} is a portfolio's pack. Open the run of one of its models instead.")
-    return decode_stored(content, origin, Report)
+    return restored(decode_stored(content, origin, Report), origin)
 
 
 def holds_pack(content: bytes, origin: str) -> bool:
     envelope = decode_stored(content, origin, _Envelope)
-    if envelope.format != FORMAT:
-        raise DataError(f"{origin} has format {envelope.format}; this reportgen reads {FORMAT}. Upgrade it.")
+    if envelope.format not in (FORMAT, CONDENSED):
+        raise DataError(
+            f"{origin} has format {envelope.format}; this reportgen reads up to {CONDENSED}. Upgrade it."
+        )
     return bool(envelope.models)
 
 

@@ -38,6 +38,12 @@ def evaluate(cells: Cells, settings: Settings, *, all_classes: bool = False) -> 
     return evaluate_table(tabulate(cells, settings), all_classes=all_classes)
 
 
+def class_results(cells: Cells, settings: Settings) -> dict[str, ClassResult]:
+    """The `per_class` of `evaluate` alone, for more than two classes and no weights."""
+    table = tabulate(cells, settings)
+    return _Measurement(table, table.seen).per_class()
+
+
 def evaluate_table(table: CountTable, *, all_classes: bool = False) -> Evaluation:
     """Everything that one table of counts says. The same counts, in any order, give the same result."""
     settings = table.settings

@@ -58,7 +58,7 @@ def test_the_schema(reference):
 
 
 def test_the_help(reference):
-    commands = ("", "init", "check", "build", "send", "verify", "render", "schema")
+    commands = ("", "init", "check", "build", "send", "review", "verify", "render", "schema")
     text = "\n".join(invoke(*command.split(), "--help").stdout for command in commands)
     assert text == reference("help.txt", text)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from datetime import date
+from itertools import takewhile
 
 from reportgen.archive.manifest import Manifest, edition_of
 from reportgen.archive.run import Run
@@ -31,6 +32,10 @@ def subject(manifest: Manifest) -> Hashable:
     return manifest.summary.window or (manifest.summary.as_of, counts)
 
 
+def period(manifest: Manifest) -> Hashable:
+    return manifest.summary.window or manifest.summary.as_of
+
+
 def superseded(entries: list[Entry]) -> set[str]:
     """Those that were built again. Nothing shows that two unnamed mappings are one model."""
     named = [entry for entry in entries if entry.manifest.model != ""]
@@ -42,6 +47,31 @@ def newest_edition_name(archive: Archive, run: str) -> str:
     """Even if it is damaged or gone."""
     editions = map(edition_of, archive.known() | {run})
     return max(edition for edition in editions if edition.original == edition_of(run).original).name
+
+
+def successor(archive: Archive, run: str) -> str | None:
+    """What now stands for the run's period, if that is a later edition or a later run."""
+    own = next((entry for entry in archive.entries if entry.name == run), None)
+    repeats = [
+        entry.name for entry in originals(archive) if own and period(entry.manifest) == period(own.manifest)
+    ]
+    newest = newest_edition_name(archive, repeats[-1] if repeats else run)
+    return None if newest == run else newest
+
+
+def rejection_before(archive: Archive, run: str) -> str | None:
+    """The latest edition of an earlier run, if it is a rejection: building again does not answer that."""
+    earlier = takewhile(
+        lambda entry: edition_of(entry.name).original != edition_of(run).original, archive.entries
+    )
+    runs = {entry.name for entry in earlier}
+    editions = [
+        entry
+        for entry in archive.entries
+        if edition_of(entry.name).number and edition_of(entry.name).original in runs
+    ]
+    last = editions[-1].manifest.standing if editions else None
+    return editions[-1].name if last and last.decision == "rejected" else None
 
 
 def newest_edition(archive: Archive, run: str) -> Run:

@@ -41,9 +41,12 @@ def _formats(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
 
 def _day(ctx: click.Context, param: click.Parameter, value: str | None) -> date | None:
     try:
-        return None if value is None else date.fromisoformat(value)
+        day = None if value is None else date.fromisoformat(value)
     except ValueError:
         raise click.BadParameter(f"{value!r} is not a date like 2026-03-31.") from None
+    if day and day.year < 1900:
+        raise click.BadParameter(f"{value!r} is before 1900.")
+    return day
 
 
 format_option = click.option(

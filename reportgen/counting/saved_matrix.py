@@ -123,7 +123,7 @@ def _classes(name: str, heads: list[str], lines: Sequence[Sequence[int]], labels
 def _no_class(name: str, head: str) -> DataError:
     return DataError(
         f"{name}: the label {shown(head)} is not a class. Declare it under classes, as a class or as a "
-        "spelling of one. If the matrix has no labels, write header: false."
+        "spelling of one. A matrix with no labels needs header: false, and nothing but counts."
     )
 
 

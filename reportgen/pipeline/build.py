@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from reportgen.archive.durable import refuse_unwritable, refuse_url, sha256
-from reportgen.archive.editions import newest_edition_name, originals, subject
+from reportgen.archive.editions import newest_edition_name, originals, period, rejection_before, subject
 from reportgen.archive.manifest import FILE_NAMES, Manifest, edition_of, model_identity
 from reportgen.archive.out import refuse_out, write_out
 from reportgen.archive.store import INDEX, Archive, extending
@@ -169,17 +169,22 @@ def add_to_archive(
 
 def _supersession(archive: Archive, new: Manifest) -> list[str]:
     """A review is of one run, and does not pass to its repeat."""
-    repeats = [
-        entry.name
-        for entry in originals(archive)
-        if (entry.manifest.model, subject(entry.manifest)) == (new.model, subject(new)) and new.model != ""
-    ]
-    if not repeats:
+    if new.model == "":
         return []
+    alike = [entry for entry in originals(archive) if entry.manifest.model == new.model]
     if (own := edition_of(new.summary.run)).number:
-        return [f"The reviewed run was already superseded by {repeats[-1]}."] * (own.original != repeats[-1])
-    last = newest_edition_name(archive, repeats[-1])
-    return [f"This run supersedes {last}, whose reviews do not carry over."] * (last != repeats[-1])
+        repeats = [entry.name for entry in alike if subject(entry.manifest) == subject(new)]
+        return [
+            f"The reviewed run was already superseded by {name}."
+            for name in repeats[-1:]
+            if name != own.original
+        ]
+    repeats = [entry.name for entry in alike if period(entry.manifest) == period(new)]
+    if repeats and (last := newest_edition_name(archive, repeats[-1])) != repeats[-1]:
+        return [f"This run follows {last}, of the same period, whose reviews do not carry over."]
+    if new.model is None and (rejected := rejection_before(archive, own.original)):
+        return [f"The last review, in {rejected}, was a rejection. This run has no review yet."]
+    return []
 
 
 def check_config(config: Config, as_of: date | None, progress: Progress | None) -> tuple[Report, list[str]]:

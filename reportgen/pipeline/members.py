@@ -9,7 +9,15 @@ from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, TypeVar
 
-from reportgen.archive.editions import newest_edition, originals, period_end, standing, subject
+from reportgen.archive.editions import (
+    newest_edition,
+    originals,
+    period_end,
+    rejection_before,
+    standing,
+    subject,
+    successor,
+)
 from reportgen.archive.manifest import describe_run, edition_of
 from reportgen.archive.store import Archive, Entry, read_archive
 from reportgen.config import Config, load_config
@@ -20,7 +28,8 @@ from reportgen.errors import ConfigError, DataError, MachineError, ReportgenErro
 from reportgen.pipeline.build import Progress, archive_folder, archive_report, evaluate_config, prepare_run
 from reportgen.pipeline.outputs import Printer, printing
 from reportgen.report import Report
-from reportgen.report.pack import Absence, Fault, Light, Member
+from reportgen.report.document import SignOff
+from reportgen.report.pack import Absence, Fault, Light, Member, Pack
 
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
@@ -180,9 +189,24 @@ def _from_archive(name: str, config: Config, as_of: date) -> Member:
     lost = archive.known() - {entry.name for entry in archive.intact()}
     if any(edition_of(each).original > current[-1].name for each in lost):  # it may have superseded this one
         return _absent(name, config, as_of, "damaged")
-    if report.config != analysis_part(config):
+    signoff = [SignOff(person.role, person.name) for person in config.signoff]
+    declared = analysis_part(config), signoff, config.document.confidentiality
+    if declared != (report.config, report.document.signoff, report.document.confidentiality):
         return _absent(name, config, as_of, "changed")
     return _member(name, archive, run.folder.name, report)
+
+
+def outdated_rows(pack: Pack, portfolio: Portfolio) -> Iterator[str]:
+    """Such a row could hide a rejection or a failure."""
+    models = load_models(portfolio)
+    for member in pack.models:
+        model = models.get(member.name)
+        if (
+            member.run
+            and isinstance(model, Config)
+            and successor(read_archive(archive_folder(model)), member.run)
+        ):
+            yield f"{member.name} was reviewed or rebuilt since this pack. `build --stored` renews it."
 
 
 def _window(config: Config, as_of: date) -> tuple[date, date] | None:
@@ -198,8 +222,15 @@ def _is_due(entry: Entry, config: Config, as_of: date) -> bool:
 def _member(name: str, archive: Archive, run: str, report: Report) -> Member:
     model, before = report.document.model, report.history and report.history.runs[-1].run
     last = [entry for entry in archive.entries if entry.name == before]
-    title = report.document.title or model.name
-    return Member(name, title, model.owner, run, report, last_light=_last_light(archive, last))
+    return Member(
+        name,
+        report.document.title or model.name,
+        model.owner,
+        run,
+        report,
+        last_light=_last_light(archive, last),
+        rejected_before=not report.reviews and bool(rejection_before(archive, run)),
+    )
 
 
 def _absent(name: str, config: Config | ReportgenError, as_of: date, absence: Absence) -> Member:

@@ -57,7 +57,8 @@ def build_pack(
     marks = dict.fromkeys(each.confidentiality for each in documents if each.confidentiality)
     document = replace(document, confidentiality=" · ".join(marks) or None)
     versions = {"reportgen": VERSION, "code": code_fingerprint()}
-    pack = Pack(FORMAT, config.name, now(), as_of, versions, document, members)
+    format_ = max((member.report.format for member in members if member.report), default=FORMAT)
+    pack = Pack(format_, config.name, now(), as_of, versions, document, members)
     if progress:
         progress("Writing the pack", None)
     origin = Origin(config.sha256, config.file)
@@ -70,12 +71,13 @@ def build_pack(
 
 
 def _dropped(archive: Archive, pack: Pack) -> list[str]:
-    """A pattern does not miss a config that was deleted, so the pack before is asked."""
-    earlier = [entry for entry in originals(archive) if entry.manifest.summary.as_of < pack.as_of]
-    with suppress(DataError):
-        if earlier and isinstance(
-            last := Run(archive.folder / earlier[-1].name, earlier[-1].manifest).stored(), Pack
-        ):
-            names = {member.name for member in pack.models}
-            return [member.title or member.name for member in last.models if member.name not in names]
-    return []
+    """A pattern does not miss a config that was deleted, so the last pack is asked, and the day's own."""
+    packs = originals(archive)
+    earlier = [entry for entry in packs if entry.manifest.summary.as_of < pack.as_of]
+    titles: dict[str, str] = {}
+    for entry in [*earlier[-1:], *(entry for entry in packs if entry.manifest.summary.as_of == pack.as_of)]:
+        with suppress(DataError):
+            if isinstance(last := Run(archive.folder / entry.name, entry.manifest).stored(), Pack):
+                titles |= {member.name: member.title or member.name for member in last.models}
+    names = {member.name for member in pack.models}
+    return [title for name, title in titles.items() if name not in names]

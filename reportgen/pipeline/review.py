@@ -16,12 +16,14 @@ from reportgen.archive.run import Run, find_run
 from reportgen.archive.store import extending, read_archive
 from reportgen.config import Config
 from reportgen.config.load import decode_text, load_config_or_portfolio, read_limited
-from reportgen.config.portfolio import own_config
+from reportgen.config.portfolio import Portfolio, own_config
 from reportgen.errors import ConfigError, DataError, MachineError
 from reportgen.pipeline.build import Built, Origin, add_to_archive, signer_of, store_out
 from reportgen.pipeline.clock import day_of, now
+from reportgen.pipeline.members import outdated_rows
 from reportgen.pipeline.outputs import printing, within_limits
-from reportgen.report.pack import Stored
+from reportgen.render.environment import lost_in_markdown
+from reportgen.report.pack import Pack, Stored
 from reportgen.report.reviews import Decision, Review, awaited, folded
 
 if TYPE_CHECKING:
@@ -40,6 +42,11 @@ def new_review(role: str, name: str, decision: Decision, comment_file: Path | No
             raise ConfigError(f"{origin} is not plain text. Save it as UTF-8 text or Markdown.")
         if not (comment := "\n".join(text.splitlines()).strip()):
             raise ConfigError(f"{origin} is empty.")
+        if lost := lost_in_markdown(comment):
+            raise ConfigError(
+                f"{origin} has words that Markdown would not show: {' '.join(lost[:8])}. Look for a table "
+                "row with too many |, a [note]: that nothing cites, or lists nested ten deep."
+            )
     return Review(_one_line("--role", role), _one_line("--name", name), day_of(now()), decision, comment)
 
 
@@ -81,6 +88,9 @@ def review_run(run: Run, review: Review, config_file: Path | None, out: Path | N
                 with within_limits(report, printer.pdf):
                     built = add_to_archive(archive, report, printer, signer, origin, name)
     built.warnings.extend(_unexpected(before, review))
+    if isinstance(before, Pack) and isinstance(config, Portfolio):
+        with suppress(ConfigError):  # the review is stored, whatever became of the models' configs
+            built.warnings.extend(outdated_rows(before, config))
     return built
 
 
@@ -115,13 +125,13 @@ def _with_those_in(out: Path, report: Stored) -> Stored:
     return report
 
 
-def _config(run: Run, given: Path | None) -> Config | None:
+def _config(run: Run, given: Path | None) -> Config | Portfolio | None:
     path = given or run.config_path()
-    return own_config(load_config_or_portfolio(path)) if path and (given or path.is_file()) else None
+    return load_config_or_portfolio(path) if path and (given or path.is_file()) else None
 
 
-def _signer(run: Run, config: Config | None, *, chosen: bool) -> "Signer | None":
-    signer = signer_of(config) if config else None
+def _signer(run: Run, config: Config | Portfolio | None, *, chosen: bool) -> "Signer | None":
+    signer = signer_of(own_config(config)) if config else None
     signed = any(
         b"/ByteRange" in (run.file(name) or b"") for name in run.manifest.outputs if name.endswith(".pdf")
     )

@@ -20,9 +20,9 @@ from reportgen.delivery.message import Letter, new_message_id
 from reportgen.delivery.session import find_server
 from reportgen.delivery.transfer import deliver
 from reportgen.errors import ConfigError, DataError, ReportgenError
-from reportgen.pipeline.build import archive_folder, signer_of
+from reportgen.pipeline.build import signer_of
 from reportgen.pipeline.clock import now
-from reportgen.pipeline.members import fault_of, load_models
+from reportgen.pipeline.members import fault_of, outdated_rows
 from reportgen.pipeline.outputs import printing
 from reportgen.report.pack import Pack, Stored
 
@@ -66,14 +66,7 @@ def _later_reviews(run: Run, config: Config | Portfolio) -> Iterator[str]:
         if (newest := newest_edition_name(archive, name)) != name:
             yield f"A reviewed edition replaces this run: send {archive.folder / newest}."
     if isinstance(config, Portfolio) and isinstance(pack := run.stored(), Pack):
-        models = load_models(config)
-        for member in pack.models:
-            model, name = models.get(member.name), member.run or ""
-            if (
-                isinstance(model, Config)
-                and newest_edition_name(read_archive(archive_folder(model)), name) != name
-            ):
-                yield f"{member.name} was reviewed since this pack. `build --stored` makes a new one."
+        yield from outdated_rows(pack, config)
 
 
 def _send(run: Run, config: Config, dry_run: bool, again: bool) -> Delivery:

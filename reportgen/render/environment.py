@@ -1,9 +1,12 @@
 """Jinja and Markdown, with every value treated as text unless the code has marked it up."""
 
+import re
+from collections import Counter
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup
@@ -117,3 +120,13 @@ def markdown_parser() -> "MarkdownIt":
 
 def markdown(text: str) -> Markup:
     return Markup(markdown_parser().render(text))
+
+
+def lost_in_markdown(text: str) -> list[str]:
+    """The words that its rules drop in silence, such as a table row's surplus cells."""
+    syntax = r"(?m)\]\[.*?\]|^\s*\[.*?\]:|&#?\w+;|^[\s>*+-]*\d+[.)]\s|^\s*(?:```|~~~).*"
+    typed, shown = (
+        Counter(re.findall(r"[^\W_]+", unquote(each)))
+        for each in (re.sub(syntax, " ", text), str(markdown(text)))
+    )
+    return list(typed - shown)

@@ -3,12 +3,19 @@
 from datetime import date, datetime
 from typing import Any, Literal
 
-import msgspec
+from msgspec.structs import replace
 
 from reportgen.report.document import Document
 from reportgen.report.record import Record
 from reportgen.report.reviews import Review, has_objection
-from reportgen.report.top_level import Report, decode_stored, holds_pack, parse_report
+from reportgen.report.top_level import (
+    Report,
+    decode_stored,
+    encode_stored,
+    holds_pack,
+    parse_report,
+    restored,
+)
 
 MAX_MODELS = 100
 Light = Literal["red", "amber", "grey", "green"]  # worst first; grey is for want of requirements
@@ -27,6 +34,11 @@ class Member(Record, frozen=True):
     report: Report | None = None
     absence: Absence | None = None
     last_light: Light | None = None
+    rejected_before: bool = False  # the last review was of an earlier run, and rejected it
+
+    @property
+    def needs_attention(self) -> bool:
+        return not self.report or self.report.needs_attention or self.rejected_before
 
 
 class Pack(Record, frozen=True):
@@ -50,17 +62,23 @@ class Pack(Record, frozen=True):
 
     @property
     def needs_attention(self) -> bool:
-        troubled = any(not member.report or member.report.needs_attention for member in self.models)
+        troubled = any(member.needs_attention for member in self.models)
         return troubled or bool(self.dropped) or has_objection(self.reviews)
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+        models = [
+            replace(member, report=member.report and member.report.as_stored()) for member in self.models
+        ]
+        return encode_stored(replace(self, models=models), self.format)
 
 
 Stored = Report | Pack  # what a run holds
 
 
 def parse_stored(content: bytes, origin: str) -> Stored:
-    return (
-        decode_stored(content, origin, Pack) if holds_pack(content, origin) else parse_report(content, origin)
+    if not holds_pack(content, origin):
+        return parse_report(content, origin)
+    pack = decode_stored(content, origin, Pack)
+    return replace(
+        pack, models=[replace(one, report=one.report and restored(one.report, origin)) for one in pack.models]
     )

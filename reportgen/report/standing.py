@@ -51,9 +51,9 @@ def worst_first(members: list[Member]) -> list[Member]:
         standing = standing_of(member.report)
         return (
             standing.light != "red",
-            standing.decision != "rejected",
+            standing.decision != "rejected" and not member.rejected_before,
             get_args(Light).index(standing.light),
-            not member.report.needs_attention,
+            not member.needs_attention,
         )
 
     return sorted(members, key=rank)

@@ -123,6 +123,11 @@ class Data:
             raise DataError(f"{where} holds scores, not labels. Give a score with --probability or --score.")
         if list_length(self._first_values(table)[column]) > 1 and len(counts) > counts.total() / 2:
             raise DataError(f"{where} holds lists, not labels. Give them with --probabilities or --logits.")
+        if key == "actual" and all(list_length(value) > 1 for value in counts) and counts:
+            raise DataError(
+                f"{where} holds a list for each case. If it is one-hot, save its argmax(axis=1), "
+                "or pass it to reportgen.evaluate."
+            )
         if len(rows) == 4 * MAX_CLASSES or (len(counts) > 50 and max(counts.values()) == 1):
             raise DataError(f"{where} has too many different values to be labels. Is it an id?")
         if fold_name(column.name) in set(map(fold_name, counts)):

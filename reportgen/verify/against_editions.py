@@ -5,11 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from reportgen.archive.editions import newest_edition_name
+from reportgen.archive.editions import successor
 from reportgen.archive.manifest import Edition, edition_of
 from reportgen.archive.run import Run, open_run
 from reportgen.archive.store import is_run_name, read_archive
 from reportgen.errors import DataError
+from reportgen.report import Report
 from reportgen.report.pack import Member, Stored
 from reportgen.verify.observations import (
     Observation,
@@ -39,11 +40,23 @@ def check_edition(run: Run, report: Stored) -> Iterator[Observation]:
         yield holds("It differs from the run that it replaces by one review alone.")
 
 
+def check_row(member: Member, report: Report) -> Iterator[Observation]:
+    """Else one model's figures could stand under another's name."""
+    document = report.document
+    named = Path(member.name).stem if "/" in member.name else member.name
+    row, own = (
+        (named, member.title, member.owner),
+        (report.name, document.title or document.model.name, document.model.owner),
+    )
+    if row != own:
+        yield differs("Its row does not have the name, title and owner of its report.")
+
+
 def check_member(member: Member, archive: Path, *, expected: bool) -> Iterator[Observation]:
     """`expected`: the model's config says that its archive is there, and it is not just a guess."""
     run = member.run if member.run and is_run_name(member.run) else None
     if run is None or (held := _held(archive / run)) is None:
-        if expected:
+        if expected or (run and edition_of(run).original in read_archive(archive).known()):
             yield differs(f"{member.name}: its run {member.run} is damaged or gone from {archive}.")
         else:
             yield unchecked(f"{member.name} against its own run, which is not in an archive beside this one.")
@@ -51,8 +64,8 @@ def check_member(member: Member, archive: Path, *, expected: bool) -> Iterator[O
         yield from describe_differences(found, "in the model's own run")
     else:
         yield holds("The pack holds its models' reports as their own runs do.")
-        if (newest := newest_edition_name(read_archive(archive), run)) != run:
-            yield unchecked(f"{member.name}'s edition {newest}, which has a review that the pack lacks.")
+        if newest := successor(read_archive(archive), run):
+            yield unchecked(f"{member.name}'s {newest}, which has figures or a review that the pack lacks.")
 
 
 def _held(folder: Path) -> Stored | None:

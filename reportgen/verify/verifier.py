@@ -25,7 +25,7 @@ from reportgen.report import Report
 from reportgen.report.pack import Pack, Stored, parse_stored
 from reportgen.verify.against_counts import check_figures, needs_rows
 from reportgen.verify.against_data import check_data
-from reportgen.verify.against_editions import check_edition, check_member
+from reportgen.verify.against_editions import check_edition, check_member, check_row
 from reportgen.verify.against_pages import check_attachments, check_pages, check_signers, check_written
 from reportgen.verify.integrity import check_chain, check_files, check_index, check_manifest
 from reportgen.verify.observations import Observation, differs, holds, unchecked
@@ -218,6 +218,7 @@ class _Verifier:
             if member.report:
                 config = self.models.get(member.name)
                 remarks = list(self._report(member.report, config if isinstance(config, Config) else None))
+                remarks += check_row(member, member.report)
                 sound &= _DISAGREES not in remarks
                 for remark in remarks:
                     named = remark.outcome == "differs"

@@ -656,7 +656,7 @@ groups:
   extremes: Lowest and highest
   widest_gap: Widest gap in
   gaps: {selection_rate: "Share answered {answer}", recall: Recall, false_positive_rate: False positive rate}
-  between: "{highest:q} minus {lowest:q}"
+  between: "{highest} minus {lowest}"
   arrow: A “↓” marks {metrics:metrics} where worse than the rest beyond chance. No other measure gets one.
   none_worse: No group is clearly below the rest in {metrics:metrics}.
   off: "Observed over expected stands out where {slice} is {group:q}: **{ratio}**."
@@ -969,6 +969,7 @@ pack:
     rejected: "Rejected in review: {names:list}"
     conditional: "Approved with conditions: {names:list}"
     dropped: "No longer in the portfolio: {names:list}"
+    rejected_before: "Rejected at the last review: {names:list}"
   lights: {red: "{n} red", amber: "{n} amber", green: "{n} green", grey: "{n} not rated"}
   waiting: {one: A review is awaited for one model., other: "Reviews are awaited for {n} models."}
   legend: "**Red:** a requirement is not met, or there is no report. **Amber:** one is inconclusive or near its limit, or all are met but the figures give another warning. **Not rated:** the model has no requirements. A review changes no light."
@@ -984,6 +985,7 @@ pack:
     changed: "Not checked since its config was changed."
     damaged: "Its stored run is damaged or gone."
   closing: The report is attached.
+  rejected_before: last review was a rejection
 
 incomplete:
   subject: A model has no report · {title}

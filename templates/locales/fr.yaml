@@ -648,7 +648,7 @@ groups:
   extremes: Groupes extrêmes
   widest_gap: Plus grand écart
   gaps: {selection_rate: "Part de réponses {answer}", recall: Rappel, false_positive_rate: Taux de faux positifs}
-  between: "{highest:q} moins {lowest:q}"
+  between: "{highest} moins {lowest}"
   arrow: "↓ signale un net retrait sur les autres cas pour {metrics:metrics} ; les autres mesures n’en portent pas."
   none_worse: Aucun groupe n’est nettement en retrait pour {metrics:metrics}.
   off: "Le rapport des observés aux attendus se distingue dans le groupe {group:q} ({slice}) : **{ratio}**."
@@ -966,6 +966,7 @@ pack:
     rejected: "Avis défavorable : {names:list}"
     conditional: "Avis favorable sous réserves : {names:list}"
     dropped: "Hors du portefeuille désormais : {names:list}"
+    rejected_before: "Dernier avis défavorable : {names:list}"
   waiting: {one: Un avis est attendu pour un modèle., other: "Des avis sont attendus pour {n} modèles."}
   legend: "**Rouge :** une exigence n’est pas satisfaite, ou le rapport manque. **Orange :** une exigence reste en suspens ou frôle sa limite, ou bien toutes sont satisfaites mais les chiffres donnent une autre alerte. **Non noté :** le modèle n’a pas d’exigence. Un avis ne change aucun feu."
   undated: Sans date
@@ -980,6 +981,7 @@ pack:
     changed: "Non contrôlé depuis la modification de sa configuration."
     damaged: "Son rapport archivé est endommagé ou a disparu."
   closing: Le rapport est joint.
+  rejected_before: dernier avis défavorable
 
 incomplete:
   subject: Un modèle est sans rapport · {title}

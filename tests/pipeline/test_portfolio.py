@@ -298,3 +298,58 @@ def test_a_page_that_spills_is_trimmed_and_a_character_without_a_font_is_spelt()
 def test_every_key_is_documented():
     page = (ROOT / "docs/portfolio.md").read_text(encoding="utf-8")
     assert [key for key in Portfolio.model_fields if f"`{key}`" not in page] == []
+
+
+def newest(name):
+    return max(Path("output", name).glob("20*"))
+
+
+def test_a_pack_is_not_mailed_or_approved_in_silence_once_a_model_was_built_again():
+    model("a", **recall(0.5))
+    portfolio(email={"from": "a@example.org", "to": "b@example.org", "smtp": {"host": "localhost"}})
+    run = folder_of(pack("--as-of", after(1)))
+    model("a", {"counts": TUMOUR}, **recall(0.5))
+    invoke("build", "a.yaml", "--as-of", after(1), "--format", "json")
+    done = invoke("send", run, "--dry-run")
+    assert done.exit_code == 2 and "rebuilt since this pack" in done.stderr
+    assert "rebuilt since this pack" in review(run).stderr
+
+
+def test_building_again_does_not_hide_a_rejection():
+    model("a", **recall(0.5))
+    portfolio()
+    pack("--as-of", after(1))
+    review(newest("a"), decision="rejected")
+    done = pack("--as-of", after(2))
+    assert "was a rejection" in done.stderr and "last review was a rejection" in rows(done)[0][5]
+    stored = open_run(folder_of(done)).stored()
+    assert render_mail(stored).subject.startswith("Rejected at the last review: a") and stored.needs_attention
+    review(Path("output/a", stored.models[0].run))
+    assert rows(pack("--stored"))[0][5] == "Approved"
+
+
+def test_packing_again_on_one_day_misses_no_model_mark_or_signatory():
+    for name in "abcd":
+        model(name)
+    portfolio()
+    pack("--as-of", after(1))
+    invoke("build", "d.yaml", "--as-of", after(2), "--format", "json")
+    Path("a.yaml").unlink()
+    model("b", document={"confidentiality": "Restricted"})
+    model("c", signoff=[{"role": "CRO"}])
+    for _ in range(2):
+        done = pack("--stored")
+        stored = stored_json(folder_of(done))
+        assert stored["dropped"] == ["a"]
+        assert [each.get("absence") for each in stored["models"]] == ["changed", "changed", None]
+        assert rows(done)[2][3].startswith("as of")
+
+
+@pytest.mark.parametrize(("key", "value"), [("title", "Other"), ("name", "b"), ("run", "{}-review-2")])
+def test_verify_finds_a_row_under_another_name_or_run(key, value):
+    model("a")
+    portfolio()
+    run = folder_of(pack(formats="json"))
+    edit_json(run / "report.json", f"models.0.{key}", value.format(newest("a").name))
+    rehash(run, "report.json")
+    assert invoke("verify", run).exit_code == 3

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from support.gallery import GALLERY, counted
 
+from reportgen.render.environment import lost_in_markdown
 from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.render.writers.markdown_writer import write
@@ -58,3 +59,16 @@ def test_any_text_that_opens_a_line_reads_back_as_typed(text):
 def test_a_name_mentions_nobody_and_links_nowhere_on_github():
     text = write(View(counted(1, 1, 8, 90, ("@team", "#12"), title="https://example.org www.example.org")))
     assert not re.search(r"@\w|#\d|https://|www\.", text.decode())
+
+
+@pytest.mark.parametrize(
+    ("text", "lost"),
+    [
+        ("| a | b |\n|---|---|\n| P(a|b) | 30 June |", ["30", "June"]),
+        ("Done.\n\n[1]: https://example.org/x", ["https", "example", "org", "x"]),
+        ("See [this][1] &amp; _that_.\n\n[1]: https://example.org/é%20x\n\n1. a\n2. b\n\n```sql\nc\n```", []),
+        ("# Title\n<b>x</b> ![alt](p.png) [no](javascript:y) 3 < 4\n\n- 2026. A year", []),
+    ],
+)
+def test_words_that_markdown_drops_are_found(text, lost):
+    assert lost_in_markdown(text) == lost

@@ -10,6 +10,7 @@ from support.files import cells, write, write_workbook
 from support.files import refusal as file_refusal
 from support.tally import confusion, groups, read, read_csv, refusal
 
+import reportgen
 from reportgen.sources import opening
 
 BARE = {"header": False, "predicted": {"position": 1}, "actual": {"position": 1, "from": "join"}}
@@ -173,3 +174,12 @@ def test_one_name_in_two_files(tmp_path, keys):
 )
 def test_keys_that_do_not_fit(keys, says):
     assert says in refusal(read, path="p.txt", **keys)
+
+
+def test_a_row_that_equals_the_header_of_an_unnamed_series_is_a_case(tmp_path):
+    (tmp_path / "p.csv").write_text("0\n1\n0\n0\n")
+    (tmp_path / "y.csv").write_text("y\n1\n0\n1\n")
+    join = {"path": str(tmp_path / "y.csv"), "by": "position"}
+    dataset = {"path": str(tmp_path / "p.csv"), "join": join, "actual": "y", "predicted": "0"}
+    built = reportgen.build({"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}}, formats=())
+    assert built.lead.confusion == {"0": {"0": 1}, "1": {"0": 1, "1": 1}}

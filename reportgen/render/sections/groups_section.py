@@ -63,7 +63,7 @@ def blocks(view: View) -> Iterator[Block]:
                 yield Text(words("groups.pooled", least=view.report.min_group), "note")
             if (summary := dataset.slice_summaries[slice_]).gaps:
                 tables = Columns(
-                    [[_selection(view, slice_, groups, summary)], [_gaps(view, slice_, summary)]]
+                    [[_selection(view, slice_, groups, summary)], [_gaps(view, slice_, groups, summary)]]
                 )
                 yield Box(
                     [
@@ -137,13 +137,17 @@ def _selection(view: View, slice_: str, groups: Mapping[str, Group], summary: Sl
     return Table(head, rows, kind="terms", title=words("groups.answers", slice=slice_))
 
 
-def _gaps(view: View, slice_: str, summary: SliceSummary) -> Table:
+def _gaps(view: View, slice_: str, groups: Mapping[str, Group], summary: SliceSummary) -> Table:
     words, answer = view.words, view.short(view.selected)
+
+    def named(label: str) -> str:
+        return part_name(view, label, groups[label]) if groups[label].pooled else words.styled(label, "q")
+
     rows = [
         [
             Cell(
                 words(f"groups.gaps.{kind}", answer=answer),
-                under=words("groups.between", highest=gap.highest, lowest=gap.lowest),
+                under=words("groups.between", highest=named(gap.highest), lowest=named(gap.lowest)),
             ),
             view.display.difference("rate", gap.difference).stacked(strong=gap.established),
         ]

@@ -43,7 +43,7 @@ def opinion_in_brief(view: View) -> Opinion:
 
 
 def decision_cell(view: View, decision: Decision) -> Cell:
-    kind = "" if decision == "approved" else "not_met"
+    kind = {"approved": "", "conditional": "amber", "rejected": "not_met"}[decision]
     return Cell(view.words(f"review.decision.{decision}"), strong=True, kind=kind)
 
 

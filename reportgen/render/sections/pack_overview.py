@@ -26,7 +26,7 @@ from reportgen.render.words import sentences, user_text
 from reportgen.report.pack import Light, Member
 from reportgen.report.standing import light_of, standing_of
 
-_NAMED = ("absent", "rejected", "conditional", "dropped")  # under the headline
+_NAMED = ("absent", "rejected", "rejected_before", "conditional", "dropped")  # under the headline
 
 
 class ModelRow(NamedTuple):
@@ -81,13 +81,17 @@ def pack_conclusion(view: PackView) -> Callout:
     if waiting := sum(bool(standing_of(report).awaited) for report in reports):
         said.append(words("pack.waiting", n=waiting))
     tone: Literal["good", "neutral", "warning"] = "neutral" if counts or view.pack.needs_attention else "good"
-    return Callout(headline, sentences(said), "warning" if lights["red"] or groups["rejected"] else tone)
+    return Callout(
+        headline,
+        sentences(said),
+        "warning" if lights["red"] or groups["rejected"] or groups["rejected_before"] else tone,
+    )
 
 
 def pack_outcome(view: PackView) -> Markup:
     """For a subject line: the gravest by name, and then the others' number."""
     words, groups = view.words, _groups(view)
-    named = [key for key in ("absent", "red", "rejected") if groups[key]]
+    named = [key for key in ("absent", "red", "rejected", "rejected_before") if groups[key]]
     named = named or [key for key in ("amber", "conditional", "dropped") if groups[key]]
     news = [_named(view, key, groups[key]) for key in named]
     others = [light for light in ("amber", "grey") if groups[light] and light not in named]
@@ -109,6 +113,8 @@ def _groups(view: PackView) -> dict[str, list[str]]:
         standing = member.report and standing_of(member.report)
         for key in groups.keys() & ({standing.light, standing.decision} if standing else {"absent"}):
             groups[key].append(title)
+        if member.rejected_before:
+            groups["rejected_before"].append(title)
     return groups | {"dropped": view.pack.dropped}
 
 
@@ -135,8 +141,13 @@ def _row(view: PackView, member: Member, title: str) -> ModelRow:
     standing, source = standing_of(report), report.lead.source
     days = source.window or source.dates
     period = Cell(period_named(view, days) if days else words("pack.undated"))
+    if not days and report.as_of != view.pack.as_of:
+        period = Cell(words("pack.as_of", day=report.as_of))
     if report.history and report.history.same_data:
         period = period._replace(under=words("pack.same_data"))
     headline = conclusion(view.model_views[member.name])[0].headline
     alerts = Markup(" ").join("!\u00a0" + name for name in alert_names(view, standing))
-    return ModelRow(*known, period, Cell(headline, under=alerts), review_cell(view, standing))
+    review = review_cell(view, standing)
+    if member.rejected_before:
+        review = review._replace(under=words("pack.rejected_before"))
+    return ModelRow(*known, period, Cell(headline, under=alerts), review)

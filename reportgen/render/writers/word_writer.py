@@ -363,7 +363,7 @@ def _extent(content: Content) -> tuple[int, int]:
     for cell in lines(content):
         line = " ".join(as_text(text) for text in (cell.text, cell.aside, cell.see, cell.markdown) if text)
         for text, letter in ((line, _LETTER), (as_text(cell.under), _LETTER * 0.88)):
-            letter *= 1.3 if len(text) < 8 else 1  # a figure must not break, even in bold and a wide face
+            letter *= 1.3 if len(text) < 10 else 1  # a figure must not break, even in bold and a wide face
             narrow = max(narrow, min(_LONGEST_WORD, max(map(len, text.split(" ")))) * letter)
             wide = max(wide, min(len(text), 90) * letter)
         if cell.drawing:

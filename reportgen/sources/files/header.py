@@ -59,6 +59,11 @@ def refuse_data_above(
 
 
 def names_are_values(header: Row, body: Sequence[Row]) -> bool:
-    """As with raters A and B who grade from A to D: a row that equals such a header is data."""
+    """As with raters A and B who grade from A to D: a row that equals such a header is data.
+
+    So it is under the 0, 1, 2 that pandas writes for columns with no names.
+    """
+    if all(map(_NUMBER.fullmatch, header)):
+        return True
     cells = {cell for row in body if row != header for cell in row}
     return names_held(list(cells), frozenset(map(fold_name, header)) - {""}) > 0

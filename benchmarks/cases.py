@@ -51,6 +51,8 @@ class Ours:
     keys: Mapping[str, Any] = field(default_factory=lambda: {"predicted": "predicted"})
     classes: int = 2
     formats: str = "pdf,html,json"
+    top: Mapping[str, Any] = field(default_factory=dict)
+    """Keys beside `datasets`."""
     join: Data | None = None
     datasets: int = 1
     earlier_runs: int = 0
@@ -80,7 +82,10 @@ class Ours:
             dataset |= {"path": str(self.data.path(rows)), "actual": "actual"}
         if self.join:
             dataset["join"] = {"path": str(self.join.path(rows)), "key": "id"}
-        config: dict[str, Any] = {"datasets": {f"set {n + 1}": dataset for n in range(self.datasets)}}
+        config: dict[str, Any] = {
+            "datasets": {f"set {n + 1}": dataset for n in range(self.datasets)},
+            **self.top,
+        }
         if self.classes == 2:
             return config | {"classes": {"genuine": ["0"], "fraud": ["1"]}, "positive": "fraud"}
         return config | {"classes": [f"c{k}" for k in range(self.classes)]}

@@ -28,10 +28,10 @@ def binary(*, word: str = "word({})", groups: int = 8, days: int = 365, key: str
     )
 
 
-def multiclass(classes: int) -> str:
+def multiclass(classes: int, groups: int = 8) -> str:
     return (
         f"'c' || pick(i, 0, {classes}) AS actual, 'c' || answer(i, {classes}) AS predicted, "
-        "'region ' || pick(i, 3, 8) AS region"
+        f"'region ' || pick(i, 3, {groups}) AS region"
     )
 
 

@@ -1,7 +1,6 @@
 """reportgen on PostgreSQL and Spark against a bare GROUP BY: python -m benchmarks.engines [ROWS]
 
-Both are started here, on the loopback address. The allowance is 1.5 times the bare query, plus what the
-same report takes on 1,000 rows, which is start-up and rendering.
+Both are started here, on the loopback address. Start-up is what the same report takes on 1,000 rows.
 """
 
 import json
@@ -61,7 +60,7 @@ def timed(run: Callable[[str], object], table: str) -> Iterator[float]:
 def compare(engine: str, bare: list[float], few: dict[str, object], many: dict[str, object]) -> None:
     for (job, (keys, _)), query in zip(JOBS.items(), bare, strict=True):
         overhead, (seconds, megabytes) = build(few | keys)[0], build(many | keys)
-        figures = [f"{figure:.1f} s" for figure in (query, 1.5 * query + overhead, seconds)]
+        figures = [f"{figure:.1f} s" for figure in (query, overhead, seconds)]
         print(f"| {engine} | {job} | {' | '.join(figures)} | {megabytes:.0f} MB |", flush=True)
 
 
@@ -93,6 +92,6 @@ def on_spark(rows: int) -> None:
 
 if __name__ == "__main__":
     size = int(sys.argv[1]) if sys.argv[1:] else 10_000_000
-    print("| engine | job | bare GROUP BY | allowance | reportgen | its memory |\n|---|---|--:|--:|--:|--:|")
+    print("| engine | job | bare GROUP BY | start-up | reportgen | its memory |\n|---|---|--:|--:|--:|--:|")
     on_postgres(size)
     on_spark(size)

@@ -32,6 +32,7 @@ WEIGHTED = Data(f"{binary()}, round(exp(3 * draw(i, 6)), 4) AS w")
 THOUSAND = Data(multiclass(1000))
 
 TO_HTML = Ours(10 * M, formats="html,json")
+SMALL = Ours(10 * K, keys=MONTHS)
 ARCHIVED = Ours(keys=COUNTS, earlier_runs=1, command="build {config}")
 
 PEER_JOBS = [
@@ -40,7 +41,7 @@ PEER_JOBS = [
     Job(
         "full-10k",
         "Probability, a slice and months to PDF, HTML and JSON, 10k rows; Evidently, HTML only",
-        Ours(10 * K, keys=MONTHS),
+        SMALL,
         Peer("evidently", 10 * K),
     ),
     Job("full-1m", "The same, 1M rows", Ours(M, keys=MONTHS), Peer("evidently", M)),
@@ -63,6 +64,15 @@ COST_JOBS = [
         "Semicolons, a title row and mixed case, 10M rows; against a clean file",
         replace(TO_HTML, data=MESSY),
         TO_HTML,
+    ),
+    *(
+        Job(
+            f"to-{name}",
+            f"{what}; against the PDF",
+            replace(SMALL, formats=name),
+            replace(SMALL, formats="pdf"),
+        )
+        for name, what in (("docx", "Word, 10k rows"), ("xlsx", "Excel, 10k rows"))
     ),
     Job("hashing", "10M rows; against no hashing", TO_HTML, replace(TO_HTML, program="without_hashing")),
     Job("history", "After 1,000 runs; against one", replace(ARCHIVED, earlier_runs=1000), ARCHIVED),
@@ -95,6 +105,21 @@ WIDE_JOBS = [
         "frame", "A pandas frame, loading included", Ours(10 * M, PARQUET, command=_FRAME, program="library")
     ),
     Job("classes", "1,000 classes with slices", Ours(M, THOUSAND, LABELS | {"slices": ["region"]}, 1000)),
+    Job(
+        "class-groups",
+        "100 classes by 1,000 groups",
+        Ours(M, Data(multiclass(100, groups=1000)), LABELS | {"slices": ["region"]}, 100),
+    ),
+    Job(
+        "risk",
+        "Grades, net benefit and months",
+        Ours(
+            10 * M,
+            PARQUET,
+            MONTHS | {"grades": {"column": "p", "edges": [0.01, 0.05, 0.2, 0.5]}},
+            top={"decision_thresholds": [0.05, 0.3]},
+        ),
+    ),
     Job("columns", "100 probability columns", Ours(M, Data(probabilities(100), "parquet"), _COLUMNS, 100)),
     Job("groups", "500 groups", Ours(M, Data(binary(groups=500)), SCORES | {"slices": ["region"]})),
     Job("days", "Three years by day", Ours(M, Data(binary(days=1096)), MONTHS | {"period": "day"})),

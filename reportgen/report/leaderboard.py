@@ -3,7 +3,7 @@
 from reportgen.report.record import Metric, Record
 
 
-class Standing(Record, frozen=True):
+class Placing(Record, frozen=True):
     challenger: str | None  # None: the model itself
     rank: int | None  # equal values share one; None where the metric is undefined
     # Its value minus the first's. The interval allows for every pair of models having been compared.
@@ -13,4 +13,4 @@ class Standing(Record, frozen=True):
 
 class Leaderboard(Record, frozen=True):
     metric: str
-    standings: list[Standing]  # the best first
+    standings: list[Placing]  # the best first

@@ -12,7 +12,7 @@ from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Rival, Settings, Tally
 from reportgen.metrics import METRICS
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.leaderboard import Leaderboard, Standing
+from reportgen.report.leaderboard import Leaderboard, Placing
 from reportgen.report.parts import MATERIAL_CHANGE
 from reportgen.report.record import Level, Metric
 
@@ -31,12 +31,12 @@ def leaderboard(dataset: DatasetResult, settings: Settings, gap_of: Gap) -> Lead
     # Rounded, or the order of a sum would part two models that are equally good.
     merits = {name: round(sign * value, 12) for name, value in values.items() if value is not None}
     order = sorted(merits, key=lambda name: -merits[name])
-    standings = [Standing(name, 1) for name in order[:1]]
+    standings = [Placing(name, 1) for name in order[:1]]
     for name in order[1:]:
         gap = gap_of(metric, name, order[0])
         rank = 1 + sum(merit > merits[name] for merit in merits.values())
-        standings.append(Standing(name, rank, gap, gap.excludes_zero))
-    return Leaderboard(metric, standings + [Standing(name, None) for name in values if name not in merits])
+        standings.append(Placing(name, rank, gap, gap.excludes_zero))
+    return Leaderboard(metric, standings + [Placing(name, None) for name in values if name not in merits])
 
 
 def paired_gaps(tally: Tally, settings: Settings) -> Gap:

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.leaderboard import Leaderboard, Standing
+from reportgen.report.leaderboard import Leaderboard, Placing
 from reportgen.report.record import Metric
 
 
@@ -14,7 +14,7 @@ def who_leads(view: View, dataset: DatasetResult, board: Leaderboard) -> Markup:
     if first.rank is None:
         return words("leaderboard.undefined", metric=board.metric)
 
-    def called(one: Standing) -> Markup:
+    def called(one: Placing) -> Markup:
         return words("leaderboard.own") if one.challenger is None else words.styled(one.challenger, "q")
 
     value = view.display.metric(board.metric, ranked_figure(dataset, board, first)).value
@@ -30,7 +30,7 @@ def who_leads(view: View, dataset: DatasetResult, board: Leaderboard) -> Markup:
     return sentences(said)
 
 
-def ranked_figure(dataset: DatasetResult, board: Leaderboard, one: Standing) -> Metric:
+def ranked_figure(dataset: DatasetResult, board: Leaderboard, one: Placing) -> Metric:
     return (dataset if one.challenger is None else dataset.challengers[one.challenger]).metrics[board.metric]
 
 

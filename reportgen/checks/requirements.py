@@ -107,6 +107,8 @@ def judge_requirement(
 def _unseen_by(requirement: Requirement, dataset: DatasetResult) -> Withheld | None:
     """Cases that its figure does not look at, and that could fail it."""
     calibration = dataset.scores.calibration if dataset.scores else None
+    if dataset.source.lost_with_truth and requirement.among is None:
+        return "lost_with_truth"
     if requirement.each and dataset.slice_summaries[requirement.each].unevaluated_groups:
         return "unevaluated_groups"
     if requirement.metric == "jeffreys_p" and any(grade.pooled for grade in dataset.grades.values()):

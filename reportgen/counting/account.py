@@ -33,6 +33,7 @@ from reportgen.sources.join import Joined
 from reportgen.sources.sql import identity, text
 from reportgen.sources.table import Column
 
+_NO_TRUTH_YET = "If the truth is not known yet, leave out actual: stability is then measured alone."
 _EXCLUDE = "To leave such cases out, and say so on page one, write missing: exclude."
 
 
@@ -260,6 +261,8 @@ class Account:
         empty = empty & self.evaluated
         if empty.any() and self.roles.dataset.missing == "refuse":
             message = f"a value of {column!r} is missing ({cases_of(int(self.cases[empty].sum()))} in all)."
+            if reason == "missing_actual" and np.array_equal(empty, self.evaluated):
+                raise self.locator.error(empty, f"{message} {_NO_TRUTH_YET}", also=also)
             if (empty & self._unlabelled).any():
                 message += " Some rows hold data but no label at all: is a key renamed, or a note among them?"
             raise self.locator.error(empty, f"{message} {_EXCLUDE}", also=also)
@@ -272,7 +275,7 @@ class Account:
         )
         account = f"Of {cases_of(int(self.cases.sum()))} read: {reasons}." if reasons else "It has no cases."
         if "missing_actual" in self._excluded:
-            account += " If the truth is not known yet, leave out actual: stability is then measured alone."
+            account += f" {_NO_TRUTH_YET}"
         if not self.window:
             return DataError(f"{name} has nothing to evaluate. {account}")
         dated = np.empty(0, np.int64) if self.days is None else self.days[self.days != EMPTY]

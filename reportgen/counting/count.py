@@ -40,7 +40,7 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
     # Counts alone need no engine, which is slow to load.
     from reportgen.counting.account import Account
     from reportgen.counting.cells import CellIndex
-    from reportgen.counting.incomplete import truth_follows_score, uncovered
+    from reportgen.counting.incomplete import lost_with_truth, truth_follows_score, uncovered
     from reportgen.counting.local import LocalTallier, Tallier
     from reportgen.counting.model_scores import usable_scores
     from reportgen.sources.opening import LocalSource, open_source
@@ -72,6 +72,7 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
         window=origin.window,
         dates=cell_index.dates,
         uncovered=uncovered(account),
+        lost_with_truth=lost_with_truth(account, plan.level),
         truth_follows_score=truth_follows_score(account, plan.level),
         timezone=dataset.timezone if dataset.date else None,
         engine=tallier.engine,

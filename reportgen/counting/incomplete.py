@@ -82,6 +82,19 @@ def truth_follows_score(account: Account, level: Level) -> bool:
     return Checking(*(sums(tenth, line, 11) for line in cases)).is_uneven(level)
 
 
+def lost_with_truth(account: Account, level: Level) -> bool:
+    """A challenger's answer shows that a case exists. Without its truth it cannot be put back as an error."""
+    model, *rivals = (account.classes[each.predicted_key] >= 0 for each in account.roles.models)
+    if not (rivals and account.roles.dataset.has_truth):
+        return False
+    wanted, known = account.evaluated | is_incomplete(account), account.classes["actual"] >= 0
+    sides = wanted & ~model & np.logical_or.reduce(rivals), wanted & model
+    checked, unchecked = (
+        np.array([account.cases[side & own].sum() for side in sides]) for own in (known, ~known)
+    )
+    return bool(unchecked[0]) and Checking(checked, unchecked).is_uneven(level)
+
+
 def uncovered(account: Account) -> tuple[date, date] | None:
     """The longest stretch of the window without an evaluated case, if the data's rhythm cannot explain it."""
     if account.window is None or account.days is None:

@@ -158,7 +158,7 @@ class Contents(NamedTuple):
 
 class Columns(NamedTuple):
     columns: Sequence[Sequence["Block"]]
-    kind: Literal["", "narrow", "full"] = ""  # of the first
+    kind: Literal["", "narrow", "broad", "full"] = ""  # of the first
 
 
 class Box(NamedTuple):

@@ -59,9 +59,10 @@ class Citations:
                 self._heading = self._last_said = block.text
                 self._last_title = ""
                 return block
-            case Text() if (
-                block.kind != "note"
-            ):  # a sentence of introduction does not part a table from its heading
+            case Text(kind="dataset") if within in self._targets:  # the last subheading was another's
+                self._heading = self._targets[within].text
+                return block
+            case Text() if block.kind != "note":  # an introduction does not part a table from its heading
                 return block
             case Facts():
                 block = block._replace(rows=[(linked(name), linked(value)) for name, value in block.rows])

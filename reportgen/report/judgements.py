@@ -14,6 +14,7 @@ Withheld = Literal[
     "undated",
     "window",
     "by_score",  # with no cut-off, whether a case has a truth depends on its score
+    "lost_with_truth",  # cases that a challenger answered lack both the model's answer and the truth
     "small_groups",
     "unevaluated_groups",
     "heavy_gaps",  # as unplaced and undated, by their weight

@@ -39,10 +39,6 @@ class Group(Evaluation, frozen=True, kw_only=True):
     # It is selected less often than the reference, allowing for that being the highest of many.
     selected_less: bool = False
 
-    @property
-    def is_pool(self) -> bool:
-        return self.pooled is not None and self.pooled.cases == self.rows.evaluated
-
 
 class Gap(Record, frozen=True):
     """The widest difference between two groups that are large enough to judge."""

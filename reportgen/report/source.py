@@ -33,6 +33,8 @@ class Source(Record, frozen=True):
     dates: tuple[date, date] | None = None  # the first and last evaluated
     uncovered: tuple[date, date] | None = None  # a stretch of the window too long to have no case
     truth_follows_score: bool = False  # with no cut-off: whether a case has a truth depends on its score
+    # Cases that only a challenger answered lack their truth too, and more often than the others do.
+    lost_with_truth: bool = False
     timezone: str | None = None
     engine: str | None = None  # name and version
     query: str | None = None  # what a remote engine ran

@@ -19,6 +19,8 @@ from reportgen.verify.observations import (
     unchecked,
 )
 
+_GAPS = ("uncovered", "truth_follows_score", "lost_with_truth")  # of a source: they withhold a pass
+
 
 def check_data(report: Report, config: Config) -> Iterator[Observation]:
     # The data may have moved, and the auditor may keep it elsewhere.
@@ -47,7 +49,7 @@ def _check_dataset(
         (
             difference
             for difference in differences(stored, fresh, "datasets", name)
-            if (difference.path[2] != "source" or difference.path[3] in ("uncovered", "truth_follows_score"))
+            if (difference.path[2] != "source" or difference.path[3] in _GAPS)
             and not (other_code and _is_a_ruling(difference))
             and not (may_grow and difference.path[2] == "rows" and difference.path[3] != "evaluated")
         ),

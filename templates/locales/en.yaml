@@ -40,6 +40,7 @@ subtitle:
   classes: "{n} classes"
   unanswered: "{n} more unanswered"
   weighted: weighted, effective size {n}
+  clusters: {one: one cluster, other: "{n} clusters"}
 
 verdict:
   compared: {ahead: not clearly above, behind: no better than}
@@ -261,7 +262,7 @@ metrics:
   calibration_slope: {name: Calibration slope, inline: the calibration slope, note: 1 is ideal, meaning: "Below 1 the probabilities are too extreme, and above 1 too close together."}
   calibration_intercept: {name: Calibration intercept, inline: the calibration intercept, note: 0 is ideal, meaning: "What must be added to the log odds of every probability for the total to be right."}
   net_benefit: {name: Net benefit, inline: net benefit, meaning: "True positives a case, less the false ones at the odds of the threshold. 0.05 is worth 5 detections in 100 cases with no false alarm."}
-  jeffreys_p: {name: Lowest Jeffreys p of the grades, inline: the test of the grades}
+  jeffreys_p: {name: Lowest Jeffreys p of the grades, inline: the back-test of the rating grades}
   concentration: {name: Concentration in grades, inline: concentration}
   psi: {name: PSI, inline: stability (PSI), meaning: "Population stability index: how far a distribution is from that of the reference. 0 is no change."}
 
@@ -419,7 +420,7 @@ findings:
   baseline_lost: {title: No longer above the baseline, text: "**Since {since}, accuracy has not beaten the baseline.**"}
   grade_underestimated:
     title: A grade understates the risk
-    text: Grade {grade:q} predicts {predicted:share}, and has **{observed:share}**.
+    text: Grade {grade:q} predicts {predicted:share}; the observed rate is **{observed:share}**.
     others: {one: One other grade does too., other: "{n} other grades do too."}
   no_net_benefit:
     title: No benefit shown
@@ -450,8 +451,8 @@ requirements:
   at_prevalence: at {prevalence} prevalence
   corrected:
     added:
-      one: the incomplete case put back (any gap counts against the model)
-      other: the {n} incomplete cases put back (any gap counts against the model)
+      one: the incomplete or unanswered case put back (any gap counts against the model)
+      other: the {n} incomplete or unanswered cases put back (any gap counts against the model)
     reweighted: checked cases standing for unchecked ones
     figure: With {how}, {metric:metric} is **{corrected}**, against {measured} on the evaluated cases.
     gain: With {how}, the gain in {metric:metric} is **{corrected}**, against {measured} on the evaluated cases.
@@ -470,6 +471,7 @@ requirements:
     rival: The dataset that it is compared with has incomplete cases, which could change the result.
     sure_and_wrong: Some probabilities of exactly 0 or 1 were wrong, and the fit of calibration cannot take those in.
     by_score: Whether a case has a truth depends on its score.
+    lost_with_truth: Some cases that a challenger answered have neither the model’s answer nor a truth.
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "It cannot be judged: {why}."
   deciding: (decided by {group:q})
@@ -700,7 +702,7 @@ datasets:
   against: "{name:q} against {lead:q}"
   rest: Other sections detail the first three datasets at most. The JSON report has them all.
   differs: "On {name:q}, the model differs from {lead:q} in {metrics:metrics}."
-  alike: No other dataset clearly differs from {lead:q} in how well the model does.
+  alike: On no other dataset does the model differ from {lead:q} both by much and beyond chance.
   verdicts: Verdicts and counts
   scores: Other measures of the scores
 
@@ -859,6 +861,7 @@ flow:
   negative: "{n} predicted negative"
   truly_positive: "{n} actually positive"
   truly_negative: "{n} actually negative"
+  split: "({positive} actually positive, {negative} actually negative)"
 
 gains:
   lead: The riskiest {flagged:pct0} of the cases hold **{found:pct0} of the {name:q} ones**.
@@ -872,7 +875,7 @@ gains:
 
 calibration:
   sound: "**The probabilities hold.** Observed over expected and the slope are both surely within {low:exact} to {high:exact}, and no band is clearly off."
-  no_fault: "**No fault is shown** in the probabilities, though these data do not rule one out."
+  no_fault: "**No large fault is shown:** neither observed over expected nor the slope is surely outside {low:exact} to {high:exact}. These data do not rule one out."
   in_use: Observed over expected, in use
   baseline: The baseline states the class shares for every case.
   certain: "Cases with a probability of exactly 0 or 1, which the slope, the intercept and the curve leave out: {n}."
@@ -885,8 +888,8 @@ calibration:
 ratings:
   lead:
     0: No grade clearly understates the risk of {name:q}.
-    one: "**Grade {grades:qs} understates the risk** of {name:q} by a quarter or more."
-    other: "**Grades {grades:qs} understate the risk** of {name:q} by a quarter or more."
+    one: "**Grade {grades:qs} understates the risk** of {name:q}: the observed rate is a quarter or more above the predicted."
+    other: "**Grades {grades:qs} understate the risk** of {name:q}: the observed rates are a quarter or more above the predicted."
   grade: Grade
   all: All
   p: Jeffreys p
@@ -1012,7 +1015,7 @@ leaderboard:
   p: p {p:p}
   against_note: Under each figure, the challenger minus the model, with the {level} interval of that one comparison.
 
-cite: {table: "Table\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "§\_Summary"}
+cite: {table: "Table\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "see\_summary"}
 
 grid:
   value: "{name}, value"

@@ -38,6 +38,7 @@ subtitle:
   classes: "{n} classes"
   unanswered: "{n} autres sans réponse"
   weighted: pondéré, effectif équivalent {n}
+  clusters: {one: une grappe, other: "{n} grappes"}
 
 verdict:
   compared: {ahead: ne dépasse pas nettement, behind: ne dépasse pas}
@@ -395,7 +396,7 @@ findings:
       total_below: Probabilités trop basses
       total_in_use_above: Probabilités trop hautes à l’usage
       total_in_use_below: Probabilités trop basses à l’usage
-      slope_above: Probabilités trop prudentes
+      slope_above: Probabilités trop resserrées
       slope_below: Probabilités trop tranchées
       band_above: Une tranche surestimée
       band_below: Une tranche sous-estimée
@@ -444,14 +445,14 @@ requirements:
   at_prevalence: pour une prévalence de {prevalence}
   corrected:
     added:
-      one: en réintégrant le cas incomplet (toute lacune jouant contre le modèle)
-      other: en réintégrant les {n} cas incomplets (toute lacune jouant contre le modèle)
+      one: en réintégrant le cas incomplet ou sans réponse (toute lacune jouant contre le modèle)
+      other: en réintégrant les {n} cas incomplets ou sans réponse (toute lacune jouant contre le modèle)
     reweighted: en extrapolant des cas vérifiés aux autres
     figure: Pour {metric:metric}, on obtient **{corrected}** {how}, contre {measured} sur les cas évalués.
     gain: Pour {metric:metric}, le gain est de **{corrected}** {how}, contre {measured} sur les cas évalués.
   withheld:
     title: Preuves incomplètes
-    leaves: {one: Une exigence reste donc en suspens., other: "{n} exigences restent donc en suspens."}
+    leaves: {one: Une exigence reste donc non concluante., other: "{n} exigences restent donc non concluantes."}
     others: {one: Il en va de même d’une autre., other: "Il en va de même de {n} autres."}
     never_checked: Une des réponses du modèle n’a jamais été vérifiée.
     unplaced: Pour {unplaced} cas sur {wanted}, il manque toutes les étiquettes, une valeur à filtrer ou la grappe.
@@ -464,6 +465,7 @@ requirements:
     rival: Le jeu de données de comparaison a des cas incomplets, qui pourraient changer le résultat.
     sure_and_wrong: Des probabilités de 0 ou 1 se sont révélées fausses, et l’ajustement de calibration ne peut pas en tenir compte.
     by_score: La part des cas vérifiés dépend du score.
+    lost_with_truth: Des cas auxquels un modèle concurrent a répondu n’ont ni réponse du modèle ni classe réelle.
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Impossible d’en juger : {why}."
   deciding: "(groupe décisif : {group:q})"
@@ -471,7 +473,7 @@ requirements:
   to_settle: À taux inchangés, environ {cases} cas en tout permettraient de trancher.
   outcome:
     not_met: {one: 1 exigence non satisfaite, other: "{n} exigences non satisfaites"}
-    inconclusive: {one: 1 exigence en suspens, other: "{n} exigences en suspens"}
+    inconclusive: {one: 1 exigence non concluante, other: "{n} exigences non concluantes"}
     met: {one: exigence satisfaite, other: exigences satisfaites}
   below_rival: "{name} en dessous du modèle {rival:q}"
   margin: "{name} : au plus {margin} de retard sur {rival:q}"
@@ -585,7 +587,7 @@ charts:
   roc: {title: Courbe ROC, x: Taux de faux positifs, y: Rappel, caption: Le point est le modèle évalué. La ligne pointillée correspond au hasard.}
   precision_recall: {title: Précision et rappel, x: Rappel, y: Précision, caption: "La ligne pointillée correspond au hasard, {share:pct}."}
   histogram: {title: Scores par classe, x: Score, y: Part de la classe, caption: "En trait, les cas {name:q} ; en aplat, les autres."}
-  reliability: {title: L’observé face à l’annoncé, x: Probabilité annoncée, y: Part observée, caption: "Pour la classe {name:q}. Les points sont les tranches, avec leur intervalle. La ligne pointillée est la calibration parfaite."}
+  reliability: {title: Courbe de calibration, x: Probabilité annoncée, y: Part observée, caption: "Pour la classe {name:q}. Les points sont les tranches, avec leur intervalle. La ligne pointillée est la calibration parfaite."}
   recalls: {title: Classes selon le rappel, x: Rappel, y: Classes, caption: Nombre de classes par dixième de rappel.}
   in_use: Pour la prévalence à l’usage.
   others: Les courbes pâles sont d’autres classes.
@@ -649,7 +651,7 @@ groups:
   widest_gap: Plus grand écart
   gaps: {selection_rate: "Part de réponses {answer}", recall: Rappel, false_positive_rate: Taux de faux positifs}
   between: "{highest} moins {lowest}"
-  arrow: "↓ signale un net retrait sur les autres cas pour {metrics:metrics} ; les autres mesures n’en portent pas."
+  arrow: "↓ signale un net retrait par rapport aux autres cas pour {metrics:metrics} ; les autres mesures n’en portent pas."
   none_worse: Aucun groupe n’est nettement en retrait pour {metrics:metrics}.
   off: "Le rapport des observés aux attendus se distingue dans le groupe {group:q} ({slice}) : **{ratio}**."
   worse: {one: "Par {slice}, **le groupe {groups:qs} est en retrait**.", other: "Par {slice}, **les groupes {groups:qs} sont en retrait**."}
@@ -692,7 +694,7 @@ datasets:
   against: "{name:q} face à {lead:q}"
   rest: Les autres sections détaillent trois jeux de données au plus. Le rapport JSON les donne tous.
   differs: "Entre les jeux {name:q} et {lead:q}, le modèle diffère pour {metrics:metrics}."
-  alike: Sur aucun autre jeu le modèle ne fait nettement mieux ou moins bien que sur le jeu {lead:q}.
+  alike: Aucun autre jeu ne s’écarte du jeu {lead:q} à la fois fortement et au-delà du hasard.
   verdicts: Conclusions et effectifs
   scores: Autres mesures des scores
 
@@ -829,11 +831,11 @@ glossary:
 decision:
   not_met: {one: "1 exigence sur {of} n’est pas satisfaite : {named}.", other: "{n} exigences sur {of} ne sont pas satisfaites : {named}."}
   not_met_sole: L’exigence sur {named} n’est pas satisfaite.
-  inconclusive: {one: "1 exigence sur {of} reste en suspens : {named}.", other: "{n} exigences sur {of} restent en suspens : {named}."}
-  inconclusive_sole: L’exigence sur {named} reste en suspens.
+  inconclusive: {one: "1 exigence sur {of} reste non concluante : {named}.", other: "{n} exigences sur {of} restent non concluantes : {named}."}
+  inconclusive_sole: L’exigence sur {named} reste non concluante.
   met: {2: Les deux exigences sont satisfaites., other: "Les {n} exigences sont satisfaites."}
   met_sole: L’exigence sur {named} est satisfaite.
-  also_inconclusive: {one: Une autre exigence reste en suspens., other: "{n} autres exigences restent en suspens."}
+  also_inconclusive: {one: Une autre exigence reste non concluante., other: "{n} autres exigences restent non concluantes."}
   amber: "À l’orange : {named}."
   by: "{name} par {slice}"
   baseline: "{name} face au repère"
@@ -851,6 +853,7 @@ flow:
   negative: "Résultat négatif : {n}"
   truly_positive: "Réalité positive : {n}"
   truly_negative: "Réalité négative : {n}"
+  split: "(réalité positive : {positive} ; négative : {negative})"
 
 gains:
   lead: Les {flagged:pct0} de cas les plus risqués réunissent **{found:pct0} de la classe {name:q}**.
@@ -864,7 +867,7 @@ gains:
 
 calibration:
   sound: "**Les probabilités sont fiables.** Le rapport des observés aux attendus et la pente sont sûrement compris entre {low:exact} et {high:exact}, et aucune tranche ne dévie nettement."
-  no_fault: "**Aucun défaut de calibration n’est établi**, sans que ces données en excluent un."
+  no_fault: "**Aucun défaut important n’est établi :** ni le rapport des observés aux attendus ni la pente ne sortent sûrement de {low:exact} à {high:exact}. Ces données n’en excluent pas un."
   in_use: Observés sur attendus, à l’usage
   baseline: Le repère annonce les parts des classes pour chaque cas.
   certain: "Cas de probabilité 0 ou 1, exclus de la pente, de l’ordonnée à l’origine et de la courbe : {n}."
@@ -877,8 +880,8 @@ calibration:
 ratings:
   lead:
     0: Aucune classe de risque ne sous-estime nettement la part de la classe {name:q}.
-    one: "**La classe de risque {grades:qs} sous-estime** la part de la classe {name:q}, d’un quart ou plus."
-    other: "**Les classes de risque {grades:qs} sous-estiment** la part de la classe {name:q}, d’un quart ou plus."
+    one: "**La classe de risque {grades:qs} sous-estime** la part de la classe {name:q} : le taux observé dépasse le taux annoncé d’un quart ou plus."
+    other: "**Les classes de risque {grades:qs} sous-estiment** la part de la classe {name:q} : les taux observés dépassent les taux annoncés d’un quart ou plus."
   grade: Classe de risque
   all: Ensemble
   p: p de Jeffreys
@@ -968,7 +971,7 @@ pack:
     dropped: "Hors du portefeuille désormais : {names:list}"
     rejected_before: "Dernier avis défavorable : {names:list}"
   waiting: {one: Un avis est attendu pour un modèle., other: "Des avis sont attendus pour {n} modèles."}
-  legend: "**Rouge :** une exigence n’est pas satisfaite, ou le rapport manque. **Orange :** une exigence reste en suspens ou frôle sa limite, ou bien toutes sont satisfaites mais les chiffres donnent une autre alerte. **Non noté :** le modèle n’a pas d’exigence. Un avis ne change aucun feu."
+  legend: "**Rouge :** une exigence n’est pas satisfaite, ou le rapport manque. **Orange :** une exigence reste non concluante ou frôle sa limite, ou bien toutes sont satisfaites mais les chiffres donnent une autre alerte. **Non noté :** le modèle n’a pas d’exigence. Un avis ne change aucun feu."
   undated: Sans date
   same_data: données inchangées
   source: "{name} · {run}"
@@ -1008,7 +1011,7 @@ leaderboard:
   p: p {p:p}
   against_note: Sous chaque valeur, le concurrent moins le modèle, avec l’intervalle à {level} de cette seule comparaison.
 
-cite: {table: "Tableau\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "§\_Synthèse"}
+cite: {table: "Tableau\_{number}", figure: "Figure\_{number}", section: "§\_{number}", summary: "voir\_la\_synthèse"}
 
 grid:
   value: "{name}, valeur"
@@ -1208,6 +1211,7 @@ diagnostic:
     une fausse alerte: un faux positif
     fausse alerte: faux positif
     alertes fondées: résultats positifs justes
+    réponses négatives fondées: résultats négatifs justes
     réalité: référence
     Réalité: Référence
     Modèles concurrents: Comparateurs

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Chart, Columns, Content, Table, Text
 from reportgen.render.sections.axes import blank_chart, readout, share_ruler
-from reportgen.render.sections.metric_tables import listed_metrics, metric_rows, not_on_page_one
+from reportgen.render.sections.metric_tables import listed_metrics, metric_rows
 from reportgen.render.sections.remarks import miscalibration
 from reportgen.render.sections.score_charts import drawn_class, of_class
 from reportgen.render.svg import INK, MUTED, dots, tint
@@ -14,6 +14,8 @@ from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.scores import TOLERATED, Calibration, ReliabilityBin
+
+_WIDEST_BAND = 0.5  # the curve ends where the data no longer hold it
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -23,7 +25,7 @@ def blocks(view: View) -> Iterator[Block]:
         stated = dataset.scores.calibration
         yield from view.dataset_line(name)
         yield Text(miscalibration(view, name) or _no_fault(view, dataset, stated), "lead-in")
-        names = not_on_page_one(view, dataset, listed_metrics(view, "probabilities"))
+        names = listed_metrics(view, "probabilities")
         rows: list[list[Content]] = [
             [row.named(), row.figure.cell(strong=True), row.figure.limits(), row.figure.beside]
             for row in metric_rows(view, dataset, names, plotted=False)
@@ -85,6 +87,10 @@ def _chart(view: View, stated: Calibration, bins: list[ReliabilityBin], name: st
         return plot.through((ruler.place(x), ruler.place(y)) for x, y in shares)
 
     curve = [point for point in stated.curve if ruler.scale.low <= ruler.place(point[0]) <= ruler.scale.high]
+    while curve and curve[0][3] - curve[0][2] > _WIDEST_BAND:
+        del curve[0]
+    while curve and curve[-1][3] - curve[-1][2] > _WIDEST_BAND:
+        del curve[-1]
     if curve:
         outline = [*((x, low) for x, _, low, _ in curve), *((x, high) for x, _, _, high in reversed(curve))]
         plot.fill(path(*outline) + "z", tint(view.accent, 0.2))

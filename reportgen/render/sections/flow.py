@@ -24,8 +24,15 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
         return plain(view.words(key, n=cases))
 
     rows, middle = dataset.rows, _WIDTH / 2
-    read, evaluated = said("flow.read", rows.read or rows.evaluated), said("flow.evaluated", rows.evaluated)
-    left_out = [said(f"data.excluded.{why}", cases) for why, cases in (rows.excluded or {}).items() if cases]
+    excluded = {why: cases for why, cases in (rows.excluded or {}).items() if cases and why != "blank"}
+    lost = sum(excluded.values())
+    read, evaluated = said("flow.read", rows.evaluated + lost), said("flow.evaluated", rows.evaluated)
+    left_out = [said("flow.left_out", lost)] if len(excluded) > 1 else []
+    for why, cases in excluded.items():
+        left_out.append(said(f"data.excluded.{why}", cases))
+        if why == "no_answer" and view.binary and (declined := dataset.unanswered):
+            positive, negative = (declined.get(name, 0) for name in (view.positive, view.negative))
+            left_out.append(plain(view.words("flow.split", positive=positive, negative=negative)))
     branches = [
         (said(key, cases), [said(*leaf) for leaf in leaves])
         for key, cases, leaves in _branches(view, dataset)
@@ -35,13 +42,7 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
     bottom = drawing.node(middle, 1, 170, [read])
     top = bottom + _GAP
     if left_out:
-        total = [said("flow.left_out", (rows.read or 0) - rows.evaluated)] if left_out[1:] else []
-        aside = drawing.node(
-            middle + 185,
-            bottom + 2,
-            284,
-            [*total, *left_out],
-        )
+        aside = drawing.node(middle + 185, bottom + 2, 284, left_out)
         drawing.arrow([(middle, (bottom + 2 + aside) / 2), (middle + 43, (bottom + 2 + aside) / 2)])
         top = aside + 2
     drawing.arrow([(middle, bottom), (middle, top)])

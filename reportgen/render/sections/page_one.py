@@ -89,6 +89,9 @@ def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
     unsaid = height("more-requirements", f"requirements-{fit.requirements - 1}") * (
         not view.report.requirements[fit.requirements :]
     )
+    picture_height = height("picture", "top" if view.binary else "metrics")
+    if not view.report.cut_off and room - (right - unsaid) < needed:  # its chart says less than a requirement
+        room, fit = room + picture_height, fit._replace(picture=False)
     if room - max(left, right - unsaid) < needed:
         kept = [
             max(1, sum(total <= _TALLEST_ROWS for total in accumulate(rows(key))))
@@ -98,8 +101,8 @@ def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
         unsaid *= kept[1] >= fit.requirements
         fit = fit._replace(confusions=kept[0], requirements=min(kept[1], fit.requirements))
     tables = max(left, right - unsaid)
-    if room - tables < needed:
-        room, fit = room + height("picture", "top" if view.binary else "metrics"), fit._replace(picture=False)
+    if fit.picture and room - tables < needed:
+        room, fit = room + picture_height, fit._replace(picture=False)
     if room - tables < sum(tall[:1]):
         tables, fit = 0, fit._replace(tables=False)
     if len(tall) == len(every) and sum(tall) <= room - tables + height(
@@ -159,6 +162,8 @@ def subtitle(view: View) -> list[Markup]:
     if dates and dates[0] == dates[1] and days != dates:
         parts.append(words("subtitle.snapshot", day=dates[0]))
     parts.append(words("subtitle.cases", n=lead.rows.evaluated, excluded=Markup(", ").join(omitted)))
+    if lead.clusters:
+        parts.append(words("subtitle.clusters", n=lead.clusters.count))
     if lead.weighted:
         parts.append(words("subtitle.weighted", n=round(lead.weighted.effective_size)))
     if view.binary:
@@ -219,14 +224,14 @@ def _tables(view: View, fit: Fit) -> Columns:
     right = _requirements(view, lines, fit) if lines else _other_metrics(view)
     return Columns(
         [[Box(left, "", "left")], [Box(right, "", "right")]],
-        "narrow" if view.binary and not view.lead.unanswered else "",
+        ("broad" if view.lead.unanswered else "narrow") if view.binary else "",
     )
 
 
 def _requirements(view: View, lines: list[RequirementLine], fit: Fit) -> list[Block]:
     words, more = view.words, len(lines) - fit.requirements
     shown = (
-        sorted(lines, key=lambda line: _URGENCY[line.status])[: fit.requirements]
+        sorted(lines, key=lambda line: (_URGENCY[line.status], line.colour != "amber"))[: fit.requirements]
         if more or fit.notes
         else lines
     )

@@ -261,7 +261,7 @@ REFUSED = [
     (ANIMALS[Y3], {"probabilities": P3[:, [0, 2, 1]]}, "another order.*'dog' and 'eel'"),
     (ANIMALS[Y3], {"logits": LOGITS, "classes": ["eel", "cat", "dog"]}, "another order"),
     (TWO[Y], {"probabilities": np.c_[P, 1 - P], "classes": TWO, **FRAUD}, "another order"),
-    (Y3, {"probabilities": pd.DataFrame(P3[:, ::-1], columns=["p2", "p1", "p0"])}, "another order"),
+    (Y3, {"probabilities": pd.DataFrame(P3[:, ::-1], columns=["x", "y", "z"])}, "another order"),
     (TWO[Y], {"probabilities": 1 - P, **FRAUD}, "higher for 'ok'. Pass 1 - probabilities"),
     (Y, {"scores": LOGIT, "positive": 0}, "higher for '1'. Pass -scores"),
     (ANIMALS[Y3], {"probabilities": SHUFFLED.rename(columns={"eel": "eels"})}, "'eels'.*Did you mean 'eel'"),

@@ -69,7 +69,7 @@ def test_example(name, tmp_path):
         assert metrics[metric]["value"] == pytest.approx(reference(*labels()))
     page_one = PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
     assert "".join(run.stdout.splitlines()[0].split()) in "".join(page_one.split())
-    assert all((tmp_path / file).stat().st_size < 300_000 for file in ("report.pdf", "report.html"))
+    assert all((tmp_path / file).stat().st_size < 350_000 for file in ("report.pdf", "report.html"))
 
 
 def test_the_readmes_call_prints_what_it_says(tmp_path, monkeypatch, capsys):

@@ -55,7 +55,7 @@ def test_a_link_has_its_sections_number_or_is_dropped():
         ("2\u2002Groups", "groups", ""),
         ("Nowhere.", "", ""),
         ("Here.", "", ""),
-        ("Above.", "counts", "§\u00a0Summary"),
+        ("Above.", "counts", "see\u00a0summary"),
     ]
 
 

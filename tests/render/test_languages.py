@@ -66,7 +66,7 @@ def test_a_profile_points_to_evidence_and_never_claims_compliance(profile, langu
     # Counts alone answer all that STARD-AI asks of the results.
     assert (plain(Words(language)("evidence.lacking", items="")) in section) == (profile != "stard-ai")
     targets = re.findall(r'href="#(\w+)"', section)
-    assert targets
+    assert bool(targets) == (profile != "ecb-pd")  # which asks only for what needs probabilities
     assert all(f'id="{target}"' in html for target in targets)
     assert not re.search("complian|conform", visible(html), re.I)
 

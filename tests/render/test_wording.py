@@ -93,7 +93,7 @@ def test_of_hundreds_of_groups_the_pages_show_the_worse_one_and_count_the_rest()
     assert len(report.lead.slices["site"]) == 300
     assert "<td>site 0<" in html
     assert "284 more are not shown" in html
-    assert render_html(report).count("<td>site ") == 299  # a screen has room for all
+    assert len(set(re.findall(r">site (\d+)<", render_html(report)))) == 299  # a screen has room for all
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,8 @@ def score_sql(account: Account, model: Predictor, class_: int) -> str:
     """What `of_models` gives, as SQL over the query's cases, for an engine that bins the scores."""
     score, key = account.query.scores[model.number, class_], model.predicted_key
     low, high = map(double, (0, 1) if model.is_probability else (-_INFINITE, _INFINITE))
-    score = f"(CASE WHEN {score} < {low} THEN {low} WHEN {score} > {high} THEN {high} ELSE {score} END)"
+    if account.rounded_probabilities or not model.is_probability:  # the engine works it out at each use
+        score = f"(CASE WHEN {score} < {low} THEN {low} WHEN {score} > {high} THEN {high} ELSE {score} END)"
     if not model.answers.confidence:
         return score
     spellings = account.raw.keys[key].among(account.evaluated & (account.classes[key] == class_))

@@ -875,7 +875,8 @@ gains:
 
 calibration:
   sound: "**The probabilities hold.** Observed over expected and the slope are both surely within {low:exact} to {high:exact}, and no band is clearly off."
-  no_fault: "**No large fault is shown:** neither observed over expected nor the slope is surely outside {low:exact} to {high:exact}. These data do not rule one out."
+  no_fault: "**No fault is shown** in the probabilities, though these data do not rule one out."
+  no_large_fault: "**No large fault is shown:** neither observed over expected nor the slope is surely outside {low:exact} to {high:exact}. These data do not rule one out."
   in_use: Observed over expected, in use
   baseline: The baseline states the class shares for every case.
   certain: "Cases with a probability of exactly 0 or 1, which the slope, the intercept and the curve leave out: {n}."

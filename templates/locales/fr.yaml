@@ -180,7 +180,7 @@ columns:
   beyond_chance: Significatif
   p: p unilatéral
 
-status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: En suspens}
+status: {met: Satisfaite, not_met: Non satisfaite, inconclusive: Non concluante}
 lights: {with_status: "{status} · {light}", green: vert, amber: orange, red: rouge}
 
 unanswered:
@@ -867,7 +867,8 @@ gains:
 
 calibration:
   sound: "**Les probabilités sont fiables.** Le rapport des observés aux attendus et la pente sont sûrement compris entre {low:exact} et {high:exact}, et aucune tranche ne dévie nettement."
-  no_fault: "**Aucun défaut important n’est établi :** ni le rapport des observés aux attendus ni la pente ne sortent sûrement de {low:exact} à {high:exact}. Ces données n’en excluent pas un."
+  no_fault: "**Aucun défaut de calibration n’est établi**, sans que ces données en excluent un."
+  no_large_fault: "**Aucun défaut important n’est établi :** ni le rapport des observés aux attendus ni la pente ne sortent sûrement de {low:exact} à {high:exact}. Ces données n’en excluent pas un."
   in_use: Observés sur attendus, à l’usage
   baseline: Le repère annonce les parts des classes pour chaque cas.
   certain: "Cas de probabilité 0 ou 1, exclus de la pente, de l’ordonnée à l’origine et de la courbe : {n}."

@@ -52,9 +52,12 @@ def _no_fault(view: View, dataset: DatasetResult, stated: Calibration) -> Markup
     sure = not stated.clipped and all(
         each and TOLERATED[0] <= (each.low or 0) and (each.high or 0) <= TOLERATED[1] for each in ratios
     )
-    return view.words(
-        "calibration.sound" if sure else "calibration.no_fault", low=TOLERATED[0], high=TOLERATED[1]
+    may_be = all(
+        each and each.low and each.high and each.low <= TOLERATED[1] and TOLERATED[0] <= each.high
+        for each in ratios
     )
+    key = "sound" if sure else "no_large_fault" if may_be else "no_fault"
+    return view.words(f"calibration.{key}", low=TOLERATED[0], high=TOLERATED[1])
 
 
 def _bands(view: View, bins: list[ReliabilityBin], *, in_use: bool) -> Table:

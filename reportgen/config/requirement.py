@@ -215,7 +215,8 @@ def _contest(requirement: Requirement, dataset: Dataset, context: Context) -> Fa
         if margin and margin >= 1 and METRICS[metric].high <= 2:
             yield (
                 "margin",
-                f"{margin:g} would let any model pass. For {margin:g}%, write {margin / 100:g}.",
+                f"{margin:g} would let any model pass. "
+                f"For {margin:g} point{'s' * (margin != 1)}, write {margin / 100:g}.",
             )
 
 

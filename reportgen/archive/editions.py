@@ -32,8 +32,13 @@ def subject(manifest: Manifest) -> Hashable:
     return manifest.summary.window or (manifest.summary.as_of, counts)
 
 
-def period(manifest: Manifest) -> Hashable:
+def _period(manifest: Manifest) -> Hashable:
     return manifest.summary.window or manifest.summary.as_of
+
+
+def of_period(entries: Iterable[Entry], manifest: Manifest) -> list[str]:
+    """The names of those that cover the same window or, without one, the same day."""
+    return [entry.name for entry in entries if _period(entry.manifest) == _period(manifest)]
 
 
 def superseded(entries: list[Entry]) -> set[str]:
@@ -52,9 +57,7 @@ def newest_edition_name(archive: Archive, run: str) -> str:
 def successor(archive: Archive, run: str) -> str | None:
     """What now stands for the run's period, if that is a later edition or a later run."""
     own = next((entry for entry in archive.entries if entry.name == run), None)
-    repeats = [
-        entry.name for entry in originals(archive) if own and period(entry.manifest) == period(own.manifest)
-    ]
+    repeats = of_period(originals(archive), own.manifest) if own else []
     newest = newest_edition_name(archive, repeats[-1] if repeats else run)
     return None if newest == run else newest
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from reportgen.archive.durable import refuse_unwritable, refuse_url, sha256
-from reportgen.archive.editions import newest_edition_name, originals, period, rejection_before, subject
+from reportgen.archive.editions import newest_edition_name, of_period, originals, rejection_before, subject
 from reportgen.archive.manifest import FILE_NAMES, Manifest, edition_of, model_identity
 from reportgen.archive.out import refuse_out, write_out
 from reportgen.archive.store import INDEX, Archive, extending
@@ -179,7 +179,7 @@ def _supersession(archive: Archive, new: Manifest) -> list[str]:
             for name in repeats[-1:]
             if name != own.original
         ]
-    repeats = [entry.name for entry in alike if period(entry.manifest) == period(new)]
+    repeats = of_period(alike, new)
     if repeats and (last := newest_edition_name(archive, repeats[-1])) != repeats[-1]:
         return [f"This run follows {last}, of the same period, whose reviews do not carry over."]
     if new.model is None and (rejected := rejection_before(archive, own.original)):

@@ -33,7 +33,7 @@ def gather_document(config: Config) -> Document:
         commentary=config.commentary,
         profile=config.profile,
         reference_standard=config.reference_standard,
-        signoff=[SignOff(person.role, person.name) for person in config.signoff],
+        signoff=signoff_of(config),
         paper=layout.paper,
         accent=layout.accent,
         confidentiality=layout.confidentiality,
@@ -43,6 +43,10 @@ def gather_document(config: Config) -> Document:
         templates=_templates(config, layout.templates) if layout.templates else {},
         word_styles=_word_styles(config, layout.word_styles) if layout.word_styles else None,
     )
+
+
+def signoff_of(config: Config) -> list[SignOff]:
+    return [SignOff(person.role, person.name) for person in config.signoff]
 
 
 def _read(config: Config, key: str, path: str) -> bytes:

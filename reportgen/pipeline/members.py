@@ -26,9 +26,9 @@ from reportgen.config.shareable import analysis_part
 from reportgen.config.window import window_days
 from reportgen.errors import ConfigError, DataError, MachineError, ReportgenError
 from reportgen.pipeline.build import Progress, archive_folder, archive_report, evaluate_config, prepare_run
+from reportgen.pipeline.gather import signoff_of
 from reportgen.pipeline.outputs import Printer, printing
 from reportgen.report import Report
-from reportgen.report.document import SignOff
 from reportgen.report.pack import Absence, Fault, Light, Member, Pack
 
 if TYPE_CHECKING:
@@ -189,8 +189,7 @@ def _from_archive(name: str, config: Config, as_of: date) -> Member:
     lost = archive.known() - {entry.name for entry in archive.intact()}
     if any(edition_of(each).original > current[-1].name for each in lost):  # it may have superseded this one
         return _absent(name, config, as_of, "damaged")
-    signoff = [SignOff(person.role, person.name) for person in config.signoff]
-    declared = analysis_part(config), signoff, config.document.confidentiality
+    declared = analysis_part(config), signoff_of(config), config.document.confidentiality
     if declared != (report.config, report.document.signoff, report.document.confidentiality):
         return _absent(name, config, as_of, "changed")
     return _member(name, archive, run.folder.name, report)

@@ -36,6 +36,25 @@ def _runs_on(ref: ColumnRef) -> bool:
     return not (ref.from_ or isinstance(ref, KeyRef))
 
 
+def _as_text(kinds: Collection[str]) -> bool:
+    """Whether a part of the key, of these kinds in the two files, is compared as text."""
+    return "text" in kinds or len(kinds) > 1
+
+
+def _strictly(cell: str, kinds: Collection[str]) -> str:
+    key = identity(text(cell))
+    if "timestamp" in kinds:  # a workbook's dates are midnights
+        return f"regexp_replace(replace({key}, 'T', ' '), ' 00:00:00$', '')"
+    return key
+
+
+def _loosely(cell: str, kinds: Collection[str]) -> str:
+    """Without case or leading zeros."""
+    raw, key = text(cell), _strictly(cell, kinds)
+    unpadded = rf"regexp_replace({key}, '^0+([0-9]+)$', '\1')"
+    return f"lower(CASE WHEN {raw} LIKE '0%' OR {raw} LIKE ' %' THEN {unpadded} ELSE {key} END)"
+
+
 class Joined(SourceTable):
     lacking = '" lacking"'  # SQL: the side, 0 or 1, on which a row has no partner; else NULL
 
@@ -51,6 +70,7 @@ class Joined(SourceTable):
         self._connection, self._sides, self._refs, self._at = connection, sides, refs, at
         self.name = " joined to ".join(side.name for side in sides)
         self._keys = [[find_column(side, ref, f"{at}.key") for ref in key] for side in sides]
+        self._kinds = [{column.kind for column in pair} for pair in zip(*self._keys, strict=True)]
         self.key_name = ", ".join(map(title, self._keys[0]))
         self._origins: dict[Column, tuple[int, Column]] = {}
         for number, side in enumerate(sides):
@@ -164,6 +184,9 @@ class Joined(SourceTable):
 
     def _cells(self, number: int) -> str:
         cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
+        for at, (key, kinds) in enumerate(zip(self._keys[number], self._kinds, strict=True)):
+            if _as_text(kinds):  # a 128-bit digest is matched in half the time of the text, and in less memory
+                cells.append(f"md5_number({_loosely(key.sql, kinds)}) AS loose_{at}")
         cells += [f"{self._origins[c][1].sql} AS {c.sql}" for c in self._loaded if self.side(c) == number]
         return ", ".join(cells) or "0"
 
@@ -222,18 +245,10 @@ class Joined(SourceTable):
     def _matching(self, number: int) -> list[str]:
         """SQL for each part of one side's key, equal where two keys are the same."""
         parts = []
-        for at, pair in enumerate(zip(*self._keys, strict=True)):
-            cell, kinds = f"side_{number}.key_{at}", {column.kind for column in pair}
-            if "text" in kinds or len(kinds) > 1:
-                raw = text(cell)
-                cell = identity(raw)
-                if "timestamp" in kinds:  # a workbook's dates are midnights
-                    cell = f"regexp_replace(replace({cell}, 'T', ' '), ' 00:00:00$', '')"
-                if self._loose:
-                    unpadded = rf"regexp_replace({cell}, '^0+([0-9]+)$', '\1')"
-                    cell = (
-                        f"lower(CASE WHEN {raw} LIKE '0%' OR {raw} LIKE ' %' THEN {unpadded} ELSE {cell} END)"
-                    )
+        for at, kinds in enumerate(self._kinds):
+            cell = f"side_{number}.key_{at}"
+            if _as_text(kinds):
+                cell = f"side_{number}.loose_{at}" if self._loose else _strictly(cell, kinds)
             parts.append(cell)
         return parts
 

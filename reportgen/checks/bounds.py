@@ -44,7 +44,7 @@ def as_bound(requirement: Requirement) -> Requirement:
     if not requirement.beats:
         return requirement
     slack = requirement.margin or -1000 * _ROUNDING  # without a margin, a tie is not enough
-    lower_is_better = FIGURES[requirement.metric or "accuracy"].better == "lower"
+    lower_is_better = FIGURES[requirement.metric_name].better == "lower"
     return requirement.model_copy(update={"max": slack} if lower_is_better else {"min": -slack})
 
 
@@ -59,7 +59,7 @@ def p_value(requirement: Requirement, observed: Metric, level: Level, *, exact: 
     if requirement.metric in _UNTESTED:
         return None
     bounds, (value, low, high), tails = as_bound(requirement), with_limits(observed), []
-    is_share = not requirement.beats and FIGURES[requirement.metric or "accuracy"].percent
+    is_share = not requirement.beats and FIGURES[requirement.metric_name].percent
     for side, bound in enumerate((bounds.min, bounds.max)):
         if bound is None:
             continue
@@ -161,7 +161,7 @@ def judge(
     requirement: Requirement, evaluation: Evaluation, comparison: Comparison | None, level: Level
 ) -> Ruling:
     """`comparison` is that with the challenger which the requirement names, if any."""
-    name = requirement.metric or "accuracy"
+    name = requirement.metric_name
     if comparison:
         return _against_challenger(requirement, evaluation, comparison, name, level)
     if requirement.beats:

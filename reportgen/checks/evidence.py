@@ -29,6 +29,8 @@ class Judged(NamedTuple):
 
 
 def of_whole(own: Measurement) -> Judged:
+    if own.metric == "coverage":
+        return _answering(own, own.dataset, None, Incomplete())
     comparison = own.dataset.challengers[own.rival].comparison if own.rival else None
     return _judged(own, own.dataset, comparison, own.dataset.incomplete, None)
 
@@ -43,8 +45,11 @@ def of_groups(own: Measurement, name: str) -> dict[str, Judged]:
     grouping, judged = own.tally.slices[name], {}
     for code, (label, group) in enumerate(groups.items()):
         # A case whose group is unknown could be in any.
-        incomplete = combined([group.incomplete, ungrouped])
-        result = _judged(own, group, None, incomplete, Members(grouping.codes, code))
+        members = Members(grouping.codes, code)
+        if own.metric == "coverage":
+            result = _answering(own, group, members, combined([ungrouped]))
+        else:
+            result = _judged(own, group, None, combined([group.incomplete, ungrouped]), members)
         judged[label] = result.without_pass("small_groups" if group.pooled else _lacking(own.dataset, group))
         if (
             group.pooled
@@ -66,6 +71,20 @@ def _fails_alone(own: Measurement, large: Ints | None) -> bool:
     )
 
 
+def _answering(
+    own: Measurement, part: DatasetResult | Group, members: Members | None, ungrouped: Incomplete
+) -> Judged:
+    """Coverage, which has the part's own incomplete cases in it already."""
+    known = combined([part.incomplete])
+    outcome = own.coverage(members, known) if own.in_use else own.as_reported(part, None)
+    declined = Incomplete(ungrouped.unanswered, unlabelled=ungrouped.unlabelled)
+    if not declined.cases:
+        return Judged(outcome)
+    other = own.coverage(members, combined([known, declined]))
+    judged = Judged(outcome, Corrected(other.observed, declined.cases, False))
+    return judged.without_pass(None if other.status == "met" else "corrected")
+
+
 def _judged(
     own: Measurement,
     evaluation: Evaluation,
@@ -77,7 +96,7 @@ def _judged(
         outcome = own.as_reported(evaluation, comparison)
     else:
         outcome = own.worked_out(members, Incomplete(), Correction())
-    if own.tally is None or incomplete is None or own.metric == "coverage":
+    if own.tally is None or incomplete is None:
         return Judged(outcome)
     correction, never_checked = _correction(own, evaluation, incomplete)
     if never_checked:

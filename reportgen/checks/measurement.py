@@ -1,6 +1,7 @@
 """The figure that a requirement is about: taken from the report, or worked out from the tally."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 from typing import NamedTuple, cast
@@ -9,17 +10,20 @@ import numpy as np
 
 from reportgen.checks.bounds import Ruling, as_bound, bounded, judge, measured
 from reportgen.compute.compare.challengers import challenge
+from reportgen.compute.compare.groups import MIN_OF_GROUP
 from reportgen.compute.compare.margins import paired_difference
+from reportgen.compute.compare.slices import impact_ratio
 from reportgen.compute.corrections import Correction, completed
 from reportgen.compute.counts.costs import at_prevalence
 from reportgen.compute.counts.evaluate import evaluate_table
-from reportgen.compute.inference.intervals import difference, widest
+from reportgen.compute.inference.intervals import difference, proportion, widest
 from reportgen.compute.reweighting import prevalence_weights, subset
 from reportgen.compute.scores.cuts import Cuttable, Held
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import Floats, Ints, Rival, Settings, Tally
+from reportgen.compute.unanswered import coverage, coverage_in_use
 from reportgen.compute.usefulness import net_benefits
 from reportgen.config.requirement import Requirement
 from reportgen.metrics import FIGURES, METRICS
@@ -53,7 +57,7 @@ class Measurement:
 
     @cached_property
     def metric(self) -> str:
-        return self.requirement.metric or "accuracy"
+        return self.requirement.metric_name
 
     @cached_property
     def rival(self) -> str | None:
@@ -134,9 +138,9 @@ class Measurement:
         )
 
     def worked_out(self, members: Members | None, incomplete: Incomplete, correction: Correction) -> Ruling:
-        tally = self.needed
-        if members:
-            tally = subset(tally, np.flatnonzero(members.codes == members.code))
+        if members and self.metric == "impact_ratio":
+            return bounded(self.requirement, self._ratios_in_use[members.code], 0)
+        tally = self._of_members(members)
         by_class = self._class_weights(correction) if self.in_use else None
         if self.in_use and by_class is None:
             return Ruling("inconclusive", Metric(None, reason="one_class"))
@@ -157,6 +161,43 @@ class Measurement:
             status = "inconclusive"
         return Ruling(status, widest([each.observed for each in outcomes]), first.margin)
 
+    def coverage(self, members: Members | None, incomplete: Incomplete) -> Ruling:
+        """Of a group, only if there are no sampling weights."""
+        tally = self._of_members(members)
+        known = tally.cells, incomplete, tally.incomplete_mass
+        if not self.in_use:
+            figure = coverage(*known, self.settings)
+        elif (by_class := self._class_weights(Correction(unanswered=True))) is None:
+            figure = Metric(None, reason="one_class")
+        else:
+            figure = coverage_in_use(*known, by_class, self.settings)
+        return bounded(self.requirement, figure, 0)
+
+    def _of_members(self, members: Members | None) -> Tally:
+        return subset(self.needed, np.flatnonzero(members.codes == members.code)) if members else self.needed
+
+    @cached_property
+    def _ratios_in_use(self) -> list[Metric]:
+        """By group: its impact ratio, from the selection rates at the declared prevalence."""
+        assert self.tally is not None and self.requirement.each is not None
+        codes, groups = (
+            self.tally.slices[self.requirement.each].codes,
+            self.dataset.slices[self.requirement.each],
+        )
+        of_rates = replace(self, requirement=self.requirement.model_copy(update={"metric": "selection_rate"}))
+        rates = [
+            of_rates.worked_out(Members(codes, code), Incomplete(), Correction()).observed
+            for code in range(len(groups))
+        ]
+        large = (
+            rate
+            for rate, group in zip(rates, groups.values(), strict=True)
+            if group.rows.evaluated >= MIN_OF_GROUP
+        )
+        top = max(large, key=lambda rate: rate.value or 0, default=None)
+        ratios = [impact_ratio(rate, top) for rate in rates]
+        return [_against_any(ratio, ratios) or Metric(None, reason="no_cases") for ratio in ratios]
+
     def _class_weights(self, correction: Correction) -> Floats | None:
         """Those of the whole dataset, so that each group's prevalence moves in proportion."""
         assert self.tally is not None
@@ -174,6 +215,9 @@ class Measurement:
             gain = paired_difference(self.metric, tally, tally.challengers[self.rival or ""], settings)
             return bounded(as_bound(requirement), gain, self.dataset.rows.evaluated)
         sample = Sample(tally.cells, settings)
+        if self.metric == "selection_rate":
+            selected = sample.table.rate(sample.table.predicted == settings.favourable)
+            return self._bounded(proportion(selected, settings))
         evaluation, of_scores = evaluate_table(sample.table), None
         if tally.scores:
             score_metrics = ScoreMetrics(tally.scores, tally.cells, settings)
@@ -196,13 +240,19 @@ def _derived_figure(requirement: Requirement, part: Evaluation, dataset: Dataset
         found = calibration.observed_over_expected_in_use or calibration.observed_over_expected or found
     elif requirement.slice:
         found = next((drift.psi for drift in dataset.stability if drift.slice == requirement.slice), None)
-    elif isinstance(part, Group) and name in ("selection_rate", "impact_ratio"):
-        found = getattr(part, name)
-        if found and found.value == 1 and found.low is None:
-            # The reference was picked as the highest. In truth another group may be higher.
-            ratios = (group.impact_ratio for group in dataset.slices[requirement.each or ""].values())
-            found = Metric(1.0, 1 / max([1.0, *(each.high for each in ratios if each and each.high)]), 1.0)
+    elif isinstance(part, Group) and name == "selection_rate":
+        found = part.selection_rate
+    elif isinstance(part, Group) and name == "impact_ratio":
+        groups = dataset.slices[requirement.each or ""].values()
+        found = _against_any(part.impact_ratio, (group.impact_ratio for group in groups))
     return found or Metric(None, reason="no_cases")
+
+
+def _against_any(ratio: Metric | None, ratios: Iterable[Metric | None]) -> Metric | None:
+    """The reference of an impact ratio was picked as the highest. In truth another group may be higher."""
+    if not (ratio and ratio.value == 1 and ratio.low is None):
+        return ratio
+    return Metric(1.0, 1 / max([1.0, *(each.high for each in ratios if each and each.high)]), 1.0)
 
 
 def _figure_at_cut(
@@ -215,7 +265,8 @@ def _figure_at_cut(
     if not sample.support.all():
         return Metric(None, reason="one_class" if sample.cases else "no_cases")
     column = tally.scores and ScoreRows.of(tally.scores.columns[settings.positive])
-    cuttable = column and Cuttable.of(column, sample, settings.positive)
+    is_ranked = column and (held != "threshold" or column.binned)
+    cuttable = Cuttable.of(column, sample, settings.positive) if column and is_ranked else None
     if cuttable and held != "threshold":
         return cuttable.best_while(cast(Held, held), share)
     slack = cuttable.ranking.largest_bin if cuttable else 0

@@ -27,7 +27,7 @@ class ToBeat(NamedTuple):
 def figure_to_beat(
     requirement: Requirement, dataset: DatasetResult, tally: Tally, settings: Settings
 ) -> ToBeat:
-    own = Requirement(metric=requirement.metric or "accuracy", min=0, among="answered")
+    own = Requirement(metric=requirement.metric_name, min=0, among="answered")
     measurement, incomplete = Measurement(own, dataset, tally, settings), combined([dataset.incomplete])
     judged = of_whole(measurement)
     # Their scores are not kept, and to count them as errors would make the rival easier to beat.
@@ -120,7 +120,7 @@ def _unseen_by(requirement: Requirement, dataset: DatasetResult) -> Withheld | N
 
 
 def _is_stored_in_use(requirement: Requirement, dataset: DatasetResult) -> bool:
-    return dataset.has_truth and requirement.metric in ("jeffreys_p", "concentration", "psi")
+    return dataset.has_truth and requirement.metric in ("cost", "jeffreys_p", "concentration", "psi")
 
 
 def _urgency(judged: Judged) -> tuple[int, bool, float]:

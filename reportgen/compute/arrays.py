@@ -18,7 +18,11 @@ def compact(keys: Ints) -> tuple[Ints, Ints]:
     used = np.zeros(bins, bool)
     used[keys] = True
     distinct = used.nonzero()[0]
-    return distinct, keys if len(distinct) == bins else (used.cumsum() - 1)[keys]
+    if len(distinct) == bins:
+        return distinct, keys
+    places = np.empty(bins, np.min_scalar_type(len(distinct)))
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[keys].astype(np.int64)
 
 
 def as_indices(keys: Ints) -> tuple[Ints, int]:

@@ -89,16 +89,7 @@ def with_cases(tally: Tally, added: Cells) -> tuple[Tally, Ints]:
         return _mapped(scored, appended)
 
     return Tally(
-        Cells(
-            np.append(cells.actual, added.actual),
-            np.append(cells.predicted, added.predicted),
-            np.append(cells.count, added.count),
-            None
-            if cells.cluster is None or added.cluster is None
-            else np.append(cells.cluster, added.cluster),
-            None if cells.weight is None else np.append(cells.weight, added.mass),
-            cells.scale,
-        ),
+        cells.followed_by(added),
         longer(tally.scores, added.predicted),
         challengers={
             name: Rival(np.append(rival.predicted, added.actual), longer(rival.scores, added.actual))

@@ -62,6 +62,17 @@ class Cells:
             self.actual[index], self.predicted[index], self.count[index], cluster, weight, self.scale
         )
 
+    def followed_by(self, added: "Cells") -> "Cells":
+        """`added` has clusters if these cells do."""
+        return Cells(
+            np.append(self.actual, added.actual),
+            np.append(self.predicted, added.predicted),
+            np.append(self.count, added.count),
+            None if self.cluster is None or added.cluster is None else np.append(self.cluster, added.cluster),
+            None if self.weight is None else np.append(self.weight, added.mass),
+            self.scale,
+        )
+
     def only(self, kept: Flags) -> "Cells":
         """The other cells stay, empty."""
         return replace(

@@ -7,9 +7,9 @@ import numpy as np
 from reportgen.compute.corrections import Correction, completed
 from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.counts.evaluate import evaluate
-from reportgen.compute.inference.intervals import proportion, widest
+from reportgen.compute.inference.intervals import add, clamped, proportion, scaled, widest, with_limits
 from reportgen.compute.reweighting import with_cases
-from reportgen.compute.tally import Cells, Settings, Tally
+from reportgen.compute.tally import Cells, Floats, Settings, Tally
 from reportgen.report.dataset_result import Assumed
 from reportgen.report.evaluation import Incomplete, cases_in, combined
 from reportgen.report.record import Metric
@@ -40,6 +40,39 @@ def coverage(cells: Cells, incomplete: Incomplete, masses: Incomplete | None, se
     table = tabulate(with_cases(tally, others)[0].cells if len(others.count) else tally.cells, settings)
     metric = proportion(table.rate(table.actual == 1), settings)
     return metric if cells.weight is None else widest([metric])
+
+
+def coverage_in_use(
+    cells: Cells, incomplete: Incomplete, masses: Incomplete | None, by_class: Floats, settings: Settings
+) -> Metric:
+    """Each class's own, in the mix that these weights give. Cases with no truth are shared out."""
+
+    def of_class(each: Incomplete, name: str, share: float) -> Incomplete:
+        return Incomplete(
+            {name: each.unanswered.get(name, 0)},
+            {name: round(share * cases_in(each.unchecked))},
+            {name: each.unscored.get(name, {})},
+            {name: each.unopposed.get(name, {})},
+            round(share * each.unlabelled),
+        )
+
+    declined = [(masses or incomplete).unanswered.get(name, 0) for name in settings.classes]
+    support = np.bincount(cells.actual, cells.mass, 2) + declined
+    terms = []
+    for at in np.flatnonzero(support).tolist():
+        own = settings.classes[at], float(support[at] / support.sum())
+        found = coverage(
+            cells.only(cells.actual == at),
+            of_class(incomplete, *own),
+            masses and of_class(masses, *own),
+            settings,
+        )
+        if found.value is None:
+            return found
+        terms.append(scaled(with_limits(found), float(support[at] * by_class[at] / (support @ by_class))))
+    # Classes may share their clusters.
+    correlation = 0 if cells.cluster is None else 1
+    return clamped(*(add(terms[0], terms[1], correlation) if terms[1:] else terms[0]))
 
 
 def if_unanswered(tally: Tally, settings: Settings) -> list[Assumed]:

@@ -78,6 +78,10 @@ class Requirement(Keys):
     among: Literal["answered"] | None = Field(None, description="Do not count unanswered cases as errors.")
     basis: Literal["interval", "estimate"] = "interval"
 
+    @property
+    def metric_name(self) -> str:
+        return self.metric or "accuracy"
+
 
 _DEPENDS_ON = {"each": ("slices",), "slice": ("slices",), "beats": ("challengers",)}
 
@@ -189,7 +193,7 @@ def rival_dataset(requirement: Requirement, dataset: Dataset) -> str | None:
 
 
 def _contest(requirement: Requirement, dataset: Dataset, context: Context) -> Faults:
-    metric, margin, rival = requirement.metric or "accuracy", requirement.margin, str(requirement.beats)
+    metric, margin, rival = requirement.metric_name, requirement.margin, str(requirement.beats)
     if (requirement.min, requirement.max, requirement.amber, requirement.class_) != (None,) * 4:
         yield "", "with beats takes no min, max, amber or class."
     if rival == "baseline":
@@ -250,7 +254,7 @@ def _bound(requirement: Requirement, dataset: Dataset, context: Context) -> Faul
 
 def _lacks(requirement: Requirement, model: Answers, context: Context) -> str | None:
     """What the metric needs, and this model or config does not give."""
-    metric = requirement.metric or "accuracy"
+    metric = requirement.metric_name
     figure, many = FIGURES[metric], len(context.classes) > 2
     if figure.needs == "two_classes" and many and not requirement.class_:
         return f"{metric!r} needs two classes. Add class, or bound an average such as recall_macro."

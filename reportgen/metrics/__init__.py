@@ -13,9 +13,9 @@ Kind = TypeVar("Kind")
 METRICS = OF_COUNTS | OF_SCORES
 # The other figures that the pages show, and that a requirement can bound.
 DERIVED = {
-    "coverage": Definition(Derived("no_answer", "also"), class_mix=False),
-    "selection_rate": Definition(Derived("favourable", "only"), class_mix=False),
-    "impact_ratio": Definition(Derived("favourable", "only"), high=inf, percent=False, class_mix=False),
+    "coverage": Definition(Derived("no_answer", "also")),
+    "selection_rate": Definition(Derived("favourable", "only")),
+    "impact_ratio": Definition(Derived("favourable", "only"), high=inf, percent=False),
     "cost": Definition(Derived("costs"), high=inf, percent=False, better="lower", class_mix=False),
     "net_benefit": Definition(
         Derived("at", "also", False), low=-inf, percent=False, digits=3, needs_reference=True

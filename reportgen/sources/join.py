@@ -185,7 +185,9 @@ class Joined(SourceTable):
     def _cells(self, number: int) -> str:
         cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
         for at, (key, kinds) in enumerate(zip(self._keys[number], self._kinds, strict=True)):
-            if _as_text(kinds):  # a 128-bit digest is matched in half the time of the text, and in less memory
+            if _as_text(
+                kinds
+            ):  # a 128-bit digest is matched in half the time of the text, and in less memory
                 cells.append(f"md5_number({_loosely(key.sql, kinds)}) AS loose_{at}")
         cells += [f"{self._origins[c][1].sql} AS {c.sql}" for c in self._loaded if self.side(c) == number]
         return ", ".join(cells) or "0"

@@ -232,7 +232,7 @@ def _as_far_as_stored(rule: Requirement, stored: RequirementResult) -> Requireme
     """Its figures are taken as they are. It is still the config's, and not met unless they keep the bound."""
     due = replace(
         stored,
-        metric=rule.metric or "accuracy",
+        metric=rule.metric_name,
         min=rule.min,
         max=rule.max,
         beats=rule.beats,

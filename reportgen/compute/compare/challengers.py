@@ -27,12 +27,12 @@ def challenge(rival: Rival, sample: Sample, model: Measured | None, settings: Se
         measured = score_metrics.measure(sample, paired=model is not None)
         evaluation = score_metrics.added_to(evaluation, sample, measured)
         if model:
-            gain, p_auc = _auc_gain(model, measured, score_metrics, sample)
+            gain, p_auc = auc_gain(model, measured, score_metrics, sample)
             comparison = replace(comparison, differences=comparison.differences | {"auc": gain}, p_auc=p_auc)
     return Challenger(**asdict(evaluation), comparison=comparison)
 
 
-def _auc_gain(
+def auc_gain(
     ours: Measured, theirs: Measured, score_metrics: ScoreMetrics, sample: Sample
 ) -> tuple[Metric, float | None]:
     """DeLong's paired test."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from math import comb
 
-from reportgen.compute.compare.challengers import challenge
+from reportgen.compute.compare.challengers import auc_gain
 from reportgen.compute.compare.margins import paired_difference
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.risk import gini
-from reportgen.compute.scores.score_metrics import ScoreMetrics
+from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
 from reportgen.compute.tally import Rival, Settings, Tally
 from reportgen.metrics import METRICS
 from reportgen.report.dataset_result import DatasetResult
@@ -16,10 +17,10 @@ from reportgen.report.leaderboard import Leaderboard, Placing
 from reportgen.report.parts import MATERIAL_CHANGE
 from reportgen.report.record import Level, Metric
 
-Gap = Callable[[str, str | None, str | None], Metric]  # of a metric: one model minus another
+GapOf = Callable[[str, str | None, str | None], Metric]  # of a metric: one model minus another
 
 
-def leaderboard(dataset: DatasetResult, settings: Settings, gap_of: Gap) -> Leaderboard | None:
+def leaderboard(dataset: DatasetResult, settings: Settings, gap_of: GapOf) -> Leaderboard | None:
     # A model that declines the hard cases would win on the rest.
     if len(dataset.challengers) < 2 or dataset.answered_by_all < 1 - MATERIAL_CHANGE:
         return None
@@ -39,20 +40,26 @@ def leaderboard(dataset: DatasetResult, settings: Settings, gap_of: Gap) -> Lead
     return Leaderboard(metric, standings + [Placing(name, None) for name in values if name not in merits])
 
 
-def paired_gaps(tally: Tally, settings: Settings) -> Gap:
+def paired_gaps(tally: Tally, settings: Settings) -> GapOf:
     """Any model might have come first, so the intervals hold for all pairs at once, by Bonferroni's rule."""
     models = dict([(None, Rival(tally.cells.predicted, tally.scores)), *tally.challengers.items()])
 
+    def jointly() -> Settings:
+        return replace(settings, level=Level(1 - 2 * settings.level.tail / comb(len(models), 2)))
+
+    @lru_cache(maxsize=2)  # the best, and the model that is set against it
+    def ranked(name: str | None) -> tuple[Measured, ScoreMetrics, Sample]:
+        scores, sample = models[name].scores, Sample(tally.cells, jointly())
+        assert scores is not None
+        score_metrics = ScoreMetrics(scores, tally.cells, jointly(), only="auc")
+        return score_metrics.measure(sample, paired=True), score_metrics, sample
+
     def gap_of(metric: str, name: str | None, best: str | None) -> Metric:
-        joint = replace(settings, level=Level(1 - 2 * settings.level.tail / comb(len(models), 2)))
-        own, first = models[name], models[best]
-        cells = replace(tally.cells, predicted=own.predicted)
-        if metric in ("auc", "gini") and own.scores:  # DeLong's, as against any challenger
-            sample = Sample(cells, joint)
-            measured = ScoreMetrics(own.scores, cells, joint).measure(sample, paired=True)
-            gap = challenge(first, sample, measured, joint).comparison.differences["auc"]
+        if metric in ("auc", "gini"):  # DeLong's, as against any challenger
+            gap, _ = auc_gain(ranked(name)[0], *ranked(best))
             return gap if metric == "auc" else gini(gap, offset=0)
+        own, cells = models[name], replace(tally.cells, predicted=models[name].predicted)
         as_model = Tally(cells, own.scores if METRICS[metric].from_scores else None)
-        return paired_difference(metric, as_model, first, joint)
+        return paired_difference(metric, as_model, models[best], jointly())
 
     return gap_of

@@ -24,7 +24,9 @@ def paired_difference(name: str, tally: Tally, rival: Rival, settings: Settings)
         return gini(paired_difference("auc", tally, rival, settings), offset=0)
     sample = Sample(tally.cells, settings)
     if tally.scores and rival.scores:
-        models = [ScoreMetrics(scored, tally.cells, settings) for scored in (tally.scores, rival.scores)]
+        models = [
+            ScoreMetrics(scored, tally.cells, settings, only=name) for scored in (tally.scores, rival.scores)
+        ]
         ours, theirs = (model.measure(sample).metrics[name] for model in models)
         if None in (ours.value, theirs.value, ours.low, theirs.low):
             return difference(ours, theirs)

@@ -28,7 +28,7 @@ def compare_groups(
     groups = {
         name: Group(
             **part.group_fields(),
-            impact_ratio=_impact_ratio(part.selection_rate, top),
+            impact_ratio=impact_ratio(part.selection_rate, top),
             selected_less=reference is not None
             and name in selected
             and _is_below(selected, name, reference, settings),
@@ -64,7 +64,7 @@ def _comparable_rates(parts: dict[str, EvaluatedPart], settings: Settings) -> di
     return rates
 
 
-def _impact_ratio(own: Metric | None, top: Metric | None) -> Metric | None:
+def impact_ratio(own: Metric | None, top: Metric | None) -> Metric | None:
     if own is None or top is None:
         return None
     if own.value is None or not top.value:

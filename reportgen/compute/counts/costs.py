@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.counts.count_table import CountTable, tabulate
-from reportgen.compute.counts.sampled import doubting, unseen_cases
+from reportgen.compute.counts.sampled import tables_to_hold_on
 from reportgen.compute.inference.intervals import (
     Triple,
     add,
@@ -80,8 +80,13 @@ def expected_costs(cells: Cells, settings: Settings) -> ExpectedCosts | None:
     positives, negatives = (
         int(table.support[at]) / table.total for at in (settings.positive, 1 - settings.positive)
     )
-    return _costed(
-        _savings(table, settings, miss, alarm), settings.costs, (miss * positives, alarm * negatives)
+    constant = miss * positives, alarm * negatives
+    found = [
+        _costed(_savings(each, settings, miss, alarm), settings.costs, constant)
+        for each in tables_to_hold_on(table)
+    ]
+    return replace(
+        found[0], model=widest([each.model for each in found]), saving=widest([each.saving for each in found])
     )
 
 
@@ -103,8 +108,7 @@ def net_benefit(table: CountTable, threshold: float, prevalence: float | None, s
     settings, odds = table.settings, threshold / (1 - threshold)
     share = prevalence or int(table.support[settings.positive]) / table.total
     constant, found = (share, odds * (1 - share)), []
-    unseen = unseen_cases(table)
-    for each in (table, *([tabulate(doubting(table, unseen), settings)] if unseen else ())):
+    for each in tables_to_hold_on(table):
         if prevalence:
             right, positive = each.actual == each.predicted, each.actual == settings.positive
             recall, specificity = (

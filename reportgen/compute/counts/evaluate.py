@@ -14,7 +14,7 @@ from reportgen.compute.counts.grades import graded
 from reportgen.compute.counts.influence import summary_limits
 from reportgen.compute.counts.majority import majority_baseline
 from reportgen.compute.counts.paired import direction
-from reportgen.compute.counts.sampled import as_sampled, doubting, unseen_cases
+from reportgen.compute.counts.sampled import as_sampled, tables_to_hold_on
 from reportgen.compute.counts.skill import verdict
 from reportgen.compute.inference.design_effects import ROUNDING
 from reportgen.compute.inference.intervals import add, clamped, proportion, proportions, ratio, with_limits
@@ -41,24 +41,20 @@ def evaluate(cells: Cells, settings: Settings, *, all_classes: bool = False) -> 
 def class_results(cells: Cells, settings: Settings) -> dict[str, ClassResult]:
     """The `per_class` of `evaluate` alone, for more than two classes and no weights."""
     table = tabulate(cells, settings)
-    return _Measurement(table, table.seen).per_class()
+    return _TableMetrics(table, table.seen).per_class()
 
 
 def evaluate_table(table: CountTable, *, all_classes: bool = False) -> Evaluation:
     """Everything that one table of counts says. The same counts, in any order, give the same result."""
     settings = table.settings
     listed = np.arange(len(settings.classes)) if all_classes or settings.positive is not None else table.seen
-    evaluation = _evaluated(table, listed)
-    if table.cells.scale is None:
-        return evaluation
-    unseen = unseen_cases(table)
-    doubted = _evaluated(tabulate(doubting(table, unseen), settings), listed) if unseen else evaluation
-    return as_sampled(evaluation, doubted, table)
+    found = [_evaluated(each, listed) for each in tables_to_hold_on(table)]
+    return found[0] if table.cells.scale is None else as_sampled(found[0], found[-1], table)
 
 
 def _evaluated(table: CountTable, listed: Ints) -> Evaluation:
     settings = table.settings
-    measured, baseline = _Measurement(table, listed), majority_baseline(table)
+    measured, baseline = _TableMetrics(table, listed), majority_baseline(table)
     better, worse = (1.0 if p is None else p for p in (baseline.p_better, baseline.p_worse))
     return Evaluation(
         rows=Rows(int(table.count.sum())),
@@ -82,7 +78,7 @@ def _confusion(table: CountTable) -> dict[str, dict[str, int]]:
     }
 
 
-class _Measurement:
+class _TableMetrics:
     """Each declared metric of a table, by the method of its kind."""
 
     def __init__(self, table: CountTable, listed: Ints) -> None:

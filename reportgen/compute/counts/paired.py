@@ -1,5 +1,6 @@
 """Two sets of answers to the same cases. Only the cases on which they disagree carry evidence."""
 
+from collections.abc import Iterator
 from dataclasses import replace as with_fields
 from math import sqrt
 from typing import NamedTuple
@@ -8,9 +9,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.counts.count_table import tabulate
-from reportgen.compute.inference.intervals import clamped
+from reportgen.compute.counts.sampled import unseen_losses, with_unseen
+from reportgen.compute.inference.intervals import clamped, widest
 from reportgen.compute.inference.tails import binomial_tails
-from reportgen.compute.tally import Cells, Flags, Ints, Settings
+from reportgen.compute.tally import Cells, Ints, Settings
 from reportgen.report.evaluation import Direction
 from reportgen.report.parts import Comparison
 from reportgen.report.record import Level, Metric, Reason
@@ -57,37 +59,65 @@ class _Contest(NamedTuple):
 
 
 def _contest(
-    cells: Cells, rival_predicted: Ints, among: Flags, reason: Reason, settings: Settings
+    cells: Cells, rival_predicted: Ints, class_: int | None, reason: Reason, level: Level
 ) -> _Contest:
+    """Among the cases of one class, or all."""
     # A table of who is right: the model in place of the truth, the rival in place of the answer.
     ours, theirs = (
         (answers == cells.actual).astype(np.int64) for answers in (cells.predicted, rival_predicted)
     )
+    among = cells if class_ is None else cells.only(cells.actual == class_)
     table = tabulate(
-        with_fields(cells.only(among), actual=ours, predicted=theirs),
-        Settings(("wrong", "right"), level=settings.level),
+        with_fields(among, actual=ours, predicted=theirs), Settings(("wrong", "right"), level=level)
     )
     if not table.total:
         return _Contest(0, 0, Metric(None, reason=reason), None, "not_distinguishable")
     wins, losses = map(int, table.counts(1)[1:3])
     effect = table.mean_effect((table.actual - table.predicted).astype(float))
     tails = binomial_tails(wins / effect, losses / effect)
-    gain = paired_gain(wins, losses, table.total, effect, settings.level)
+    gain = paired_gain(wins, losses, table.total, effect, level)
     won, lost = (int(table.count[table.actual - table.predicted == side].sum()) for side in (1, -1))
-    return _Contest(won, lost, gain, min(1.0, 2 * min(tails)), direction(*tails, settings.level))
+    return _Contest(won, lost, gain, min(1.0, 2 * min(tails)), direction(*tails, level))
+
+
+def _pairs_to_hold_on(cells: Cells, rival: Ints, settings: Settings) -> Iterator[tuple[Cells, Ints]]:
+    """The answers; then with the heavy cases that a weighted sample may lack, lost by each side in turn."""
+    yield cells, rival
+    size, level = len(settings.classes), settings.level
+    if lost := unseen_losses(cells, cells.predicted, rival, size):
+        yield with_unseen(cells, lost, level), np.append(rival, lost.actual)
+    if won := unseen_losses(cells, rival, cells.predicted, size):
+        yield (
+            with_unseen(cells, with_fields(won, predicted=won.actual), level),
+            np.append(rival, won.predicted),
+        )
 
 
 def compare_answers(cells: Cells, rival_predicted: Ints, settings: Settings) -> Comparison:
     """The model minus a challenger, with McNemar's exact test on who is right."""
-    overall = _contest(cells, rival_predicted, cells.count > 0, "no_cases", settings)
+    pairs = list(_pairs_to_hold_on(cells, rival_predicted, settings))
+
+    def contest(class_: int | None, reason: Reason) -> _Contest:
+        seen, *_ = found = [_contest(*pair, class_, reason, settings.level) for pair in pairs]
+        if seen.p is None:
+            return seen
+        # Cases that would reverse the result leave it open, however surely they would.
+        reversed_ = any((each.gain.value or 0) * (seen.gain.value or 0) < 0 for each in found)
+        agreed = all(each.direction == seen.direction for each in found)
+        return seen._replace(
+            gain=widest([each.gain for each in found]),
+            p=1.0 if reversed_ else max(each.p or 0 for each in found),
+            direction=seen.direction if agreed else "not_distinguishable",
+        )
+
+    overall = contest(None, "no_cases")
     comparison = Comparison(
         overall.p, overall.direction, overall.wins, overall.losses, {"accuracy": overall.gain}
     )
     if settings.positive is None:
         return comparison
-    positive = cells.actual == settings.positive
-    recall = _contest(cells, rival_predicted, positive, "class_absent", settings)
-    specificity = _contest(cells, rival_predicted, ~positive, "no_other_class", settings)
+    recall = contest(settings.positive, "class_absent")
+    specificity = contest(1 - settings.positive, "no_other_class")
     return replace(
         comparison,
         differences=comparison.differences | {"recall": recall.gain, "specificity": specificity.gain},

@@ -6,11 +6,11 @@ from math import sqrt
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from reportgen.compute.counts.count_table import CountTable
+from reportgen.compute.counts.count_table import CountTable, tabulate
 from reportgen.compute.inference.intervals import widest
 from reportgen.compute.tally import Cells, Floats, Ints
 from reportgen.report.evaluation import ClassResult, Evaluation, Weighted
-from reportgen.report.record import Metric
+from reportgen.report.record import Level, Metric
 
 HEAVY = 1.5  # times the weight of the cases that were seen
 _FEW = 10  # cases of a kind, below which their own weights may mislead
@@ -28,10 +28,14 @@ def usual_weights(cells: Cells, side: Ints, classes: int) -> Floats:
     return np.bincount(side, cells.mass * cells.unit.astype(float), classes) / np.maximum(masses, 1)
 
 
-def _is_even(cells: Cells, side: Ints, classes: int) -> bool:
+def _lightest(cells: Cells, side: Ints, classes: int) -> Floats:
     lightest = np.full(classes, np.inf)
     np.minimum.at(lightest, side, cells.unit)
-    return bool((cells.unit <= _EVEN * lightest[side]).all())
+    return lightest
+
+
+def _is_even(cells: Cells, side: Ints, classes: int) -> bool:
+    return bool((cells.unit <= _EVEN * _lightest(cells, side, classes)[side]).all())
 
 
 def unseen_cases(table: CountTable) -> Cells | None:
@@ -74,18 +78,37 @@ def extra_weights(table: CountTable) -> Floats:
     return extra
 
 
-def doubting(table: CountTable, unseen: Cells) -> Cells:
-    cells, own = table.cells, np.ceil(unseen.mass * allowance(table.settings.level.z)).astype(np.int64)
-    return with_fields(
-        cells,
-        actual=np.append(cells.actual, unseen.actual),
-        predicted=np.append(cells.predicted, unseen.predicted),
-        count=np.append(cells.count, unseen.count),
-        weight=np.append(cells.mass, own),
-        cluster=None
-        if cells.cluster is None
-        else np.append(cells.cluster, cells.cluster.max() + unseen.count.cumsum()),
-    )
+def unseen_losses(cells: Cells, own: Ints, rival: Ints, size: int) -> Cells | None:
+    """By class, a case that `own` answers would miss and the `rival` get right, if few such were seen.
+
+    It weighs as the truth or either answer says, whichever of them the weights follow.
+    """
+    if cells.scale is None:
+        return None
+    classes, (heaviest, second) = np.arange(size), np.argsort(-usual_weights(cells, own, size))[:2]
+    wrong = np.where(classes == heaviest, second, heaviest)
+    sides = [(cells.actual, classes), (own, wrong), (rival, classes)]
+    followed = [(side, at) for side, at in sides if _is_even(cells, side, size)] or sides
+    weight = np.max([usual_weights(cells, side, size)[at] for side, at in followed], axis=0)
+    lightest = _lightest(cells, cells.actual, size)
+    seen = np.bincount(cells.actual, cells.count * ((own != cells.actual) & (rival == cells.actual)), size)
+    if not len(heavy := np.flatnonzero((seen < _FEW) & (weight > HEAVY * lightest))):
+        return None
+    return Cells(heavy, wrong[heavy], np.ones_like(heavy), None, np.rint(weight[heavy]).astype(np.int64))
+
+
+def with_unseen(cells: Cells, unseen: Cells, level: Level) -> Cells:
+    """Each as a cluster of its own, after the others."""
+    cluster = None if cells.cluster is None else cells.cluster.max() + unseen.count.cumsum()
+    weight = np.ceil(unseen.mass * allowance(level.z)).astype(np.int64)
+    return cells.followed_by(with_fields(unseen, cluster=cluster, weight=weight))
+
+
+def tables_to_hold_on(table: CountTable) -> list[CountTable]:
+    """The table; then, if a weighted sample may lack some heavy cases, one that has them."""
+    if (unseen := unseen_cases(table)) is None:
+        return [table]
+    return [table, tabulate(with_unseen(table.cells, unseen, table.settings.level), table.settings)]
 
 
 def as_sampled(evaluation: Evaluation, doubted: Evaluation, table: CountTable) -> Evaluation:

@@ -33,8 +33,7 @@ class Cuttable:
 
     @classmethod
     def of(cls, column: ScoreRows, sample: Sample, positive: int) -> "Cuttable":
-        chosen = sample.cells.actual == positive
-        return cls(Ranking.of(column.where(chosen), column.where(~chosen)), column, sample, positive)
+        return cls(Ranking.split(column, sample.cells.actual == positive), column, sample, positive)
 
     def bands(self, edges: Floats) -> Bands:
         return Bands.of(self.ranking, self.column, self.sample, self.positive, edges)

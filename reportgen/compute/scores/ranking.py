@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.compute.arrays import run_starts, sort
 from reportgen.compute.scores.score_rows import BLOCK, ScoreRows
-from reportgen.compute.tally import Floats, Ints
+from reportgen.compute.tally import Flags, Floats, Ints
 from reportgen.metrics.kinds import Steps
 
 
@@ -81,6 +81,10 @@ class Ranking:
     @classmethod
     def of(cls, positives: ScoreRows, negatives: ScoreRows) -> "Ranking":
         return cls(Side.of(positives), Side.of(negatives), positives.unmixed if positives.binned else None)
+
+    @classmethod
+    def split(cls, rows: ScoreRows, positive_cells: Flags) -> "Ranking":
+        return cls.of(rows.where(positive_cells), rows.where(~positive_cells))
 
     @property
     def has_both(self) -> bool:

@@ -10,7 +10,7 @@ from reportgen.compute.scores.logistic import Logistic
 from reportgen.compute.tally import Floats
 from reportgen.report.record import Metric
 
-_MIN_UNITS = 5  # of each class, for an interval of observed over expected
+_MIN_FOR_RATIO = 5  # of each class, for an interval of observed over expected
 
 
 def gini(auc: Metric, offset: float = -1) -> Metric:
@@ -42,7 +42,7 @@ def observed_over_expected(sums: Floats, sample: Sample, positive: int, odds: fl
     if expected < 1e-100:
         return Metric(None, reason="none_expected" if sample.cases else "no_cases")
     value, z = observed / expected, sample.level.z
-    if sample.units.min() < _MIN_UNITS:
+    if sample.units.min() < _MIN_FOR_RATIO:
         return Metric(value)
     found = sample.cells.mass * is_positive
     squared = np.maximum(found - 2 * value * stated * is_positive + value**2 * squares, 0)

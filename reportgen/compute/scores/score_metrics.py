@@ -39,11 +39,14 @@ class Measured:
 
 
 class ScoreMetrics:
-    def __init__(self, scored: Scored, cells: Cells, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, scored: Scored, cells: Cells, settings: Settings, only: str | None = None) -> None:
+        """With `only`, the slow figures that this metric does not need are left out."""
+        wanted = OF_SCORES[only] if only else None
+        self.settings, self._of_risk = settings, wanted is None or isinstance(wanted.formula, OfRisk)
         self.columns = {key: ScoreRows.of(column) for key, column in sorted(scored.columns.items())}
         self.binned = any(column.binned for column in self.columns.values())
-        self.losses = Losses(self.columns, cells.actual) if scored.kind == "probability" else None
+        has_losses = scored.kind == "probability" and (wanted is None or wanted.needs == "probabilities")
+        self.losses = Losses(self.columns, cells.actual) if has_losses else None
         self.stated: Floats | None = None  # two classes: by cell, the sum of the probabilities and of squares
         if self.losses and settings.positive is not None:
             column = self.columns[settings.positive]
@@ -97,7 +100,8 @@ class ScoreMetrics:
     def _names(self, sample: Sample) -> list[str]:
         def applies(metric: Definition) -> bool:
             if isinstance(metric.formula, OfRisk) and (
-                self.settings.positive is None or not (sample.is_whole or metric.formula.of_parts)
+                self.settings.positive is None
+                or not ((sample.is_whole and self._of_risk) or metric.formula.of_parts)
             ):
                 return False
             return metric.needs == "scores" or self.losses is not None
@@ -115,11 +119,11 @@ class ScoreMetrics:
         clustered = sample.table.design is not None
         if joint or clustered:
             rows = rows if sample.is_whole else rows.take(sample.index)
-            ranking = Ranking.of(rows.where(positive), rows.where(~positive))
+            ranking = Ranking.split(rows, positive)
         else:
             ranking = Ranking.of(rows.take(sample.index[positive]), rows.take(sample.index[~positive]))
         cuttable = Cuttable(ranking, rows, sample, key)
-        is_risk = sample.is_whole and self.settings.positive is not None
+        is_risk = self._of_risk and sample.is_whole and self.settings.positive is not None
         logistic = Logistic(cuttable) if is_risk and self.losses else None
         if visit:
             visit(cuttable, logistic)
@@ -171,7 +175,7 @@ class ScoreMetrics:
         lines = []
         for key, rows in self.columns.items():
             positive = sample.cells.actual == key
-            if (ranking := Ranking.of(rows.where(positive), rows.where(~positive))).has_both:
+            if (ranking := Ranking.split(rows, positive)).has_both:
                 influences = discriminate(ranking, keep_influences=True).by_row(
                     rows, positive, auc_only=False
                 )

@@ -19,8 +19,9 @@ from reportgen.archive.run import find_run
 from reportgen.config import Config, ConfigSource, load_config
 from reportgen.config.keys import suggest
 from reportgen.errors import ConfigError, MachineError
-from reportgen.formats import DEFAULT_FORMATS, FORMATS
+from reportgen.formats import DEFAULT_FORMATS, FORMATS, formats_in
 from reportgen.pipeline.build import build_run, evaluate_config
+from reportgen.pipeline.clock import typed_day
 from reportgen.pipeline.outputs import printing, within_limits
 from reportgen.pipeline.stored import open_report
 from reportgen.render.view import View
@@ -177,7 +178,7 @@ def build(
     nothing: see `requirements_met`.
     """
     day = _day(as_of)
-    with printing(formats.split(",") if isinstance(formats, str) else formats) as printer:
+    with printing(formats_in(formats) if isinstance(formats, str) else formats) as printer:
         loaded = load_config(config)
         frames = _frames(data, loaded)
         if not printer.formats:
@@ -233,8 +234,8 @@ def _plain(value: Any) -> Any:
 
 def _day(value: date | str | None) -> date | None:
     if isinstance(value, date):
-        return date(value.year, value.month, value.day)  # a datetime is a date too
+        value = date(value.year, value.month, value.day).isoformat()  # a datetime is a date too
     try:
-        return None if value is None else date.fromisoformat(value)
-    except (TypeError, ValueError):
-        raise ConfigError(f"as_of: {value!r} is not a date like 2026-03-31.") from None
+        return None if value is None else typed_day(value)
+    except ValueError as error:
+        raise ConfigError(f"as_of: {error}") from None

@@ -23,8 +23,13 @@ FORMATS = {
     "xlsx": Format("report.xlsx", "excel_writer", f"{_OFFICE}.spreadsheetml.sheet", note=" (Excel)"),
     "md": Format("report.md", "markdown_writer", "text/markdown", note=" (page one in Markdown)"),
 }
+RECORD_FILE, DRAFT_FILE = "delivery.json", "message.eml"  # in a run, and outside its manifest
 DEFAULT_FORMATS = tuple(name for name, each in FORMATS.items() if each.default)
 PDF_FORMATS = tuple(name for name, each in FORMATS.items() if each.typeset)
+
+
+def formats_in(typed: str) -> list[str]:
+    return [name.strip().lower() for name in typed.split(",")]
 
 
 def format_list(*, notes: bool = False) -> str:

@@ -1,1 +1,1 @@
-"""Run folders, history, verification and signing."""
+"""Run folders, their chain and editions, and signing."""

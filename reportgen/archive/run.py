@@ -8,12 +8,13 @@ from pathlib import Path
 from reportgen.archive.durable import sha256
 from reportgen.archive.manifest import MANIFEST, REPORT, Manifest, parse_manifest
 from reportgen.errors import DataError
+from reportgen.formats import DRAFT_FILE, RECORD_FILE
 from reportgen.report import Report, parse_report
 from reportgen.report.pack import Stored, parse_stored
 
 # Outside the manifest, so that the same input gives the same manifest wherever the config lies.
 CONFIG_POINTER = ".reportgen-config"
-_DELIVERY_MARKS = {"delivery.json": b'"report_sha256"', "message.eml": b"Auto-Submitted: auto-generated"}
+_DELIVERY_MARKS = {RECORD_FILE: b'"report_sha256"', DRAFT_FILE: b"Auto-Submitted: auto-generated"}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +14,7 @@ import click
 from reportgen.cli.console import PATH, Exit, complain, progress_bar, say, short, warn
 from reportgen.cli.program import stopping_signal, tell_failure
 from reportgen.errors import ConfigError, MachineError, ReportgenError
-from reportgen.formats import DEFAULT_FORMATS, format_list
+from reportgen.formats import DEFAULT_FORMATS, PDF_FORMATS, format_list, formats_in
 
 if TYPE_CHECKING:
     from reportgen.config import Config
@@ -36,17 +35,16 @@ _HEADINGS = {
 
 
 def _formats(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    return [name.strip().lower() for value in values for name in value.split(",")] or list(DEFAULT_FORMATS)
+    return [name for value in values for name in formats_in(value)] or list(DEFAULT_FORMATS)
 
 
 def _day(ctx: click.Context, param: click.Parameter, value: str | None) -> date | None:
+    from reportgen.pipeline.clock import typed_day
+
     try:
-        day = None if value is None else date.fromisoformat(value)
-    except ValueError:
-        raise click.BadParameter(f"{value!r} is not a date like 2026-03-31.") from None
-    if day and day.year < 1900:
-        raise click.BadParameter(f"{value!r} is before 1900.")
-    return day
+        return None if value is None else typed_day(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 format_option = click.option(
@@ -157,17 +155,13 @@ def build(
     with _noticed(config_file, dry_run) if mailing else nullcontext():
         from reportgen.pipeline.outputs import printing
 
-        # The run is to hold everything that is mailed.
-        with printing([*formats, "summary"] if mailing else formats) as printer, progress_bar() as progress:
+        if mailing:
+            formats = _with_what_is_mailed(formats, config_file, dry_run)
+        with printing(formats) as printer, progress_bar() as progress:
             from reportgen.config.load import load_config_or_portfolio
-            from reportgen.config.portfolio import Portfolio, own_config
+            from reportgen.config.portfolio import Portfolio
 
             config = load_config_or_portfolio(config_file)
-            if mailing:
-                from reportgen.pipeline.send import prepare_delivery
-
-                attached = prepare_delivery(own_config(config), dry_run=dry_run).attached_formats
-                printer = replace(printer, formats=printer.formats.union(attached))
             built: Built[Stored]
             if isinstance(config, Portfolio):
                 from reportgen.pipeline.pack import build_pack
@@ -195,6 +189,17 @@ def build(
         raise SystemExit(Exit.UNDELIVERED)
     if not built.report.requirements_met:
         raise SystemExit(Exit.ATTENTION)
+
+
+def _with_what_is_mailed(formats: list[str], config_file: Path, dry_run: bool) -> list[str]:
+    """The run is to hold all of that and, if any PDF is typeset, the summary."""
+    from reportgen.config.load import load_config_or_portfolio
+    from reportgen.config.portfolio import own_config
+    from reportgen.pipeline.send import prepare_delivery
+
+    email = prepare_delivery(own_config(load_config_or_portfolio(config_file)), dry_run=dry_run)
+    formats = [*formats, *email.attached_formats]
+    return [*formats, "summary"] if set(formats).intersection(PDF_FORMATS) else formats
 
 
 def _tell_built(built: "Built[Stored]", lines: list[str]) -> None:

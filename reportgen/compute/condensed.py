@@ -1,7 +1,6 @@
 """A large report stores its groups' and periods' counts, and derives their figures by class when opened."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -12,7 +11,6 @@ from reportgen.report.evaluation import ClassResult
 from reportgen.report.parts import Group
 from reportgen.report.top_level import CONDENSED, FORMAT, Report
 
-Part = TypeVar("Part", bound=Group)
 MOST_CLASS_RESULTS = 5_000  # about 5 MB of JSON
 
 
@@ -37,16 +35,11 @@ def restore(report: Report) -> Report:
 def _with_per_class(report: Report, per_class: Callable[[Group], dict[str, ClassResult]]) -> Report:
     """Where the counts decide it, so not with weights or clusters. Two classes take little room."""
 
-    def changed(parts: Mapping[str, Part]) -> dict[str, Part]:
-        return {
-            name: replace(part, per_class=per_class(part)) if part.confusion else part
-            for name, part in parts.items()
-        }
-
     def of_dataset(dataset: DatasetResult) -> DatasetResult:
         if dataset.weighted or dataset.clusters or len(report.classes) == 2:
             return dataset
-        slices = {name: changed(groups) for name, groups in dataset.slices.items()}
-        return replace(dataset, slices=slices, periods=changed(dataset.periods))
+        return dataset.with_parts(
+            lambda part: replace(part, per_class=per_class(part)) if part.confusion else part
+        )
 
     return replace(report, datasets={name: of_dataset(dataset) for name, dataset in report.datasets.items()})

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from reportgen.config.keys import KeyPath, Keys, Objection, Text, suggest
+from reportgen.config.keys import KeyPath, Keys, Objection, Text, listed, suggest
 from reportgen.config.window import Lag, Window, needs_window
 from reportgen.report.parts import PeriodUnit
 
@@ -76,10 +76,6 @@ class KeyRef(ColumnRef):
 
 def _named(value: Any) -> Any:
     return {"column": value} if isinstance(value, str) else value
-
-
-def listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
 
 
 def _time_zone(name: str) -> str:
@@ -174,7 +170,7 @@ def _counts_form(value: Any) -> str:
     return "<file>" if in_file or isinstance(value, SavedMatrix) else "<given>"
 
 
-Counts = Annotated[
+GivenCounts = Annotated[
     Annotated[dict[Text, CountOrRow], Tag("<given>")] | Annotated[SavedMatrix, Tag("<file>")],
     Discriminator(_counts_form),
 ]
@@ -213,7 +209,7 @@ class Answers(Keys):
 
 class Dataset(Answers, FileSource):
     description: Text | None = Field(None, description="Markdown.")
-    counts: Counts | None = Field(
+    counts: GivenCounts | None = Field(
         None, description="tp, fp, fn and tn; or actual: {predicted: count}; or path and rows."
     )
     database: Text | None = Field(None, description="A SQLAlchemy URL, usually ${VARIABLE}.")

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Wit
 from pydantic.json_schema import SkipJsonSchema
 
 from reportgen.config.address import Mailbox, parse_mailbox
-from reportgen.config.keys import Keys, Text
+from reportgen.config.keys import Keys, Text, listed_or_none
 from reportgen.formats import FORMATS, format_list
 
 Security = Literal["starttls", "tls", "none"]
@@ -32,10 +32,6 @@ def _kept_elsewhere(*keys: str) -> BeforeValidator:
         raise ValueError(f"is a secret, and configs get shared. Say where it is kept: {' or '.join(keys)}")
 
     return BeforeValidator(refuse)
-
-
-def _one_or_more(value: Any) -> Any:
-    return [] if value is None else value if isinstance(value, list | tuple) else [value]
 
 
 def _refusing_text(complaint: str) -> Callable[[Any], Any]:
@@ -65,7 +61,7 @@ Subject = Annotated[
 ]
 Address = Annotated[Mailbox, PlainValidator(parse_mailbox, str)]
 AsciiAddress = Annotated[Address, AfterValidator(_ascii)]
-_AS_LIST = BeforeValidator(_one_or_more, str | list[str])
+_AS_LIST = BeforeValidator(listed_or_none, str | list[str])
 Addresses = Annotated[tuple[Address, ...], _AS_LIST]
 Variable = Annotated[str, _shaped(r"[A-Za-z_]\w*", "should be the bare name of a variable, like SMTP_SECRET")]
 Host = Annotated[
@@ -154,7 +150,7 @@ class Email(Keys):
     attach: Annotated[
         tuple[Attachable, ...],
         Field(min_length=1),
-        BeforeValidator(_one_or_more, Attachable | list[Attachable]),
+        BeforeValidator(listed_or_none, Attachable | list[Attachable]),
     ] = Field(("both",), description="A format or a list of them. Default: summary and pdf.")
     # A URL here could hold a password, and only a ValueError keeps the value out of the message.
     smtp: Annotated[Smtp, BeforeValidator(_refusing_text("should be a mapping: {host: mail.example.org}"))]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -69,3 +69,11 @@ def refusal(objections: list[Objection], origin: str, lines: dict[KeyPath, int])
 
 def refusal_at(origin: str, line: int, message: str) -> ConfigError:
     return ConfigError(f"{origin}:{line}: {message}", Problem(message, file=origin, line=line))
+
+
+def listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def listed_or_none(value: Any) -> Any:
+    return [] if value is None else listed(value)

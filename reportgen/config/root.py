@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
-from reportgen.config.dataset import Dataset, dataset_problems, listed, models_of
+from reportgen.config.dataset import Dataset, dataset_problems, models_of
 from reportgen.config.email import Email
-from reportgen.config.keys import Keys, Objection, Text, suggest
+from reportgen.config.keys import Keys, Objection, Text, listed, listed_or_none, suggest
 from reportgen.config.looks import Layout, Model, Signatory, Signature
 from reportgen.config.requirement import (
     Context,
@@ -23,7 +23,7 @@ from reportgen.config.requirement import (
 from reportgen.resources import languages, profiles
 
 MAX_CLASSES = 5_000
-MAX_GRADES = 200
+MAX_ORDERED_CLASSES = 200
 MAX_THRESHOLDS = 50
 
 
@@ -34,10 +34,7 @@ class Costs(Keys):
 
 def _with_spellings(classes: Any) -> Any:
     if isinstance(classes, dict):
-        return {
-            name: [] if others is None else others if isinstance(others, list | tuple) else [others]
-            for name, others in classes.items()
-        }
+        return {name: listed_or_none(others) for name, others in classes.items()}
     if not isinstance(classes, list | tuple) or not all(isinstance(name, str) for name in classes):
         raise ValueError("must be a list of names, a mapping of name: [other spellings], or a file")
     named = dict.fromkeys(classes, ())
@@ -222,8 +219,8 @@ def _classes(config: Config) -> Iterator[Objection]:
         for spelling in spellings:
             if owners.setdefault(spelling, name) != name:
                 yield Objection(("classes", name), f"{spelling!r} already stands for {owners[spelling]!r}.")
-    if config.ordered and not 2 < len(config.classes) <= MAX_GRADES:
-        yield Objection(("ordered",), f"needs from 3 to {MAX_GRADES} classes.")
+    if config.ordered and not 2 < len(config.classes) <= MAX_ORDERED_CLASSES:
+        yield Objection(("ordered",), f"needs from 3 to {MAX_ORDERED_CLASSES} classes.")
     if len(config.classes) > 2:
         for key in ("positive", "costs", "prevalence"):
             if getattr(config, key) is not None:

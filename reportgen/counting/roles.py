@@ -19,7 +19,7 @@ from reportgen.config.dataset import (
     models_of,
     slice_name,
 )
-from reportgen.counting.spelling import meaning
+from reportgen.counting.spelling import Labels, meaning
 from reportgen.errors import ConfigError, DataError
 from reportgen.report.record import Level
 from reportgen.sources.columns import title, used_columns
@@ -105,6 +105,7 @@ class Roles:
         for model in self.models:
             if model.listed and model.scores.keys() != {self.positive}:
                 refuse_other_order(plan, f"{plan.origin.key}.{model.score_key}", self.labels.values())
+                self._refuse_saved_order(model)
 
     def __getitem__(self, ref: ColumnRef) -> Column:
         return self._columns[ref.place]
@@ -140,6 +141,18 @@ class Roles:
             return "0"
         place = self.table.locate(f"regexp_matches({text(column.sql)}, '[0-9]')", column.sql)
         return (place and place.value) or "0"
+
+    def _refuse_saved_order(self, model: Predictor) -> None:
+        labels = Labels(self.plan.classes, self.dataset.actual.values if self.dataset.actual else {})
+        declared = [[at] for at in range(len(self.classes))]
+        for saved in self.table.class_lists:
+            found = [labels.candidates(name) for name in saved.names]
+            if found != declared and sorted(found) == declared:
+                order = ", ".join(self.classes[at] for (at,) in found[:10]) + ", …" * (len(found) > 10)
+                raise DataError(
+                    f"datasets.{self.name}.{model.score_key} is read in the order of classes, but "
+                    f"{saved.where} has another: {order}. Declare the classes in that order."
+                )
 
     def _refuse_shared_columns(self) -> None:
         truth = self.dataset.actual and self[self.dataset.actual]

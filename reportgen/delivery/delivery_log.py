@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from reportgen.errors import DataError
+from reportgen.formats import RECORD_FILE
 
 # deferred: may work later. refused: will not until something is changed.
 # unknown: the server was given the whole message and did not say whether it kept it.
@@ -46,7 +47,6 @@ def describe_outcomes(outcomes: Outcomes) -> list[str]:
     ]
 
 
-RECORD_FILE = "delivery.json"
 FORMAT = 1
 
 

@@ -24,6 +24,8 @@ from reportgen.report.pack import Stored
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
 
+USUAL_MAIL_LIMIT = 25_000_000  # bytes
+_MAIL_GROWTH = 78 / 57  # Base64, with its line ends
 Progress = Callable[[str, float | None], None]
 Kind = TypeVar("Kind", bound=Stored)
 Held = TypeVar("Held", bound=Stored, covariant=True)
@@ -38,7 +40,7 @@ class Built(Generic[Held]):
     pdf_digests: dict[str, str] = field(default_factory=dict)  # SHA-256 by file name
 
 
-class Origin(NamedTuple):
+class ConfigStamp(NamedTuple):
     """What a run records of its config."""
 
     sha256: str
@@ -78,8 +80,22 @@ def build_run(
     if progress:
         progress("Writing the report", None)
     if out is None:
-        return archive_report(report, config, printer, signer)
-    return store_out(out, report, printer, signer, Origin(config.sha256, config.file))
+        built = archive_report(report, config, printer, signer)
+    else:
+        built = store_out(out, report, printer, signer, ConfigStamp(config.sha256, config.file))
+    return with_mail_warning(built, config)
+
+
+def with_mail_warning(built: Built[Kind], config: Config) -> Built[Kind]:
+    """Only the server knows its limit, and it is asked when it is too late to choose other attachments."""
+    attached = config.email.attached_formats if config.email else ()
+    size = sum(built.files[kind].stat().st_size for kind in attached if kind in built.files) * _MAIL_GROWTH
+    if size > USUAL_MAIL_LIMIT:
+        built.warnings.append(
+            f"The mail would be {size / 1e6:,.0f} MB, and many servers refuse over "
+            f"{USUAL_MAIL_LIMIT / 1e6:g} MB. Attach less, or use fewer groups or periods."
+        )
+    return built
 
 
 def prepare_run(config: Config, printer: Printer, out: Path | None) -> "Signer | None":
@@ -118,7 +134,7 @@ def _pdf_digests(files: Mapping[str, bytes]) -> dict[str, str]:
 
 
 def store_out(
-    out: Path, report: Kind, printer: Printer, signer: "Signer | None", origin: Origin
+    out: Path, report: Kind, printer: Printer, signer: "Signer | None", origin: ConfigStamp
 ) -> Built[Kind]:
     files = printer.files(report, signer)
     write_out(out, report, files, printer.rendered_by(), origin.sha256, origin.file)
@@ -131,7 +147,7 @@ def archive_report(
     from reportgen.pipeline.assemble import with_findings
     from reportgen.pipeline.history import find_history
 
-    origin = Origin(config.sha256, config.file, None if config.file else model_identity(report))
+    origin = ConfigStamp(config.sha256, config.file, None if config.file else model_identity(report))
     with extending(archive_folder(config)) as archive:
         history, damaged = find_history(report, archive, origin.model)
         built = add_to_archive(
@@ -150,7 +166,7 @@ def add_to_archive(
     report: Kind,
     printer: Printer,
     signer: "Signer | None",
-    origin: Origin,
+    origin: ConfigStamp,
     edition: str | None = None,
 ) -> Built[Kind]:
     """Needs the lock."""

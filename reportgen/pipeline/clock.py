@@ -17,6 +17,17 @@ def now() -> datetime:
         raise MachineError(f"SOURCE_DATE_EPOCH is {fixed[:30]!r}; it must be seconds since 1970.") from None
 
 
+def typed_day(typed: str) -> date:
+    """Raises ValueError, with what is wrong."""
+    try:
+        day = date.fromisoformat(typed)
+    except (TypeError, ValueError):
+        raise ValueError(f"{typed!r} is not a date like 2026-03-31.") from None
+    if day.year < 1900:
+        raise ValueError(f"{typed!r} is before 1900.")
+    return day
+
+
 def day_of(moment: datetime) -> date:
     """The machine's own date, as a scheduler means it: at 00:30 on the 1st, last month is over."""
     return (moment if os.environ.get("SOURCE_DATE_EPOCH") else moment.astimezone()).date()

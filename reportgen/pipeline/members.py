@@ -223,7 +223,7 @@ def _member(name: str, archive: Archive, run: str, report: Report) -> Member:
     last = [entry for entry in archive.entries if entry.name == before]
     return Member(
         name,
-        report.document.title or model.name,
+        report.document.title_in_pack,
         model.owner,
         run,
         report,

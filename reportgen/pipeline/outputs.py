@@ -1,7 +1,7 @@
 """A report to the bytes of its files. Light to import, since the PDF worker should start before all else."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -28,13 +28,13 @@ class Printer:
         self, report: "Stored", signer: "Signer | None" = None, *, archived: bool = False
     ) -> dict[str, bytes]:
         """report.json is always among them: every other file is made from it."""
-        files = {FORMATS["json"].file: report.to_json()}
         if self.formats <= {"json"}:
-            return files
+            return {FORMATS["json"].file: report.to_json()}
         from reportgen.archive.stored_pdf import largest_attachment
         from reportgen.render.pack_view import view_of
 
         view = view_of(report)
+        files = {FORMATS["json"].file: view.stored_json}
 
         def write_untypeset() -> None:
             for name, each in FORMATS.items():
@@ -43,7 +43,7 @@ class Printer:
 
         for name in sorted(self.formats.intersection(PDF_FORMATS)):
             pdf = typesetter(report)(view, self.pdf, summary=name == "summary", meanwhile=write_untypeset)
-            if len(files[FORMATS["json"].file]) > largest_attachment(pdf):
+            if len(view.stored_json) > largest_attachment(pdf):
                 self.cautions.append(
                     "The PDF carries more figures than `verify` and `render` will unpack: give them "
                     "report.json. Fewer groups or periods would avoid this."
@@ -124,8 +124,10 @@ def within_limits(report: "Stored", renderer: "PdfRenderer | None" = None) -> It
     from reportgen.render.confined import confining_templates
     from reportgen.report.pack import MAX_MODELS, Pack
 
-    # A report that is long in its own right, and not by its templates' doing, is given longer.
-    seconds = TYPESETTING_SECONDS * min(1 + len(report.to_json()) / 1_000_000, 5)
-    seconds += 2 * min(len(report.models), MAX_MODELS) if isinstance(report, Pack) else 0
-    with confining_templates(), renderer.limited(seconds) if renderer else nullcontext():
+    with confining_templates(), ExitStack() as stack:
+        if renderer:
+            # A report that is long in its own right, and not by its templates' doing, is given longer.
+            seconds = TYPESETTING_SECONDS * min(1 + len(report.to_json()) / 1_000_000, 5)
+            seconds += 2 * min(len(report.models), MAX_MODELS) if isinstance(report, Pack) else 0
+            stack.enter_context(renderer.limited(seconds))
         yield

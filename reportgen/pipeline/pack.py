@@ -14,12 +14,13 @@ from reportgen.errors import DataError
 from reportgen.fingerprint import code_fingerprint
 from reportgen.pipeline.build import (
     Built,
-    Origin,
+    ConfigStamp,
     Progress,
     add_to_archive,
     archive_folder,
     prepare_run,
     store_out,
+    with_mail_warning,
 )
 from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.gather import gather_document
@@ -61,13 +62,14 @@ def build_pack(
     pack = Pack(format_, config.name, now(), as_of, versions, document, members)
     if progress:
         progress("Writing the pack", None)
-    origin = Origin(config.sha256, config.file)
+    origin = ConfigStamp(config.sha256, config.file)
     if out:
-        return store_out(out, pack, printer, signer, origin)
+        return with_mail_warning(store_out(out, pack, printer, signer, origin), config)
     with extending(folder) as archive:
-        return add_to_archive(
+        built = add_to_archive(
             archive, replace(pack, dropped=_dropped(archive, pack)), printer, signer, origin
         )
+    return with_mail_warning(built, config)
 
 
 def _dropped(archive: Archive, pack: Pack) -> list[str]:

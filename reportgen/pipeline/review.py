@@ -18,11 +18,11 @@ from reportgen.config import Config
 from reportgen.config.load import decode_text, load_config_or_portfolio, read_limited
 from reportgen.config.portfolio import Portfolio, own_config
 from reportgen.errors import ConfigError, DataError, MachineError
-from reportgen.pipeline.build import Built, Origin, add_to_archive, signer_of, store_out
+from reportgen.pipeline.build import Built, ConfigStamp, add_to_archive, signer_of, store_out
 from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.members import outdated_rows
 from reportgen.pipeline.outputs import printing, within_limits
-from reportgen.render.environment import lost_in_markdown
+from reportgen.render.users_markdown import lost_in_markdown
 from reportgen.report.pack import Pack, Stored
 from reportgen.report.reviews import Decision, Review, awaited, folded
 
@@ -70,7 +70,7 @@ def review_run(run: Run, review: Review, config_file: Path | None, out: Path | N
         config = _config(run, config_file)
         signer = _signer(run, config, chosen=config_file is not None) if printer.pdf else None
         # The mail settings stay those of the build, even if the key came from another config.
-        origin = Origin(
+        origin = ConfigStamp(
             run.manifest.config_sha256 or "", run.config_path() or config_file, run.manifest.model
         )
         if out:

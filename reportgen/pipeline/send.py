@@ -15,21 +15,20 @@ from reportgen.config.email import Email
 from reportgen.config.load import load_config_or_portfolio
 from reportgen.config.portfolio import Portfolio, own_config
 from reportgen.config.salvage import load_email_part
-from reportgen.delivery.delivery_log import RECORD_FILE, Mailing, Outcomes, describe_outcomes, parse_record
+from reportgen.delivery.delivery_log import Mailing, Outcomes, describe_outcomes, parse_record
 from reportgen.delivery.message import Letter, new_message_id
 from reportgen.delivery.session import find_server
 from reportgen.delivery.transfer import deliver
 from reportgen.errors import ConfigError, DataError, ReportgenError
+from reportgen.formats import DRAFT_FILE, RECORD_FILE
 from reportgen.pipeline.build import signer_of
 from reportgen.pipeline.clock import now
 from reportgen.pipeline.members import fault_of, outdated_rows
-from reportgen.pipeline.outputs import printing
+from reportgen.pipeline.outputs import printing, within_limits
 from reportgen.report.pack import Pack, Stored
 
 if TYPE_CHECKING:
     from reportgen.render.mail import Cause
-
-DRAFT_FILE = "message.eml"
 
 
 class Delivery(NamedTuple):
@@ -132,7 +131,7 @@ def _letter(run: Run, report: Stored, config: Config, message_id: str, *, signed
     names = {kind: FILE_NAMES[kind] for kind in email.attached_formats}
     files = {name: content for name in names.values() if (content := run.file(name))}
     if lacking := [kind for kind, name in names.items() if name not in files]:
-        with printing(lacking) as printer:
+        with printing(lacking) as printer, within_limits(report, printer.pdf):
             files |= printer.files(report, signer_of(config) if signed else None)
     text = render_mail(report, email.subject)
     return Letter(

@@ -8,18 +8,19 @@ from reportgen.archive.manifest import REPORT
 from reportgen.archive.out import refuse_out, write_out
 from reportgen.archive.run import find_run, read_stored
 from reportgen.archive.stored_pdf import StoredPdf
-from reportgen.errors import ConfigError, DataError, MachineError
+from reportgen.errors import ConfigError, MachineError
 from reportgen.pipeline.build import Built, paths_by_format
 from reportgen.pipeline.outputs import Printer, within_limits
 from reportgen.report import Report
 from reportgen.report.pack import Pack, Stored, parse_stored
+from reportgen.report.top_level import not_one_model
 from reportgen.resources import languages
 
 
 def open_report(path: Path) -> Built[Report]:
     stored = open_stored(path)
     if isinstance(stored.report, Pack):
-        raise DataError(f"{path} is a portfolio's pack. Open the run of one of its models instead.")
+        raise not_one_model(path)
     return Built(stored.report, stored.folder, stored.files)
 
 

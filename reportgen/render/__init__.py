@@ -1,1 +1,1 @@
-"""A report as HTML, PDF and mail body."""
+"""A report in every format, and as the body of a mail."""

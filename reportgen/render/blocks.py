@@ -64,7 +64,6 @@ class Caption(NamedTuple):
     title: str
     repeats: bool  # the title has just been printed
     label: str = ""  # "Table 3"; page one has none
-    number: str = ""
 
 
 class Text(NamedTuple):

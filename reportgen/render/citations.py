@@ -88,7 +88,7 @@ class Citations:
             return Caption(title, repeats)
         self._counts[series] += 1
         number = str(self._counts[series])
-        return Caption(title, repeats, self._words(f"cite.{series}", number=number), number)
+        return Caption(title, repeats, self._words(f"cite.{series}", number=number))
 
     def cell(self, cell: Cell, within: str = "") -> Cell:
         """A link is dropped if it leads nowhere, or to the section that it is `within` ("" is page one)."""

@@ -1,12 +1,9 @@
-"""Jinja and Markdown, with every value treated as text unless the code has marked it up."""
+"""Jinja, with every value treated as text unless the code has marked it up."""
 
-import re
-from collections import Counter
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
-from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup
@@ -15,6 +12,7 @@ from reportgen.errors import ConfigError
 from reportgen.render.blocks import KIND_COLOURS, Table, lines
 from reportgen.render.fonts import data_url, font_faces, type_scale
 from reportgen.render.svg import tint
+from reportgen.render.users_markdown import markdown
 from reportgen.render.view import View
 from reportgen.render.words import plain, user_text
 from reportgen.resources import TEMPLATES
@@ -101,32 +99,3 @@ BLOCK_FILLER: ContextVar[Callable[[str, str, dict[str, Any]], str]] = ContextVar
 
 def render_users_block(name: str, source: str, context: dict[str, Any]) -> str:
     return BLOCK_FILLER.get()(name, source, context)
-
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
-
-@cache
-def markdown_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    parser.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
-    parser.add_render_rule("heading_open", lambda *_: '<p class="subhead">')
-    parser.add_render_rule("heading_close", lambda *_: "</p>\n")
-    return parser
-
-
-def markdown(text: str) -> Markup:
-    return Markup(markdown_parser().render(text))
-
-
-def lost_in_markdown(text: str) -> list[str]:
-    """The words that its rules drop in silence, such as a table row's surplus cells."""
-    syntax = r"(?m)\]\[.*?\]|^\s*\[.*?\]:|&#?\w+;|^[\s>*+-]*\d+[.)]\s|^\s*(?:```|~~~).*"
-    typed, shown = (
-        Counter(re.findall(r"[^\W_]+", unquote(each)))
-        for each in (re.sub(syntax, " ", text), str(markdown(text)))
-    )
-    return list(typed - shown)

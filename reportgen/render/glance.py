@@ -6,8 +6,8 @@ from babel.dates import format_interval
 from markupsafe import Markup
 
 from reportgen.render.blocks import Cell
+from reportgen.render.sections.naming import days_named, is_month
 from reportgen.render.sections.opinion import decision_cell
-from reportgen.render.sections.remarks import days_named, is_month
 from reportgen.render.view import View
 from reportgen.report.pack import Light
 from reportgen.report.standing import Standing
@@ -19,7 +19,7 @@ def light_cell(view: View, light: Light) -> Cell:
     return Cell(f"{_SHAPES[light]}\u00a0" + view.words(f"glance.light.{light}"), strong=True, kind=light)
 
 
-def period_named(view: View, days: tuple[date, date]) -> str:
+def days_in_brief(view: View, days: tuple[date, date]) -> str:
     """Short enough for a column, as in "Jul – Sep 2026"."""
     if is_month(days):
         return days_named(view, days)

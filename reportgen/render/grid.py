@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reportgen.render.blocks import Cell, Content, Table, lines
 from reportgen.render.numbers import Number, Numeral
-from reportgen.render.rich_text import as_text, markdown_as_text
+from reportgen.render.rich_text import markdown_as_text, without_markup
 from reportgen.render.words import Words
 
 Value = str | Number
@@ -41,7 +41,7 @@ def grid(table: Table, words: Words) -> Grid:
             columns.append((at, part))
             own = part in _PARTS[1:]
             head.append(
-                as_text(words(f"grid.{part}", name=name)) if own else name if part == "main" else part
+                without_markup(words(f"grid.{part}", name=name)) if own else name if part == "main" else part
             )
     return Grid(head, [[row.get(at, {}).get(part, "") for at, part in columns] for row in split], firsts)
 
@@ -50,7 +50,7 @@ def all_text(content: Content) -> str:
     return "\n".join(
         markdown_as_text(cell.markdown)
         if cell.markdown
-        else " ".join(as_text(text) for text in (cell.text, cell.aside, cell.under) if text)
+        else " ".join(without_markup(text) for text in (cell.text, cell.aside, cell.under) if text)
         for cell in lines(content)
     )
 
@@ -63,12 +63,12 @@ def _parts(content: Content, worded: bool, bare: bool) -> dict[str, Value]:
     parts, notes = _text_parts(cell, worded)
     if cell.under_column:
         name, figure = cell.under_column
-        parts[as_text(name)] = figure.numbers["value"]
+        parts[without_markup(name)] = figure.numbers["value"]
     for beside in () if bare else (cell.aside, "" if cell.under_column else cell.under):
         if isinstance(beside, Numeral):
             parts.update(beside.numbers.items())
         elif beside:
-            notes.append(as_text(beside))
+            notes.append(without_markup(beside))
     if notes:
         parts["note"] = " ".join(notes)
     return parts
@@ -77,12 +77,12 @@ def _parts(content: Content, worded: bool, bare: bool) -> dict[str, Value]:
 def _text_parts(cell: Cell, worded: bool) -> tuple[dict[str, Value], list[str]]:
     figure = cell.text if isinstance(cell.text, Numeral) else cell.numeral
     if figure is not None:
-        mark = "" if figure is cell.text else as_text(cell.text).replace(figure, "").strip()
+        mark = "" if figure is cell.text else without_markup(cell.text).replace(figure, "").strip()
         parts: dict[str, Value] = {
             "main" if role == "value" else role: number for role, number in figure.numbers.items()
         }
         return parts, [mark] if mark else []
     if cell.metric and cell.metric.value is not None:
         number = Number(cell.metric.value)
-        return {"main": as_text(cell.text), "value": number} if worded else {"main": number}, []
-    return {"main": as_text(cell.text)} if cell.text else {}, []
+        return {"main": without_markup(cell.text), "value": number} if worded else {"main": number}, []
+    return {"main": without_markup(cell.text)} if cell.text else {}, []

@@ -7,18 +7,18 @@ from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Cell, in_pairs
 from reportgen.render.environment import filled_page
-from reportgen.render.glance import alert_names, light_cell, period_named, review_cell
+from reportgen.render.glance import alert_names, days_in_brief, light_cell, review_cell
 from reportgen.render.pack_view import PackView, view_of
-from reportgen.render.sections.remarks import is_month
+from reportgen.render.sections.naming import run_label
 from reportgen.render.sections.requirements_section import statuses_outcome
-from reportgen.render.sections.time_charts import Moment, chart_over_time
+from reportgen.render.sections.time_charts import Moment, charts_over_time, main_metrics
 from reportgen.render.view import View
 from reportgen.render.writers.html_writer import HtmlLayout
 from reportgen.report.earlier_runs import RunSummary
 from reportgen.report.pack import Light, Stored
 from reportgen.report.standing import Standing
 
-TREND_RUNS = 36
+_RUNS_CHARTED = 36
 
 
 class Listed(NamedTuple):
@@ -35,7 +35,7 @@ class Listed(NamedTuple):
 def render_index(report: Stored, runs: list[Listed]) -> str:
     """`runs` come by period, oldest first; `report` gives the title and language."""
     view = view_of(report)
-    metrics = _metrics(view)
+    metrics = [] if isinstance(view, PackView) else main_metrics(view)
     any_review = any(run.standing and (run.standing.decision or run.standing.awaited) for run in runs)
     rows = [
         {
@@ -49,7 +49,7 @@ def render_index(report: Stored, runs: list[Listed]) -> str:
         for run in reversed(runs)
     ]
     mixed = len({run.model or "" for run in runs}) > 1
-    trend = HtmlLayout(view)([] if mixed else _trend(view, runs, metrics))
+    trend = HtmlLayout(view)([] if mixed or not metrics else _trend(view, runs, metrics))
     return filled_page(
         "index.html",
         view,
@@ -68,17 +68,8 @@ def with_way_back(page: bytes, view: View) -> bytes:
     return page.replace(b"<!-- archive -->", link.encode(), 1)
 
 
-def _metrics(view: View) -> list[str]:
-    if isinstance(view, PackView):
-        return []
-    main = view.main_metric
-    if main == "auc":
-        return [main, "observed_expected" if "observed_expected" in view.lead.metrics else "prevalence"]
-    return [main, "recall" if view.binary else "balanced_accuracy"]
-
-
 def _covers(view: View, run: RunSummary) -> str:
-    return period_named(view, run.window) if run.window else view.words.day(run.as_of)
+    return days_in_brief(view, run.window) if run.window else view.words.day(run.as_of)
 
 
 def _outcome(view: View, run: Listed) -> list[Markup]:
@@ -95,19 +86,6 @@ def _outcome(view: View, run: Listed) -> list[Markup]:
 
 
 def _trend(view: View, runs: list[Listed], metrics: list[str]) -> list[Block]:
-    shown = [run.summary for run in runs if run.comparable and not run.superseded][-TREND_RUNS:]
-    moments, charts = [Moment(_label(run), run.metrics, run.baseline_accuracy) for run in shown], []
-    for name in metrics:
-        known = {
-            at: one
-            for at, run in enumerate(shown)
-            if (one := run.metrics.get(name)) and one.value is not None
-        }
-        if len(known) > 1:
-            charts.append(chart_over_time(view, name, moments, known))
-    return [*in_pairs(charts)]
-
-
-def _label(run: RunSummary) -> str:
-    window = run.window
-    return f"{window[0]:%Y-%m}" if window and is_month(window) else str(window[1] if window else run.as_of)
+    shown = [run.summary for run in runs if run.comparable and not run.superseded][-_RUNS_CHARTED:]
+    moments = [Moment(run_label(run.window, run.as_of), run.metrics, run.baseline_accuracy) for run in shown]
+    return [*in_pairs(charts_over_time(view, moments, metrics, least=2))]

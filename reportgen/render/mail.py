@@ -70,9 +70,7 @@ def _of_pack(view: PackView) -> tuple[str, dict[str, object]]:
 def _of_model(view: View) -> tuple[str, dict[str, object]]:
     verdict, brief = conclusion(view)
     every = remarks(view)
-    pressing = sorted(
-        (one for one in every if one.severity != "note"), key=lambda one: one.severity != "alert"
-    )
+    pressing = sorted((one for one in every if one.is_pressing), key=lambda one: one.severity != "alert")
     shown = pressing[:MOST_REMARKS]
     return _outcome(view, brief), {
         "subtitle": subtitle(view),

@@ -1,14 +1,10 @@
 """A pack with its language, for the writers that take a View."""
 
-import re
 from functools import cached_property
 
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from reportgen.errors import DataError
-from reportgen.render.metric_display import MetricDisplay
-from reportgen.render.svg import DEFAULT_ACCENT
 from reportgen.render.view import View
 from reportgen.render.words import Words, user_text
 from reportgen.report.pack import Pack, Stored
@@ -19,15 +15,9 @@ class PackView(View):
     """It has no figures of its own: a writer may ask its `report` only for what a Pack has too."""
 
     def __init__(self, pack: Pack, undrawable: frozenset[str] = frozenset()) -> None:
-        self.undrawable, self._sections = undrawable, {}
-        self.pack, self.document = pack, pack.document
+        self.pack, self.members = pack, worst_first(pack.models)
         self.report = pack  # type: ignore[assignment]
-        self.words = Words(self.document.language)
-        self.numbers, self.display = self.words.numbers, MetricDisplay(self.words)
-        self.accent = self.document.accent or DEFAULT_ACCENT
-        if not re.fullmatch("#[0-9a-f]{6}", self.accent):
-            raise DataError("The pack's accent is not a colour.")
-        self.members = worst_first(pack.models)
+        self._set_looks(pack.document, Words(pack.document.language), undrawable)
 
     @property
     def title(self) -> Markup:

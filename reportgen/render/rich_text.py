@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from markupsafe import Markup
 
 from reportgen.render.blocks import Table, Text, lines
-from reportgen.render.environment import markdown_parser
+from reportgen.render.users_markdown import markdown_parser
 from reportgen.render.words import plain, user_text
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Item(NamedTuple):
     number: int | None  # None for a bullet
 
 
-def as_text(text: str) -> str:
+def without_markup(text: str) -> str:
     return _NOT_IN_XML.sub(" ", plain(text) if isinstance(text, Markup) else text)
 
 
@@ -64,9 +64,9 @@ def markdown_as_text(markdown: str) -> str:
     def line(part: Text | Item | Table) -> str:
         if isinstance(part, Table):
             rows = (part.head, *part.rows)
-            return "\n".join(" | ".join(as_text(lines(cell)[0].text) for cell in row) for row in rows)
+            return "\n".join(" | ".join(without_markup(lines(cell)[0].text) for cell in row) for row in rows)
         marker = "" if isinstance(part, Text) else "• " if part.number is None else f"{part.number}. "
-        return marker + as_text(part.text)
+        return marker + without_markup(part.text)
 
     return "\n".join(map(line, paragraphs(markdown)))
 

@@ -34,7 +34,7 @@ def _of_pack(view: PackView) -> list[str]:
 
 def _of_model(view: View) -> list[str]:
     headline, body, _ = conclusion(view)[0]
-    pressing = [remark for remark in remarks(view) if remark.severity != "note"][:MOST_REMARKS]
+    pressing = [remark for remark in remarks(view) if remark.is_pressing][:MOST_REMARKS]
     listed = [view.words("labelled", label=remark.title, text=remark.text) for remark in pressing]
     listed += [line.spoken for line in requirement_lines(view)]
     return [plain(line) for line in (headline, body, *(f"  {line}" for line in listed))]

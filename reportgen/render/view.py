@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from importlib import import_module
 from math import isnan
 from typing import TypeVar, get_args
@@ -16,7 +17,7 @@ from reportgen.render.svg import DEFAULT_ACCENT
 from reportgen.render.words import Words, plain, read_profile, user_text
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.document import Section
+from reportgen.report.document import Document, Section
 from reportgen.report.record import Metric
 
 Amount = TypeVar("Amount", int, float)
@@ -38,21 +39,27 @@ def _vocabularies(report: Report) -> list[str]:
 class View:
     def __init__(self, report: Report, undrawable: frozenset[str] = frozenset()) -> None:
         """Characters in `undrawable` are shown as their codes."""
-        self.undrawable = undrawable
-        self._sections: dict[str, list[Block]] = {}
-        self.report, self.document, self.lead = report, report.document, report.lead
-        self.words = Words(self.document.language, _vocabularies(report), report.level)
-        self.numbers = self.words.numbers
-        self.display = MetricDisplay(self.words)
-        self.accent = self.document.accent or DEFAULT_ACCENT
-        if not re.fullmatch("#[0-9a-f]{6}", self.accent):
-            raise DataError(f"The report's accent, {self.accent[:20]!r}, is not a colour.")
+        self.report, self.lead = report, report.lead
+        words = Words(report.document.language, _vocabularies(report), report.level)
+        self._set_looks(report.document, words, undrawable)
         self.binary = report.positive is not None
         self.main_metric = "accuracy" if report.cut_off else "auc"
         # Meaningful with two classes only.
         self.positive = report.positive or ""
         self.negative = next(name for name in report.classes if name != self.positive)
         self.selected = report.favourable or self.positive  # the answer that a selection rate counts
+
+    def _set_looks(self, document: Document, words: Words, undrawable: frozenset[str]) -> None:
+        self.document, self.undrawable = document, undrawable
+        self._sections: dict[str, list[Block]] = {}
+        self.words, self.numbers, self.display = words, words.numbers, MetricDisplay(words)
+        self.accent = document.accent or DEFAULT_ACCENT
+        if not re.fullmatch("#[0-9a-f]{6}", self.accent):
+            raise DataError(f"The report's accent, {self.accent[:20]!r}, is not a colour.")
+
+    @cached_property
+    def stored_json(self) -> bytes:
+        return self.report.to_json()
 
     @property
     def model_name(self) -> str:

@@ -1,4 +1,4 @@
-"""The shape of report.json: frozen records that every stage shares. No logic and no heavy imports."""
+"""The shape of report.json: frozen records that every stage shares. No heavy imports."""
 
 from reportgen.report.top_level import FORMAT, Report, parse_report
 

@@ -1,7 +1,9 @@
 """Everything known about one dataset."""
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from reportgen.report.evaluation import Evaluation, Incomplete, cases_in
 from reportgen.report.leaderboard import Leaderboard
@@ -127,3 +129,12 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
     def splits(self) -> list[Mapping[str, Group]]:
         """The groups of each slice, and the periods."""
         return [*self.slices.values(), self.periods]
+
+    def with_parts(self, change: Callable[[Any], Any]) -> "DatasetResult":
+        """The change is made to each group and period."""
+
+        def changed(parts: Mapping[str, Group]) -> dict[str, Any]:
+            return {name: change(part) for name, part in parts.items()}
+
+        slices = {name: changed(groups) for name, groups in self.slices.items()}
+        return replace(self, slices=slices, periods=changed(self.periods))

@@ -84,3 +84,7 @@ class Document(Record, frozen=True):
     fonts: dict[Literal["regular", "bold"], bytes] = {}
     templates: dict[str, str] = {}  # block name -> the user's Jinja source
     word_styles: bytes | None = None  # from the user's own .docx
+
+    @property
+    def title_in_pack(self) -> str | None:
+        return self.title or self.model.name

@@ -10,6 +10,13 @@ Point = tuple[float, float]
 Basis = Literal["current", "f1", "balanced_accuracy", "cost"]
 
 
+def is_off(ratio: Metric) -> bool:
+    """Surely beyond what is tolerated."""
+    if ratio.low is None or ratio.high is None:
+        return False
+    return ratio.high < TOLERATED[0] or ratio.low > TOLERATED[1]
+
+
 class Histogram(Record, frozen=True):
     edges: list[float]
     positives: list[Amount]

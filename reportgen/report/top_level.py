@@ -115,8 +115,12 @@ class _Envelope(Record, frozen=True):
 def parse_report(content: bytes, origin: str) -> Report:
     """Open a stored report. `origin` names it in errors."""
     if holds_pack(content, origin):
-        raise DataError(f"{origin} is a portfolio's pack. Open the run of one of its models instead.")
+        raise not_one_model(origin)
     return restored(decode_stored(content, origin, Report), origin)
+
+
+def not_one_model(origin: object) -> DataError:
+    return DataError(f"{origin} is a portfolio's pack. Open the run of one of its models instead.")
 
 
 def holds_pack(content: bytes, origin: str) -> bool:

@@ -69,6 +69,7 @@ class Joined(SourceTable):
         """`refs` are the dataset's, and `at` is the config key of the join. Call `load` before a scan."""
         self._connection, self._sides, self._refs, self._at = connection, sides, refs, at
         self.name = " joined to ".join(side.name for side in sides)
+        self.class_lists = (*sides[0].class_lists, *sides[1].class_lists)
         self._keys = [[find_column(side, ref, f"{at}.key") for ref in key] for side in sides]
         self._kinds = [{column.kind for column in pair} for pair in zip(*self._keys, strict=True)]
         self.key_name = ", ".join(map(title, self._keys[0]))

@@ -36,6 +36,14 @@ class Place:
     value: str | None
 
 
+@dataclass(frozen=True)
+class ClassList:
+    """Names that were saved beside the columns, and may be the classes in the model's order."""
+
+    where: str
+    names: list[str]
+
+
 class SourceTable(ABC):
     """An opened source. Text cells are raw: not trimmed, and empty is either NULL or ''."""
 
@@ -44,6 +52,7 @@ class SourceTable(ABC):
     # name is unique goes by that name, trimmed, so that the user's `where` can refer to it.
     relation: str
     columns: tuple[Column, ...]
+    class_lists: tuple[ClassList, ...] = ()
 
     @property
     def is_blank(self) -> str:

@@ -46,7 +46,7 @@ def check_row(member: Member, report: Report) -> Iterator[Observation]:
     named = Path(member.name).stem if "/" in member.name else member.name
     row, own = (
         (named, member.title, member.owner),
-        (report.name, document.title or document.model.name, document.model.owner),
+        (report.name, document.title_in_pack, document.model.owner),
     )
     if row != own:
         yield differs("Its row does not have the name, title and owner of its report.")

@@ -10,6 +10,7 @@ from reportgen.archive.manifest import MANIFEST, RESERVED, describe_run, is_summ
 from reportgen.archive.run import Run
 from reportgen.archive.store import INDEX, Archive, is_run_name, run_names
 from reportgen.errors import DataError
+from reportgen.formats import RECORD_FILE
 from reportgen.report.pack import Stored
 from reportgen.verify.observations import Observation, differs, holds, unchecked
 
@@ -24,7 +25,7 @@ def check_files(run: Run) -> Iterator[Observation]:
     known = {
         MANIFEST,
         *run.manifest.outputs,
-        "delivery.json",
+        RECORD_FILE,
         *(path.name for path in run.folder.glob("*.eml")),
     }
     for name in sorted({path.name for path in run.folder.iterdir()} - known):

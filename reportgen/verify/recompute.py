@@ -83,15 +83,8 @@ def reranked(dataset: DatasetResult, settings: Settings) -> Leaderboard | None:
 
 def _with_each(dataset: DatasetResult, change: Callable[[Any], Any]) -> DatasetResult:
     """The change is made to the dataset's own evaluation and to that of each of its parts."""
-
-    def changed(parts: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: change(part) for name, part in parts.items()}
-
-    whole: DatasetResult = change(dataset)
-    slices = {name: changed(groups) for name, groups in dataset.slices.items()}
-    return replace(
-        whole, slices=slices, periods=changed(dataset.periods), challengers=changed(dataset.challengers)
-    )
+    whole: DatasetResult = change(dataset.with_parts(change))
+    return replace(whole, challengers={name: change(each) for name, each in dataset.challengers.items()})
 
 
 def with_stand_in_answers(dataset: DatasetResult, settings: Settings) -> DatasetResult:

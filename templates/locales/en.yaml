@@ -694,6 +694,7 @@ challengers:
     one_of_many: The model is behind (p {p:p}), but among {rivals} challengers that **could be luck**.
   auc: For the difference in AUC, p {p:p}.
   answered: "The models are compared only on the {share:pct} of cases that all of them answered, which favours one that declines hard cases."
+  class_behind: "Its recall is furthest behind on {name:q}: {model} against {theirs}."
 
 datasets:
   skill: Skill
@@ -861,7 +862,8 @@ flow:
   negative: "{n} predicted negative"
   truly_positive: "{n} actually positive"
   truly_negative: "{n} actually negative"
-  split: "({positive} actually positive, {negative} actually negative)"
+  tested: "{n} put to the model"
+  no_answer: "{n} with no answer"
 
 gains:
   lead: The riskiest {flagged:pct0} of the cases hold **{found:pct0} of the {name:q} ones**.
@@ -932,6 +934,7 @@ stability:
   periods: PSI by period in {name:q}
   in_use: Datasets with a truth are weighted to the prevalence in use.
   psi: {name: "PSI of {what}", inline: "the PSI of {what}"}
+  unlike: "The scores or answers of {name:q} are of another kind, and are not compared."
 
 review:
   decision: {approved: Approved, conditional: Approved with conditions, rejected: Rejected}
@@ -1202,4 +1205,4 @@ diagnostic:
     precision: {name: PPV, inline: PPV, meaning: "Positive predictive value: of the cases predicted as a class, the share that belong to it."}
   charts: {roc: {x: 100% − specificity, y: Sensitivity}, precision_recall: {title: PPV and sensitivity, x: Sensitivity, y: PPV}}
   groups: {gaps: {recall: Sensitivity}}
-  flow: {positive: "{n} test positive", negative: "{n} test negative", truly_positive: "{n} reference positive", truly_negative: "{n} reference negative"}
+  flow: {tested: "{n} tested", no_answer: "{n} test inconclusive", positive: "{n} test positive", negative: "{n} test negative", truly_positive: "{n} reference positive", truly_negative: "{n} reference negative"}

@@ -686,6 +686,7 @@ challengers:
     one_of_many: Le modèle est devancé (p {p:p}), mais face à {rivals} concurrents **ce peut être le hasard**.
   auc: Pour l’écart d’AUC, p {p:p}.
   answered: "Les modèles ne sont comparés que sur les {share:pct} de cas auxquels tous ont répondu, ce qui avantage celui qui s’abstient sur les cas difficiles."
+  class_behind: "Son rappel est le plus en retrait pour la classe {name:q} : {model} contre {theirs}."
 
 datasets:
   skill: Pouvoir discriminant
@@ -853,7 +854,8 @@ flow:
   negative: "Résultat négatif : {n}"
   truly_positive: "Réalité positive : {n}"
   truly_negative: "Réalité négative : {n}"
-  split: "(réalité positive : {positive} ; négative : {negative})"
+  tested: "{n} cas soumis au modèle"
+  no_answer: "Sans réponse : {n}"
 
 gains:
   lead: Les {flagged:pct0} de cas les plus risqués réunissent **{found:pct0} de la classe {name:q}**.
@@ -924,6 +926,7 @@ stability:
   periods: PSI par période du jeu {name:q}
   in_use: Les jeux dont l’issue est connue sont pondérés selon la prévalence à l’usage.
   psi: {name: "PSI sur {what}", inline: "le PSI sur {what}"}
+  unlike: "Les scores ou les réponses du jeu {name:q} sont d’une autre nature, et ne sont pas comparés."
 
 review:
   decision: {approved: Avis favorable, conditional: Favorable sous réserves, rejected: Avis défavorable}
@@ -1196,7 +1199,7 @@ diagnostic:
     precision: {name: VPP, inline: la VPP, meaning: "Valeur prédictive positive : parmi les cas attribués à une classe, la part qui en relève."}
   charts: {roc: {x: 100 % − spécificité, y: Sensibilité}, precision_recall: {title: VPP et sensibilité, x: Sensibilité, y: VPP}}
   groups: {gaps: {recall: Sensibilité}}
-  flow: {positive: "Test positif : {n}", negative: "Test négatif : {n}", truly_positive: "Référence positive : {n}", truly_negative: "Référence négative : {n}"}
+  flow: {tested: {one: "{n} cas testé", other: "{n} cas testés"}, no_answer: "Test non concluant : {n}", positive: "Test positif : {n}", negative: "Test négatif : {n}", truly_positive: "Référence positive : {n}", truly_negative: "Référence négative : {n}"}
   # Remplacés dans cet ordre, partout où ils figurent.
   instead:
     la justesse: l’exactitude

@@ -59,3 +59,21 @@ def test_a_missing_secret_is_found_before_the_data_is_read(server, tmp_path):
     config = mailing(server, tmp_path, [ANN], LABELS, {"username": "robot", "password_env": "NO_SUCH_SECRET"})
     done = invoke("build", config, "--send", "--format", "json")
     assert done.exit_code == 2 and "NO_SUCH_SECRET" in done.stderr and "feed.csv" not in done.stderr
+
+
+def test_a_mail_with_no_pdf_typesets_none(server, tmp_path):
+    email = {"from": SENDER, "to": ANN, "smtp": server.settings(), "attach": "html"}
+    done = invoke("build", write_config(tmp_path, email=email), "--send", "--format", "html")
+    assert (done.exit_code, server.recipients) == (0, [[ANN]])
+    assert not list(tmp_path.rglob("*.pdf"))
+
+
+@pytest.mark.slow
+def test_a_build_says_what_could_not_be_mailed_or_verified(server, tmp_path, monkeypatch):
+    build = ["build", mailing(server, tmp_path, [ANN]), "--format", "summary"]
+    assert "Warning" not in invoke(*build).output
+    monkeypatch.setattr("reportgen.pipeline.build.USUAL_MAIL_LIMIT", 10_000)
+    monkeypatch.setattr("reportgen.archive.stored_pdf.largest_attachment", lambda pdf: 100)
+    said = " ".join(invoke(*build).output.split())
+    assert "many servers refuse over 0.01 MB" in said
+    assert "more figures than `verify` and `render` will unpack" in said

@@ -47,3 +47,16 @@ def test_a_slow_slide_shows_against_the_first_run(audit):
     for month, found in enumerate((900, 880, 860, 840), 1):
         _, said = audit(month, found)
     assert "Against March 2026, no change is beyond chance. Against January 2026: recall −6.0 pts" in said
+
+
+def test_page_one_names_every_change_that_the_table_calls_beyond_chance(tmp_path):
+    config = {"classes": [0, 1], "positive": 1, "title": "t", "output": str(tmp_path)}
+    config["datasets"] = {"d": {"actual": "y", "probability": "s", "count": "n"}}
+    for day, share in (("2026-01-01", 1), ("2026-02-01", 0.5)):
+        rows = {
+            "y": [1, 0, 1, 0],
+            "s": [each * share for each in (0.8, 0.8, 0.1, 0.1)],
+            "n": [800, 200, 100, 900],
+        }
+        report = reportgen.build(config, rows, as_of=day, formats="json, md")
+    assert "beyond chance: observed over expected" in report.to_markdown()

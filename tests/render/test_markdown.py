@@ -9,7 +9,8 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from support.gallery import GALLERY, counted
 
-from reportgen.render.environment import lost_in_markdown
+import reportgen
+from reportgen.render.users_markdown import lost_in_markdown
 from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.render.writers.markdown_writer import write
@@ -72,3 +73,13 @@ def test_a_name_mentions_nobody_and_links_nowhere_on_github():
 )
 def test_words_that_markdown_drops_are_found(text, lost):
     assert lost_in_markdown(text) == lost
+
+
+def test_it_names_the_class_that_a_branch_lost():
+    truth = ["cat"] * 500 + ["dog"] * 500 + ["fox"] * 50
+    branch = truth[:1010] + ["dog"] * 40
+    said = reportgen.evaluate(truth, branch, challengers={"main": truth}).to_markdown()
+    assert "Its recall is furthest behind on “fox”: 20" in said
+    assert (
+        "furthest behind" not in reportgen.evaluate(truth, truth, challengers={"main": branch}).to_markdown()
+    )

@@ -157,3 +157,11 @@ def test_calibration_cannot_pass_on_the_scores_that_survived(name):
     goal = {"metric": name, "min": 0.7, "max": 1.3}
     report = built(rows, goal, goal | {"among": "answered"}, predicted=None, probability="s")
     assert [result.status for result in report.requirements] == ["inconclusive", "met"]
+
+
+def test_the_flow_diagram_has_an_arm_for_declined_cases():
+    rows = [(str(y), str(p), n) for y, p, n in table(45, 5, 6, 94)]
+    rows += [("1", "unsure", 7), ("0", "unsure", 2), (None, "1", 3)]
+    text = visible(built(frame_of("y p n", rows), no_answer=["unsure"]))
+    assert re.search("162 cases read; 3 without [^;]*; 159 put to the model; 50 predicted positive", text)
+    assert "9 with no answer; 7 actually positive; 2 actually negative" in text

@@ -20,6 +20,7 @@ from sklearn.externals import _arff as liac_arff
 from support.files import cells, refusal, where_is, write
 from support.tally import confusion, read
 
+import reportgen
 from reportgen.errors import MachineError
 from reportgen.sources.files import json_document, zips
 
@@ -255,3 +256,26 @@ def test_arff_agrees_with_scipy():
 )
 def test_faulty_arff_is_refused(tmp_path, content, says):
     assert says in refusal(write(tmp_path / "d.arff", content), ["y", "s"])
+
+
+@pytest.mark.parametrize("name", ["d.npz", "d.json"])
+def test_classes_saved_beside_the_lists_must_be_in_the_declared_order(name, tmp_path):
+    arrays = {"class_names": np.array(CLASSES), "y": Y, "z": LOGITS}
+    if name == "d.npz":
+        np.savez(name, **arrays)
+    else:
+        write(Path(name), json.dumps({key: array.tolist() for key, array in arrays.items()}))
+
+    def built(classes):
+        dataset = {"path": str(tmp_path / name), "actual": "y", "logits": "z"}
+        return reportgen.build({"classes": classes, "datasets": {"d": dataset}}, formats=())
+
+    assert built(CLASSES).lead.metrics["accuracy"].count == (Y == P).sum()
+    with pytest.raises(reportgen.DataError, match="'class_names' has another: é, not sure, it's"):
+        built(sorted(CLASSES))
+
+
+def test_a_compressed_copy_beside_its_file_is_refused(tmp_path):
+    write(Path("d.csv"), "y,p\na,b\n")
+    Path("d.csv.gz").write_bytes(gzip.compress(b"y,p\na,b\n"))
+    assert "d.csv.gz looks like a compressed copy of d.csv" in refusal(tmp_path)

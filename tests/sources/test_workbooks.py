@@ -71,3 +71,29 @@ def test_opendocument(tmp_path):
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr("content.xml", f'<table:table table:name="One">{rows}</table:table>')
     assert cells(tmp_path / "d.ods") == ROWS
+
+
+def test_a_cell_merged_down_in_opendocument_holds_for_each_of_its_rows(tmp_path):
+    def cell(text, more=""):
+        return (
+            f'<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>'
+        )
+
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = [
+        gap + cell("y") + cell("p"),
+        gap + cell("a", ' table:number-rows-spanned="2"') + cell("b"),
+        gap + "<table:covered-table-cell/>" + cell("c"),
+        gap + "<table:table-cell/>" + cell("d"),
+    ]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    above = f'<table:table-row table:number-rows-repeated="3">{gap}</table:table-row>'
+    body = above + "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "d.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table {spaces} table:name="One">{body}</table:table>')
+    assert cells(tmp_path / "d.ods") == [("a", "b"), ("a", "c"), (None, "d")]

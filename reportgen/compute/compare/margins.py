@@ -6,8 +6,8 @@ from math import sqrt
 import numpy as np
 
 from reportgen.compute.counts.evaluate import evaluate_table
-from reportgen.compute.counts.grades import graded_steps
 from reportgen.compute.counts.influence import influence
+from reportgen.compute.counts.ordered_classes import graded_steps
 from reportgen.compute.inference.intervals import add, difference, scaled, with_limits
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.risk import gini

@@ -70,13 +70,14 @@ class Reference:
         return reference
 
     def drifts(self, tally: Tally, *, has_answers: bool, is_itself: bool) -> list[Drift]:
-        tally = at_declared_prevalence(
-            tally, self.settings
-        )  # one with no truth has a single class, and stays
+        if is_itself and not tally.timeline:
+            return []
+        # One with no truth has a single class, and stays as it is.
+        tally = at_declared_prevalence(tally, self.settings)
         dates = calendar(tally.timeline) if tally.timeline else None
         drifts: list[Drift] = []
         for key, own in self._binned(tally, has_answers):
-            if key not in self.kept or (key[0] == "answers" and drifts) or (is_itself and not dates):
+            if key not in self.kept or (key[0] == "answers" and drifts):
                 continue
             theirs = self.kept[key]
             names = theirs.names | {

@@ -10,9 +10,9 @@ import numpy as np
 from reportgen.compute.arrays import sum_by
 from reportgen.compute.counts.class_effects import class_effects, joint_recall_effects
 from reportgen.compute.counts.count_table import CountTable, tabulate
-from reportgen.compute.counts.grades import graded
 from reportgen.compute.counts.influence import summary_limits
 from reportgen.compute.counts.majority import majority_baseline
+from reportgen.compute.counts.ordered_classes import graded
 from reportgen.compute.counts.paired import direction
 from reportgen.compute.counts.sampled import as_sampled, tables_to_hold_on
 from reportgen.compute.counts.skill import verdict

@@ -5,7 +5,7 @@ from math import fsum, log
 
 import numpy as np
 
-from reportgen.compute.counts.grades import penalties
+from reportgen.compute.counts.ordered_classes import penalties
 from reportgen.compute.tally import Settings
 from reportgen.metrics import of_counts
 from reportgen.metrics.kinds import Counts, Graded, defined

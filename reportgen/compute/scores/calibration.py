@@ -18,7 +18,7 @@ from reportgen.compute.scores.risk import observed_over_expected
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Floats, Settings
 from reportgen.report.record import Metric
-from reportgen.report.scores import TOLERATED, Amount, Calibration, Miscalibration, ReliabilityBin
+from reportgen.report.scores import TOLERATED, Amount, Calibration, Miscalibration, ReliabilityBin, is_off
 
 MIN_EXPECTED = 5  # cases of the rarer outcome, in the narrow bins near 0 and 1
 _NARROW = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.02, 0.05)
@@ -166,19 +166,13 @@ def _fault(
     totals = [(each.in_total().misfits(odds, rarer=False)[0], name) for name, each in classes.items()]
     misfit, name = min(totals)
     # Where the page shows an interval, that decides.
-    if _is_off(ratio) if ratio and ratio.low is not None else misfit.p * len(totals) <= tail:
+    if is_off(ratio) if ratio and ratio.low is not None else misfit.p * len(totals) <= tail:
         return Miscalibration("total", name, misfit.predicted, misfit.observed)
     bands = [(misfit, name) for name, each in classes.items() for misfit in each.misfits(odds, rarer=True)]
     misfit, name = min(bands)
     # One band can tilt the slope by itself, and is then the better description.
-    is_off = misfit.p * len(bands) <= tail
-    alone = is_off and len(bands) > 2 and sum(each.p < 0.5 for each, _ in bands) == 1
-    if slope and _is_off(slope) and not alone:
+    band_is_off = misfit.p * len(bands) <= tail
+    alone = band_is_off and len(bands) > 2 and sum(each.p < 0.5 for each, _ in bands) == 1
+    if slope and is_off(slope) and not alone:
         return Miscalibration("slope", name, misfit.predicted, misfit.observed)
-    return Miscalibration("band", name, misfit.predicted, misfit.observed) if is_off else None
-
-
-def _is_off(ratio: Metric) -> bool:
-    if ratio.low is None or ratio.high is None:
-        return False
-    return ratio.high < TOLERATED[0] or ratio.low > TOLERATED[1]
+    return Miscalibration("band", name, misfit.predicted, misfit.observed) if band_is_off else None

@@ -26,6 +26,7 @@ _ACCESSIBILITY_CLAIM = b"""
   </rdf:li></rdf:Bag></pdfaExtension:schemas>
 </rdf:Description>
 """
+_END = b"</rdf:RDF>"
 VARIANT = "pdf/a-3a"
 
 
@@ -39,19 +40,17 @@ def write_archival(document: Any, created: datetime, attachments: dict[str, byte
         )
         for name, data in sorted(attachments.items())  # a PDF name tree is ordered
     ]
-    archival_rdf = metadata.generate_rdf_metadata
-    end = b"</rdf:RDF>"
-    metadata.generate_rdf_metadata = lambda *variant: archival_rdf(*variant).replace(
-        end, _ACCESSIBILITY_CLAIM + end
-    )
     content: bytes = document.write_pdf(pdf_variant=VARIANT, finisher=_finish)
     return content
 
 
 def _finish(_: Any, pdf: Any) -> None:
-    # At WeasyPrint's level, 9, a large report.json takes longer to compress than the pages to set.
     for item in pdf.objects:
-        if getattr(item, "compress", False) and item.extra.get("Type") == "/EmbeddedFile":
+        kind = getattr(item, "extra", {}).get("Type")
+        if kind == "/Metadata":  # the option xmp_metadata would start a second RDF block, which readers skip
+            item.stream = [b"".join(item.stream).replace(_END, _ACCESSIBILITY_CLAIM + _END)]
+        elif kind == "/EmbeddedFile" and item.compress:
+            # At WeasyPrint's level, 9, a large report.json takes longer to compress than the pages to set.
             item.stream, item.compress = [zlib.compress(b"".join(item.stream), 5)], False
             item.extra["Filter"] = "/FlateDecode"
     # WeasyPrint names each associated file twice, and some readers then show it twice.

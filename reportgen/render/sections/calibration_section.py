@@ -13,7 +13,7 @@ from reportgen.render.svg import INK, MUTED, dots, tint
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.scores import TOLERATED, Calibration, ReliabilityBin
+from reportgen.report.scores import TOLERATED, Calibration, ReliabilityBin, is_off
 
 _WIDEST_BAND = 0.5  # the curve ends where the data no longer hold it
 
@@ -52,10 +52,7 @@ def _no_fault(view: View, dataset: DatasetResult, stated: Calibration) -> Markup
     sure = not stated.clipped and all(
         each and TOLERATED[0] <= (each.low or 0) and (each.high or 0) <= TOLERATED[1] for each in ratios
     )
-    may_be = all(
-        each and each.low and each.high and each.low <= TOLERATED[1] and TOLERATED[0] <= each.high
-        for each in ratios
-    )
+    may_be = all(each and each.low and not is_off(each) for each in ratios)
     key = "sound" if sure else "no_large_fault" if may_be else "no_fault"
     return view.words(f"calibration.{key}", low=TOLERATED[0], high=TOLERATED[1])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
+from typing import Final
 
 from reportgen.render.blocks import Block, Chart
 from reportgen.render.svg import MUTED, Drawing, Label, box, line, tint
@@ -10,6 +11,7 @@ from reportgen.render.words import plain, read_profile
 from reportgen.report.dataset_result import DatasetResult
 
 _WIDTH, _LINE, _PADDING, _GAP = 660, 13, 5, 16
+_UNANSWERED: Final = ("no_answer", "no_matching_prediction", "missing_prediction")
 _LETTER = 5.1  # about the width of one
 
 
@@ -25,18 +27,19 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
 
     rows, middle = dataset.rows, _WIDTH / 2
     excluded = {why: cases for why, cases in (rows.excluded or {}).items() if cases and why != "blank"}
-    lost = sum(excluded.values())
-    read, evaluated = said("flow.read", rows.evaluated + lost), said("flow.evaluated", rows.evaluated)
-    left_out = [said("flow.left_out", lost)] if len(excluded) > 1 else []
-    for why, cases in excluded.items():
-        left_out.append(said(f"data.excluded.{why}", cases))
-        if why == "no_answer" and view.binary and (declined := dataset.unanswered):
-            positive, negative = (declined.get(name, 0) for name in (view.positive, view.negative))
-            left_out.append(plain(view.words("flow.split", positive=positive, negative=negative)))
-    branches = [
-        (said(key, cases), [said(*leaf) for leaf in leaves])
-        for key, cases, leaves in _branches(view, dataset)
-    ]
+    all_cases = rows.evaluated + sum(excluded.values())
+    arms = _arms(view, dataset)
+    tested = max(sum(cases for _, cases, _ in arms), rows.evaluated)
+    unanswered = tested - rows.evaluated  # they have an arm, so they are not shown as left out
+    for why in _UNANSWERED:
+        moved = min(excluded.get(why, 0), unanswered)
+        excluded[why], unanswered = excluded.get(why, 0) - moved, unanswered - moved
+    excluded = {why: cases for why, cases in excluded.items() if cases}
+    read = said("flow.read", all_cases)
+    evaluated = said("flow.evaluated" if tested == rows.evaluated else "flow.tested", tested)
+    left_out = [said("flow.left_out", all_cases - tested)] if len(excluded) > 1 else []
+    left_out += [said(f"data.excluded.{why}", cases) for why, cases in excluded.items()]
+    branches = [(said(key, cases), [said(*leaf) for leaf in leaves]) for key, cases, leaves in arms]
     told = [read, *left_out, evaluated, *(text for own, leaves in branches for text in (own, *leaves))]
     drawing = _Flow(_WIDTH, 0, "; ".join(told))
     bottom = drawing.node(middle, 1, 170, [read])
@@ -47,11 +50,12 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
         top = aside + 2
     drawing.arrow([(middle, bottom), (middle, top)])
     bottom = drawing.node(middle, top, 170, [evaluated], tint(view.accent, 0.14))
-    for side, (text, leaves) in zip((-1, 1), branches, strict=False):
-        x = middle + side * _WIDTH / 4
+    for at, (text, leaves) in enumerate(branches):
+        room = _WIDTH / len(branches)
+        x = (at + 0.5) * room
         below = drawing.branch(middle, bottom, x, 190, text)
         for leaf_side, leaf in zip((-1, 1), leaves, strict=False):
-            drawing.branch(x, below, x + leaf_side * _WIDTH / 8, 152, leaf)
+            drawing.branch(x, below, x + leaf_side * room / 4, min(152, room / 2 - 4), leaf)
     yield Chart(
         view.words("flow.title"),
         view.words("flow.caption", name=view.positive) if view.binary else "",
@@ -59,20 +63,19 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
     )
 
 
-def _branches(view: View, dataset: DatasetResult) -> list[tuple[str, int, list[tuple[str, int]]]]:
+def _arms(view: View, dataset: DatasetResult) -> list[tuple[str, int, list[tuple[str, int]]]]:
     if not view.binary:
         return []
     if not view.report.cut_off:
         sides = {"flow.truly_positive": view.positive, "flow.truly_negative": view.negative}
         return [(key, dataset.per_class[name].support, []) for key, name in sides.items()]
     cells = view.cells(dataset.confusion)
+    answers = [("positive", cells["tp"], cells["fp"]), ("negative", cells["fn"], cells["tn"])]
+    if declined := dataset.unanswered:
+        answers.append(("no_answer", declined.get(view.positive, 0), declined.get(view.negative, 0)))
     return [
-        (
-            f"flow.{answer}",
-            cells[yes] + cells[no],
-            [("flow.truly_positive", cells[yes]), ("flow.truly_negative", cells[no])],
-        )
-        for answer, yes, no in (("positive", "tp", "fp"), ("negative", "fn", "tn"))
+        (f"flow.{answer}", yes + no, [("flow.truly_positive", yes), ("flow.truly_negative", no)])
+        for answer, yes, no in answers
     ]
 
 

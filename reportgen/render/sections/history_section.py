@@ -1,7 +1,6 @@
 """This run against the last, and the trend over the runs."""
 
 from collections.abc import Iterator
-from datetime import date
 
 from reportgen.render.blocks import (
     Block,
@@ -11,7 +10,7 @@ from reportgen.render.blocks import (
     Text,
     in_pairs,
 )
-from reportgen.render.sections.remarks import is_month, run_named
+from reportgen.render.sections.naming import run_label, run_named
 from reportgen.render.sections.side_by_side import changes_table, class_mix_sentence
 from reportgen.render.sections.time_charts import Moment, charts_over_time
 from reportgen.render.view import View
@@ -36,9 +35,5 @@ def _over_runs(view: View, history: History) -> list[Chart]:
     lead = view.lead
     runs = [(run.window, run.as_of, run.metrics, run.baseline_accuracy) for run in history.runs]
     runs.append((lead.source.window, view.report.as_of, lead.metrics, lead.baseline.accuracy))
-    moments = [Moment(_label(window, day), metrics, rule) for window, day, metrics, rule in runs]
+    moments = [Moment(run_label(window, day), metrics, rule) for window, day, metrics, rule in runs]
     return charts_over_time(view, moments)
-
-
-def _label(window: tuple[date, date] | None, day: date) -> str:
-    return f"{window[0]:%Y-%m}" if window and is_month(window) else str(window[1] if window else day)

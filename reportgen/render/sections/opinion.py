@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Cell, Facts, Text
-from reportgen.render.environment import markdown
+from reportgen.render.users_markdown import markdown
 from reportgen.render.view import View
 from reportgen.render.words import plain, sentences
 from reportgen.report.reviews import Decision, Review, awaited, in_force

@@ -18,7 +18,7 @@ from reportgen.render.blocks import (
     Table,
     Text,
 )
-from reportgen.render.glance import alert_names, light_cell, period_named, review_cell
+from reportgen.render.glance import alert_names, days_in_brief, light_cell, review_cell
 from reportgen.render.pack_view import PackView
 from reportgen.render.sections.conclusion import conclusion
 from reportgen.render.sections.opinion import opinion
@@ -140,7 +140,7 @@ def _row(view: PackView, member: Member, title: str) -> ModelRow:
         return ModelRow(*known, Cell(), Cell(words(f"pack.absence.{member.absence}")), Cell())
     standing, source = standing_of(report), report.lead.source
     days = source.window or source.dates
-    period = Cell(period_named(view, days) if days else words("pack.undated"))
+    period = Cell(days_in_brief(view, days) if days else words("pack.undated"))
     if not days and report.as_of != view.pack.as_of:
         period = Cell(words("pack.as_of", day=report.as_of))
     if report.history and report.history.same_data:

@@ -32,9 +32,10 @@ from reportgen.render.sections.metric_tables import (
     spoken,
     weakest_classes,
 )
+from reportgen.render.sections.naming import days_named
 from reportgen.render.sections.opinion import opinion
 from reportgen.render.sections.pictogram import picture
-from reportgen.render.sections.remarks import Remark, days_named, remarks
+from reportgen.render.sections.remarks import Remark, remarks
 from reportgen.render.sections.requirements_section import RequirementLine, requirement_lines, status_cell
 from reportgen.render.sections.score_charts import rates_chart
 from reportgen.render.svg import strip
@@ -60,7 +61,7 @@ class Fit(NamedTuple):
 
 
 def whole_page(view: View) -> Fit:
-    pressing = min(sum(remark.severity != "note" for remark in remarks(view)), MOST_REMARKS)
+    pressing = min(sum(remark.is_pressing for remark in remarks(view)), MOST_REMARKS)
     requirements = min(len(view.report.requirements), MOST_REQUIREMENTS)
     return Fit(pressing, requirements, SMALL_MATRIX, roomy=pressing <= 1 and requirements <= 4)
 
@@ -82,7 +83,7 @@ def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
 
     fit, every, tall = whole_page(view)._replace(roomy=False), remarks(view), rows("remarks")
     # The first remark, and the alerts among the first four, come before the tables' ends and the picture.
-    pressing = [remark.severity for remark in every if remark.severity != "note"][:4]
+    pressing = [remark.severity for remark in every if remark.is_pressing][:4]
     needed = sum(tall[: max((at + 1 for at, each in enumerate(pressing) if each == "alert"), default=1)])
     left, right = height("left"), height("right")
     room = height("room") - height("page-one") - _SLACK + sum(tall) + max(left, right)  # for these
@@ -131,7 +132,7 @@ def page_one(view: View, fit: Fit, *, alone: bool) -> tuple[list[Block], list[Bl
     top = Box([Slot("header", [masthead]), Slot("verdict", [conclusion(view)[0]]), *opinion(view)], "", "top")
     tables = [_tables(view, fit)] if view.report.cut_off or view.report.requirements else []
     blocks: list[Block] = [top, *middle, *tables * fit.tables]
-    shown = [remark for remark in every if remark.severity != "note"][: fit.remarks]
+    shown = [remark for remark in every if remark.is_pressing][: fit.remarks]
     rest = [remark for remark in every if remark not in shown]
     if shown:
         blocks += [Heading(words("first.next"), 2), _remark_table(shown)]

@@ -11,7 +11,8 @@ from reportgen.render.blocks import (
     Text,
     in_pairs,
 )
-from reportgen.render.sections.remarks import baseline_lost, period_named
+from reportgen.render.sections.naming import period_named
+from reportgen.render.sections.remarks import baseline_lost
 from reportgen.render.sections.side_by_side import (
     changes_table,
     class_mix_sentence,

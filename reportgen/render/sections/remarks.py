@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from reportgen.metrics import TRACKED
+from reportgen.render.sections.naming import distribution_named, period_named, run_named
 from reportgen.render.sections.requirements_section import why_withheld
 from reportgen.render.sections.standings import on_which_cases, who_leads
 from reportgen.render.view import View
 from reportgen.render.words import sentences
-from reportgen.report.earlier_runs import RunSummary
 from reportgen.report.judgements import Finding, RequirementResult
-from reportgen.report.parts import Shift, material_falls
+from reportgen.report.parts import Challenger, Shift, material_falls
 from reportgen.report.record import Metric
 
 # Said of the lead dataset only: for the others, the side-by-side table shows the same at a glance.
@@ -67,6 +68,10 @@ class Remark(NamedTuple):
     severity: str
     section: str  # that has its evidence
     explains_status: bool = False  # of a requirement, so it belongs on page one
+
+    @property
+    def is_pressing(self) -> bool:
+        return self.severity != "note"
 
 
 def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
@@ -232,38 +237,6 @@ def baseline_lost(view: View, dataset: str) -> Markup | None:
     return view.words("findings.baseline_lost.text", since=since)
 
 
-def period_named(view: View, dataset: str, label: str) -> Markup:
-    period = view.report.datasets[dataset].periods[label]
-    if period.start == period.end:
-        return view.words.styled(period.start, "day")
-    days = period.start, period.end
-    return days_named(view, days) if is_month(days) else view.words.styled(view.words.period(label), "")
-
-
-def distribution_named(view: View, of: str, slice_: str | None) -> Markup:
-    return view.words(f"stability.of.{of}", slice=slice_)
-
-
-def is_month(window: tuple[date, date]) -> bool:
-    first, last = window
-    return first == last.replace(day=1) and (last + timedelta(1)).day == 1
-
-
-def days_named(view: View, window: tuple[date, date]) -> Markup:
-    if is_month(window):
-        return view.words.styled(view.numbers.day(window[0], "LLLL\u00a0y"), "")
-    return view.words("subtitle.days", first=window[0], last=window[1])
-
-
-def run_named(view: View, run: RunSummary) -> Markup:
-    """By the days that it covers, where it has a window."""
-    if run.window is None:
-        return view.words("history.run_of", day=run.as_of)
-    return view.words(
-        "history.month" if is_month(run.window) else "history.days", days=days_named(view, run.window)
-    )
-
-
 def since_last_run(view: View) -> Markup | None:
     history, words = view.report.history, view.words
     if history is None:
@@ -271,9 +244,11 @@ def since_last_run(view: View) -> Markup | None:
     last = run_named(view, history.runs[-1])
     if history.same_data:
         return words("history.same_data", run=last, lead=view.report.lead_name)
-    names = ("accuracy", "recall", "specificity", "balanced_accuracy", "auc", "prevalence")
+    differences = history.change.differences
     clear = [
-        name for name in names if (change := history.change.differences.get(name)) and change.excludes_zero
+        name
+        for name in TRACKED
+        if name in differences and view.shows(name) and differences[name].excludes_zero
     ]
     said = [
         words(
@@ -306,7 +281,22 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
         main = view.main_metric
         figure = view.display.metric(main, view.lead.metrics[main], challenger.metrics[main].value)
         said = view.words("challengers.figures", rival=name, model=figure.value, theirs=figure.beside)
-        yield name, sentences([said, accuracy_against(view, view.report.lead_name, name)])
+        tested = accuracy_against(view, view.report.lead_name, name)
+        yield name, sentences([said, tested, None if view.binary else _class_behind(view, challenger)])
+
+
+def _class_behind(view: View, challenger: Challenger) -> Markup | None:
+    """Accuracy can hide the loss of a rare class. The widest gap in recall, of those whose intervals part."""
+    gaps = {
+        name: (own.recall.value or 0, theirs.value or 0)
+        for name, own in view.lead.per_class.items()
+        if (own.recall.high or 1) < ((theirs := challenger.per_class[name].recall).low or 0)
+    }
+    if not gaps:
+        return None
+    name = min(gaps, key=lambda name: gaps[name][0] - gaps[name][1])
+    figure = view.display.metric("recall", view.lead.per_class[name].recall, gaps[name][1])
+    return view.words("challengers.class_behind", name=name, model=figure.value, theirs=figure.beside)
 
 
 def accuracy_against(view: View, dataset: str, rival: str) -> Markup:

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Box, Cell, Content, Heading, Table, Text
 from reportgen.render.sections.axes import even_ruler, percent_label
-from reportgen.render.sections.remarks import distribution_named
+from reportgen.render.sections.naming import distribution_named
 from reportgen.render.sections.side_by_side import MOST_ROWS, ROWS_WHEN_MANY, in_order_of_risk
 from reportgen.render.svg import scale_around
 from reportgen.render.view import MOST_DETAILED, View
@@ -96,9 +96,24 @@ def _conclusion(view: View, every: Sequence[tuple[str, Drift]]) -> Markup:
         )
         for key, what in list(moved.items())[:MOST_DETAILED]
     ]
-    stable = all(_reading(psi) == "stable" for _, _, own in figures for psi in own)
-    return sentences(said) or view.words(
-        "stability.stable" if stable else "stability.not_shown", reference=view.reference
+    unlike = [
+        name
+        for name, each in view.report.datasets.items()
+        if name != view.reference and "psi" not in each.metrics
+    ]
+    stable = not unlike and all(_reading(psi) == "stable" for _, _, own in figures for psi in own)
+    return sentences(
+        [
+            *(
+                said
+                or [
+                    view.words(
+                        "stability.stable" if stable else "stability.not_shown", reference=view.reference
+                    )
+                ]
+            ),
+            *(view.words("stability.unlike", name=name) for name in unlike[:MOST_DETAILED]),
+        ]
     )
 
 

@@ -25,26 +25,35 @@ class Moment(NamedTuple):
     partial: bool = False
 
 
-def charts_over_time(view: View, moments: Sequence[Moment]) -> list[Chart]:
-    last = "precision" if view.shows("precision") else "specificity"
+def charts_over_time(
+    view: View, moments: Sequence[Moment], names: Sequence[str] = (), least: int = 1
+) -> list[Chart]:
+    """Of the metrics that are known at so many moments."""
     charts = []
-    names: Sequence[str] = (
-        ("accuracy", "prevalence", "recall", last) if view.binary else ("accuracy", "balanced_accuracy")
-    )
-    if not view.report.cut_off:
-        names = ("auc", "observed_expected" if "observed_expected" in view.lead.metrics else "prevalence")
-    for name in names:
+    for name in names or _charted(view):
         known = {
             at: metric
             for at, moment in enumerate(moments)
             if (metric := moment.metrics.get(name)) and metric.value is not None
         }
-        if known:
-            charts.append(chart_over_time(view, name, moments, known))
+        if len(known) >= least:
+            charts.append(_chart(view, name, moments, known))
     return charts
 
 
-def chart_over_time(view: View, name: str, moments: Sequence[Moment], known: dict[int, Metric]) -> Chart:
+def main_metrics(view: View) -> list[str]:
+    if not view.report.cut_off:
+        return ["auc", "observed_expected" if "observed_expected" in view.lead.metrics else "prevalence"]
+    return ["accuracy", "recall" if view.binary else "balanced_accuracy"]
+
+
+def _charted(view: View) -> list[str]:
+    if not (view.binary and view.report.cut_off):
+        return main_metrics(view)
+    return ["accuracy", "prevalence", "recall", "precision" if view.shows("precision") else "specificity"]
+
+
+def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Metric]) -> Chart:
     joined = len(moments) <= MOST_JOINED
     title = view.words(f"metrics.{name}.name")
     caption = view.words(

@@ -27,7 +27,7 @@ from reportgen.render.blocks import (
 from reportgen.render.grid import Value, all_text, grid
 from reportgen.render.manuscript import compose
 from reportgen.render.numbers import Number
-from reportgen.render.rich_text import as_text, markdown_as_text
+from reportgen.render.rich_text import markdown_as_text, without_markup
 from reportgen.render.svg import HAIRLINE, INK, MUTED, tint
 from reportgen.render.view import View
 
@@ -67,7 +67,7 @@ def write(view: View) -> bytes:
     stream = BytesIO()
     with Workbook(stream, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
         created = view.report.created.astimezone(UTC).replace(tzinfo=None)
-        workbook.set_properties({"title": as_text(view.title), "created": created})
+        workbook.set_properties({"title": without_markup(view.title), "created": created})
         book = _Book(workbook, view, manuscript.footer)
         book.index(blocks, sheets)
         for sheet in sheets:
@@ -86,34 +86,37 @@ def _text_and_sheets(
     for block in blocks:
         match block:
             case Masthead():
-                section, dataset, last = as_text(block.title), "", None
+                section, dataset, last = without_markup(block.title), "", None
                 yield "title", section, ""
-                yield "prose", "", as_text(block.subtitle)
+                yield "prose", "", without_markup(block.subtitle)
             case Callout():
-                yield from (("strong", "", as_text(block.headline)), ("prose", "", as_text(block.body)))
+                yield from (
+                    ("strong", "", without_markup(block.headline)),
+                    ("prose", "", without_markup(block.body)),
+                )
             case Heading():
-                heading, last = as_text(block.text), None
+                heading, last = without_markup(block.text), None
                 if block.number:
                     section, dataset = f"{block.number} {heading}", ""
                 yield ("heading", section, "") if block.number else ("subhead", heading, "")
             case Table() | Matrix() if "signoff" not in block.kind:
                 table, caption = block.as_table() if isinstance(block, Matrix) else block, block.caption
-                label = as_text(caption.label).replace("\u00a0", " ") if caption else ""
+                label = without_markup(caption.label).replace("\u00a0", " ") if caption else ""
                 unnumbered += not label
                 last = _Sheet(
-                    label or as_text(view.words("workbook.summary", n=unnumbered)),
+                    label or without_markup(view.words("workbook.summary", n=unnumbered)),
                     " · ".join(filter(None, (section, dataset))),
-                    as_text(caption.title) if caption else heading,
+                    without_markup(caption.title) if caption else heading,
                     table._replace(rows=table.every_row()) if table.every_row else table,
                 )
                 sheets.append(last)
                 yield "link", last.name, "" if last.title == heading else last.title
             case Text() if block.kind != "trimmed" and block.text:
                 if block.kind == "dataset":
-                    dataset = as_text(block.text)
+                    dataset = without_markup(block.text)
                 elif block.kind == "note" and last:
-                    last.notes.append(as_text(block.text))
-                yield "prose", "", as_text(block.text)
+                    last.notes.append(without_markup(block.text))
+                yield "prose", "", without_markup(block.text)
             case Prose():
                 yield "prose", "", markdown_as_text(block.markdown)
             case Facts():
@@ -125,13 +128,13 @@ class _Book:
     def __init__(self, workbook: Any, view: View, footer: str) -> None:
         self._workbook, self._view, self._footer = workbook, view, footer
         self._format = cache(self._new_format)
-        self._index, self._text = map(as_text, view.texts("workbook", ("index", "text")))
+        self._index, self._text = map(without_markup, view.texts("workbook", ("index", "text")))
 
     def index(self, blocks: list[Block], sheets: list[_Sheet]) -> None:
         view, widths = self._view, (14, 40, 48, 8)
         page = self._page(self._index, widths)
         page.set_portrait()
-        self._put(page, 0, 0, as_text(view.title), "title")
+        self._put(page, 0, 0, without_markup(view.title), "title")
         said = [(view.document.confidentiality, "strong")]
         said += [(block.subtitle, "prose") for block in blocks if isinstance(block, Masthead)][:1]
         for block in [block for block in blocks if isinstance(block, Callout)][:1]:
@@ -139,10 +142,10 @@ class _Book:
         row = 1
         for text, look in said:
             if text:
-                self._across(page, row, widths, as_text(text), look)
+                self._across(page, row, widths, without_markup(text), look)
                 row += 1
         for at, name in enumerate(view.texts("workbook", ("sheet", "section", "title", "rows"))):
-            self._put(page, row + 1, at, as_text(name), "head", right=at == 3)
+            self._put(page, row + 1, at, without_markup(name), "head", right=at == 3)
         for at, sheet in enumerate(sheets, row + 2):
             self._link(page, at, sheet.name)
             values: list[Value] = [sheet.section, sheet.title, Number(len(sheet.table.rows), 0)]
@@ -151,7 +154,7 @@ class _Book:
                 self._put(page, at, column, value, "words")
         row += len(sheets) + 2
         self._link(page, row, self._text)
-        self._across(page, row + 2, widths, as_text(view.words("workbook.about")), "prose")
+        self._across(page, row + 2, widths, without_markup(view.words("workbook.about")), "prose")
         self._put(page, row + 3, 0, self._footer, "muted")
 
     def table(self, sheet: _Sheet) -> None:
@@ -215,8 +218,8 @@ class _Book:
         page.set_paper(9 if document.paper == "A4" else 1)
         page.fit_to_pages(1, 0)
         if document.confidentiality:
-            page.set_header("&R" + as_text(document.confidentiality).replace("&", "&&"))
-        page.set_footer("&L" + as_text(self._footer).replace("&", "&&") + "&R&P / &N")
+            page.set_header("&R" + without_markup(document.confidentiality).replace("&", "&&"))
+        page.set_footer("&L" + without_markup(self._footer).replace("&", "&&") + "&R&P / &N")
         return page
 
     def _across(self, page: Any, row: int, widths: Iterable[int], text: str, look: str) -> None:

@@ -14,7 +14,7 @@ from reportgen.render.codes import markup_with_codes
 from reportgen.render.environment import filled_page, packaged, render_users_block
 from reportgen.render.grid import all_text, grid
 from reportgen.render.manuscript import Manuscript, compose
-from reportgen.render.rich_text import as_text
+from reportgen.render.rich_text import without_markup
 from reportgen.render.svg import Drawing
 from reportgen.render.view import View
 from reportgen.resources import TEMPLATES
@@ -28,8 +28,8 @@ _UNSAFE_IN_ATTRIBUTE = {ord(character): f"\\u{ord(character):04x}" for character
 def write(view: View) -> bytes:
     script = (TEMPLATES / "screen.js").read_text(encoding="utf-8")
     keys = ("copy", "copied", "download", "filter", "all", "keys")
-    settings: dict[str, object] = {key: as_text(view.words(f"screen.{key}")) for key in keys}
-    settings["shown"] = as_text(view.words("screen.shown", shown="{shown}", rows="{rows}"))
+    settings: dict[str, object] = {key: without_markup(view.words(f"screen.{key}")) for key in keys}
+    settings["shown"] = without_markup(view.words("screen.shown", shown="{shown}", rows="{rows}"))
     settings |= {"decimal": view.numbers.decimal_sign, "firstRows": FIRST_ROWS}
     return filled_page(
         "report.html",
@@ -82,7 +82,7 @@ class HtmlLayout:
 
     def readouts(self, drawing: Drawing) -> Markup:
         points = drawing.readouts() if self.screen else ()
-        found = [(round(x, 1), round(y, 1), as_text(text)) for x, y, text in points]
+        found = [(round(x, 1), round(y, 1), without_markup(text)) for x, y, text in points]
         return _data("readouts", found) if found else Markup()
 
     def _block(self, block: Block) -> Markup:

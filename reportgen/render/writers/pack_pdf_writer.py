@@ -4,51 +4,39 @@ from collections.abc import Callable
 from io import BytesIO
 from itertools import pairwise
 
-from reportgen.formats import FORMATS
-from reportgen.render.manuscript import measurable
 from reportgen.render.pack_manuscript import compose_pack, page_anchors
 from reportgen.render.pack_view import PackView
 from reportgen.render.pdf import PdfRenderer
-from reportgen.render.pdf.messages import Job, Pdf, UndrawableError
-from reportgen.render.sections.page_one import Fit, fitted, is_short, whole_page
-from reportgen.render.view import View
+from reportgen.render.pdf.messages import Job, Pdf
+from reportgen.render.sections.page_one import Fit, is_short, whole_page
 from reportgen.render.writers.html_writer import for_print
-from reportgen.render.writers.pdf_writer import CONFIG_ATTACHMENT, config_attachment
+from reportgen.render.writers.pdf_writer import attachments, measured_fit, with_drawable_text
 
 
 def write(
     view: PackView, renderer: PdfRenderer, *, summary: bool, meanwhile: Callable[[], object] = lambda: None
 ) -> bytes:
-    attachments = {
-        FORMATS["json"].file: view.pack.to_json(),
-        CONFIG_ATTACHMENT: config_attachment(view.report),
-    }
+    pack, attached = view.pack, attachments(view)
 
-    def fit(model: View) -> Fit:
-        return fitted(model, renderer.ask(Job(for_print(model, measurable(model), measuring=True), None, {})))
+    def set_pages(view: PackView) -> Pdf:
+        def typeset(fits: dict[str, Fit]) -> Pdf:
+            pages = for_print(view, compose_pack(view, fits, summary=summary))
+            pdf: Pdf = renderer.ask(Job(pages, pack.created, attached), meanwhile)
+            return pdf
 
-    def typeset(fits: dict[str, Fit]) -> Pdf:
-        pages = for_print(view, compose_pack(view, fits, summary=summary))
-        pdf: Pdf = renderer.ask(Job(pages, view.pack.created, attachments), meanwhile)
+        models = {} if summary else view.model_views
+        # A short page nearly always fits whole, and is measured only once it has spilt.
+        short = {name for name, model in models.items() if is_short(model) and not model.report.reviews}
+        fits = {
+            name: whole_page(model)._replace(roomy=False) if name in short else measured_fit(model, renderer)
+            for name, model in models.items()
+        }
+        pdf = typeset(fits)
+        if short and pdf.pages > 1 + len(models) and (spilt := short & _spilt(pdf, view)):
+            return typeset(fits | {name: measured_fit(models[name], renderer) for name in spilt})
         return pdf
 
-    while True:
-        try:
-            models = {} if summary else view.model_views
-            # A short page nearly always fits whole, and is measured only once it has spilt.
-            short = {name for name, model in models.items() if is_short(model) and not model.report.reviews}
-            fits = {
-                name: whole_page(model)._replace(roomy=False) if name in short else fit(model)
-                for name, model in models.items()
-            }
-            pdf = typeset(fits)
-            if short and pdf.pages > 1 + len(models) and (spilt := short & _spilt(pdf, view)):
-                pdf = typeset(fits | {name: fit(models[name]) for name in spilt})
-            return pdf.content
-        except UndrawableError as error:
-            if error.characters <= view.undrawable:
-                raise
-            view = PackView(view.pack, view.undrawable | error.characters)
+    return with_drawable_text(set_pages, view, lambda found: PackView(pack, found))
 
 
 def _spilt(pdf: Pdf, view: PackView) -> set[str]:

@@ -1,6 +1,7 @@
 """The pages through the typesetter, with the report attached."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import yaml
 
@@ -15,38 +16,52 @@ from reportgen.render.writers.html_writer import for_print
 from reportgen.report import Report
 
 CONFIG_ATTACHMENT = "config.yaml"
+Viewed = TypeVar("Viewed", bound=View)
 
 
 def write(
     view: View, renderer: PdfRenderer, *, summary: bool, meanwhile: Callable[[], object] = lambda: None
 ) -> bytes:
     """`summary` is page one alone. `meanwhile` is called while the typesetter is busy."""
-    report = view.report
-    attachments = {FORMATS["json"].file: report.to_json(), CONFIG_ATTACHMENT: config_attachment(report)}
+    report, attached = view.report, attachments(view)
 
-    def typeset(fit: Fit, *, trial: bool = False) -> Pdf | None:
-        pages = for_print(view, compose(view, fit, summary=summary))
-        pdf: Pdf | None = renderer.ask(Job(pages, report.created, attachments, trial), meanwhile)
+    def set_pages(view: View) -> Pdf:
+        def typeset(fit: Fit, *, trial: bool = False) -> Pdf | None:
+            pages = for_print(view, compose(view, fit, summary=summary))
+            pdf: Pdf | None = renderer.ask(Job(pages, report.created, attached, trial), meanwhile)
+            return pdf
+
+        # A short page one nearly always fits whole, and then measuring its parts is time lost.
+        pdf = typeset(whole_page(view), trial=True) if is_short(view) else None
+        pdf = pdf or typeset(measured_fit(view, renderer, meanwhile))
+        assert pdf
         return pdf
 
+    return with_drawable_text(set_pages, view, lambda found: View(report_with_codes(report, found), found))
+
+
+def measured_fit(view: View, renderer: PdfRenderer, meanwhile: Callable[[], object] = lambda: None) -> Fit:
+    return fitted(
+        view, renderer.ask(Job(for_print(view, measurable(view), measuring=True), None, {}), meanwhile)
+    )
+
+
+def with_drawable_text(
+    set_pages: Callable[[Viewed], Pdf], view: Viewed, with_codes: Callable[[frozenset[str]], Viewed]
+) -> bytes:
+    """Only typesetting tells which characters no font has. The pages are then set again with their codes."""
     while True:
         try:
-            # A short page one nearly always fits whole, and then measuring its parts is time lost.
-            pdf = typeset(whole_page(view), trial=True) if is_short(view) else None
-            if pdf is None:
-                boxes = renderer.ask(
-                    Job(for_print(view, measurable(view), measuring=True), None, {}), meanwhile
-                )
-                pdf = typeset(fitted(view, boxes))
-            assert pdf
-            return pdf.content
+            return set_pages(view).content
         except UndrawableError as error:
-            # Only typesetting tells which characters no font has. The pages are set again with their codes.
             # A code is itself ASCII, and cannot reach a character that a style sheet makes.
             if error.characters <= view.undrawable or any(" " <= found <= "~" for found in error.characters):
                 raise
-            undrawable = view.undrawable | error.characters
-            view = View(report_with_codes(report, undrawable), undrawable)
+            view = with_codes(view.undrawable | error.characters)
+
+
+def attachments(view: View) -> dict[str, bytes]:
+    return {FORMATS["json"].file: view.stored_json, CONFIG_ATTACHMENT: config_attachment(view.report)}
 
 
 def config_attachment(report: Report) -> bytes:

@@ -10,7 +10,7 @@ from resvg_py import svg_to_bytes
 from reportgen.errors import ConfigError
 from reportgen.render.environment import packaged
 from reportgen.render.fonts import default_font_draws, default_font_file
-from reportgen.render.rich_text import as_text
+from reportgen.render.rich_text import without_markup
 from reportgen.render.svg import Drawing
 from reportgen.render.view import View
 from reportgen.render.word_styles import STYLES, THEME, parsed, serialised, style_parts, zipped
@@ -119,7 +119,7 @@ class Package:
         return _xml(
             f'<cp:coreProperties xmlns:cp="{_SCHEMAS}/package/2006/metadata/core-properties" '
             'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:dcterms="http://purl.org/dc/terms/" '
-            f'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><dc:title>{escape(as_text(view.title))}'
+            f'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><dc:title>{escape(without_markup(view.title))}'
             f"</dc:title><dc:language>{escape(view.document.language)}</dc:language><dcterms:created "
             f'xsi:type="dcterms:W3CDTF">{view.report.created.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}'
             "</dcterms:created></cp:coreProperties>"
@@ -129,7 +129,7 @@ class Package:
         number = len(self._parts) + 1
         part = self._add(f"word/media/image{number}.{suffix}", content, "image", f"image/{suffix}")
         size = f'cx="{round(width * _EMU)}" cy="{round(height * _EMU)}"'
-        named = f'id="{number}" name="{number}" descr="{escape(as_text(alternative))}"'
+        named = f'id="{number}" name="{number}" descr="{escape(without_markup(alternative))}"'
         return (
             f'<w:r><w:drawing><wp:inline distT="0" distB="0" distL="0" distR="0"><wp:extent {size}/>'
             f'<wp:docPr {named}/><a:graphic><a:graphicData uri="{_SCHEMAS}/drawingml/2006/picture"><pic:pic>'

@@ -28,7 +28,7 @@ from reportgen.render.blocks import (
     lines,
 )
 from reportgen.render.manuscript import compose
-from reportgen.render.rich_text import Item, Span, as_text, paragraphs, spans
+from reportgen.render.rich_text import Item, Span, paragraphs, spans, without_markup
 from reportgen.render.svg import INK, MUTED, WARNING, tint
 from reportgen.render.view import View
 from reportgen.render.writers import word_markup as w
@@ -52,7 +52,7 @@ def write(view: View) -> bytes:
     tables = [block for block in leaves(manuscript.page_one) if isinstance(block, Table | Facts)]
     rows = sum(len(table.rows) * (1 + isinstance(table, Facts)) for table in tables)
     body += w.on_new_page(rest) if rest and rows <= _LINES_OF_A_PAGE else rest
-    page, of = (w.run(Span(f" {as_text(view.words(key))} ")) for key in ("page", "page_of"))
+    page, of = (w.run(Span(f" {without_markup(view.words(key))} ")) for key in ("page", "page_of"))
     header = layout.runs(view.document.confidentiality or "", bold=True) or layout.runs(view.title)
     footer = (
         layout.runs(manuscript.footer) + w.TAB + page + w.field("PAGE", "1") + of + w.field("NUMPAGES", "1")
@@ -181,7 +181,7 @@ class _Layout:
         self._in_summary = False
         entries = [
             self._linked(
-                entry.link, w.TAB.join(map(self.runs, as_text(entry.text).rpartition("\u2002")[::2]))
+                entry.link, w.TAB.join(map(self.runs, without_markup(entry.text).rpartition("\u2002")[::2]))
             )
             for entry in block.entries
         ]
@@ -211,7 +211,7 @@ class _Layout:
     def _with_field(self, label: str, instruction: str, style: str = "") -> str:
         return "".join(
             w.field(instruction, part, style) if part.isdigit() else self.runs(part, style=style)
-            for part in re.split(r"(\d+)", as_text(label))
+            for part in re.split(r"(\d+)", without_markup(label))
         )
 
     def _columns(self, block: Columns, room: int) -> str:
@@ -236,7 +236,8 @@ class _Layout:
             )
         least = [int(drawing.width * PIXEL) + _PADDING for _, drawing in drawn]
         most = [
-            max(width, len(as_text(one.text)) * _LETTER) for width, (one, _) in zip(least, drawn, strict=True)
+            max(width, len(without_markup(one.text)) * _LETTER)
+            for width, (one, _) in zip(least, drawn, strict=True)
         ]
         widths = w.shared_out(least, most, room)
         labels = (w.paragraph("TableSmall", self.runs(one.text)) for one, _ in drawn)
@@ -308,7 +309,7 @@ class _Layout:
         return self._captioned(block.caption, rows, [first, *[each] * len(block.head)], "ReportMatrix")
 
     def _captioned(self, caption: Caption | None, rows: Iterable[str], widths: list[int], style: str) -> str:
-        title = as_text(caption.title) if caption else ""
+        title = without_markup(caption.title) if caption else ""
         return self._caption(caption) + w.table(rows, widths, style, title, head=True)
 
     def _content(
@@ -361,8 +362,10 @@ def _extent(content: Content) -> tuple[int, int]:
     """Its width if broken wherever it can be, and if not broken."""
     narrow = wide = 0.0
     for cell in lines(content):
-        line = " ".join(as_text(text) for text in (cell.text, cell.aside, cell.see, cell.markdown) if text)
-        for text, letter in ((line, _LETTER), (as_text(cell.under), _LETTER * 0.88)):
+        line = " ".join(
+            without_markup(text) for text in (cell.text, cell.aside, cell.see, cell.markdown) if text
+        )
+        for text, letter in ((line, _LETTER), (without_markup(cell.under), _LETTER * 0.88)):
             letter *= 1.3 if len(text) < 10 else 1  # a figure must not break, even in bold and a wide face
             narrow = max(narrow, min(_LONGEST_WORD, max(map(len, text.split(" ")))) * letter)
             wide = max(wide, min(len(text), 90) * letter)

@@ -19,7 +19,7 @@ from reportgen.sources.columns import fold_name, matching_columns, name_columns,
 from reportgen.sources.files.hashes import Fingerprints
 from reportgen.sources.local_engine import scratch_folder
 from reportgen.sources.sql import literal
-from reportgen.sources.table import Column, Kind, Place, SourceTable
+from reportgen.sources.table import ClassList, Column, Kind, Place, SourceTable
 
 _SQL_TYPES: dict[Kind, str] = {"text": "VARCHAR", "float": "DOUBLE", "timestamp": "TIMESTAMP"}
 _SINGLE = "FLOAT"
@@ -70,6 +70,7 @@ class FilePart(ABC):
     fields: tuple[Field, ...]
     options: str = ""
     variant: object = None  # whatever else keeps parts out of one scan
+    class_lists: tuple[ClassList, ...] = ()
 
     @abstractmethod
     def scan(self, parts: Sequence["FilePart"]) -> str:
@@ -117,6 +118,7 @@ class PartsTable(SourceTable):
         for part in parts:
             alike[part.fields, part.options, part.variant].append(part)
         self._groups = list(alike.values())
+        self.class_lists = tuple(each for part in parts for each in part.class_lists)
         self._columns = _merge_fields([group[0] for group in self._groups])
         self.columns = tuple(self._columns.values())
         self._widened = _partly_single([group[0] for group in self._groups])

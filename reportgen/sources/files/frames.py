@@ -1,5 +1,6 @@
 """Tables that are already in memory. Neither pandas, Polars nor pyarrow is imported here."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice, zip_longest
@@ -8,13 +9,17 @@ from typing import Any
 import duckdb
 import numpy as np
 
+from reportgen.config.root import MAX_CLASSES
 from reportgen.errors import DataError
 from reportgen.sources.columns import fold_name
 from reportgen.sources.files.file_parts import Field, FilePart, Request
 from reportgen.sources.files.typed import describe
-from reportgen.sources.files.values import Array, as_array, as_floats
+from reportgen.sources.files.values import Array, as_array, as_floats, as_text
+from reportgen.sources.table import ClassList
 
 _serial = count(1)
+
+_OF_CLASSES = re.compile("class|label|name", re.IGNORECASE)
 
 
 class MemoryPart(FilePart):
@@ -85,7 +90,14 @@ def bundle_part(request: Request, bundle: Mapping[str, Any], name: str) -> FileP
     lengths = {key: len(values) for key, values in bundle.items()}
     wanted = [key for key in bundle if fold_name(key) in request.names]
     cases = lengths[wanted[0]] if wanted else max(lengths.values(), default=0)
-    return frame_part(request, {k: v for k, v in bundle.items() if k in wanted or lengths[k] == cases}, name)
+    columns = {key: values for key, values in bundle.items() if key in wanted or lengths[key] == cases}
+    part = frame_part(request, columns, name)
+    part.class_lists = tuple(
+        ClassList(f"{name}, {key!r}", list(map(as_text, values)))
+        for key, values in bundle.items()
+        if key not in columns and _OF_CLASSES.search(key) and lengths[key] <= MAX_CLASSES
+    )
+    return part
 
 
 class _ArrowStream:

@@ -17,6 +17,7 @@ from reportgen.sources.lakes import MARKS, ROW_FILES, keeps_deleted_rows
 
 # Hidden files, Office's locks, Windows' own files, and Spark's markers and unfinished work (not _march.csv).
 CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|_[^.=]*", re.IGNORECASE)
+_COMPRESSED = (".gz", ".zst", ".zip")
 _DIGITS = re.compile(r"\d+")
 _WILDCARDS = frozenset("*?[")
 
@@ -65,6 +66,7 @@ def find_files(path: str, folder: Path) -> list[DataFile]:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
     if not found:
         raise DataError(_nothing_at(path, folder / typed))
+    _refuse_compressed_copies(found)
     near = shareable_path(path) == path
     names = {below: (root / below).as_posix() for below in found} if near else _telling_names(found)
     return [
@@ -75,6 +77,18 @@ def find_files(path: str, folder: Path) -> list[DataFile]:
         )
         for below in found
     ]
+
+
+def _refuse_compressed_copies(files: Sequence[Path]) -> None:
+    """Their bytes differ, so no hash would show them."""
+    first: dict[Path, Path] = {}
+    for file in files:
+        bare = file.with_suffix("") if file.suffix.lower() in _COMPRESSED else file
+        if (other := first.setdefault(bare, file)) != file:
+            raise DataError(
+                f"{file.name} looks like a compressed copy of {other.name}, whose rows would count twice. "
+                "Remove one, or narrow the path."
+            )
 
 
 def _telling_names(files: Sequence[Path]) -> dict[Path, str]:

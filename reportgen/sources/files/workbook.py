@@ -21,10 +21,11 @@ from reportgen.sources.files.header import (
     refuse_data_above,
     refuse_data_as_header,
 )
+from reportgen.sources.files.open_document import merged_down
 from reportgen.sources.files.paths import DataFile
 from reportgen.sources.files.values import as_array, as_text
 
-Cells = list[list[Any]]
+SheetRows = list[list[Any]]
 
 
 class _Candidate(NamedTuple):
@@ -41,8 +42,8 @@ class SheetPart(MemoryPart):
         names, sample = top[header] if request.has_header else [""] * len(top[0]), top[header + 1 :]
         refuse_data_as_header(self.place(0), names, sample, request.wanted)
         refuse_data_above(self.place(0), top[: max(header, 0)], names, sample, request.names)
-        rows: Cells = sheet.to_python(skip_empty_area=False)
-        _fill_merged(rows, sheet, header)
+        rows: SheetRows = sheet.to_python(skip_empty_area=False)
+        _fill_merged(rows, file, sheet, header)
         body, blank = rows[header + 1 :], [""] * len(names)
         if request.has_header and not names_are_values(names, sample):
             body = [blank if row == rows[header] else row for row in body]
@@ -99,19 +100,19 @@ def _choose(candidates: Sequence[_Candidate], name: str, request: Request) -> _C
     return fitting[0]
 
 
-def _fill_merged(rows: Cells, sheet: CalamineSheet, header: int) -> None:
+def _fill_merged(rows: SheetRows, file: DataFile, sheet: CalamineSheet, header: int) -> None:
     """A cell that is merged down a column speaks for each of those rows."""
     try:
         ranges = sheet.merged_cell_ranges or []
-    except CalamineError:  # they cannot be read from OpenDocument
-        return
+    except CalamineError:
+        ranges = list(merged_down(file, sheet.name))
     for (top, left), (bottom, _) in ranges:
-        if top > header and left < len(rows[0]):
+        if header < top < len(rows) and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
 
 
-def _first_note(body: Cells) -> int:
+def _first_note(body: SheetRows) -> int:
     """Notes stand apart below the table: each a phrase, alone in its row and found nowhere in the table."""
     start = len(body)
     while start and _is_phrase_or_blank(body[start - 1]):

@@ -167,3 +167,15 @@ def test_no_one_pays_for_it_unasked():
 def test_a_config_that_cannot_work_says_why(goal, keys, message):
     with pytest.raises(ConfigError, match=message):
         compared(sample(50, 0), sample(50, 1), goal, **keys)
+
+
+def test_a_dataset_that_cannot_be_compared_is_not_called_stable():
+    old = sample(20_000, 0) | {"t": np.repeat(["2026-01-15", "2026-02-15"], 10_000)}
+    datasets = {
+        "old": {"actual": "y", "probability": "s", "date": "t", "period": "month"},
+        "new": {"actual": "y", "score": "s"},
+    }
+    config = {"classes": [0, 1], "positive": 1, "datasets": datasets, "reference": "old"}
+    page = render_html(report_of(config, old=old, new=sample(2000, 1, shift=2)))
+    assert "are of another kind, and are not compared" in page
+    assert "is stable" not in page

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.certificates import PASSPHRASE, make_identity
-from support.gallery import everything
+from support.gallery import counted, everything
 from support.pages import render_pdf
 from support.runs import invoke
 
@@ -40,6 +40,8 @@ def built(tmp_path_factory):
         odd = "a\U0010fffd"  # no font has it
         report = everything(classes=("b", odd), title=odd, commentary=odd, document={"confidentiality": odd})
         (folder / "codes.pdf").write_bytes(render_pdf(report, renderer))
+        linked = counted(1, 1, 8, 90, commentary="[A **bold** and *slanted* `link`](https://example.org)")
+        (folder / "link.pdf").write_bytes(render_pdf(linked, renderer))
     configs = shutil.copytree(CONFIGS[0].parent, tmp_path_factory.mktemp("pack") / "configs")
     invoke(
         "build",
@@ -80,6 +82,6 @@ def test_weasyprint_has_no_complaint(built, config):
     assert built[1][config] == []
 
 
-@pytest.mark.parametrize("name", [*NAMES, "signed", "codes", "pack"])
+@pytest.mark.parametrize("name", [*NAMES, "signed", "codes", "link", "pack"])
 def test_it_meets_both_standards(broken_rules, name):
     assert broken_rules[name] == {profile: [] for profile in PROFILES}

@@ -47,7 +47,10 @@ def main(runs):
     print("\n| data | prevalence | true AUC | AUC | average precision | Brier | log loss | miscalibrated |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for study in COVERAGE:
-        row(study, f"{study.truth['auc']:.2f}", *map(percent, study.coverage(runs).values()))
+        flattering = {}
+        *held, flagged = map(percent, study.coverage(runs, flattering=flattering).values())
+        shares = (f"{own} ({share:.1%})" for own, share in zip(held, flattering.values(), strict=True))
+        row(study, f"{study.truth['auc']:.2f}", *shares, flagged)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
 
 
 @cache
@@ -20,7 +21,23 @@ def markdown_parser() -> "MarkdownIt":
     parser.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
     parser.add_render_rule("heading_open", lambda *_: '<p class="subhead">')
     parser.add_render_rule("heading_close", lambda *_: "</p>\n")
+    parser.core.ruler.push("plain_links", _plain_links)
     return parser
+
+
+def _plain_links(state: "StateCore") -> None:
+    """WeasyPrint gives each element inside a link an annotation of its own, which PDF/UA forbids."""
+    for block in (token for token in state.tokens if token.children):
+        kept, in_link = [], False
+        for token in block.children or ():
+            if token.tag == "a":
+                in_link = token.nesting == 1
+            elif in_link and token.nesting:
+                continue
+            elif in_link:
+                token.type, token.content = "text", token.content or " " * (token.tag == "br")
+            kept.append(token)
+        block.children = kept
 
 
 def markdown(text: str) -> Markup:

@@ -1,8 +1,7 @@
 """Do a report's figures follow from the counts that it holds?"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-import numpy as np
 from msgspec.structs import replace
 
 from reportgen.checks.bounds import as_bound, bounded, light
@@ -11,7 +10,7 @@ from reportgen.checks.measurement import NeedsRowsError
 from reportgen.checks.requirements import figure_to_beat, judge_requirement
 from reportgen.compute.compare.shift import shift
 from reportgen.compute.tally import Settings, Tally
-from reportgen.config import Config, load_config
+from reportgen.config import load_config
 from reportgen.config.requirement import Requirement, rival_dataset
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import made_by_this_code
@@ -39,12 +38,18 @@ from reportgen.verify.recompute import (
     unequal_sums,
     with_stand_in_answers,
 )
+from reportgen.verify.releases import (
+    SIMULATION_MARGIN,
+    as_then,
+    beyond_releases,
+    by_these_releases,
+    is_first_release,
+    was_judged_on_less,
+)
 
 _FROM_SCORES = {name for name, measure in METRICS.items() if measure.from_scores}
 _FROM_ROWS = {*_FROM_SCORES, "psi", "concentration", "jeffreys_p"}
 _FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accuracy"}
-_SIMULATED = {"low", "high", "p_skill"}
-_SIMULATION_MARGIN = 0.02
 
 
 def check_figures(report: Report) -> Iterator[Observation]:
@@ -72,16 +77,25 @@ def check_figures(report: Report) -> Iterator[Observation]:
         yield holds(f"Count-based figures and verdicts follow from the counts, for {named}.")
     if report.requirements:
         yield holds("Each requirement's status follows from its bound and the figures.")
-    if report.requirements and _is_first_release(report):
+    if report.requirements and is_first_release(report):
         yield unchecked(
             "That the requirements hold on the whole evidence: reportgen 0.1.0 did not allow for missing "
             "cases or for the prevalence in use. Build the report again for that."
         )
+    elif (
+        report.requirements
+        and (config := load_config(report.config))
+        and any(was_judged_on_less(report, rule, config) for rule in config.requirements)
+    ):
+        yield unchecked(
+            "That the requirements on coverage or selection hold at the prevalence in use, and with the "
+            "cases that are in no group: that release did not allow for them. Build it again for that."
+        )
     if report.history:
         yield unchecked("The figures that are quoted from earlier runs, and the change since the last.")
-    if not _by_these_releases(report):
+    if not by_these_releases(report):
         yield unchecked(
-            f"Simulated limits to better than ±{_SIMULATION_MARGIN}, the findings, and absent fields: "
+            f"Simulated limits to better than ±{SIMULATION_MARGIN}, the findings, and absent fields: "
             "the report was made by other code, or with another NumPy."
         )
 
@@ -116,38 +130,9 @@ def needs_rows(report: Report) -> Iterator[Observation]:
         )
 
 
-def beyond_releases(report: Report, found: Iterable[Difference]) -> list[Difference]:
-    """Another NumPy may draw other numbers from the same seed, and a later reportgen may add fields."""
-    if _by_these_releases(report):
-        return list(found)
-    older = not made_by_this_code(report.versions)
-
-    def explained(difference: Difference) -> bool:
-        key = difference.path[-1]
-        added = older and difference.stored is None and key != "value" and "confusion" not in difference.path
-        return added or (key in _SIMULATED and difference.within(_SIMULATION_MARGIN))
-
-    return [difference for difference in found if not explained(difference)]
-
-
-def _by_these_releases(report: Report) -> bool:
-    return made_by_this_code(report.versions) and report.versions.get("numpy") == np.__version__
-
-
-def _is_first_release(report: Report) -> bool:
-    return report.versions.get("reportgen", "").startswith("0.1.")
-
-
-def as_then(config: Config, report: Report) -> Config:
-    """0.1.0 showed every group, and took the positive answer for the favourable one."""
-    if not _is_first_release(report):
-        return config
-    return config.model_copy(update={"min_group": 1, "favourable": config.positive})
-
-
 def _differences(report: Report) -> Iterator[Difference]:
     config = load_config(report.config)
-    if not _is_first_release(report):
+    if not is_first_release(report):
         yield from differences(report.level.confidence, config.confidence_level, "confidence_level")
         for key in ("favourable", "min_group", "ordered", "cut_off"):
             yield from differences(getattr(report, key), getattr(config, key), key)
@@ -168,7 +153,7 @@ def _differences(report: Report) -> Iterator[Difference]:
             yield from unequal
             continue
         tally = stored_tally(counted, settings)
-        if not _is_first_release(report):
+        if not is_first_release(report):
             left_out = sum(n for why, n in (dataset.rows.excluded or {}).items() if why not in ON_PURPOSE)
             described = dataset.incomplete.cases if dataset.incomplete else 0
             yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
@@ -177,9 +162,12 @@ def _differences(report: Report) -> Iterator[Difference]:
             yield from _of_dataset(report, name, tally, settings, clustered=clustered)
         for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
             if (rule.dataset or report.lead_name) == name:
-                evidence = None if _is_first_release(report) else tally
+                evidence = None if is_first_release(report) else tally
                 rival = report.datasets.get(rival_dataset(rule, config.datasets[name]) or "")
-                due = _judged_again(rule, stored, name, dataset, evidence, settings, rival)
+                if evidence and was_judged_on_less(report, rule, config):
+                    due = _as_far_as_stored(rule, stored)
+                else:
+                    due = _judged_again(rule, stored, name, dataset, evidence, settings, rival)
                 yield from differences(stored, due, "requirements", str(at))
     if made_by_this_code(report.versions):  # other code looks for other things
         yield from differences(report.findings, find(report), "findings")

@@ -8,7 +8,6 @@ from reportgen.fingerprint import made_by_this_code
 from reportgen.pipeline.build import evaluate_config
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.verify.against_counts import as_then, beyond_releases
 from reportgen.verify.observations import (
     Difference,
     Observation,
@@ -18,6 +17,7 @@ from reportgen.verify.observations import (
     holds,
     unchecked,
 )
+from reportgen.verify.releases import as_then, beyond_releases, was_narrower
 
 _GAPS = ("uncovered", "truth_follows_score", "lost_with_truth")  # of a source: they withhold a pass
 
@@ -54,6 +54,10 @@ def _check_dataset(
             and not (may_grow and difference.path[2] == "rows" and difference.path[3] != "evaluated")
         ),
     )
+    narrower = [difference for difference in found if was_narrower(report, difference)]
+    found = [difference for difference in found if not was_narrower(report, difference)]
+    if narrower:
+        yield unchecked(f"{len(narrower):,} limits or tests of {name}, which are wider in this release.")
     yield from describe_differences(found, "from the data")
     if was.keys() == now.keys():
         if was:
@@ -64,7 +68,9 @@ def _check_dataset(
         names = sorted({(was | now)[digest] for digest in was.keys() ^ now.keys()})
         yield differs(f"The files of {name} are not those that were read: {', '.join(names[:5])}.")
     if not found:
-        yield holds(f"Read again, {name} gives the same counts, figures and intervals.")
+        yield holds(
+            f"Read again, {name} gives the same counts, figures and {'other ' * bool(narrower)}intervals."
+        )
 
 
 def _is_a_ruling(difference: Difference) -> bool:

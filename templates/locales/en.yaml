@@ -694,7 +694,7 @@ challengers:
     one_of_many: The model is behind (p {p:p}), but among {rivals} challengers that **could be luck**.
   auc: For the difference in AUC, p {p:p}.
   answered: "The models are compared only on the {share:pct} of cases that all of them answered, which favours one that declines hard cases."
-  class_behind: "Its recall is furthest behind on {name:q}: {model} against {theirs}."
+  class_behind: "The model’s recall is furthest behind on {name:q}: {model} against {theirs}."
 
 datasets:
   skill: Skill

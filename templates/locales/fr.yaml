@@ -686,7 +686,7 @@ challengers:
     one_of_many: Le modèle est devancé (p {p:p}), mais face à {rivals} concurrents **ce peut être le hasard**.
   auc: Pour l’écart d’AUC, p {p:p}.
   answered: "Les modèles ne sont comparés que sur les {share:pct} de cas auxquels tous ont répondu, ce qui avantage celui qui s’abstient sur les cas difficiles."
-  class_behind: "Son rappel est le plus en retrait pour la classe {name:q} : {model} contre {theirs}."
+  class_behind: "Le rappel du modèle est le plus en retrait pour la classe {name:q} : {model} contre {theirs}."
 
 datasets:
   skill: Pouvoir discriminant

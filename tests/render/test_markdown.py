@@ -79,7 +79,7 @@ def test_it_names_the_class_that_a_branch_lost():
     truth = ["cat"] * 500 + ["dog"] * 500 + ["fox"] * 50
     branch = truth[:1010] + ["dog"] * 40
     said = reportgen.evaluate(truth, branch, challengers={"main": truth}).to_markdown()
-    assert "Its recall is furthest behind on “fox”: 20" in said
+    assert "The model’s recall is furthest behind on “fox”: 20" in " ".join(said.split())
     assert (
         "furthest behind" not in reportgen.evaluate(truth, truth, challengers={"main": branch}).to_markdown()
     )

@@ -39,9 +39,13 @@ class Study:
             "log_loss": log_loss(actual, probability),
         }
 
-    def coverage(self, runs, *, declare_clusters=True):
-        """By metric, the share of intervals that hold the truth; and how often calibration is flagged."""
+    def coverage(self, runs, *, declare_clusters=True, flattering=None):
+        """By metric, the share of intervals that hold the truth; and how often calibration is flagged.
+
+        `flattering` is given, by metric, the share that lie wholly on the better side of the truth.
+        """
         rng, held, flagged = np.random.default_rng(1), {name: [] for name in self.truth}, 0
+        better = dict.fromkeys(self.truth, 0)
         for _ in range(runs):
             actual, probability, cluster = self.draw(rng)
             result = analyse_rows(
@@ -51,6 +55,11 @@ class Study:
             for name, truth in self.truth.items():
                 if (metric := result.metrics[name]).low is not None:
                     held[name].append(metric.low <= truth <= metric.high)
+                    better[name] += (
+                        metric.high < truth if name in ("brier", "log_loss") else metric.low > truth
+                    )
+        if flattering is not None:
+            flattering |= {name: better[name] / max(len(hits), 1) for name, hits in held.items()}
         shares = {name: np.mean(hits) if hits else None for name, hits in held.items()}
         return shares | {"miscalibrated": flagged / runs}
 

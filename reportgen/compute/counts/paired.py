@@ -106,7 +106,7 @@ def compare_answers(cells: Cells, rival_predicted: Ints, settings: Settings) -> 
         agreed = all(each.direction == seen.direction for each in found)
         return seen._replace(
             gain=widest([each.gain for each in found]),
-            p=1.0 if reversed_ else max(each.p or 0 for each in found),
+            p=1.0 if reversed_ else max(each.p or 0.0 for each in found),
             direction=seen.direction if agreed else "not_distinguishable",
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.compute.arrays import as_indices, compact
 from reportgen.compute.counts.count_table import tabulate
-from reportgen.compute.counts.sampled import extra_weights
+from reportgen.compute.counts.sampled import extra_weights, usual_weights
 from reportgen.compute.inference.design_effects import inflated_effect
 from reportgen.compute.inference.intervals import clamped, stretched_reach
 from reportgen.compute.tally import Cells, Floats, Ints, Settings
@@ -82,6 +82,15 @@ class Sample:
     def extra_weights(self) -> Floats | None:
         """Only sampling weights have them."""
         return extra_weights(self.table) if self.cells.scale and self.cases else None
+
+    @cached_property
+    def unseen_masses(self) -> Floats:
+        """By class, what a badly scored case that the sample lacks would weigh."""
+        if self.extra_weights is not None:
+            return self.extra_weights.clip(self.cells.unit.min())
+        if self.cells.weight is None:
+            return np.ones(len(self.support))
+        return np.maximum(usual_weights(self.cells, self.cells.actual, len(self.support)), 1)
 
     @cached_property
     def _clusters(self) -> tuple[Ints, Floats]:

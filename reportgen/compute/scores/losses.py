@@ -75,17 +75,16 @@ class Losses:
             # With two classes, only the positive one counts.
             ceiling = METRICS[name].high / (2 if self._two_classes and loss.each_class else 1)
             metrics[name] = mean.bounded(z, ceiling) if ceiling < inf else mean.positive(z)
-            if sample.extra_weights is not None:
-                metrics[name] = stretched(metrics[name], self._heavy_step(name, sample), z, 0, ceiling)
+            if mean.value or sample.extra_weights is not None:  # a perfect result has its limit already
+                metrics[name] = stretched(metrics[name], self._unseen_step(name, sample), z, 0, ceiling)
         return metrics | {
             name: self._skill(each.loss, sample, metrics[each.loss]) for name, each in _SKILLS.items()
         }
 
-    def _heavy_step(self, name: str, sample: Sample) -> float:
-        """How far one more heavy case could raise the mean, if it lost what stating the shares does."""
-        assert sample.extra_weights is not None
+    def _unseen_step(self, name: str, sample: Sample) -> float:
+        """How far one more case could raise the mean, if it lost what stating the shares does."""
         return (
-            float((self._of_shares(name, sample) * sample.extra_weights[sample.cells.actual]).max())
+            float((self._of_shares(name, sample) * sample.unseen_masses[sample.cells.actual]).max())
             / sample.cases
         )
 
@@ -106,7 +105,7 @@ class Losses:
         if not relative.value:  # perfect, so only the loss's own limit is left
             relative = Metric(0.0, own.low, None if own.high is None else own.high / baseline)
         if sample.extra_weights is not None:
-            relative = stretched(relative, self._heavy_step(name, sample) / baseline, sample.level.z, 0, inf)
+            relative = stretched(relative, self._unseen_step(name, sample) / baseline, sample.level.z, 0, inf)
         value, low, high = (
             None if x is None else 1 - x for x in (relative.value, relative.high, relative.low)
         )

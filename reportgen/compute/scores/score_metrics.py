@@ -200,8 +200,10 @@ def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:
 
 
 def _limits(name: str, estimate: Estimate, sample: Sample, classes: list[int]) -> Metric:
-    """A few heavy cases that are ranked badly make up most of the variance, and a sample may lack them."""
-    metric, extra, z = estimate.bounded(sample.level.z), sample.extra_weights, sample.level.z
+    """A few cases that are ranked badly make up most of the variance, and a sample may lack them."""
+    metric, z = estimate.bounded(sample.level.z), sample.level.z
+    # Short of sampling weights, AUC keeps DeLong's own interval, and a perfect result has its limit already.
+    extra = sample.extra_weights if RANKED[name].two_samples or estimate.value == 1 else sample.unseen_masses
     if extra is None:
         return metric
     support = sample.support[classes]

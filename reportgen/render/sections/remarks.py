@@ -13,6 +13,7 @@ from reportgen.render.sections.requirements_section import why_withheld
 from reportgen.render.sections.standings import on_which_cases, who_leads
 from reportgen.render.view import View
 from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.judgements import Finding, RequirementResult
 from reportgen.report.parts import Challenger, Shift, material_falls
 from reportgen.report.record import Metric
@@ -193,8 +194,9 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
             said.append(words(f"{key}.{name}", **facts, **({"n": value} if type(value) is int else {})))
     if words.has(f"{key}.binary") and view.document.reference_standard:
         said.append(words(f"{key}.{'binary' if facts['rarest'] == view.report.positive else 'multiclass'}"))
-    if finding.code == "challenger_better" and (cases := on_which_cases(view, dataset)):
-        said.append(cases)
+    if finding.code == "challenger_better":
+        behind = _class_behind(view, dataset, dataset.challengers[facts["challenger"]])
+        said += filter(None, (behind, on_which_cases(view, dataset)))
     if withholds:
         said.append(words("requirements.withheld.leaves", n=withholds))
     text = (
@@ -282,20 +284,20 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
         figure = view.display.metric(main, view.lead.metrics[main], challenger.metrics[main].value)
         said = view.words("challengers.figures", rival=name, model=figure.value, theirs=figure.beside)
         tested = accuracy_against(view, view.report.lead_name, name)
-        yield name, sentences([said, tested, None if view.binary else _class_behind(view, challenger)])
+        yield name, sentences([said, tested, _class_behind(view, view.lead, challenger)])
 
 
-def _class_behind(view: View, challenger: Challenger) -> Markup | None:
+def _class_behind(view: View, dataset: DatasetResult, challenger: Challenger) -> Markup | None:
     """Accuracy can hide the loss of a rare class. The widest gap in recall, of those whose intervals part."""
     gaps = {
         name: (own.recall.value or 0, theirs.value or 0)
-        for name, own in view.lead.per_class.items()
+        for name, own in dataset.per_class.items()
         if (own.recall.high or 1) < ((theirs := challenger.per_class[name].recall).low or 0)
     }
-    if not gaps:
+    if view.binary or not gaps:
         return None
     name = min(gaps, key=lambda name: gaps[name][0] - gaps[name][1])
-    figure = view.display.metric("recall", view.lead.per_class[name].recall, gaps[name][1])
+    figure = view.display.metric("recall", dataset.per_class[name].recall, gaps[name][1])
     return view.words("challengers.class_behind", name=name, model=figure.value, theirs=figure.beside)
 
 

@@ -7,6 +7,7 @@ from scipy.special import expit, logit, ndtr, softmax
 from scipy.stats import beta
 from sklearn import metrics as sk
 from support.rows import analyse_rows
+from support.simulated import Study
 
 from reportgen.compute.scores import ranking, score_rows
 
@@ -101,7 +102,9 @@ def test_the_error_of_average_precision_is_the_infinitesimal_jackknife(seed):
     nudged = [sk.average_precision_score(actual, score, sample_weight=1 + 1e-6 * row) for row in np.eye(120)]
     terms = (np.array(nudged) - sk.average_precision_score(actual, score)) / 1e-6
     result = analyse_rows(actual, score >= 0.5, score=score)
-    assert error_of(result.metrics["average_precision"]) == approx(np.linalg.norm(terms), rel=1e-4)
+    found = result.metrics["average_precision"]  # its lower limit also allows for unseen cases
+    error = (logit(found.high) - logit(found.value)) / Z * found.value * (1 - found.value)
+    assert error == approx(np.linalg.norm(terms), rel=1e-4)
 
 
 @pytest.mark.slow
@@ -205,3 +208,10 @@ def test_missing_predictions_count_as_wrong():
     excluded = {"missing_prediction": 3, "no_matching_prediction": 3, "missing_actual": 50}
     assert analyse_rows([0, 1, 1, 0], [0, 1, 0, 0], excluded=excluded).accuracy_if_missing_wrong == 0.3
     assert analyse_rows([0, 1], [0, 1], excluded={"blank": 2}).accuracy_if_missing_wrong is None
+
+
+@pytest.mark.slow
+def test_a_good_model_on_few_cases_is_seldom_flattered():
+    flattering = {}
+    Study(100, 0.3, separation=3).coverage(300, flattering=flattering)
+    assert max(flattering[name] for name in ("average_precision", "brier", "log_loss")) <= 0.035

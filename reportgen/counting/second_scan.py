@@ -22,7 +22,7 @@ class Evaluated:
     """`rows` is SQL for a FROM clause, and `keys` are what tells their cells apart."""
 
     def __init__(self, table: RemoteTable, query: Query, account: Account, cell_index: CellIndex) -> None:
-        self._table, self.query, self.account = table, query, account
+        self.table, self.query, self.account = table, query, account
         self.cells, self.ratio_masses = cell_index.cells, cell_index.ratio_masses
         roles, chosen, coded = query.roles, account.evaluated, account.raw.keys
         states = [model.state_key for model in roles.models if model.scores]
@@ -62,7 +62,7 @@ class Evaluated:
         """The cell, the cases and the `figures` of each row of a query that has the keys, `n` and those."""
         keys = ", ".join(map(self.query.as_text, self.keys))
         width = len(self.keys)
-        for row in self._table.run(f"SELECT {keys}, n, {', '.join(figures)} FROM ({grouped}) AS cases"):
+        for row in self.table.run(f"SELECT {keys}, n, {', '.join(figures)} FROM ({grouped}) AS cases"):
             # Rows with a count of zero have no cell. Any other that is missed fails `check`.
             if found := self._found.get(tuple(row[:width])):
                 yield found[0], found[1] * int(row[width]), row[width + 1 :]
@@ -71,7 +71,7 @@ class Evaluated:
         """Spark has no snapshot, and a query may give other rows each time."""
         if not np.array_equal(sums(cells, cases, len(self.cells.count)), self.cells.count):
             raise DataError(
-                f"The rows of {self._table.name} changed between two looks at them. Count rows that stay the "
+                f"The rows of {self.table.name} changed between two looks at them. Count rows that stay the "
                 "same: a table that is not being written, or a query with no sampling and no unordered LIMIT."
             )
 

@@ -10,6 +10,7 @@ from support.tally import read, scores
 
 from reportgen.compute.analysis import analyse
 from reportgen.compute.tally import Settings
+from reportgen.counting import binned_scores
 from reportgen.counting import remote as counter
 
 SIZE = 24_000
@@ -23,9 +24,11 @@ SHAPES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def always_binned(monkeypatch):
+@pytest.fixture(autouse=True, params=["one scan", "two scans"])
+def always_binned(monkeypatch, request):
     monkeypatch.setattr(counter, "MAX_EXACT", 0)
+    monkeypatch.setattr(binned_scores, "_FEW_CELLS", 10**6 if request.param == "one scan" else 0)
+    monkeypatch.setattr(binned_scores, "_SMALL_CELL", 0)
 
 
 def sample(shape, size=SIZE):
@@ -53,10 +56,17 @@ def test_auc_is_within_its_bound_however_scores_crowd(in_postgres, shape):
     kind, function = SHAPES[shape]
     rows = sample(function)
     threshold = float(np.median(rows["s"]))
-    reading, result = analysed(in_postgres, rows, kind, threshold)
+    _, result = analysed(in_postgres, rows, kind, threshold)
     assert_within_bound(result, roc_auc_score(rows["y"], rows["s"]))
-    assert len(np.unique(reading.tally.scores.columns[1].values)) < SIZE / 2
     assert result.scores.disagreements == 0  # no bin straddles the threshold
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", ["spread", "crowded anywhere", "both signs"])
+def test_the_bins_are_far_fewer_than_the_rows(in_postgres, shape):
+    kind, function = SHAPES[shape]
+    reading, _ = analysed(in_postgres, sample(function, 200_000), kind)
+    assert len(np.unique(reading.tally.scores.columns[1].values)) < 25_000
 
 
 @pytest.mark.parametrize("engine", ["postgres", "spark"])

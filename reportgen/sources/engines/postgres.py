@@ -49,6 +49,7 @@ class Postgres(Server):
                 # The planner cannot estimate the bins: it would take hours to join them row by row.
                 "enable_nestloop": "off",
                 "enable_sort": "off",  # it takes a key made from a score to have as many values as that
+                "parallel_tuple_cost": "0",  # for the same reason, it would scan in one process
                 "work_mem": "64MB",  # at the usual 4 MB, bins spill to disk
                 "jit": "off",  # compiling the expressions of many columns takes longer than running them
                 # So that the server gives up too if this process is killed.

@@ -28,6 +28,11 @@ def binary(*, word: str = "word({})", groups: int = 8, days: int = 365, key: str
     )
 
 
+def moment(spelling: str) -> str:
+    """Any second of a year."""
+    return f"strftime(TIMESTAMP '2025-01-01' + to_seconds(pick(i, 7, 31000000)), '{spelling}')"
+
+
 def multiclass(classes: int, groups: int = 8) -> str:
     return (
         f"'c' || pick(i, 0, {classes}) AS actual, 'c' || answer(i, {classes}) AS predicted, "

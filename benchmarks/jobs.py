@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from benchmarks.cases import Ours, Peer
-from benchmarks.data import Data, binary, multiclass, probabilities
+from benchmarks.data import Data, binary, moment, multiclass, probabilities
 
 K, M = 1_000, 1_000_000
 
@@ -93,6 +93,13 @@ COST_JOBS = [
 _FORMATS = ("csv", "csv.gz", "csv.zst", "parquet", "jsonl")
 _INIT = "init {data} --actual actual --predicted predicted --positive fraud --out out/new.yaml"
 _COLUMNS = {"probabilities": {f"c{k}": f"c{k}" for k in range(100)}}
+_STAMPS = [
+    ("iso", "%Y-%m-%d %H:%M:%S", "2026-01-01 10:00:00"),
+    ("offset", "%Y-%m-%d %H:%M:%S +0000", "2026-01-01 10:00:00 +0000"),
+    ("mail", "%a, %d %b %Y %H:%M:%S GMT", "Thu, 01 Jan 2026 10:00:00 GMT"),
+    ("log", "%d/%b/%Y:%H:%M:%S +0200", "01/Jan/2026:10:00:00 +0200"),
+    ("us", "%m/%d/%Y %I:%M:%S %p", "01/31/2026 10:00:00 AM"),
+]
 _FRAME = "{config} {formats} {data}"
 
 # Each runs as given and at a hundredth of its rows; a build runs through Python too.
@@ -138,6 +145,16 @@ WIDE_JOBS = [
         ),
     ),
     Job("datasets", "50 datasets, each of these rows", Ours(200 * K, datasets=50)),
+    *(
+        Job(
+            f"stamps-{name}",
+            f"Times such as `{example}`",
+            Ours(
+                3 * M, Data(f"{binary()}, {moment(spelling)} AS t"), LABELS | {"date": "t", "period": "month"}
+            ),
+        )
+        for name, spelling, example in _STAMPS
+    ),
     Job("init", "`init`", Ours(10 * M, command=_INIT)),
     Job("check", "`check`", Ours(10 * M, keys=MONTHS, command="check {config}")),
     Job("verify", "`verify` a PDF", Ours(10 * M, keys=MONTHS, command="verify {run}/report.pdf")),

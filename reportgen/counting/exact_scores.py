@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.compute.arrays import in_order
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.counting.raw_counts import sums
 
@@ -17,26 +18,31 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def exact_scores(
-    pieces: dict[str, list[Floats]], rows: Ints, cells: Ints, each: Ints
+    pieces: dict[str, list[Floats]], rows: Ints, cells: Ints, each: Ints, places: Ints | None = None
 ) -> dict[str, ScoreColumn]:
     """Uses up `pieces`, each column's scores entry after entry, which may fill much of the memory.
 
     For each entry: its `rows`, its cell or -1, and the cases that `each` of its rows stands for.
+    If the scores are in another order, `places` has their positions, entry after entry.
     """
     chosen = cells >= 0
     sizes = sums(cells[chosen], rows[chosen], cells.max() + 1)
     weighted = bool((each[chosen] != 1).any())
-    if len(pieces) == 1 and not weighted and rows.sum() > _LONG_ENTRY * len(rows):
+    if places is None and len(pieces) == 1 and not weighted and rows.sum() > _LONG_ENTRY * len(rows):
         name, own = pieces.popitem()
         return {name: ScoreColumn(sizes, _sorted_in_cells(own, rows, cells, sizes))}
 
     columns = {name: _joined(pieces.pop(name)) for name in list(pieces)}
     weights = np.repeat(each, rows) if weighted else None
-    contents = [*columns.values(), *([] if weights is None else [weights])]
-    order = _row_order(np.where(chosen, cells, len(sizes)), rows, contents)[: sizes.sum()]
-    del contents
+    key = _mixed(np.zeros(rows.sum(), dtype=np.uint64), columns.values())
+    key = _mixed(key if places is None else key[places], [] if weights is None else [weights])
+    order = _row_order(np.where(chosen, cells, len(sizes)), rows, key)[: sizes.sum()]
+    del key
     weights = None if weights is None else weights[order]
-    return {name: ScoreColumn(sizes, columns.pop(name)[order], weights) for name in list(columns)}
+    order = order if places is None else places[order]
+    names = list(columns)
+    ordered = in_order(lambda name: columns.pop(name).take(order), names, len(order))
+    return {name: ScoreColumn(sizes, values, weights) for name, values in zip(names, ordered, strict=True)}
 
 
 def _joined(pieces: list[Floats]) -> Floats:
@@ -60,13 +66,17 @@ def _sorted_in_cells(pieces: list[Floats], rows: Ints, cells: Ints, sizes: Ints)
     return values
 
 
-def _row_order(cells: Ints, rows: Ints, contents: Iterable[NDArray[Any]]) -> Ints:
-    """By cell, then by a hash of the row, so that one sort keeps any number of columns in step."""
-    key = np.zeros(rows.sum(), dtype=np.uint64)
-    for column in contents:
+def _mixed(key: NDArray[np.uint64], columns: Iterable[NDArray[Any]]) -> NDArray[np.uint64]:
+    """The hash of each row, with these columns added in place."""
+    for column in columns:
         key ^= column.view(np.uint64)
         key *= _ODD
         key ^= key >> np.uint64(29)
+    return key
+
+
+def _row_order(cells: Ints, rows: Ints, key: NDArray[np.uint64]) -> Ints:
+    """By cell, then by the row's hash, so that one sort keeps any number of columns in step."""
     key *= _ODD
     bits = int(cells.max()).bit_length() or 1
     key >>= np.uint64(bits)

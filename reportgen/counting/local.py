@@ -7,7 +7,7 @@ from typing import Literal
 import duckdb
 import numpy as np
 
-from reportgen.compute.tally import Floats
+from reportgen.compute.tally import Floats, Ints
 from reportgen.counting.account import Account
 from reportgen.counting.blanks import set_blanks_apart
 from reportgen.counting.cells import CellIndex, ScoreColumns
@@ -20,6 +20,7 @@ from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
 from reportgen.sources.join import Joined
 from reportgen.sources.opening import LocalSource
+from reportgen.sources.sql import text
 
 
 class Tallier(ABC):
@@ -62,11 +63,14 @@ class LocalTallier(Tallier):
             # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
             where = where and f"coalesce({where}, nullif({lacking} IS NOT NULL, FALSE))"
         self.query = Query(roles, where, lacking, singles)
+        self._places: Ints | None = None  # of the rows, if their scores are not fetched entry after entry
         self._totals = "n, ratios" if self.query.sums else "n"
         self.statement = self.query.tally(also=self.query.sums) if self.kind == "database" else None
 
     def count(self) -> RawCounts:
         if isinstance(table := self.query.roles.table, Joined):
+            if not self.query.where:  # which the first rows cannot judge without their partners
+                self._refuse_ids()
             self._scores = table.sparing_memory(self._fill_tally, len(self.query.row_inputs))
         else:
             if not self.query.roles.plan.origin.is_small_frame:
@@ -87,7 +91,9 @@ class LocalTallier(Tallier):
         return set_blanks_apart(self.query, raw, lambda sql: self._connection.execute(sql).fetchall())
 
     def scores(self, account: Account, cell_index: CellIndex) -> ScoreColumns:
-        columns = exact_scores(self._scores, account.raw.rows, cell_index.cell_of_entry, account.repeats)
+        columns = exact_scores(
+            self._scores, account.raw.rows, cell_index.cell_of_entry, account.repeats, self._places
+        )
         return of_models(columns, account, cell_index)
 
     def _refuse_ids(self) -> None:
@@ -96,15 +102,20 @@ class LocalTallier(Tallier):
         watched = watched_keys(query)
         if roles.dataset.date and roles[roles.dataset.date].kind in ("text", "integer", "float"):
             watched.append("day_key")
+        inside, rows = "TRUE", _PEEK
+        if window := roles.plan.origin.window:  # it may leave few of the groups
+            day, rows = text("day_key"), 10 * _PEEK
+            inside = f"{day} LIKE '____-__-__' AND {day} BETWEEN '{window[0]}' AND '{window[1]}'"
+        may_lack_partners = roles.dataset.join and roles.dataset.missing == "exclude"
         crosses = {
-            f"hash({', '.join(roles.slices[ref] for ref in refs)})": refs
+            f"CASE WHEN {inside} THEN hash({', '.join(roles.slices[ref] for ref in refs)}) END": refs
             for refs in roles.groupings.values()
-            if refs[1:] and not roles.dataset.window  # which may leave few of the groups
+            if refs[1:] and not (window and roles.dataset.date_format) and not may_lack_partners
         }
         if not (values := [*watched, *crosses]):
             return
         selected = ", ".join(f"{sql} AS v{at}" for at, sql in enumerate(values))
-        first = f"(SELECT {selected} FROM {query.cases()} LIMIT {_PEEK})"
+        first = f"(SELECT {selected} FROM {query.cases(roles.table.first_rows(rows if crosses else _PEEK))})"
         counts = run(f"SELECT count(DISTINCT COLUMNS(*)) FROM {first}").fetchall()[0]
         for at, key in (pair for pair in enumerate(values) if counts[pair[0]] > MAX_SPELLINGS):
             if key in crosses:
@@ -146,14 +157,14 @@ class LocalTallier(Tallier):
         return pieces
 
     def _fill_by_columns(self) -> dict[str, list[Floats]]:
-        """A list for each of many columns is slow, so one list of the rows' places orders them all."""
+        """A list for each of many columns is slow, so they come row by row, with one list of places."""
         run, query = self._connection.execute, self.query
         kept = ", ".join([*query.keys, *[RATIO] * bool(query.sums)])
         run(f"CREATE TEMP TABLE keyed AS SELECT {kept} FROM {query.cases()}")
         entries = query.grouped("keyed AS cases", [*query.sums, "list(rowid) AS places"])
         run(f"CREATE TEMP TABLE batch AS {entries}")
         run(f"CREATE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch")
-        order = np.asarray(run("SELECT unnest(places) AS v FROM batch").fetchnumpy()["v"])
+        self._places = np.asarray(run("SELECT unnest(places) AS v FROM batch").fetchnumpy()["v"])
         run("DROP TABLE batch; DROP TABLE keyed")
         inputs = query.row_inputs
         pieces: dict[str, list[Floats]] = {}
@@ -162,7 +173,7 @@ class LocalTallier(Tallier):
                 f"{_cleaned(name)} AS {name}" for name in inputs[start : start + _COLUMNS_A_SCAN]
             )
             columns = run(f"SELECT {names} FROM {query.cases()}").fetchnumpy()
-            pieces |= {name: [np.asarray(columns.pop(name))[order]] for name in list(columns)}
+            pieces |= {name: [np.asarray(columns.pop(name))] for name in list(columns)}
         return pieces
 
     def _batches(self) -> int:
@@ -175,6 +186,9 @@ class LocalTallier(Tallier):
         run = self._connection.execute
         distinct = f"SELECT DISTINCT {key} FROM tally WHERE {key} IS NOT NULL ORDER BY 1"
         watched = key in watched_keys(self.query)
+        if key == "day_key":
+            some = run(f"{distinct} LIMIT {MAX_SPELLINGS + 1}").fetchall()
+            refuse_ids_as_dates(self.query.roles, [value for (value,) in some])
         run(f"CREATE TEMP TYPE {key}_values AS ENUM ({distinct}{f' LIMIT {MAX_SPELLINGS + 1}' * watched})")
         values: list[str] = run(f"SELECT enum_range(NULL::{key}_values)").fetchall()[0][0]
         if watched and len(values) > MAX_SPELLINGS:

@@ -183,6 +183,11 @@ class Joined(SourceTable):
         )
         return f"{self._joined(*sides)} AS source"
 
+    def first_rows(self, rows: int) -> str:
+        """Of each file, so most lack a partner that they have further on."""
+        sides = (f"(SELECT *, rowid FROM side_{number} LIMIT {rows}) AS side_{number}" for number in (0, 1))
+        return f"{self._joined(*sides)} AS source"
+
     def _cells(self, number: int) -> str:
         cells = [f"{key.sql} AS key_{at}" for at, key in enumerate(self._keys[number])]
         for at, (key, kinds) in enumerate(zip(self._keys[number], self._kinds, strict=True)):

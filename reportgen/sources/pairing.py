@@ -39,6 +39,9 @@ class Paired(Joined):
         """A row that keeps its place in both files is a case, even with no value."""
         return f"{self.relation} AS source WHERE FALSE"
 
+    def first_rows(self, rows: int) -> str:
+        return SourceTable.first_rows(self, rows)
+
     @staticmethod
     def _is_padded(side: SourceTable, rows: int) -> bool:
         """Spreadsheets add rows of separators at the end. In a lone column, an empty cell is a case."""

@@ -137,16 +137,18 @@ def day(column: Column, date_format: str | None, timezone: str) -> str:
         return f"regexp_replace({cell}, '{digits}$', '')"
     timed = _with_less_time(cell, date_format, timezone)
     if date_format and not date_format.startswith("%Y-%m-%d"):
-        return timed
+        return f"CASE {_usual_endings(cell, timezone)} ELSE {timed} END"
 
     def local_day(moment: str) -> str:
         return text(f"CAST({moment} AS DATE)")
 
+    in_utc = f"WHEN {cell} LIKE '____-__-__T__:__:__Z' THEN substring({cell}, 1, 10) " * (timezone == "UTC")
     with_offset = local_day(f"TRY_CAST({cell} AS TIMESTAMPTZ)")
     since_1970 = local_day(f"to_timestamp(CAST(substring({cell}, 1, 10) AS BIGINT))")
     return (
         f"CASE WHEN {cell} LIKE '____-__-__' THEN {cell} "
         f"WHEN {cell} LIKE '____-__-_____:__:__' THEN substring({cell}, 1, 10) "
+        f"{in_utc}{_usual_endings(cell, timezone)} "
         f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}(Z| UTC|[+-][0-9]{{2}}(:?[0-9]{{2}})?)$') "
         f"THEN coalesce({with_offset}, {cell}) "
         f"WHEN regexp_matches({cell}, '{_ISO_CLOCK}$') THEN substring({cell}, 1, 10) "
@@ -156,6 +158,37 @@ def day(column: Column, date_format: str | None, timezone: str) -> str:
         f"WHEN regexp_matches({cell}, '^[0-9]{{8}}T?[0-9]{{6}}$') THEN substring({cell}, 1, 8) "
         f"ELSE {cell} END"
     )
+
+
+def _usual_endings(cell: str, timezone: str) -> str:
+    """WHEN clauses for a clock and a zone of fixed width, which need no regular expression."""
+
+    def replaced(width: int, zone: str, by: str) -> str:
+        """So many characters before the zone."""
+        start = f"length({cell}) - {len(zone) + width}"
+        kept = f"substring({cell}, length({cell}) - {len(zone) - 1})"
+        return f"substring({cell}, 1, {start}) || '{by}' || {kept}"
+
+    def ending(pattern: str) -> str:
+        return f"substring({cell}, greatest(length({cell}) - {len(pattern) - 1}, 1)) LIKE '{pattern}'"
+
+    clauses = [
+        f"WHEN {cell} LIKE '%{zone}' AND {ending(f' __:__:__{zone}')} THEN {replaced(8, zone, '01:00:00')}"
+        for zone in ((" +0000", " GMT") if timezone == "UTC" else ())
+    ]
+    if _is_on_the_hour(timezone):
+        offset = f"{cell} LIKE '%00' AND ({ending(' __:__:__ ___00')} OR {ending(':__:__:__ ___00')})"
+        clauses.append(f"WHEN {offset} THEN {replaced(5, ' ___00', '00:00')}")
+    return " ".join(clauses) or "WHEN FALSE THEN NULL"
+
+
+def _is_on_the_hour(timezone: str) -> bool:
+    offsets = (
+        ZoneInfo(timezone).utcoffset(datetime(year, month, 1))
+        for year in range(1970, 2040)
+        for month in (1, 7)
+    )
+    return not any(offset and offset.seconds % 3600 for offset in offsets)
 
 
 def _with_less_time(cell: str, date_format: str | None, timezone: str) -> str:
@@ -178,12 +211,7 @@ def _to_the_hour(cell: str, timezone: str) -> str:
     colon = f"({colon} + CASE WHEN {cell} LIKE '%/____:%' THEN 3 ELSE 0 END)"
     minute = f"substring({cell}, {colon} + 1, 2)"
     quarters = " ".join(f"WHEN {minute} < '{end}' THEN '{end - 15:02}'" for end in (15, 30, 45, 60))
-    offsets = (
-        ZoneInfo(timezone).utcoffset(datetime(year, month, 1))
-        for year in range(1970, 2040)
-        for month in (1, 7)
-    )
-    if not any(offset and offset.seconds % 3600 for offset in offsets):
+    if _is_on_the_hour(timezone):
         quarters = f"WHEN NOT regexp_matches({cell}, '[+-][0-9]{{2}}:?(30|45)') THEN '00' {quarters}"
     rest = f"regexp_replace(substring({cell}, {colon} + 3), '^:[0-9]{{2}}([.,][0-9]+)?', ':00')"
     return f"substring({cell}, 1, {colon}) || CASE {quarters} ELSE {minute} END || {rest}"

@@ -64,6 +64,10 @@ class SourceTable(ABC):
         """What follows FROM to give only the rows that hold nothing at all. It reads every column."""
         return f"{self.relation} AS source WHERE {self.is_blank}"
 
+    def first_rows(self, rows: int) -> str:
+        """What follows FROM to give about so many rows, quickly."""
+        return f"(SELECT * FROM {self.relation} LIMIT {rows}) AS source"
+
     def with_its_file(self, column: Column) -> str | None:
         """A title for a column whose name does not tell which of several files it is in."""
         return None

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 import pytest
-from support.tally import periods, read, refusal
+from support.tally import periods, read, read_csv, refusal
 
 from reportgen.counting.local import LocalTallier
 
@@ -70,10 +70,36 @@ def test_on_every_engine(store):
     [
         ({"date": "id"}, "Does it hold ids?"),
         ({"slices": [["u", "v"]]}, "'u × v' has more than 20,000 groups"),
+        (
+            {"slices": [["u", "v"]], "date": "t", "window": {"from": "2026-01-01", "to": "2026-01-31"}},
+            "20,000 groups",
+        ),
     ],
 )
 def test_the_first_rows_are_enough_to_refuse(monkeypatch, keys, says):
     monkeypatch.delattr(LocalTallier, "_fill_tally")
     ids = np.arange(60_000)
-    frame = {"y": ids % 2, "p": ids % 2, "id": ids, "u": ids % 300, "v": ids // 300}
+    frame = {
+        "y": ids % 2,
+        "p": ids % 2,
+        "id": ids,
+        "u": ids % 300,
+        "v": ids // 300,
+        "t": ["2026-01-05"] * len(ids),
+    }
     assert says in refusal(read, frame, classes="01", **keys)
+
+
+def test_a_window_may_leave_few_of_many_groups():
+    ids = np.arange(60_000)
+    days = np.where(ids < 20, "2026-01-05", "2025-01-05")
+    frame = {"y": ids % 2, "p": ids % 2, "u": ids % 300, "v": ids // 300, "t": days}
+    window = {"from": "2026-01-01", "to": "2026-01-31"}
+    assert read(frame, classes="01", slices=[["u", "v"]], date="t", window=window).rows.evaluated == 20
+
+
+@pytest.mark.parametrize("keys", [{}, {"where": "y = 'a'"}])
+def test_ids_as_dates_in_a_join_are_refused_before_they_are_all_parsed(tmp_path, monkeypatch, keys):
+    monkeypatch.setattr("reportgen.counting.account.Account", None)
+    first, second = (f"id,{name}\n" + "".join(f"k{at},a\n" for at in range(30_000)) for name in "yp")
+    assert "Does it hold ids?" in refusal(read_csv, tmp_path, first, second, date="id", **keys)

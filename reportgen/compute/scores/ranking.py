@@ -24,9 +24,11 @@ class Side:
         if own.weights is None:
             sort(own.values)
             return cls(own.values, None)
-        order = own.values.argsort()
-        order = order[own.weights[order] > 0]
-        return cls(own.values[order], np.concatenate([[0], np.cumsum(own.weights[order])]))
+        order, before = own.values.argsort(), np.zeros(np.count_nonzero(own.weights) + 1, np.int64)
+        if len(before) <= len(order):
+            order = order[own.weights[order] > 0]
+        own.weights.take(order).cumsum(out=before[1:])
+        return cls(own.values.take(order), before)
 
     @property
     def cases(self) -> int:

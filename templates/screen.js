@@ -196,4 +196,6 @@ addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("figure[data-readouts]").forEach(addReadouts);
   document.querySelectorAll("#outline").forEach(followReader);
   document.addEventListener("copy", copyFlat);
+  // A mail's attachment has another name, and no archive above it.
+  if (!/\/report(\.html)?$/.test(location.pathname)) document.querySelector(".back")?.remove();
 });

@@ -49,7 +49,7 @@ def test_a_lost_edition_shows_as_damage_and_not_as_the_run_before_its_review(run
 
 
 @pytest.mark.server
-def test_it_fits_a_phone_and_leads_to_a_run_and_back(runs):
+def test_it_fits_a_phone_and_leads_to_a_run_and_back(runs, tmp_path):
     from playwright.sync_api import sync_playwright
 
     if (path := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
@@ -63,3 +63,5 @@ def test_it_fits_a_phone_and_leads_to_a_run_and_back(runs):
         assert page.url == (runs[0] / "report.html").as_uri()
         page.get_by_role("link", name="All runs").click()
         assert page.url == index
+        page.goto(shutil.copy(runs[0] / "report.html", tmp_path / "mailed-report.html").as_uri())
+        assert page.get_by_role("link", name="All runs").count() == 0

@@ -76,6 +76,15 @@ def test_the_best_of_many_challengers_must_be_ahead_by_more(rivals, wins, raised
 
 
 @pytest.mark.slow
+def test_with_no_leaderboard_a_narrow_lead_among_many_is_called_luck():
+    rows = [(1, 1, 300, 1, 1), (0, 0, 600, 0, 0), (1, 0, 29, 1, 0), (1, 1, 14, 0, 1), (0, 0, 50, 0, None)]
+    challengers = {"best": {"predicted": "a"}} | {f"same {at}": {"predicted": "b"} for at in range(7)}
+    report = checked(frame_of("y p n a b", rows), challengers=challengers)
+    assert report.lead.leaderboard is None and "challenger_better" not in findings(report)
+    assert "among 8 challengers that could be luck" in plain(render_html(report))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("favourable", "lower", "ratio"), [("0", "z", 500 / 820), ("1", "x", 180 / 500)])
 def test_the_impact_ratio_is_of_the_favourable_answer(favourable, lower, ratio):
     frame = frame_of("y p n g", [*table(80, 100, 20, 800, "x"), *table(100, 400, 20, 480, "z")])

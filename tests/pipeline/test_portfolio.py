@@ -60,14 +60,14 @@ def pack(*options, formats="md"):
 
 
 def rows(done):
-    """Of the first page's table: light, last run, model, period, headline and review."""
+    """Of the first page's table: light, last run if any has one, model, period, headline and review."""
     table = re.findall(r"^\| .*", (folder_of(done) / "report.md").read_text(encoding="utf-8"), re.M)[1:]
     cells = (" ".join(line.replace("**", "").split())[1:-1].split("|") for line in table)
     return [[cell.strip(" ×!✓–") for cell in row] for row in cells]
 
 
 def lights(done):
-    return [(row[2], row[0]) for row in rows(done)]
+    return [(row[-4], row[0]) for row in rows(done)]
 
 
 def test_rows_come_worst_first_and_no_light_is_greener_than_its_evidence():
@@ -80,6 +80,7 @@ def test_rows_come_worst_first_and_no_light_is_greener_than_its_evidence():
     portfolio()
     done = pack()
     assert done.exit_code == 3 and "gone.csv" in done.stderr
+    assert {len(row) for row in rows(done)} == {5}
     assert lights(done) == [
         ("f-broken", "Red"),
         ("e-failing", "Red"),
@@ -166,12 +167,12 @@ def test_a_stored_pack_shows_later_reviews_and_reads_no_data():
     model("b", **recall(0.9))
     portfolio()
     first = pack("--as-of", after(1))
-    assert [row[5] for row in rows(first)] == ["Not reviewed", "Awaits review"]
+    assert [row[-1] for row in rows(first)] == ["Not reviewed", "Awaits review"]
     review(next(Path("output/a").glob("20*")), decision="rejected")
     Path("feed.csv").unlink()
     before = snapshot(Path("output/a"))
     again = pack("--stored")
-    assert [(row[0], row[3], row[5]) for row in rows(again)] == [
+    assert [(row[0], row[-3], row[-1]) for row in rows(again)] == [
         ("Green", "January 2026", "Rejected"),
         ("Amber", "Undated", "Not reviewed"),
     ]
@@ -184,10 +185,10 @@ def test_building_again_keeps_a_review_only_while_the_evidence_is_the_same():
     portfolio()
     pack("--as-of", "2026-02-02")
     review(next(Path("output/a").glob("20*")))
-    assert rows(pack("--as-of", "2026-02-09"))[0][5] == "Approved"
+    assert rows(pack("--as-of", "2026-02-09"))[0][-1] == "Approved"
     write_months(Path("feed.csv"), [1], cases=130)
     done = pack("--as-of", "2026-02-09")
-    assert rows(done)[0][5] == "Not reviewed" and "do not carry over" in done.stderr
+    assert rows(done)[0][-1] == "Not reviewed" and "do not carry over" in done.stderr
 
 
 def test_a_stale_changed_or_damaged_run_is_a_red_row_with_the_last_light():
@@ -223,7 +224,7 @@ def test_a_model_that_vanished_and_data_that_did_not_change_are_named():
     Path("b.yaml").unlink()
     done = pack("--as-of", after(2))
     assert "No longer in the portfolio: Churn." in (folder_of(done) / "report.md").read_text(encoding="utf-8")
-    assert "data unchanged" in rows(done)[0][3]
+    assert "data unchanged" in rows(done)[0][-3]
 
 
 def test_the_pack_has_one_language_every_mark_and_no_models_template():
@@ -321,11 +322,11 @@ def test_building_again_does_not_hide_a_rejection():
     pack("--as-of", after(1))
     review(newest("a"), decision="rejected")
     done = pack("--as-of", after(2))
-    assert "was a rejection" in done.stderr and "last review was a rejection" in rows(done)[0][5]
+    assert "was a rejection" in done.stderr and "last review was a rejection" in rows(done)[0][-1]
     stored = open_run(folder_of(done)).stored()
     assert render_mail(stored).subject.startswith("Rejected at the last review: a") and stored.needs_attention
     review(Path("output/a", stored.models[0].run))
-    assert rows(pack("--stored"))[0][5] == "Approved"
+    assert rows(pack("--stored"))[0][-1] == "Approved"
 
 
 def test_packing_again_on_one_day_misses_no_model_mark_or_signatory():
@@ -342,7 +343,7 @@ def test_packing_again_on_one_day_misses_no_model_mark_or_signatory():
         stored = stored_json(folder_of(done))
         assert stored["dropped"] == ["a"]
         assert [each.get("absence") for each in stored["models"]] == ["changed", "changed", None]
-        assert rows(done)[2][3].startswith("as of")
+        assert rows(done)[2][-3].startswith("as of")
 
 
 @pytest.mark.parametrize(("key", "value"), [("title", "Other"), ("name", "b"), ("run", "{}-review-2")])

@@ -13,6 +13,7 @@ from support.runs import GOOD, LABELS, invoke, write_config
 import reportgen
 from reportgen.archive.signing import Signer, load_signer
 from reportgen.render.pdf import PdfRenderer
+from reportgen.render.pdf.messages import Job
 
 pytestmark = pytest.mark.slow
 
@@ -49,9 +50,7 @@ def forged(shown, carried, path):
     """The summary page of one report with the attachments of another."""
     attachments = {"report.json": carried.to_json(), "config.yaml": yaml.safe_dump(carried.config).encode()}
     with PdfRenderer() as renderer:
-        pdf = renderer.render(
-            render_print(shown, summary=True), created=shown.created, attachments=attachments
-        )
+        pdf = renderer.ask(Job(render_print(shown, summary=True), shown.created, attachments))
     path.write_bytes(pdf.content)
     return path
 

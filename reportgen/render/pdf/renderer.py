@@ -4,11 +4,10 @@ import errno
 import pickle
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from threading import Timer
-from types import MappingProxyType
 from typing import Any, Self
 
 from reportgen.errors import DataError, MachineError
@@ -47,10 +46,8 @@ class PdfRenderer:
             self._worker.kill()
             self._worker.wait()
 
-    def render(
-        self, html: str, *, created: datetime, attachments: Mapping[str, bytes] = MappingProxyType({})
-    ) -> Pdf:
-        pdf: Pdf = self.ask(Job(html, created, dict(attachments)))
+    def render(self, html: str, *, created: datetime) -> Pdf:
+        pdf: Pdf = self.ask(Job(html, created, {}))
         return pdf
 
     def ask(self, job: Job, meanwhile: Callable[[], object] = lambda: None) -> Any:

@@ -48,11 +48,14 @@ def overview(view: PackView, links: Mapping[str, str]) -> list[Block]:
         document.logo,
         words("logo"),
     )
-    rows: list[list[Content]] = [
-        list(row._replace(model=row.model._replace(link=links.get(member.name, ""))))
+    any_earlier = any(member.last_light for member in view.members)
+    columns = [name for name in ModelRow._fields if any_earlier or name != "last_light"]
+    linked = (
+        row._replace(model=row.model._replace(link=links.get(member.name, "")))
         for member, row in zip(view.members, model_rows(view), strict=True)
-    ]
-    head = view.texts("pack.columns", ModelRow._fields)
+    )
+    rows: list[list[Content]] = [[getattr(row, name) for name in columns] for row in linked]
+    head = view.texts("pack.columns", columns)
     blocks = [
         masthead,
         pack_conclusion(view),

@@ -13,6 +13,7 @@ from support.pdfs import CREATED, page
 
 from reportgen.errors import ConfigError, MachineError
 from reportgen.render.pdf import PdfRenderer
+from reportgen.render.pdf.messages import Job
 
 pytestmark = pytest.mark.slow
 
@@ -33,7 +34,7 @@ def logo(content):
 
 def test_a_pdf_has_bookmarks_attachments_and_the_given_date(renderer):
     in_paris = CREATED.astimezone(timezone(timedelta(hours=2)))
-    pdf = renderer.render(TWO_PAGES, created=in_paris, attachments=ATTACHMENTS)
+    pdf = renderer.ask(Job(TWO_PAGES, in_paris, ATTACHMENTS))
     reader = PdfReader(BytesIO(pdf.content))
     assert (pdf.pages, len(reader.pages), pdf.warnings) == (2, 2, ())
     assert [reader.outline[0].title, reader.outline[1][0].title] == ["Heading", "Second"]
@@ -44,10 +45,10 @@ def test_a_pdf_has_bookmarks_attachments_and_the_given_date(renderer):
 
 def test_the_same_input_gives_the_same_bytes_in_any_worker(renderer, monkeypatch):
     renderer.render(page("<p><b>Something else</b></p>"), created=CREATED)
-    first = renderer.render(TWO_PAGES, created=CREATED, attachments=ATTACHMENTS)
+    first = renderer.ask(Job(TWO_PAGES, CREATED, ATTACHMENTS))
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     with PdfRenderer() as another:
-        assert another.render(TWO_PAGES, created=CREATED, attachments=ATTACHMENTS) == first
+        assert another.ask(Job(TWO_PAGES, CREATED, ATTACHMENTS)) == first
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ which keep it under 1.25 / (4 · _PARTS) whatever their distribution.
 from array import array
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil, log2
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ _PARTS = 4096
 _MAX_CUT_ERROR = 1e-3
 _FEW_CELLS, _SMALL_CELL = 8, 1000
 _FINEST = 12  # the finest grid has 2 to this power steps in one unit of logit or of logarithm
+_SAMPLE, _ROUGH, _LEEWAY = 200_000, 9, 1.05  # rows, halvings and a factor, to foretell the grid
 _BEYOND = 746  # the size of the logarithm of any float but zero is less
 
 
@@ -44,50 +46,85 @@ class _Bins(NamedTuple):
     ratios: Floats
 
 
+class _Errors(NamedTuple):
+    in_auc: float
+    at_cut: float  # the share of a class that a cut could misplace
+    bins: int
+
+    @property
+    def is_exact(self) -> bool:
+        """As with rounded scores."""
+        return self.bins <= 2 * _PARTS and not self.at_cut
+
+
+class _Histogram(NamedTuple):
+    steps: Ints  # may repeat
+    lows: Floats
+    highs: Floats
+    positives: NDArray[Any]
+    negatives: NDArray[Any]
+
+    def errors(self, halvings: int = 0) -> _Errors:
+        bins = combinations([_coarser(self.steps, halvings)])[1]
+        low, high = _ranges(bins, self.lows, self.highs)
+        sides = self.positives, self.negatives
+        p, q = (np.bincount(bins, side)[high > low] / max(side.sum(), 1) for side in sides)
+        return _Errors(float(p @ q) / 2, float(np.maximum(p, q).max(initial=0)), len(low))
+
+    def halvings(self, most: int = _FINEST) -> int | None:
+        """How often its grid can be halved; None if even that is too coarse for the AUC."""
+        own = self.errors()
+        if own.in_auc > MAX_AUC_ERROR:
+            return None
+        for halvings in range(0 if own.is_exact else most):
+            coarser = self.errors(halvings + 1)
+            if coarser.in_auc > MAX_AUC_ERROR or coarser.at_cut > max(_MAX_CUT_ERROR, own.at_cut):
+                return halvings
+        return 0 if own.is_exact else most
+
+    def foretold_halvings(self) -> int:
+        """From a sample, on a grid rough enough to hide its noise. Each halving doubles the errors."""
+        if min(self.positives.sum(), self.negatives.sum()) < _SMALL_CELL or self.errors().is_exact:
+            return 0
+        rough = self.errors(_ROUGH)
+        excess = _LEEWAY * max(rough.in_auc / MAX_AUC_ERROR, rough.at_cut / _MAX_CUT_ERROR, 1)
+        return max(_ROUGH - ceil(log2(excess)), 0)
+
+
 def binned_column(evaluated: Evaluated, model: Predictor, class_: int) -> ScoreColumn:
-    scores, account, cells = _Scores(evaluated, model, class_), evaluated.account, len(evaluated.cells.count)
-    # A scan to choose the grid pays only where a coarser one would bring back far fewer entries.
-    if cells <= _FEW_CELLS or account.raw.rows[account.evaluated].sum() <= cells * _SMALL_CELL:
-        fine = _fetch(evaluated, scores.on_grid(evaluated.keys, 0))
-        positive = evaluated.cells.actual[fine.cells] == class_
-        halvings = _halvings(fine.bins, fine.lows, fine.highs, fine.cases * positive, fine.cases * ~positive)
-        found = None if halvings is None else fine._replace(bins=_coarser(fine.bins, halvings))
-    else:
-        steps, *figures = np.array(list(evaluated.table.run(scores.histogram())), float).T
-        halvings = _halvings(steps.astype(np.int64), *figures)
-        found = None if halvings is None else _fetch(evaluated, scores.on_grid(evaluated.keys, halvings))
-    if found:
+    scores = _Scores(evaluated, model, class_)
+    if found := _on_coarsest_grid(evaluated, scores, class_):
         column, error = _column(evaluated, found, class_)
         if error <= MAX_AUC_ERROR:  # with sampling weights, it is known only now
             return column
     return _column(evaluated, _fetch(evaluated, scores.in_equal_parts()), class_)[0]
 
 
+def _on_coarsest_grid(evaluated: Evaluated, scores: "_Scores", class_: int) -> _Bins | None:
+    """Every way gives the same bins, so the rows that happen to come first decide only the time."""
+
+    def histogram(rows: int | None = None) -> _Histogram:
+        steps, *figures = np.array(list(evaluated.table.run(scores.histogram(rows))), float).T
+        return _Histogram(steps.astype(np.int64), *figures)
+
+    # Choosing the grid beforehand pays only where a coarser one brings back far fewer entries.
+    account, cells = evaluated.account, len(evaluated.cells.count)
+    is_small = cells <= _FEW_CELLS or account.raw.rows[account.evaluated].sum() <= cells * _SMALL_CELL
+    first = 0 if is_small else histogram(_SAMPLE).foretold_halvings()
+    if is_small or first:
+        found = _fetch(evaluated, scores.on_grid(evaluated.keys, first))
+        positive = evaluated.cells.actual[found.cells] == class_
+        own = _Histogram(found.bins, found.lows, found.highs, found.cases * positive, found.cases * ~positive)
+        more = own.halvings(_FINEST - first)
+        if more is not None and (is_small or own.errors().at_cut <= _MAX_CUT_ERROR):
+            return found._replace(bins=_coarser(found.bins, more))
+    halvings = None if is_small else histogram().halvings()
+    return None if halvings is None else _fetch(evaluated, scores.on_grid(evaluated.keys, halvings))
+
+
 def _coarser(steps: Ints, halvings: int) -> Ints:
     """The last bit says which side of the threshold a step is on."""
     return (steps >> (halvings + 1) << 1) | (steps & 1)
-
-
-def _halvings(steps: Ints, lows: Floats, highs: Floats, *sides: NDArray[Any]) -> int | None:
-    """How often the finest grid can be halved; None if even that is too coarse for the AUC."""
-
-    def errors(halvings: int) -> tuple[float, float, int]:
-        """In the AUC and in the share of a class at any cut; and the number of bins."""
-        bins = combinations([_coarser(steps, halvings)])[1]
-        low, high = _ranges(bins, lows, highs)
-        p, q = (np.bincount(bins, side)[high > low] / max(side.sum(), 1) for side in sides)
-        return float(p @ q) / 2, float(np.maximum(p, q).max(initial=0)), len(low)
-
-    in_auc, at_cut, size = errors(0)
-    if in_auc > MAX_AUC_ERROR:
-        return None
-    if size <= 2 * _PARTS and not at_cut:  # rounded scores stay exact
-        return 0
-    for halvings in range(_FINEST):
-        in_auc, coarser_at_cut, _ = errors(halvings + 1)
-        if in_auc > MAX_AUC_ERROR or coarser_at_cut > max(_MAX_CUT_ERROR, at_cut):
-            return halvings
-    return _FINEST
 
 
 def _ranges(bins: Ints, lows: Floats, highs: Floats) -> tuple[Floats, Floats]:
@@ -136,7 +173,7 @@ def _column(evaluated: Evaluated, found: _Bins, class_: int) -> tuple[ScoreColum
 def _level(score: str, model: Predictor) -> str:
     """A scale on which scores crowded near 0, and probabilities crowded near 1, are spread out."""
     if model.is_probability:
-        odds = f"ln({score}) - ln(1 - {score})"
+        odds = f"ln({score} / (1 - {score}))"
         return f"CASE WHEN {score} = 0 THEN -{_BEYOND} WHEN {score} = 1 THEN {_BEYOND} ELSE {odds} END"
     return f"CASE WHEN {score} = 0 THEN 0 ELSE sign({score}) * (ln(abs({score})) + {_BEYOND}) END"
 
@@ -160,14 +197,14 @@ class _Scores:
             f"CAST(sum(CASE WHEN {is_positive} THEN 0 ELSE {cases} END) AS DOUBLE) AS q"
         )
 
-    def on_grid(self, keys: Sequence[str], halvings: int) -> str:
+    def on_grid(self, keys: Sequence[str], halvings: int, rows: int | None = None) -> str:
         level = f"floor({_level(self._score, self._model)} * {2 ** (_FINEST - halvings)})"
-        return self._grouped(keys, f"{level} * 2 + {self._above(self._score)}")
+        return self._grouped(keys, f"{level} * 2 + {self._above(self._score)}", rows)
 
-    def histogram(self) -> str:
+    def histogram(self, rows: int | None) -> str:
         """On the finest grid: each step, its lowest and highest score, its positives and its negatives."""
         keys = [key for key in self._evaluated.keys if key in ("actual", "repeats")]
-        fine = self.on_grid(keys, 0)
+        fine = self.on_grid(keys, 0, rows)
         return f"SELECT bin, min(low), max(high), {self._sides} FROM ({fine}) AS fine GROUP BY bin"
 
     def in_equal_parts(self) -> str:
@@ -199,14 +236,15 @@ class _Scores:
             FROM fine JOIN parts ON fine.bin = parts.score GROUP BY {keys}, part
         """
 
-    def _grouped(self, keys: Sequence[str], bin_: str) -> str:
-        by = ", ".join(keys)
+    def _grouped(self, keys: Sequence[str], bin_: str, rows: int | None = None) -> str:
+        """Of the first `rows`, or all."""
+        by, limit = ", ".join(keys), f" LIMIT {rows}" if rows else ""
         ratio = f"CAST(sum({RATIO}) AS DOUBLE) / count(*)" if self._is_weighted else double(1)
         return f"""
             SELECT {by}, bin, count(*) AS n, min(score) AS low, max(score) AS high,
                 sum(score) / count(*) AS mean, {ratio} AS ratio
-            FROM (SELECT *, {self._score} AS score, {bin_} AS bin FROM {self._evaluated.rows}) AS stepped
-            GROUP BY {by}, bin
+            FROM (SELECT *, {self._score} AS score, {bin_} AS bin FROM {self._evaluated.rows}{limit})
+            AS stepped GROUP BY {by}, bin
         """
 
     def _above(self, value: str) -> str:

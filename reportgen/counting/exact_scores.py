@@ -40,9 +40,15 @@ def exact_scores(
     del key
     weights = None if weights is None else weights[order]
     order = order if places is None else places[order]
-    names = list(columns)
-    ordered = in_order(lambda name: columns.pop(name).take(order), names, len(order))
-    return {name: ScoreColumn(sizes, values, weights) for name, values in zip(names, ordered, strict=True)}
+
+    def reordered(values: Floats) -> Floats:
+        """In place: what one thread frees is not reused by another."""
+        values = np.require(values, requirements=("C", "W"))
+        values[: len(order)] = values.take(order)
+        return values[: len(order)]
+
+    ordered = in_order(reordered, list(columns.values()), len(order))
+    return {name: ScoreColumn(sizes, values, weights) for name, values in zip(columns, ordered, strict=True)}
 
 
 def _joined(pieces: list[Floats]) -> Floats:

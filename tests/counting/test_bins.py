@@ -107,8 +107,17 @@ def test_a_score_that_many_cases_share_is_a_bin_of_its_own(in_postgres):
 
 
 @pytest.mark.slow
-def test_the_same_rows_in_another_order_give_the_same_figures(in_postgres):
-    rows = sample(expit)
+@pytest.mark.parametrize("first_rows", ["like the rest", "easy", "crowded", "one class"])
+def test_the_same_rows_in_another_order_give_the_same_figures(in_postgres, monkeypatch, first_rows):
+    monkeypatch.setattr(binned_scores, "_SAMPLE", 4_000)
+    rows = sample(expit, 60_000)
+    actual, score = rows["y"][:4_000], rows["s"][:4_000]
+    if first_rows == "easy":
+        score[:] = expit(np.random.default_rng(0).normal(actual * 30 - 15, 4))
+    elif first_rows == "crowded":
+        score[:] = 0.99 + score / 1000
+    elif first_rows == "one class":
+        actual[:] = 0
     first, second = (analysed(in_postgres, {k: v[::step] for k, v in rows.items()})[1] for step in (1, -1))
     assert msgspec.json.encode([first.metrics, first.scores]) == msgspec.json.encode(
         [second.metrics, second.scores]

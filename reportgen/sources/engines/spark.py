@@ -124,7 +124,7 @@ class Spark(LenientServer):
             raise keeps_deleted_rows(self.name, next(kind for kind, mark in MARKS.items() if holds(mark)))
 
     def run(self, sql: str) -> Iterable[Sequence[Any]]:
-        rows: Iterable[Sequence[Any]] = self._session.sql(sql).toLocalIterator()
+        rows: Iterable[Sequence[Any]] = self._session.sql(sql).toLocalIterator(prefetchPartitions=True)
         return rows
 
     def cancel(self) -> None:

@@ -105,10 +105,12 @@ def judge_requirement(
 
 
 def _unseen_by(requirement: Requirement, dataset: DatasetResult) -> Withheld | None:
-    """Cases that its figure does not look at, and that could fail it."""
+    """What its figure does not show, and could fail it."""
     calibration = dataset.scores.calibration if dataset.scores else None
     if dataset.source.lost_with_truth and requirement.among is None:
         return "lost_with_truth"
+    if may_be_mispaired(requirement, dataset):
+        return "mispaired"
     if requirement.each and dataset.slice_summaries[requirement.each].unevaluated_groups:
         return "unevaluated_groups"
     if requirement.metric == "jeffreys_p" and any(grade.pooled for grade in dataset.grades.values()):
@@ -117,6 +119,16 @@ def _unseen_by(requirement: Requirement, dataset: DatasetResult) -> Withheld | N
     return (
         "sure_and_wrong" if is_fit and calibration and calibration.clipped and calibration.certain else None
     )
+
+
+def may_be_mispaired(requirement: Requirement, dataset: DatasetResult) -> bool:
+    """Ids that name other cases in the other file leave a rival guessing, and any model then beats it."""
+    rival, source = dataset.challengers.get(requirement.beats or ""), dataset.source
+    if rival is None or not (source.paired_by_position or "key" in source.columns):
+        return False
+    auc = rival.metrics.get("auc") or Metric(0.5)
+    varies = sum(each.predicted > 0 for each in rival.per_class.values()) > 1 or auc.value != 0.5
+    return varies and rival.verdict.skill in ("not_shown", "inverted") and (auc.low or 0) <= 0.5
 
 
 def _is_stored_in_use(requirement: Requirement, dataset: DatasetResult) -> bool:

@@ -194,8 +194,11 @@ def rival_dataset(requirement: Requirement, dataset: Dataset) -> str | None:
 
 def _contest(requirement: Requirement, dataset: Dataset, context: Context) -> Faults:
     metric, margin, rival = requirement.metric_name, requirement.margin, str(requirement.beats)
-    if (requirement.min, requirement.max, requirement.amber, requirement.class_) != (None,) * 4:
-        yield "", "with beats takes no min, max, amber or class."
+    if (requirement.min, requirement.max, requirement.amber) != (None,) * 3:
+        yield "", "has beats, so it takes no min, max or amber. To allow a loss, write margin."
+    if requirement.class_:
+        yield "class", "goes with min or max, not with beats. Bound the class, or compare recall_macro."
+        return
     if rival == "baseline":
         compared = ["accuracy", "balanced_accuracy", "net_benefit"]
         if margin:

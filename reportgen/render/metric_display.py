@@ -134,7 +134,8 @@ class MetricDisplay:
             value = _holding(plain(self.words("points_short", size=value)), value)
         if change.low is None or change.high is None:
             return Displayed(value, metric=change)
-        bounds = (-margin, margin) if margin else ()
+        worse = 1 if self._measure(name).better == "lower" else -1
+        bounds = (worse * margin,) if margin else ()
         low, high = (
             self.numbers.signed(limit, digits_apart(limit, bounds, digits, scale, digits + 4), scale)
             for limit in (change.low, change.high)

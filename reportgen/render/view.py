@@ -146,7 +146,7 @@ class View:
         mixed = sum((own.unanswered or {}).values()) != (own.rows.excluded or {}).get("no_answer")
         if mixed or declared == ["any"] or not 0 < len("".join(declared)) <= LONG_NAME:
             return self.words("unanswered.label")
-        return Markup(", ").join(self.words.styled(word, "q") for word in declared)
+        return Markup(" / ").join(self.words.styled(word, "q") for word in declared)
 
     def cells(self, table: Mapping[str, Mapping[str, Amount]]) -> dict[str, Amount]:
         """tp, fn, fp and tn."""

@@ -15,6 +15,7 @@ Withheld = Literal[
     "window",
     "by_score",  # with no cut-off, whether a case has a truth depends on its score
     "lost_with_truth",  # cases that a challenger answered lack both the model's answer and the truth
+    "mispaired",  # the challenger, in a join, is no better than chance
     "small_groups",
     "unevaluated_groups",
     "heavy_gaps",  # as unplaced and undated, by their weight

@@ -88,8 +88,9 @@ def check_figures(report: Report) -> Iterator[Observation]:
         and any(was_judged_on_less(report, rule, config) for rule in config.requirements)
     ):
         yield unchecked(
-            "That the requirements on coverage or selection hold at the prevalence in use, and with the "
-            "cases that are in no group: that release did not allow for them. Build it again for that."
+            "That the requirements on coverage or selection hold at the prevalence in use and with the cases "
+            "that are in no group, or that a challenger at chance was joined rightly: that release did not "
+            "ask. Build it again for that."
         )
     if report.history:
         yield unchecked("The figures that are quoted from earlier runs, and the change since the last.")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from reportgen.checks.requirements import may_be_mispaired
 from reportgen.config import Config
 from reportgen.config.requirement import Requirement
 from reportgen.fingerprint import made_by_this_code
@@ -61,6 +62,8 @@ def was_narrower(report: Report, difference: Difference) -> bool:
 
 
 def was_judged_on_less(report: Report, rule: Requirement, config: Config) -> bool:
-    """Without the prevalence in use, or the declined cases that are in no group."""
+    """Without the prevalence in use, the declined cases that are in no group, or a doubt about the join."""
     in_use = config.prevalence and rule.metric in ("coverage", "selection_rate", "impact_ratio")
-    return _is_before_0_3_1(report) and bool(in_use or (rule.metric == "coverage" and rule.each))
+    dataset = report.datasets.get(rule.dataset or report.lead_name)
+    mispaired = dataset and may_be_mispaired(rule, dataset)
+    return _is_before_0_3_1(report) and bool(in_use or mispaired or (rule.metric == "coverage" and rule.each))

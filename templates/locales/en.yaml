@@ -12,7 +12,7 @@ band: "{low} to\_&lt;{high}"
 period_letters: {Q: Q, W: W}
 short_of: "{p:p}, where it takes {bar:exact} or less"
 points: {one: "{size}\_point", other: "{size}\_points"}
-points_short: "{size}\_pts"
+points_short: {one: "{size}\_pt", other: "{size}\_pts"}
 empty_value: (empty)
 undefined: undefined
 positive: positive
@@ -145,7 +145,7 @@ picture:
     tn: "{n} cleared"
   legend: {tp: found, fn: missed, fp: false alarm, tn: correctly cleared}
   marks: One mark is one case.
-  bars: Each bar is all the cases of one class.
+  bars: Each bar is the evaluated cases of one class.
   per: Weighted, of {per} cases.
   ranking: The ranking at a glance
 
@@ -472,6 +472,7 @@ requirements:
     sure_and_wrong: Some probabilities of exactly 0 or 1 were wrong, and the fit of calibration cannot take those in.
     by_score: Whether a case has a truth depends on its score.
     lost_with_truth: Some cases that a challenger answered have neither the model’s answer nor a truth.
+    mispaired: "{rival:q} does no better than chance here, as when the rows of two files are paired wrongly. Check the join."
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "It cannot be judged: {why}."
   deciding: (decided by {group:q})
@@ -684,7 +685,7 @@ changes:
 
 challengers:
   title: Against a challenger
-  figures: "Accuracy is {model}, and that of {rival:q} {theirs}."
+  figures: "{name} is {model}, and that of {rival:q} {theirs}."
   against: The model against {rival:q}
   paired: "Cases that only the model gets right: {model}; only the challenger: {rival}."
   accuracy:
@@ -842,6 +843,8 @@ decision:
   not_met_sole: The requirement on {named} is not met.
   inconclusive: {one: "1 of {of} requirements is inconclusive: {named}.", other: "{n} of {of} requirements are inconclusive: {named}."}
   inconclusive_sole: The requirement on {named} is inconclusive.
+  corrected: {one: "With the incomplete cases, 1 of {of} requirements is inconclusive: {named}.", other: "With the incomplete cases, {n} of {of} requirements are inconclusive: {named}."}
+  corrected_sole: With the incomplete cases, the requirement on {named} is inconclusive.
   met: {2: Both requirements are met., other: "All {n} requirements are met."}
   met_sole: The requirement on {named} is met.
   also_inconclusive: {one: One more requirement is inconclusive., other: "{n} more requirements are inconclusive."}
@@ -876,7 +879,7 @@ gains:
   weighted: The cases are weighted totals.
 
 calibration:
-  sound: "**The probabilities hold.** Observed over expected and the slope are both surely within {low:exact} to {high:exact}, and no band is clearly off."
+  sound: "**The probabilities hold overall.** Observed over expected and the slope are both surely within {low:exact} to {high:exact}."
   no_fault: "**No fault is shown** in the probabilities, though these data do not rule one out."
   no_large_fault: "**No large fault is shown:** neither observed over expected nor the slope is surely outside {low:exact} to {high:exact}. These data do not rule one out."
   in_use: Observed over expected, in use
@@ -1162,7 +1165,6 @@ agreement:
     gaps: {recall: Positive percent agreement, false_positive_rate: Disagreement on negatives}
   changes: {split: "Of the difference in overall agreement, {mix} come from the class mix and {model} from the results within each class."}
   challengers:
-    figures: "Overall agreement is {model}, and that of {rival:q} {theirs}."
     paired: "Cases where only the model agrees with the comparator: {model}; only the challenger: {rival}."
     accuracy:
       higher: The model **agrees more often** (p {p:p}).
@@ -1188,7 +1190,6 @@ ranking:
     prevalence_differs: {text: "In {dataset:q}, prevalence is {change:points} {direction} than in {lead:q}."}
   charts: {roc: {caption: The dashed line is chance.}}
   scores: {thresholds: Possible thresholds, optimistic: "These thresholds were chosen on the same data, so their figures are optimistic: confirm one on new data."}
-  challengers: {figures: "AUC is {model}, and that of {rival:q} {theirs}."}
   methods:
     intervals: {text: "Two-sided, {level}. A value that cannot be computed is undefined, never 0."}
     skill: {text: "AUC against 0.5, and Brier skill against 0, by their intervals."}

@@ -10,7 +10,7 @@ band: "[{low} ;\_{high}["
 period_letters: {Q: T, W: S}
 short_of: "{p:p}, pour un seuil de {bar:exact}"
 points: {one: "{size}\_point", other: "{size}\_points"}
-points_short: "{size}\_pt"
+points_short: {other: "{size}\_pt"}
 empty_value: (vide)
 undefined: non défini
 positive: positif
@@ -143,7 +143,7 @@ picture:
     tn: {one: "{n} vrai négatif", other: "{n} vrais négatifs"}
   legend: {tp: détecté, fn: manqué, fp: fausse alerte, tn: vrai négatif}
   marks: Un signe par cas.
-  bars: Une barre réunit tous les cas d’une classe.
+  bars: Une barre réunit les cas évalués d’une classe.
   per: Après pondération, sur {per} cas.
   ranking: Le classement en un coup d’œil
 
@@ -466,6 +466,7 @@ requirements:
     sure_and_wrong: Des probabilités de 0 ou 1 se sont révélées fausses, et l’ajustement de calibration ne peut pas en tenir compte.
     by_score: La part des cas vérifiés dépend du score.
     lost_with_truth: Des cas auxquels un modèle concurrent a répondu n’ont ni réponse du modèle ni classe réelle.
+    mispaired: "{rival:q} ne fait pas mieux que le hasard, comme lorsque les lignes de deux fichiers sont mal appariées. Vérifiez la jointure."
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Impossible d’en juger : {why}."
   deciding: "(groupe décisif : {group:q})"
@@ -676,7 +677,7 @@ changes:
 
 challengers:
   title: Face à un concurrent
-  figures: "La justesse est de {model}, contre {theirs} pour {rival:q}."
+  figures: "{name} : {model}, contre {theirs} pour {rival:q}."
   against: Le modèle face à {rival:q}
   paired: "Cas où seul le modèle a raison : {model} ; seul le concurrent : {rival}."
   accuracy:
@@ -834,6 +835,8 @@ decision:
   not_met_sole: L’exigence sur {named} n’est pas satisfaite.
   inconclusive: {one: "1 exigence sur {of} reste non concluante : {named}.", other: "{n} exigences sur {of} restent non concluantes : {named}."}
   inconclusive_sole: L’exigence sur {named} reste non concluante.
+  corrected: {one: "Avec les cas incomplets, 1 exigence sur {of} reste non concluante : {named}.", other: "Avec les cas incomplets, {n} exigences sur {of} restent non concluantes : {named}."}
+  corrected_sole: Avec les cas incomplets, l’exigence sur {named} reste non concluante.
   met: {2: Les deux exigences sont satisfaites., other: "Les {n} exigences sont satisfaites."}
   met_sole: L’exigence sur {named} est satisfaite.
   also_inconclusive: {one: Une autre exigence reste non concluante., other: "{n} autres exigences restent non concluantes."}
@@ -868,7 +871,7 @@ gains:
   weighted: Les effectifs sont des totaux pondérés.
 
 calibration:
-  sound: "**Les probabilités sont fiables.** Le rapport des observés aux attendus et la pente sont sûrement compris entre {low:exact} et {high:exact}, et aucune tranche ne dévie nettement."
+  sound: "**Dans l’ensemble, les probabilités sont fiables.** Le rapport des observés aux attendus et la pente sont sûrement compris entre {low:exact} et {high:exact}."
   no_fault: "**Aucun défaut de calibration n’est établi**, sans que ces données en excluent un."
   no_large_fault: "**Aucun défaut important n’est établi :** ni le rapport des observés aux attendus ni la pente ne sortent sûrement de {low:exact} à {high:exact}. Ces données n’en excluent pas un."
   in_use: Observés sur attendus, à l’usage
@@ -1158,7 +1161,6 @@ agreement:
     gaps: {recall: Concordance positive, false_positive_rate: Discordance sur les négatifs}
   changes: {split: "Dans l’écart de concordance globale, la répartition des classes compte pour {mix} et les résultats au sein des classes pour {model}."}
   challengers:
-    figures: "La concordance globale est de {model}, contre {theirs} pour {rival:q}."
     paired: "Cas où seul le modèle concorde avec le comparateur : {model} ; seul le concurrent : {rival}."
     accuracy:
       higher: Le modèle **concorde plus souvent** (p {p:p}).
@@ -1183,7 +1185,6 @@ ranking:
     prevalence_differs: {text: "Dans le jeu {dataset:q}, la prévalence est de {change:points} {direction} que dans le jeu {lead:q}."}
   charts: {roc: {caption: La ligne pointillée correspond au hasard.}}
   scores: {thresholds: Seuils possibles, optimistic: "Ces seuils ont été choisis sur les mêmes données : leurs résultats sont optimistes. Confirmez-les sur de nouveaux cas."}
-  challengers: {figures: "L’AUC est de {model}, et celle du modèle {rival:q} de {theirs}."}
   methods:
     intervals: {text: "Bilatéraux, à {level}. Une valeur incalculable est dite non définie, jamais nulle."}
     skill: {text: "L’AUC est comparée à 0,5 et le gain de Brier à 0, par leurs intervalles."}

@@ -25,6 +25,8 @@ def decision(view: View) -> Markup | None:
     }
     status, deciding = next((status, own) for status, own in by_status.items() if own)
     named = words.listed(list(dict.fromkeys(_named(view, result) for result in deciding)))
+    if all(result.withheld == "corrected" for result in deciding):
+        status = "corrected"  # or the figures beside it would seem to contradict it
     said = [
         words(
             f"decision.{status}{'_sole' * (len(results) == 1)}", n=len(deciding), of=len(results), named=named

@@ -56,7 +56,8 @@ def _back_test(view: View, dataset: DatasetResult) -> Iterator[Block]:
         words("ratings.p"),
     ]
     trimmed = len(grades) > _MOST_GRADES
-    yield Table(head, rows(_MOST_GRADES), kind="forest", every_row=partial(rows, None) if trimmed else None)
+    kind = "forest whole" if len(grades) <= MOST_ROWS // 2 else "forest"
+    yield Table(head, rows(_MOST_GRADES), kind=kind, every_row=partial(rows, None) if trimmed else None)
     if trimmed:
         yield Text(words("groups.hidden", n=len(grades) - _MOST_GRADES), "trimmed")
     notes = {

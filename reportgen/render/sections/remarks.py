@@ -210,7 +210,9 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
     elif section == "classes" and view.binary:
         section = "measures"
     title = title if words.has(title) else f"{key}.title"
-    return Remark(words(title), text, finding.severity, section, bool(withholds))
+    # A pass says nothing of a class that was not tested.
+    untested = finding.code == "class_absent" and view.report.requirements
+    return Remark(words(title), text, "caution" if untested else finding.severity, section, bool(withholds))
 
 
 def _finding(view: View, code: str, dataset: str) -> Finding | None:
@@ -280,9 +282,17 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
         yield "", who_leads(view, view.lead, board)
         return
     for name, challenger in view.lead.challengers.items():
-        main = view.main_metric
+        required = (
+            result.metric
+            for result in view.report.requirements
+            if (result.dataset, result.beats) == (view.report.lead_name, name)
+        )
+        main = next(required, view.main_metric)
         figure = view.display.metric(main, view.lead.metrics[main], challenger.metrics[main].value)
-        said = view.words("challengers.figures", rival=name, model=figure.value, theirs=figure.beside)
+        title = view.words(f"metrics.{main}.name")
+        said = view.words(
+            "challengers.figures", name=title, rival=name, model=figure.value, theirs=figure.beside
+        )
         tested = accuracy_against(view, view.report.lead_name, name)
         yield name, sentences([said, tested, _class_behind(view, view.lead, challenger)])
 

@@ -134,7 +134,9 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
         if limit is not None
     }
     if result.margin and FIGURES[result.metric].percent:
-        limits["margin"] = words("points_short", size=view.numbers.exact(result.margin, 100))
+        limits["margin"] = words(
+            "points_short", size=view.numbers.exact(result.margin, 100), n=result.margin * 100
+        )
     name = psi_named(view, result, "name") or words(f"metrics.{result.metric}.name")
     declared = [words(f"requirements.{form}", name=name, rival=result.beats, **limits)]
     declared += [
@@ -212,6 +214,7 @@ def why_withheld(view: View, result: RequirementResult) -> Markup:
         wanted=part.rows.evaluated + incomplete.cases,
         slice=result.each or dataset.source.columns.get("grades"),
         least=view.report.min_group,
+        rival=result.beats,
     )
     named = in_group and result.withheld in ("unplaced", "undated")
     return sentences([said, view.words("requirements.deciding", group=result.group) if named else None])

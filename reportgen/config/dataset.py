@@ -85,6 +85,9 @@ def _time_zone(name: str) -> str:
         raise ValueError("is not a time zone; write one like UTC or Europe/Paris") from None
 
 
+_SPELT_ZONE = re.compile("(UTC|GMT|Z|[+-][0-9]{2}:?[0-9]{2})(?=( %Y)?$)")
+
+
 def _date_format(pattern: str) -> str:
     """strptime fills in whatever a format leaves open, with January 1900."""
     sample = datetime(2026, 11, 23, tzinfo=UTC)
@@ -245,6 +248,17 @@ class Dataset(Answers, FileSource):
     period: PeriodUnit | None = None
     window: Window | None = None
     lag: Lag | None = Field(None, description="Moves the window back, as in 12 months.")
+
+    @property
+    def moment_format(self) -> str | None:
+        """`date_format` with a directive for a zone that it spells out, which strptime would pass over."""
+        if (
+            not self.date_format
+            or not re.search("%[HI]", self.date_format)
+            or re.search("%[zZ]", self.date_format)
+        ):
+            return self.date_format
+        return _SPELT_ZONE.sub(lambda zone: "%Z" if zone[0] in ("UTC", "GMT") else "%z", self.date_format)
 
     @property
     def has_truth(self) -> bool:

@@ -12,6 +12,7 @@ from reportgen.counting.spelling import fold, tidy
 from reportgen.sources.sql import CLOCK_WITHOUT_COLONS
 
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
+_FIRST_SPREADSHEET_DAY = 29221  # 1980; a lower number is likelier to count from 1960 or 1970
 _ORDERS = ("dmy", "mdy", "ymd")
 _MONTHS = (
     "january janvier",
@@ -132,7 +133,7 @@ def _days(text: str) -> dict[str, date]:
 
 def _day(words: list[str], order: str) -> date:
     match [len(word) if word.isdecimal() else "name" for word in words]:
-        case [5]:
+        case [5] if int(words[0]) >= _FIRST_SPREADSHEET_DAY:
             return _SPREADSHEET_EPOCH + timedelta(int(words[0]))
         case [8] if words[0].startswith(("19", "20")):
             year, month, day = words[0][:4], words[0][4:6], words[0][6:]

@@ -99,18 +99,19 @@ class LocalTallier(Tallier):
     def _refuse_ids(self) -> None:
         """From the first rows, before a column of ids can fill the memory with entries."""
         query, roles, run = self.query, self.query.roles, self._connection.execute
-        watched = watched_keys(query)
-        if roles.dataset.date and roles[roles.dataset.date].kind in ("text", "integer", "float"):
+        watched, dataset = watched_keys(query), roles.dataset
+        if dataset.date and roles[dataset.date].kind in ("text", "integer", "float"):
             watched.append("day_key")
         inside, rows = "TRUE", _PEEK
         if window := roles.plan.origin.window:  # it may leave few of the groups
             day, rows = text("day_key"), 10 * _PEEK
             inside = f"{day} LIKE '____-__-__' AND {day} BETWEEN '{window[0]}' AND '{window[1]}'"
-        may_lack_partners = roles.dataset.join and roles.dataset.missing == "exclude"
+        # Only the groups of evaluated rows count, and these keys may leave out any of the first.
+        may_leave_out = dataset.missing == "exclude" or dataset.no_answer or dataset.count or dataset.weight
         crosses = {
             f"CASE WHEN {inside} THEN hash({', '.join(roles.slices[ref] for ref in refs)}) END": refs
             for refs in roles.groupings.values()
-            if refs[1:] and not (window and roles.dataset.date_format) and not may_lack_partners
+            if refs[1:] and not (window and dataset.date_format) and not may_leave_out
         }
         if not (values := [*watched, *crosses]):
             return

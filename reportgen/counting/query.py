@@ -83,7 +83,7 @@ class Query:
             self.keys[key] = self._band(ref) if ref.edges else self._input(roles[ref].sql)
         if dataset.date:
             self.keys["day_key"] = self._input(
-                day(roles[dataset.date], dataset.date_format, dataset.timezone)
+                day(roles[dataset.date], dataset.moment_format, dataset.timezone)
             )
         if dataset.cluster:
             self.keys["cluster_id"] = self._input(roles[dataset.cluster].sql)

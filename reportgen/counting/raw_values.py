@@ -41,6 +41,8 @@ def unknown_label(
     value, *others = sorted(counts, key=lambda value: (-counts[value], value))
     if fitting := labels.candidates(value):
         verdict = f"could be {' or '.join(repr(labels.names[at]) for at in fitting[:_MOST_OTHERS])}."
+    elif value.startswith("["):
+        verdict = "is a list, not a class. Of one-hot rows, save argmax(axis=1)."
     elif nearest := labels.nearest(value):
         verdict = f"is not a class. The nearest is {nearest!r}."
     else:
@@ -76,7 +78,7 @@ def refuse_ids_as_dates(roles: Roles, values: Sequence[str]) -> None:
     if len(values) <= MAX_SPELLINGS or dataset.date is None:
         return
     with suppress(AmbiguousDatesError):
-        days = read_days(sample, dataset.date_format, ZoneInfo(dataset.timezone))
+        days = read_days(sample, dataset.moment_format, ZoneInfo(dataset.timezone))
         if len(unread := [value for value, day in days.items() if day is None]) > len(days) / 10:
             raise DataError(
                 f"{roles.table.name}: {title(roles[dataset.date])!r} has more than {MAX_SPELLINGS:,} "
@@ -101,7 +103,7 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
         # A bare year is no day, so it can be placed in nothing finer than years.
         years = dataset.period == "year" and not dataset.window and are_years(written)
         return read_days(
-            written, dataset.date_format or ("%Y" if years else None), ZoneInfo(dataset.timezone)
+            written, dataset.moment_format or ("%Y" if years else None), ZoneInfo(dataset.timezone)
         )
 
     try:
@@ -141,19 +143,27 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
     ordinals: Ints = np.where(chosen | aside, coded.map(ordinal), EMPTY)
     if (unreadable := ordinals == UNKNOWN).any():
         place = locator.first(unreadable, column.sql)
-        advice = (
-            f"does not fit date_format {dataset.date_format!r}."
-            if dataset.date_format
-            else "is a year. Write period: year and no window; or date_format: '%Y' to take it for 1 January."
-            if are_years([place.value or ""])
-            else "is not a date, or is not written like the others. "
-            "If it is one, add date_format, as in '%d/%m/%Y'."
-        )
+        advice = _why_no_date(place.value or "", dataset.date_format)
         raise DataError(
             f"{place.where}: {shown(place.value or coded.among(unreadable)[0])} in {title(column)!r} "
             f"{advice} In all, the date of {cases_of(int(cases[unreadable].sum()))} cannot be read."
         )
     return ordinals
+
+
+def _why_no_date(value: str, date_format: str | None) -> str:
+    if date_format:
+        return f"does not fit date_format {date_format!r}."
+    if are_years([value]):
+        return "is a year. Write period: year and no window; or date_format: '%Y' to take it for 1 January."
+    if re.fullmatch(" *[0-9]{5}([.,][0-9]+)? *", value):
+        return (
+            "may count days from 1900, as spreadsheets do, from 1960, as SAS and Stata do, or from 1970, as "
+            "R and pandas' periods do. Save the column as dates."
+        )
+    return (
+        "is not a date, or is not written like the others. If it is one, add date_format, as in '%d/%m/%Y'."
+    )
 
 
 def first_and_last(ordinals: Ints) -> tuple[date, date]:

@@ -52,7 +52,8 @@ def _loosely(cell: str, kinds: Collection[str]) -> str:
     """Without case or leading zeros."""
     raw, key = text(cell), _strictly(cell, kinds)
     unpadded = rf"regexp_replace({key}, '^0+([0-9]+)$', '\1')"
-    return f"lower(CASE WHEN {raw} LIKE '0%' OR {raw} LIKE ' %' THEN {unpadded} ELSE {key} END)"
+    # Short of a zero, only padding can come before one.
+    return f"lower(CASE WHEN {raw} < '1' OR {raw} LIKE '\u00a0%' THEN {unpadded} ELSE {key} END)"
 
 
 class Joined(SourceTable):
@@ -132,17 +133,12 @@ class Joined(SourceTable):
             limit_memory(self._connection, 0)
         self._store(needed)
         self._reserve(0)
-        # As with labels, case and leading zeros count only where they tell two keys of a file apart.
-        self._loose = True
-        loosely = [self._repeats(number) for number in (0, 1)]
-        if any(loosely):
-            self._loose = False
-            strictly = [self._repeats(number) for number in (0, 1)]
-            self._loose = strictly == loosely
-            for number in (number for number in (0, 1) if strictly[number]):
-                if not narrowed or self._repeating is not None:
-                    self._refuse_repeats(number, f"side_{number}")
-                self._repeating = number
+        if repeating := [number for number in (0, 1) if self._repeats(number)]:
+            self._tell_apart(repeating)
+        for number in filter(self._repeats, repeating):
+            if not narrowed or self._repeating is not None:
+                self._refuse_repeats(number, f"side_{number}")
+            self._repeating = number
         self.relation = self._joined("side_0", "side_1")
 
     def sparing_memory(self, count: Callable[[], _Counted], scores: int) -> _Counted:
@@ -252,13 +248,30 @@ class Joined(SourceTable):
 
     def _matching(self, number: int) -> list[str]:
         """SQL for each part of one side's key, equal where two keys are the same."""
-        parts = []
-        for at, kinds in enumerate(self._kinds):
-            cell = f"side_{number}.key_{at}"
-            if _as_text(kinds):
-                cell = f"side_{number}.loose_{at}" if self._loose else _strictly(cell, kinds)
-            parts.append(cell)
-        return parts
+        return [
+            f"side_{number}.{'loose' if _as_text(kinds) else 'key'}_{at}"
+            for at, kinds in enumerate(self._kinds)
+        ]
+
+    def _tell_apart(self, sides: Sequence[int]) -> None:
+        """As with labels, case and leading zeros count only for the keys that they tell apart in a file."""
+        texts = [(at, kinds) for at, kinds in enumerate(self._kinds) if _as_text(kinds)]
+        if not texts:
+            return
+        written = {at: _strictly(f"key_{at}", kinds) for at, kinds in texts}
+        spelling, run = f"hash({', '.join(written.values())})", self._connection.execute
+        names = [f"part_{at}" for at in range(len(self._kinds))]
+        alike = " UNION ".join(
+            f"SELECT {parts} FROM side_{number} GROUP BY ALL HAVING min({spelling}) <> max({spelling})"
+            for number in sides
+            for parts in [", ".join(self._matching(number))]
+        )
+        run(f"CREATE TEMP TABLE alike ({', '.join(names)}) AS {alike}")
+        # No loose key has a capital, so none can equal these.
+        strict = ", ".join(f"loose_{at} = md5_number('S' || {key})" for at, key in written.items())
+        for number in (0, 1):
+            same = " AND ".join(map("{} = {}".format, self._matching(number), names))
+            run(f"UPDATE side_{number} SET {strict} FROM alike WHERE {same}")
 
     def _repeats(self, number: int) -> int:
         """How many keys may repeat another. Sorting their hashes is much quicker than grouping them."""

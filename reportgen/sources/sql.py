@@ -25,6 +25,7 @@ ABSENT = (
 )
 
 THOUSANDS = "^ *[+-]?[1-9][0-9]{0,2},[0-9]{3} *$"
+_PADDING = " \t\u00a0"
 _PER_CENT = "[ \u00a0\u202f]?% *$"
 # What Python, NumPy, PyTorch and R print around numbers: tensor(, np.float32(, c( and dtype=float32.
 _WRAPPERS = "[A-Za-z][A-Za-z0-9_.]*[(]|[a-z_]+=[^,)]*"
@@ -219,11 +220,12 @@ def _to_the_hour(cell: str, timezone: str) -> str:
 
 def identity(cell: str) -> str:
     """An id, from text: without padding, or the .0 that a float column adds. NULL where it is empty."""
-    whole = f"substring(trim({cell}), 1, length(trim({cell})) - 2)"
+    bare = f"trim({cell}, '{_PADDING}')"
+    padded = " OR ".join(f"{cell} LIKE '{space}%' OR {cell} LIKE '%{space}'" for space in _PADDING)
     return (
-        f"CASE WHEN {cell} = '' OR {cell} LIKE ' %' OR {cell} LIKE '% ' OR {cell} LIKE '%.0' THEN "
-        f"CASE WHEN regexp_matches({cell}, '^ *-?[0-9]+[.]0 *$') THEN {whole} "
-        f"ELSE nullif(trim({cell}), '') END ELSE {cell} END"
+        f"CASE WHEN {cell} = '' OR {padded} OR {cell} LIKE '%.0' THEN "
+        f"CASE WHEN regexp_matches({bare}, '^-?[0-9]+[.]0$') THEN substring({bare}, 1, length({bare}) - 2) "
+        f"ELSE nullif({bare}, '') END ELSE {cell} END"
     )
 
 

@@ -1,7 +1,7 @@
 """Moments in many spellings fall on the day that zoneinfo gives; ids and vast crossings are refused early."""
 
 from collections import Counter
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -50,6 +50,28 @@ def test_a_moment_with_an_offset(spelling, zone):
 
 
 @pytest.mark.parametrize(
+    ("spelling", "hours"),
+    [
+        ("%a, %d %b %Y %H:%M:%S GMT", 0),
+        ("%a %b %d %H:%M:%S UTC %Y", 0),
+        ("%Y-%m-%dT%H:%MZ", 0),
+        ("%Y%m%dT%H%M%SZ", 0),
+        ("%d/%m/%Y %H:%M:%S +0000", 0),
+        ("%d/%m/%Y %H:%M -05:00", -5),
+    ],
+)
+@pytest.mark.parametrize("zone", ["UTC", "Europe/Paris"])
+def test_a_zone_that_the_format_spells_out(spelling, hours, zone):
+    rows = table(spelling, [timezone(timedelta(hours=hours))])
+    assert periods(read(rows, date="t", period="day", timezone=zone, date_format=spelling)) == days(zone)
+
+
+def test_days_since_1970_are_not_taken_for_a_spreadsheets():
+    frame = {"y": ["a"], "p": ["a"], "t": [(date(2026, 1, 15) - date(1970, 1, 1)).days]}
+    assert "'20468' in 't' may count days from" in refusal(read, frame, date="t")
+
+
+@pytest.mark.parametrize(
     "spelling", ["%a %b %d %H:%M:%S %Y", "%d%m%Y%H%M%S", "%d.%m.%Y %H.%M", "%d/%m/%y %Hh%M"]
 )
 def test_a_moment_with_no_offset_is_taken_as_it_stands(spelling):
@@ -88,6 +110,14 @@ def test_the_first_rows_are_enough_to_refuse(monkeypatch, keys, says):
         "t": ["2026-01-05"] * len(ids),
     }
     assert says in refusal(read, frame, classes="01", **keys)
+
+
+@pytest.mark.parametrize("keys", [{"missing": "exclude", "actual": "known"}, {"count": "n"}])
+def test_rows_that_are_left_out_make_no_groups(keys):
+    ids = np.arange(60_000)
+    frame = {"y": ids % 2, "p": ids % 2, "u": ids % 300, "v": ids // 300, "n": (ids < 20) * 1}
+    frame["known"] = np.where(ids < 20, ids % 2, np.nan)
+    assert read(frame, classes="01", slices=[["u", "v"]], **keys).rows.evaluated == 20
 
 
 def test_a_window_may_leave_few_of_many_groups():

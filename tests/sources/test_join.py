@@ -10,6 +10,7 @@ from reportgen.counting.local import LocalTallier
     ("ours", "theirs"),
     [
         (("1", "2"), ("1.0", " 2")),
+        (("01\t", "\u00a002"), ("1", "2")),
         (("007", "R1"), ("7", "r1")),
         (("ab", "aB"), ("ab", "aB")),
         (("1", "01"), ("1", "01")),
@@ -19,6 +20,19 @@ def test_rows_are_matched_on_the_key(tmp_path, ours, theirs):
     reading = read_csv(tmp_path, "id,p|{},a|{},b".format(*ours), "ID,y|{1},b|{0},a".format(*theirs))
     assert confusion(reading) == {"aa": 1, "bb": 1}
     assert [file.name for file in reading.source.files] == ["d.csv", "t.csv"]
+
+
+def test_keys_that_only_case_or_zeros_tell_apart_leave_the_others_loose(tmp_path):
+    ours, theirs = "id,p|001,a|xA,a|xa,b|Z,b|07,a|7,b", "id,y|7,b|z,b|xa,b|xA,a|1,a|07,a"
+    assert confusion(read_csv(tmp_path, ours, theirs)) == {"aa": 3, "bb": 3}
+    both = read_csv(tmp_path, "u,v,p|01,x,a|01,X,b|02,X,b", "u,v,y|2,x,b|01,X,b|01,x,a", key=["u", "v"])
+    assert confusion(both) == {"aa": 1, "bb": 2}
+    assert "t.csv, line 4" in refusal(read_csv, tmp_path, ours, theirs.replace("xa,b", "xa,zz"))
+
+
+def test_a_key_that_could_be_either_of_two_is_matched_as_written(tmp_path):
+    reading = read_csv(tmp_path, "id,p|01,a|001,b|02,b", "id,y|1,a|2,b", missing="exclude")
+    assert confusion(reading) == {"bb": 1}
 
 
 def test_a_frame_with_typed_keys_joins_a_file(tmp_path):

@@ -180,6 +180,16 @@ def test_what_is_not_read_is_named(name, save, says, tmp_path):
     assert says in refusal(tmp_path / name)
 
 
+@pytest.mark.parametrize("members", [{}, {".DS_Store": "x"}])
+def test_a_zip_with_no_table_says_so(members):
+    assert "d.zip is a zip file with no table in it" in refusal(zipped("d.zip", members))
+
+
+def test_a_one_hot_truth_is_named():
+    with pytest.raises(reportgen.DataError, match="Of one-hot rows, save argmax"):
+        read({"y": np.eye(2), "p": [0, 1]}, classes="01")
+
+
 def test_a_zip_writes_nowhere_that_it_names(tmp_path):
     assert cells(zipped("d.zip", {f"../..{tmp_path}/out.csv": "y,p\n1,2\n"})) == [("1", "2")]
     assert [file.name for file in tmp_path.iterdir()] == ["d.zip"]

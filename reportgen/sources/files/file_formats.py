@@ -23,7 +23,7 @@ _COMPRESSIONS: dict[bytes, Compression] = {
     b"\x28\xb5\x2f\xfd": "zstd",
     b"\x50\x2a\x4d\x18": "zstd",  # as pzstd starts it
 }
-_ZIP = b"PK\x03\x04"
+_ZIP, _EMPTY_ZIP = b"PK\x03\x04", b"PK\x05\x06"
 _STARTS: dict[bytes, Format] = {
     b"PAR1\x15": "Parquet",
     b"ARROW1": "Arrow",
@@ -110,7 +110,7 @@ def _recognise(file: DataFile, request: Request, *, in_zip: bool = False) -> _Fo
         start = stream.read(16)
     if not start:
         raise DataError(f"{file.name} is empty.")
-    if start.startswith(_ZIP) and (listed := members(file)):
+    if start.startswith((_ZIP, _EMPTY_ZIP)) and (listed := members(file)):
         if any(member.filename.endswith("/data.pkl") for member in listed):  # as torch.save writes
             raise _refusal(file, _PICKLE)
         if all(member.filename.endswith(".npy") for member in listed) and (

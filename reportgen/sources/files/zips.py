@@ -28,11 +28,14 @@ def members(file: DataFile) -> list[ZipInfo]:
             f"{file.name} would expand to {size:,} bytes, over the limit of {MAX_EXPANDED:,}. "
             "Unzip it, or save the table as Parquet."
         )
-    return [
+    files = [
         member
         for member in listed
         if not member.is_dir() and not CLUTTER.fullmatch(PurePosixPath(member.filename).name)
     ]
+    if not files:
+        raise DataError(f"{file.name} is a zip file with no table in it.")
+    return files
 
 
 def unzipped(file: DataFile, listed: list[ZipInfo], folder: Path) -> DataFile:

@@ -143,4 +143,4 @@ def test_a_run_from_before_the_wider_limits_verifies_and_says_what_was_not_check
     done = invoke("verify", project / "output", "--config", project / "audit.yaml")
     said = " ".join(done.stdout.split())
     assert done.exit_code == 0, said
-    assert "which are wider in this release" in said and "that release did not allow for them" in said
+    assert "which are wider in this release" in said and "that release did not ask" in said

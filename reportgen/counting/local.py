@@ -12,15 +12,15 @@ from reportgen.counting.account import Account
 from reportgen.counting.blanks import set_blanks_apart
 from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.exact_scores import exact_scores
-from reportgen.counting.faults import MAX_SPELLINGS, too_many_groups, too_many_values, watched_keys
+from reportgen.counting.faults import MAX_SPELLINGS, one_of, too_many_groups, too_many_values, watched_keys
 from reportgen.counting.model_scores import of_models
-from reportgen.counting.query import RATIO, Query
+from reportgen.counting.query import RATIO, Query, State
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
 from reportgen.sources.join import Joined
 from reportgen.sources.opening import LocalSource
-from reportgen.sources.sql import text
+from reportgen.sources.sql import identity, text
 
 
 class Tallier(ABC):
@@ -102,16 +102,11 @@ class LocalTallier(Tallier):
         watched, dataset = watched_keys(query), roles.dataset
         if dataset.date and roles[dataset.date].kind in ("text", "integer", "float"):
             watched.append("day_key")
-        inside, rows = "TRUE", _PEEK
-        if window := roles.plan.origin.window:  # it may leave few of the groups
-            day, rows = text("day_key"), 10 * _PEEK
-            inside = f"{day} LIKE '____-__-__' AND {day} BETWEEN '{window[0]}' AND '{window[1]}'"
-        # Only the groups of evaluated rows count, and these keys may leave out any of the first.
-        may_leave_out = dataset.missing == "exclude" or dataset.no_answer or dataset.count or dataset.weight
+        counted, rows = self._surely_counted(), _PEEK * (10 if roles.plan.origin.window else 1)
         crosses = {
-            f"CASE WHEN {inside} THEN hash({', '.join(roles.slices[ref] for ref in refs)}) END": refs
+            f"CASE WHEN {counted} THEN hash({', '.join(roles.slices[ref] for ref in refs)}) END": refs
             for refs in roles.groupings.values()
-            if refs[1:] and not (window and dataset.date_format) and not may_leave_out
+            if refs[1:] and counted
         }
         if not (values := [*watched, *crosses]):
             return
@@ -128,6 +123,23 @@ class LocalTallier(Tallier):
             if key != "day_key":
                 raise too_many_values(query, key, examples)
             refuse_ids_as_dates(roles, examples)
+
+    def _surely_counted(self) -> str | None:
+        """SQL for rows that are evaluated unless the run stops: only their groups can be too many."""
+        roles = self.query.roles
+        dataset, window, day = roles.dataset, roles.plan.origin.window, text("day_key")
+        if dataset.weight or (window and dataset.date_format):
+            return None
+        terms, is_iso = ["TRUE"], f"{day} LIKE '____-__-__'"
+        terms += [is_iso, f"{day} BETWEEN '{window[0]}' AND '{window[1]}'"] if window else []
+        terms += ["kept = 1"] * bool(self.query.where)
+        terms += ["TRY_CAST(repeats AS DOUBLE) >= 1"] * bool(dataset.count)
+        if dataset.missing == "exclude" or dataset.no_answer:
+            terms += [one_of(text(key), roles.classes) for key in roles.labels]
+            terms += [f"{model.state_key} = {State.SOUND}" for model in roles.models if model.scores]
+            terms += [is_iso] * bool(dataset.date)
+            terms += [f"{identity(text('cluster_id'))} IS NOT NULL"] * bool(dataset.cluster)
+        return " AND ".join(terms)
 
     def _fill_tally(self) -> dict[str, list[Floats]]:
         """Store the entries as the table `tally`. Gives their scores, entry after entry, a piece a batch."""

@@ -92,6 +92,11 @@ def test_on_every_engine(store):
     [
         ({"date": "id"}, "Does it hold ids?"),
         ({"slices": [["u", "v"]]}, "'u × v' has more than 20,000 groups"),
+        ({"slices": [["u", "v"]], "missing": "exclude", "date": "t", "cluster": "id"}, "20,000 groups"),
+        (
+            {"slices": [["u", "v"]], "missing": "exclude", "probability": "p", "where": "u >= 0"},
+            "20,000 groups",
+        ),
         (
             {"slices": [["u", "v"]], "date": "t", "window": {"from": "2026-01-01", "to": "2026-01-31"}},
             "20,000 groups",

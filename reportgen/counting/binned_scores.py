@@ -30,7 +30,8 @@ _PARTS = 4096
 _MAX_CUT_ERROR = 1e-3
 _FEW_CELLS, _SMALL_CELL = 8, 1000
 _FINEST = 12  # the finest grid has 2 to this power steps in one unit of logit or of logarithm
-_SAMPLE, _ROUGH, _LEEWAY = 200_000, 9, 1.05  # rows, halvings and a factor, to foretell the grid
+_SAMPLE, _FEW_OF_A_SIDE = 200_000, 1000  # the rows that foretell the grid, and too few cases among them
+_ROUGH, _LEEWAY = 9, 1.05  # the halvings at which their errors are read, and a factor for their noise
 _BEYOND = 746  # the size of the logarithm of any float but zero is less
 
 
@@ -76,15 +77,17 @@ class _Histogram(NamedTuple):
         own = self.errors()
         if own.in_auc > MAX_AUC_ERROR:
             return None
-        for halvings in range(0 if own.is_exact else most):
+        if own.is_exact:
+            return 0
+        for halvings in range(most):
             coarser = self.errors(halvings + 1)
             if coarser.in_auc > MAX_AUC_ERROR or coarser.at_cut > max(_MAX_CUT_ERROR, own.at_cut):
                 return halvings
-        return 0 if own.is_exact else most
+        return most
 
     def foretold_halvings(self) -> int:
         """From a sample, on a grid rough enough to hide its noise. Each halving doubles the errors."""
-        if min(self.positives.sum(), self.negatives.sum()) < _SMALL_CELL or self.errors().is_exact:
+        if min(self.positives.sum(), self.negatives.sum()) < _FEW_OF_A_SIDE or self.errors().is_exact:
             return 0
         rough = self.errors(_ROUGH)
         excess = _LEEWAY * max(rough.in_auc / MAX_AUC_ERROR, rough.at_cut / _MAX_CUT_ERROR, 1)

@@ -20,7 +20,7 @@ from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
 from reportgen.sources.join import Joined
 from reportgen.sources.opening import LocalSource
-from reportgen.sources.sql import identity, text
+from reportgen.sources.sql import text
 
 
 class Tallier(ABC):
@@ -138,7 +138,7 @@ class LocalTallier(Tallier):
             terms += [one_of(text(key), roles.classes) for key in roles.labels]
             terms += [f"{model.state_key} = {State.SOUND}" for model in roles.models if model.scores]
             terms += [is_iso] * bool(dataset.date)
-            terms += [f"{identity(text('cluster_id'))} IS NOT NULL"] * bool(dataset.cluster)
+            terms += [f"{self.query.as_text('cluster_id')} IS NOT NULL"] * bool(dataset.cluster)
         return " AND ".join(terms)
 
     def _fill_tally(self) -> dict[str, list[Floats]]:

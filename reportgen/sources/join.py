@@ -262,9 +262,9 @@ class Joined(SourceTable):
         spelling, run = f"hash({', '.join(written.values())})", self._connection.execute
         names = [f"part_{at}" for at in range(len(self._kinds))]
         alike = " UNION ".join(
-            f"SELECT {parts} FROM side_{number} GROUP BY ALL HAVING min({spelling}) <> max({spelling})"
+            f"SELECT {', '.join(self._matching(number))} FROM side_{number} "
+            f"GROUP BY ALL HAVING min({spelling}) <> max({spelling})"
             for number in sides
-            for parts in [", ".join(self._matching(number))]
         )
         run(f"CREATE TEMP TABLE alike ({', '.join(names)}) AS {alike}")
         # No loose key has a capital, so none can equal these.

@@ -29,6 +29,7 @@ def always_binned(monkeypatch, request):
     monkeypatch.setattr(counter, "MAX_EXACT", 0)
     monkeypatch.setattr(binned_scores, "_FEW_CELLS", 10**6 if request.param == "one scan" else 0)
     monkeypatch.setattr(binned_scores, "_SMALL_CELL", 0)
+    monkeypatch.setattr(binned_scores, "_FEW_OF_A_SIDE", 0)
 
 
 def sample(shape, size=SIZE):

@@ -41,7 +41,7 @@ def unknown_label(
     value, *others = sorted(counts, key=lambda value: (-counts[value], value))
     if fitting := labels.candidates(value):
         verdict = f"could be {' or '.join(repr(labels.names[at]) for at in fitting[:_MOST_OTHERS])}."
-    elif value.startswith("["):
+    elif value.startswith("[") and "," in value:
         verdict = "is a list, not a class. Of one-hot rows, save argmax(axis=1)."
     elif nearest := labels.nearest(value):
         verdict = f"is not a class. The nearest is {nearest!r}."

@@ -188,6 +188,8 @@ def test_a_zip_with_no_table_says_so(members):
 def test_a_one_hot_truth_is_named():
     with pytest.raises(reportgen.DataError, match="Of one-hot rows, save argmax"):
         read({"y": np.eye(2), "p": [0, 1]}, classes="01")
+    with pytest.raises(reportgen.DataError, match="is not a class"):
+        read({"y": ["[UNK]", "1"], "p": [0, 1]}, classes="01")
 
 
 def test_a_zip_writes_nowhere_that_it_names(tmp_path):

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from reportgen.checks.bounds import as_bound, bounded, light
 from reportgen.checks.findings import find
 from reportgen.checks.measurement import NeedsRowsError
 from reportgen.checks.requirements import figure_to_beat, judge_requirement
 from reportgen.compute.compare.shift import shift
+from reportgen.compute.scores.without_cut_off import ranking_verdict
 from reportgen.compute.tally import Settings, Tally
-from reportgen.config import load_config
+from reportgen.config import Config, load_config
 from reportgen.config.requirement import Requirement, rival_dataset
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import made_by_this_code
@@ -21,31 +21,20 @@ from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ON_PURPOSE
 from reportgen.report.judgements import RequirementResult
 from reportgen.report.parts import Group, hides_any
+from reportgen.verify.invariants import as_limits_allow, evaluations, unequal_sums, wrong_estimates
 from reportgen.verify.observations import (
+    SIMULATION_MARGIN,
     Difference,
     Observation,
+    beyond_simulation,
     describe_differences,
     differences,
     differs,
+    has_this_numpy,
     holds,
     unchecked,
 )
-from reportgen.verify.recompute import (
-    re_estimate,
-    recompute,
-    reranked,
-    stored_tally,
-    unequal_sums,
-    with_stand_in_answers,
-)
-from reportgen.verify.releases import (
-    SIMULATION_MARGIN,
-    as_then,
-    beyond_releases,
-    by_these_releases,
-    is_first_release,
-    was_judged_on_less,
-)
+from reportgen.verify.recompute import recompute, reranked, stored_tally, with_stand_in_answers
 
 _FROM_SCORES = {name for name, measure in METRICS.items() if measure.from_scores}
 _FROM_ROWS = {*_FROM_SCORES, "psi", "concentration", "jeffreys_p"}
@@ -54,7 +43,7 @@ _FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accurac
 
 def check_figures(report: Report) -> Iterator[Observation]:
     try:
-        found = beyond_releases(report, _differences(report))
+        found = beyond_simulation(report.versions, _differences(report))
     except (ArithmeticError, LookupError, ValueError, TypeError, ConfigError):
         yield differs("The counts, classes and config in the report do not fit together.")
         return
@@ -69,36 +58,30 @@ def check_figures(report: Report) -> Iterator[Observation]:
         "challengers": any(dataset.challengers for dataset in datasets),
     }
     named = " and ".join(", ".join(name for name, present in parts.items() if present).rsplit(", ", 1))
-    if not report.cut_off:
-        yield holds(f"The class sizes add up, and each verdict follows from its AUC, for {named}.")
-    elif any(dataset.weighted for dataset in datasets):
-        yield holds(f"The estimates follow from the counts or their weighted totals, for {named}.")
+    if not made_by_this_code(report.versions):
+        yield holds(f"The counts add up, and the estimates follow from the counts, for {named}.")
+        if report.requirements:
+            yield holds("No requirement's status is better than its stored limits allow.")
+        yield unchecked(
+            "The limits, tests and findings, which were not recomputed: other code made the report, and "
+            "its methods and rules may differ. Build it again to judge it by today's."
+        )
     else:
-        yield holds(f"Count-based figures and verdicts follow from the counts, for {named}.")
-    if report.requirements:
-        yield holds("Each requirement's status follows from its bound and the figures.")
-    if report.requirements and is_first_release(report):
-        yield unchecked(
-            "That the requirements hold on the whole evidence: reportgen 0.1.0 did not allow for missing "
-            "cases or for the prevalence in use. Build the report again for that."
-        )
-    elif (
-        report.requirements
-        and (config := load_config(report.config))
-        and any(was_judged_on_less(report, rule, config) for rule in config.requirements)
-    ):
-        yield unchecked(
-            "That the requirements on coverage or selection hold at the prevalence in use and with the cases "
-            "that are in no group, or that a challenger at chance was joined rightly: that release did not "
-            "ask. Build it again for that."
-        )
+        yield _what_followed(report, named)
+        if report.requirements:
+            yield holds("Each requirement's status follows from its bound and the figures.")
+        if not has_this_numpy(report.versions):
+            yield unchecked(f"Simulated limits to better than ±{SIMULATION_MARGIN}: another NumPy made them.")
     if report.history:
         yield unchecked("The figures that are quoted from earlier runs, and the change since the last.")
-    if not by_these_releases(report):
-        yield unchecked(
-            f"Simulated limits to better than ±{SIMULATION_MARGIN}, the findings, and absent fields: "
-            "the report was made by other code, or with another NumPy."
-        )
+
+
+def _what_followed(report: Report, parts: str) -> Observation:
+    if not report.cut_off:
+        return holds(f"The class sizes add up, and each verdict follows from its AUC, for {parts}.")
+    if any(dataset.weighted for dataset in report.datasets.values()):
+        return holds(f"The estimates follow from the counts or their weighted totals, for {parts}.")
+    return holds(f"Count-based figures and verdicts follow from the counts, for {parts}.")
 
 
 def needs_rows(report: Report) -> Iterator[Observation]:
@@ -133,59 +116,70 @@ def needs_rows(report: Report) -> Iterator[Observation]:
 
 def _differences(report: Report) -> Iterator[Difference]:
     config = load_config(report.config)
-    if not is_first_release(report):
-        yield from differences(report.level.confidence, config.confidence_level, "confidence_level")
-        for key in ("favourable", "min_group", "ordered", "cut_off"):
-            yield from differences(getattr(report, key), getattr(config, key), key)
     declared = list(config.classes), config.positive, config.interval, list(config.datasets)
     yield from differences(
         (report.classes, report.positive, report.interval, list(report.datasets)), declared, "classes"
     )
     if (report.classes, list(report.datasets)) != (list(config.classes), list(config.datasets)):
         return
-    settings = settings_of(as_then(config, report))
+    yield from differences(report.level.confidence, config.confidence_level, "confidence_level")
     yield from differences(len(report.requirements), len(config.requirements), "requirements", "(number)")
+    settings = settings_of(config)
+    for name, dataset in report.datasets.items():
+        path = "datasets", name
+        yield from differences(dataset.has_truth, config.datasets[name].has_truth, *path, "has_truth")
+        if unequal := list(unequal_sums(dataset, path)):
+            yield from unequal
+            return
+    if made_by_this_code(report.versions):
+        yield from _by_todays_methods(report, config, settings)
+        return
+    for name, dataset in report.datasets.items():
+        yield from wrong_estimates(dataset, settings, ("datasets", name))
+    for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
+        dataset = report.datasets[rule.dataset or report.lead_name]
+        due = as_limits_allow(rule, stored, dataset, settings.level)
+        yield from differences(stored, due, "requirements", str(at))
+
+
+def _by_todays_methods(report: Report, config: Config, settings: Settings) -> Iterator[Difference]:
+    """Recomputes all that the stored counts decide: limits, tests, statuses and findings too."""
+    for key in ("favourable", "min_group", "ordered", "cut_off"):
+        yield from differences(getattr(report, key), getattr(config, key), key)
     for name, dataset in report.datasets.items():
         counted = dataset if report.cut_off else with_stand_in_answers(dataset, settings)
-        yield from differences(
-            dataset.has_truth, config.datasets[name].has_truth, "datasets", name, "has_truth"
-        )
-        if unequal := list(unequal_sums(counted, name)):
-            yield from unequal
-            continue
         tally = stored_tally(counted, settings)
-        if not is_first_release(report):
-            left_out = sum(n for why, n in (dataset.rows.excluded or {}).items() if why not in ON_PURPOSE)
-            described = dataset.incomplete.cases if dataset.incomplete else 0
-            yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
+        left_out = sum(n for why, n in (dataset.rows.excluded or {}).items() if why not in ON_PURPOSE)
+        described = dataset.incomplete.cases if dataset.incomplete else 0
+        yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
         if dataset.has_truth:
             clustered = bool(dataset.clusters and config.datasets[name].cluster)
             yield from _of_dataset(report, name, tally, settings, clustered=clustered)
         for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
             if (rule.dataset or report.lead_name) == name:
-                evidence = None if is_first_release(report) else tally
                 rival = report.datasets.get(rival_dataset(rule, config.datasets[name]) or "")
-                if evidence and was_judged_on_less(report, rule, config):
-                    due = _as_far_as_stored(rule, stored)
-                else:
-                    due = _judged_again(rule, stored, name, dataset, evidence, settings, rival)
+                due = _judged_again(rule, stored, name, dataset, tally, settings, rival)
                 yield from differences(stored, due, "requirements", str(at))
-    if made_by_this_code(report.versions):  # other code looks for other things
-        yield from differences(report.findings, find(report), "findings")
+    yield from differences(report.findings, find(report), "findings")
 
 
 def _of_dataset(
     report: Report, name: str, tally: Tally, settings: Settings, *, clustered: bool
 ) -> Iterator[Difference]:
-    dataset = report.datasets[name]
+    dataset, path = report.datasets[name], ("datasets", name)
     from_counts = report.cut_off and not dataset.weighted
-    fresh = recompute(dataset, tally, settings) if from_counts else re_estimate(dataset, settings)
+    if not from_counts:
+        yield from wrong_estimates(dataset, settings, path)
+    for own_path, part in evaluations(dataset, path) if not report.cut_off else ():
+        verdict = ranking_verdict(part.metrics["auc"], settings.level)
+        yield from differences(part.verdict, verdict, *own_path, "verdict")
+    fresh = recompute(dataset, tally, settings) if from_counts else dataset
     fresh = replace(fresh, leaderboard=reranked(dataset, settings))
     if name != report.lead_name:
         fresh = replace(fresh, against_lead=shift(report.lead, dataset, settings.level))
     if dataset.scores and dataset.scores.kind == "probability":
         fresh = replace(fresh, net_benefit=dataset.net_benefit, decision_curve=dataset.decision_curve)
-    for difference in differences(dataset, fresh, "datasets", name):
+    for difference in differences(dataset, fresh, *path):
         follows = not from_counts or _follows_from_counts(difference, clustered=clustered)
         if follows and not _is_hidden(difference, dataset):
             yield difference
@@ -196,7 +190,7 @@ def _judged_again(
     stored: RequirementResult,
     name: str,
     dataset: DatasetResult,
-    tally: Tally | None,
+    tally: Tally,
     settings: Settings,
     rival: DatasetResult | None,
 ) -> RequirementResult:
@@ -207,32 +201,12 @@ def _judged_again(
             to_beat = figure_to_beat(rule, rival, stored_tally(counted, settings), settings)
         due = judge_requirement(rule, name, dataset, tally, settings, to_beat)
     except NeedsRowsError:
-        return _as_far_as_stored(rule, stored)
-    if tally is None:  # that release also counted the cases to settle otherwise
-        return replace(due, cases_to_settle=stored.cases_to_settle)
+        return as_limits_allow(rule, stored, dataset, settings.level)
     # A group that took in small ones keeps its own failure, which the stored counts cannot show.
     hosts = [label for label, group in dataset.slices.get(rule.each or "", {}).items() if group.pooled]
     if stored.status == "not_met" and any(stored.groups.get(host) == "not_met" for host in hosts):
-        return _as_far_as_stored(rule, stored)
+        return as_limits_allow(rule, stored, dataset, settings.level)
     return due
-
-
-def _as_far_as_stored(rule: Requirement, stored: RequirementResult) -> RequirementResult:
-    """Its figures are taken as they are. It is still the config's, and not met unless they keep the bound."""
-    due = replace(
-        stored,
-        metric=rule.metric_name,
-        min=rule.min,
-        max=rule.max,
-        beats=rule.beats,
-        margin=rule.margin,
-        amber=rule.amber,
-        at=rule.at.given if rule.at else {},
-    )
-    figures = [stored.observed, *([stored.corrected.observed] if stored.corrected else [])]
-    holds = not stored.withheld and all(bounded(as_bound(rule), each, 0).status == "met" for each in figures)
-    status = stored.status if holds or stored.status != "met" else "inconclusive"
-    return replace(due, status=status, light=stored.light and light(rule, status, figures))
 
 
 def _is_hidden(difference: Difference, dataset: DatasetResult) -> bool:

@@ -8,18 +8,17 @@ from reportgen.fingerprint import made_by_this_code
 from reportgen.pipeline.build import evaluate_config
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.evaluation import ON_PURPOSE
 from reportgen.verify.observations import (
     Difference,
     Observation,
+    beyond_simulation,
     describe_differences,
     differences,
     differs,
     holds,
     unchecked,
 )
-from reportgen.verify.releases import as_then, beyond_releases, was_narrower
-
-_GAPS = ("uncovered", "truth_follows_score", "lost_with_truth")  # of a source: they withhold a pass
 
 
 def check_data(report: Report, config: Config) -> Iterator[Observation]:
@@ -29,12 +28,12 @@ def check_data(report: Report, config: Config) -> Iterator[Observation]:
         yield from describe_differences(changed, "in the given config")
         yield unchecked("The data, since the config is not the one that the report was built from.")
         return
-    fresh = evaluate_config(as_then(config, report), as_of=report.as_of)
+    fresh = evaluate_config(config, as_of=report.as_of)
     for name, stored in report.datasets.items():
         yield from _check_dataset(name, stored, fresh.datasets[name], report)
     if made_by_this_code(report.versions):
         found = differences(report.requirements, fresh.requirements, "requirements")
-        yield from describe_differences(beyond_releases(report, found), "from the data")
+        yield from describe_differences(beyond_simulation(report.versions, found), "from the data")
 
 
 def _check_dataset(
@@ -43,21 +42,13 @@ def _check_dataset(
     was, now = ({file.sha256: file.name for file in each.source.files} for each in (stored, fresh))
     # A feed goes on growing after a window has closed.
     may_grow = stored.source.window is not None
-    other_code = not made_by_this_code(report.versions)
-    found = beyond_releases(
-        report,
-        (
-            difference
-            for difference in differences(stored, fresh, "datasets", name)
-            if (difference.path[2] != "source" or difference.path[3] in _GAPS)
-            and not (other_code and _is_a_ruling(difference))
-            and not (may_grow and difference.path[2] == "rows" and difference.path[3] != "evaluated")
-        ),
-    )
-    narrower = [difference for difference in found if was_narrower(report, difference)]
-    found = [difference for difference in found if not was_narrower(report, difference)]
-    if narrower:
-        yield unchecked(f"{len(narrower):,} limits or tests of {name}, which are wider in this release.")
+    same_code = made_by_this_code(report.versions)
+    compared = _of_every_figure(stored, fresh, name) if same_code else _of_counts(stored, fresh, name)
+    found = [
+        difference
+        for difference in beyond_simulation(report.versions, compared)
+        if not (may_grow and difference.path[2] == "rows" and difference.path[3] != "evaluated")
+    ]
     yield from describe_differences(found, "from the data")
     if was.keys() == now.keys():
         if was:
@@ -67,18 +58,31 @@ def _check_dataset(
     else:
         names = sorted({(was | now)[digest] for digest in was.keys() ^ now.keys()})
         yield differs(f"The files of {name} are not those that were read: {', '.join(names[:5])}.")
-    if not found:
-        yield holds(
-            f"Read again, {name} gives the same counts, figures and {'other ' * bool(narrower)}intervals."
-        )
+    if not found and same_code:
+        yield holds(f"Read again, {name} gives the same counts, figures and intervals.")
+    elif not found:
+        yield holds(f"Read again, {name} has the cases that the report counts.")
 
 
-def _is_a_ruling(difference: Difference) -> bool:
-    """Other code may draw other conclusions from the same scores, and give a row another reason."""
-    path = difference.path[2:]
-    if path[0] == "scores":
-        return bool(
-            {"miscalibrated", "curve", "fault", "reliability", "poor_threshold", "better_threshold"}
-            & set(path)
-        )
-    return path[:2] == ("rows", "excluded")
+def _of_every_figure(stored: DatasetResult, fresh: DatasetResult, name: str) -> Iterator[Difference]:
+    for difference in differences(stored, fresh, "datasets", name):
+        # Of the source, only the window's gap decides anything. The files are compared by their hashes.
+        if difference.path[2] != "source" or difference.path[3] == "uncovered":
+            yield difference
+
+
+def _of_counts(stored: DatasetResult, fresh: DatasetResult, name: str) -> Iterator[Difference]:
+    """Compares what no release can change. One may leave out other incomplete cases, but never adds any."""
+    path = "datasets", name
+    yield from differences(stored.rows.read, fresh.rows.read, *path, "rows", "read")
+    left_out = sum(cases for why, cases in (stored.rows.excluded or {}).items() if why not in ON_PURPOSE)
+    if not 0 <= fresh.rows.evaluated - stored.rows.evaluated <= left_out:
+        yield Difference((*path, "rows", "evaluated"), stored.rows.evaluated, fresh.rows.evaluated)
+    for actual, row in stored.confusion.items():
+        for answer, cases in row.items():
+            if cases > (found := fresh.confusion.get(actual, {}).get(answer, 0)):
+                yield Difference((*path, "confusion", actual, answer), cases, found)
+    if not left_out:
+        for metric in sorted(stored.metrics.keys() & fresh.metrics.keys()):
+            values = stored.metrics[metric].value, fresh.metrics[metric].value
+            yield from differences(*values, *path, "metrics", metric, "value")

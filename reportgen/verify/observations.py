@@ -1,10 +1,14 @@
 """What `verify` checked, could not check, or found to differ."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+import numpy as np
+
+SIMULATION_MARGIN = 0.02
+_SIMULATED = {"low", "high", "p_skill"}
 
 
 class Observation(NamedTuple):
@@ -59,6 +63,17 @@ def _walk(stored: Any, fresh: Any, path: tuple[str, ...]) -> Iterator[Difference
             yield from _walk(*pair, (*path, str(index)))
     elif not (difference := Difference(path, stored, fresh)).within(1e-9):  # processors round differently
         yield difference
+
+
+def has_this_numpy(versions: Mapping[str, str]) -> bool:
+    return versions.get("numpy") == np.__version__
+
+
+def beyond_simulation(versions: Mapping[str, str], found: Iterable[Difference]) -> list[Difference]:
+    """Leaves out what another NumPy explains, since it may draw other numbers from the same seed."""
+    if has_this_numpy(versions):
+        return list(found)
+    return [each for each in found if not (each.path[-1] in _SIMULATED and each.within(SIMULATION_MARGIN))]
 
 
 def describe_differences(found: Sequence[Difference], source: str) -> Iterator[Observation]:

@@ -1,8 +1,6 @@
 """A dataset's result again, from nothing but the tables of counts that it holds."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from math import floor, log2
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,50 +10,13 @@ from reportgen.compute.analysis import analyse
 from reportgen.compute.compare.leaderboard import leaderboard
 from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.counts.paired import compare_answers
-from reportgen.compute.scores.without_cut_off import ranking_verdict
-from reportgen.compute.tally import MASS, Cells, Grouping, Ints, Settings, Tally, Timeline
+from reportgen.compute.tally import Cells, Grouping, Ints, Settings, Tally, Timeline
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import Evaluation, added_up, combined
+from reportgen.report.evaluation import Evaluation
 from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.parts import Challenger, Group, SliceSummary
 from reportgen.report.record import Metric
-from reportgen.verify.observations import Difference, differences
-
-
-def unequal_sums(dataset: DatasetResult, name: str) -> Iterator[Difference]:
-    """The groups of a slice add up to the whole, and so do the periods. A challenger has the same truth."""
-    splits: dict[tuple[str, ...], Mapping[str, Evaluation]] = {
-        ("slices", key): groups for key, groups in dataset.slices.items()
-    }
-    if dataset.periods:
-        splits["periods",] = dataset.periods | _without_figures(dataset)
-    for path, parts in splits.items():
-        yield from differences(_sum(parts.values()), dataset.confusion, "datasets", name, *path, "(sum)")
-    for key, groups in dataset.slices.items():
-        parts_of_incomplete = [
-            *(group.incomplete for group in groups.values()),
-            dataset.slice_summaries[key].ungrouped,
-        ]
-        sums = combined(parts_of_incomplete), combined([dataset.incomplete])
-        yield from differences(*sums, "datasets", name, "slices", key, "(incomplete)")
-    for key, rival in dataset.challengers.items():
-        theirs, ours = (
-            {c: sum(row.values()) for c, row in each.confusion.items()} for each in (rival, dataset)
-        )
-        yield from differences(theirs, ours, "datasets", name, "challengers", key, "(cases)")
-
-
-def _without_figures(dataset: DatasetResult) -> dict[str, Evaluation]:
-    """The cases of the hidden periods that no other period holds, as one more."""
-    if not any(period.hidden for period in dataset.periods.values()):
-        return {}
-    shown = _sum(dataset.periods.values())
-    rest = {name: Counter(row) - Counter(shown.get(name, {})) for name, row in dataset.confusion.items()}
-    return {"": replace(dataset, confusion={name: dict(row) for name, row in rest.items() if row})}
-
-
-def _sum(parts: Iterable[Evaluation]) -> dict[str, dict[str, int]]:
-    return added_up(part.confusion for part in parts)
+from reportgen.verify.invariants import in_no_period
 
 
 def recompute(dataset: DatasetResult, tally: Tally, settings: Settings) -> DatasetResult:
@@ -99,34 +60,16 @@ def with_stand_in_answers(dataset: DatasetResult, settings: Settings) -> Dataset
     )
 
 
-def re_estimate(dataset: DatasetResult, settings: Settings) -> DatasetResult:
-    """With weights or with no cut-off: as stored, but for what the totals and the AUC decide."""
-
-    def again(part: Evaluation) -> Evaluation:
-        rows = replace(part.rows, evaluated=sum(own.support for own in part.per_class.values()))
-        if not settings.cut_off:
-            return replace(part, rows=rows, verdict=ranking_verdict(part.metrics["auc"], settings.level))
-        if not (total := sum(part.class_masses.values())):
-            return part
-        scale = MASS / 2.0 ** floor(log2(total))  # a power of two, so that nothing is rounded
-        masses = {
-            a: {p: round(mass * scale) for p, mass in row.items()} for a, row in part.cell_masses.items()
-        }
-        fresh = evaluate(cells_of(masses, settings), settings)
-        metrics = {name: replace(part.metrics[name], value=own.value) for name, own in fresh.metrics.items()}
-        baseline = replace(part.baseline, class_=fresh.baseline.class_, accuracy=fresh.baseline.accuracy)
-        return replace(part, rows=rows, metrics=part.metrics | metrics, baseline=baseline)
-
-    return _with_each(dataset, again)
-
-
 def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
     """A tally with the report's margins. How its slices cross is made up, and no figure depends on that.
 
     Line the cases up by truth and answer. Each split cuts that line into its parts; all cuts make the cells.
     """
     whole, _ = _lined_up([dataset], settings)
-    periods = [*dataset.periods.values(), *_without_figures(dataset).values()]
+    periods = [
+        *dataset.periods.values(),
+        *([replace(dataset, confusion=rest)] if (rest := in_no_period(dataset)) else []),
+    ]
     splits: list[Sequence[Evaluation]] = [
         *(list(groups.values()) for groups in dataset.slices.values()),
         periods,

@@ -1,7 +1,6 @@
 """Twelve months of audits from one config, and what can happen to them."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from support.runs import MONTHLY, after, edit_json, invoke, rehash, write_config, write_months
@@ -134,13 +133,3 @@ def test_a_kept_hash_shows_that_the_newest_run_is_gone(runs):
     shutil.rmtree(runs[-1])
     (runs[0].parent / "index.html").unlink()
     assert "given SHA-256" in differences(runs[0].parent, "--sha256", kept)
-
-
-def test_a_run_from_before_the_wider_limits_verifies_and_says_what_was_not_checked(tmp_path):
-    project = shutil.copytree(
-        Path(__file__).parents[1] / "archive/fixtures/release-0.3.0", tmp_path / "project"
-    )
-    done = invoke("verify", project / "output", "--config", project / "audit.yaml")
-    said = " ".join(done.stdout.split())
-    assert done.exit_code == 0, said
-    assert "which are wider in this release" in said and "that release did not ask" in said

@@ -82,6 +82,8 @@ def comparison_key(report: Stored) -> str:
         "join": dataset.get("join", {}).get("key"),
         "window_on": dataset["date"] if "window" in dataset else None,
     } | {key: dataset[key] for key in _MEANING if key in dataset}
+    if isinstance(dataset.get("missing_truth"), dict):  # depends_on reweights the figures
+        meaning["missing_truth"] = dataset["missing_truth"]
     if report.confidence_level:  # differences are made from both runs' intervals
         meaning["confidence_level"] = report.confidence_level
     return sha256(msgspec.json.encode(meaning, order="sorted"))

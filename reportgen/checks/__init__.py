@@ -1,1 +1,1 @@
-"""Findings and requirements."""
+"""Findings: what a reader should look at."""

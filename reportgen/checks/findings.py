@@ -51,9 +51,15 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (parts.low_impact_ratio, "note"),
     (parts.prevalence_differs, "note"),
     (counts.class_absent, "note"),
+    (counts.values_missing, lambda facts: "caution" if facts["extent"] == "many" else "note"),
 ]
 
-_WITHOUT_TRUTH = (counts.cases_left_out, counts.window_not_covered, risk.population_shifted)
+_WITHOUT_TRUTH = (
+    counts.cases_left_out,
+    counts.values_missing,
+    counts.window_not_covered,
+    risk.population_shifted,
+)
 _FROM_WHOLE_TABLE = (
     "class_mostly_missed",
     "costs_more_than_constant",

@@ -16,18 +16,20 @@ SMALL_GAIN = 0.1  # of the baseline's errors
 
 def cases_left_out(subject: Subject) -> Iterator[Facts]:
     dataset = subject.dataset
-    excluded = dataset.rows.excluded or {}
-    incomplete = combined([dataset.incomplete])
-    missing = incomplete.cases - excluded.get("no_answer", 0)
-    if not incomplete.much_is_unplaced(dataset.rows.evaluated):  # a filter may be meant to drop a few
-        missing -= excluded.get("filter_undecided", 0)
-    if missing:
+    declined = (dataset.rows.excluded or {}).get("no_answer", 0)
+    if missing := combined([dataset.incomplete]).cases - declined:
         yield {
             "missing": missing,
-            "of": missing + dataset.rows.evaluated + excluded.get("no_answer", 0),
-            "for_challengers": excluded.get("missing_challenger"),
+            "of": missing + dataset.rows.evaluated + declined,
             "accuracy_if_wrong": dataset.accuracy_if_missing_wrong,
         }
+
+
+def values_missing(subject: Subject) -> Iterator[Facts]:
+    if lacking := subject.dataset.rows.lacking:
+        cases = subject.dataset.rows.evaluated
+        extent = "many" if max(lacking.values()) >= MATERIAL_CHANGE * cases else "few"
+        yield {"of": cases, "extent": extent, **{f"no_{what}": count for what, count in lacking.items()}}
 
 
 def window_not_covered(subject: Subject) -> Iterator[Facts]:
@@ -35,32 +37,50 @@ def window_not_covered(subject: Subject) -> Iterator[Facts]:
     if source.uncovered and source.window:
         days, of = ((last - first).days + 1 for first, last in (source.uncovered, source.window))
         first, last = source.uncovered
-        yield {"first": first.isoformat(), "last": last.isoformat(), "days": days, "of": of}
+        yield {
+            "fault": "thin" if source.uncovered_cases else "empty",
+            "first": first.isoformat(),
+            "last": last.isoformat(),
+            "days": days,
+            "of": of,
+            "cases": source.uncovered_cases,
+            "arrives": source.arrives,
+        }
 
 
 def truth_missing_unevenly(subject: Subject) -> Iterator[Facts]:
     uneven, shown = subject.dataset.uneven_truth, subject.dataset.metrics
-    if subject.dataset.source.truth_follows_score:
-        yield {"fault": "by_score"}
     if uneven is None:
         return
+    facts: Facts = {"column": uneven.column}
+    if uneven.never_checked and uneven.kind == "answer":
+        yield facts | {"fault": "never_checked", "answers": uneven.never_checked}
+        return
     if uneven.never_checked:
-        yield {"fault": "never_checked", "answers": uneven.never_checked}
+        yield facts | {"fault": "groups_never_checked", "groups": uneven.never_checked}
+        return
+    if uneven.unmatched:
+        yield facts | {"fault": "late" if uneven.kind == "date" else "unmatched", "cases": uneven.unmatched}
         return
     moves = {
-        name: (metric.value or 0) - (shown[name].value or 0) for name, metric in uneven.corrected.items()
+        name: metric.value - value
+        for name, metric in uneven.corrected.items()
+        if metric.value is not None and metric.low is not None and (value := shown[name].value) is not None
     }
     # A figure that flatters the model comes first.
     moved = [name for name, move in moves.items() if abs(move) >= MATERIAL_CHANGE]
     if name := min(moved, key=lambda name: (moves[name] > 0, -abs(moves[name])), default=None):
         corrected = uneven.corrected[name]
-        yield {
+        yield facts | {
+            "fault": "moved",
             "metric": name,
             "value": shown[name].value,
             "corrected": corrected.value,
             "low": corrected.low,
             "high": corrected.high,
         }
+    else:
+        yield facts | {"fault": "status"}
 
 
 def fewer_cases(subject: Subject) -> Iterator[Facts]:

@@ -89,7 +89,10 @@ def period_worse(subject: Subject) -> Iterator[Facts]:
 
 def empty_periods(subject: Subject) -> Iterator[Facts]:
     periods = subject.dataset.periods
-    if empty := [name for name, period in periods.items() if not (period.rows.evaluated or period.hidden)]:
+    empty = [
+        name for name, each in periods.items() if not (each.rows.evaluated or each.incomplete or each.hidden)
+    ]
+    if empty:
         yield {"periods": empty, "of": len(periods)}
 
 

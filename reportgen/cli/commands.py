@@ -125,6 +125,8 @@ def _row_account(name: str, dataset: "DatasetResult") -> Iterator[str]:
     yield f"{name}: {rows.evaluated:,} of {rows.read or rows.evaluated:,} cases {done}{days}"
     for reason, cases in (rows.excluded or {}).items():
         yield f"  left out, {reason.replace('_', ' ')}: {cases:,}"
+    for what, cases in rows.lacking.items():
+        yield f"  evaluated, but missing {what}: {cases:,}"
     for merge in source.merges[:_MERGES_SHOWN]:
         yield f"  {merge.spelling!r} in {merge.column} read as {merge.class_!r}: {merge.cases:,}"
     if more := source.merges[_MERGES_SHOWN:]:

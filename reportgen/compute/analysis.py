@@ -6,22 +6,20 @@ from itertools import chain
 import numpy as np
 from msgspec.structs import asdict, replace
 
+from reportgen.compute.available_cases import Needs, has
 from reportgen.compute.compare.challengers import challenge
 from reportgen.compute.compare.groups import Splitter, flag_rankings, flag_shortfalls
 from reportgen.compute.compare.leaderboard import leaderboard, paired_gaps
 from reportgen.compute.compare.periods import Calendar, calendar, periods, trend
 from reportgen.compute.compare.slices import compare_groups
-from reportgen.compute.corrections import uneven_truth
 from reportgen.compute.counts.class_effects import describe_clusters
 from reportgen.compute.counts.costs import at_prevalence, costs_in_use, expected_costs
-from reportgen.compute.counts.evaluate import evaluate_table
 from reportgen.compute.counts.strategies import break_even, imbalance, strategies
-from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.scores.ratings import back_test, grade_metrics
-from reportgen.compute.scores.score_metrics import ScoreMetrics
+from reportgen.compute.evaluator import Evaluator, Samples, incomplete_cases
+from reportgen.compute.graded_cases import grade_concentration, with_grades
 from reportgen.compute.scores.survey import ScoreSurvey
 from reportgen.compute.tally import GRADES, Settings, Tally
-from reportgen.compute.unanswered import coverage, if_unanswered
+from reportgen.compute.unanswered import if_unanswered
 from reportgen.compute.usefulness import curve_thresholds, net_benefits
 from reportgen.report.dataset_result import DatasetResult, Imbalance
 from reportgen.report.evaluation import Baseline, Evaluation, Rows, Verdict, combined
@@ -29,101 +27,104 @@ from reportgen.report.record import Metric
 from reportgen.report.source import Source
 
 
-def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> DatasetResult:
-    """The result of a dataset, short of its comparison with other datasets."""
-    ratings = tally.slices.get(GRADES)
-    tally = with_fields(tally, slices={name: each for name, each in tally.slices.items() if name != GRADES})
+def analyse(
+    tally: Tally, settings: Settings, rows: Rows, source: Source, weighted: Tally | None = None
+) -> DatasetResult:
+    """Gives the result of a dataset, short of its comparison with other datasets.
+
+    `weighted` has the same cells, if the checked cases are weighted up to stand for those with no truth.
+    """
+    weighted = weighted or tally
     dates = calendar(tally.timeline) if tally.timeline else None  # first, because it may refuse
-    sample = Sample(tally.cells, settings)
-    whole = evaluate_table(sample.table, all_classes=True)
-    costs = in_use = None
+    evaluator = Evaluator(tally, weighted, settings)
+    samples, score_metrics = evaluator.samples(), evaluator.score_metrics
+    sample, scored = samples.evaluated, samples.scored
+    survey = measured = None
+    if score_metrics and tally.scores:
+        survey = ScoreSurvey(tally.scores, score_metrics, scored)
+        paired = any(rival.scores for rival in tally.challengers.values())
+        measured = score_metrics.measure(scored, paired=paired, visit=survey.visit)
+    whole = evaluator.evaluate(samples, measured)
+    costs = in_use = scores = None
     if settings.cut_off:
         costs = (
-            costs_in_use(whole, settings) if settings.prevalence else expected_costs(tally.cells, settings)
+            costs_in_use(whole, settings) if settings.prevalence else expected_costs(sample.cells, settings)
         )
         in_use = at_prevalence(whole, settings)
-    incomplete = combined([tally.incomplete])
-    if tally.declines:
-        answering = coverage(tally.cells, incomplete, tally.incomplete_mass, settings)
-        whole = replace(whole, metrics=whole.metrics | {"coverage": answering})
-    score_metrics = measured = scores = None
-    if tally.scores:
-        score_metrics = ScoreMetrics(tally.scores, tally.cells, settings)
-        survey = ScoreSurvey(tally.scores, score_metrics, sample)
-        paired = any(rival.scores for rival in tally.challengers.values())
-        measured = score_metrics.measure(sample, paired=paired, visit=survey.visit)
-        whole = score_metrics.added_to(whole, sample, measured)
-        scores = survey.result(whole, measured, costs)
+    if survey and measured and scored.cases:
+        scores = survey.result(whole, sample.table, measured, costs)
+        if not (scored is sample is samples.with_truth):
+            shares = imbalance(scored.table, None).shares
+            scores = replace(scores, cases=int(scored.cells.count.sum()), shares=shares)
+    incomplete = evaluator.incomplete()
     result = DatasetResult(
         **asdict(replace(whole, rows=rows)),
         source=source,
-        imbalance=imbalance(whole, settings),
+        imbalance=imbalance(samples.with_truth.table, whole.baseline.class_),
         baselines=strategies(whole, settings) if settings.cut_off else [],
         break_even=break_even(whole, settings),
         accuracy_if_missing_wrong=_accuracy_if_missing_wrong(whole, rows),
-        incomplete=tally.incomplete,
-        uneven_truth=uneven_truth(tally, settings),
+        incomplete=incomplete,
         clusters=describe_clusters(sample.table),
         costs=costs,
         at_prevalence=in_use,
-        unanswered=incomplete.unanswered if tally.declines else None,
-        if_unanswered=if_unanswered(tally, settings) if tally.declines else [],
+        unanswered=combined([incomplete]).unanswered if tally.declines else None,
+        if_unanswered=if_unanswered(samples.with_truth.cells, settings) if tally.declines else [],
         scores=scores,
-        challengers={
-            name: challenge(rival, sample, measured, settings) for name, rival in tally.challengers.items()
-        },
+        challengers={name: challenge(weighted, name, scored, measured) for name in tally.challengers},
     )
-    result = replace(result, leaderboard=leaderboard(result, settings, paired_gaps(tally, settings)))
-    if ratings:
-        stated = None if score_metrics is None or score_metrics.stated is None else score_metrics.stated[0]
-        result = replace(result, metrics=result.metrics | grade_metrics(ratings, stated, sample))
-        if stated is not None:
-            grades, together = back_test(ratings, stated, sample)
-            result = replace(result, grades=grades, all_grades=together)
-    if declared := settings.decision_thresholds:
-        slack = (scores and scores.cut_error_bound) or 0
-        curve = net_benefits(sample, tally.scores, curve_thresholds(declared), settings.prevalence, slack)
-        points = [point for threshold in declared for point in curve if point.threshold == threshold]
-        result = replace(result, net_benefit=points, decision_curve=curve if curve[1:] else [])
-    if not (tally.slices or dates):
-        return result
-    return _with_parts(result, tally, dates, sample, score_metrics, settings)
+    result = replace(result, leaderboard=leaderboard(result, settings, paired_gaps(weighted, settings)))
+    if GRADES in tally.slices:
+        result = with_grades(result, tally, weighted, settings)
+    if settings.decision_thresholds:
+        result = _with_net_benefit(result, evaluator, samples)
+    if tally.slices.keys() - {GRADES} or dates:
+        result = _with_parts(result, evaluator, samples, dates)
+    return result
 
 
 def without_truth(tally: Tally, settings: Settings, rows: Rows, source: Source) -> DatasetResult:
     """Of a dataset whose outcomes are not known yet. Its stability comes later."""
-    ratings, undefined = tally.slices.get(GRADES), Metric(None, reason="no_cases")
+    has_answers = bool((tally.cells.predicted >= 0).any())
+    left_out = np.flatnonzero(~has(tally, Needs(answer=has_answers, score=not has_answers)))
     return DatasetResult(
         rows=rows,
         confusion={},
-        metrics=grade_metrics(ratings, None, Sample(tally.cells, settings)) if ratings else {},
+        metrics={"concentration": grade_concentration(tally, settings)} if GRADES in tally.slices else {},
         per_class={},
-        baseline=Baseline(None, None, None, None, None, undefined, 0, 0),
+        baseline=Baseline(None, None, None, None, None, Metric(None, reason="no_cases"), 0, 0),
         verdict=Verdict("not_assessable", "not_distinguishable", None),
         source=source,
         imbalance=Imbalance({}, "", "", 1.0, None, 0.0),
         baselines=[],
-        incomplete=tally.incomplete,
+        incomplete=incomplete_cases(tally, left_out, settings),
         has_truth=False,
     )
 
 
+def _with_net_benefit(result: DatasetResult, evaluator: Evaluator, samples: Samples) -> DatasetResult:
+    settings, score_metrics = evaluator.settings, evaluator.score_metrics
+    declared, slack = settings.decision_thresholds, (result.scores and result.scores.cut_error_bound) or 0
+    sample, probabilities = samples.evaluated, None
+    if score_metrics and (scores := evaluator.tally.scores) and scores.kind == "probability":
+        sample, probabilities = samples.scored, with_fields(scores, columns=dict(score_metrics.columns))
+    curve = net_benefits(sample, probabilities, curve_thresholds(declared), settings.prevalence, slack)
+    points = [point for threshold in declared for point in curve if point.threshold == threshold]
+    return replace(result, net_benefit=points, decision_curve=curve if curve[1:] else [])
+
+
 def _with_parts(
-    result: DatasetResult,
-    tally: Tally,
-    dates: Calendar | None,
-    sample: Sample,
-    score_metrics: ScoreMetrics | None,
-    settings: Settings,
+    result: DatasetResult, evaluator: Evaluator, samples: Samples, dates: Calendar | None
 ) -> DatasetResult:
-    splitter = Splitter(sample, score_metrics, settings)
+    settings, splitter = evaluator.settings, Splitter(evaluator, samples.evaluated)
+    groupings = {name: each for name, each in evaluator.tally.slices.items() if name != GRADES}
     by_slice = {
         name: splitter.split(each.codes, len(each.names), each.pooled, each.large)
-        for name, each in tally.slices.items()
+        for name, each in groupings.items()
     }
     by_period = []
     if dates:
-        pooled = dates.pooled(tally.cells.count)
+        pooled = dates.pooled(evaluator.evaluated_cases)
         by_period = splitter.split(
             dates.counted_in,
             len(dates.spans),
@@ -134,21 +135,14 @@ def _with_parts(
     if not settings.cut_off:
         flag_rankings([*by_slice.values(), by_period], settings.level)
     slices, summaries = {}, {}
-    for name, grouping in tally.slices.items():
-        # The weights of a group's unanswered cases are not kept.
-        for code, part in enumerate(by_slice[name] if tally.declines and tally.cells.weight is None else ()):
-            own = tally.cells.take(np.flatnonzero(grouping.codes == code))
-            answering = coverage(own, combined([grouping.incomplete.get(code)]), None, settings)
-            part.evaluation = replace(
-                part.evaluation, metrics=part.evaluation.metrics | {"coverage": answering}
-            )
+    for name, grouping in groupings.items():
         slices[name], summaries[name] = compare_groups(grouping, by_slice[name], result, settings)
     return replace(
         result,
         slices=slices,
         slice_summaries=summaries,
         periods=periods(dates, by_period) if dates else {},
-        trend=trend(dates, tally.cells, score_metrics, settings) if dates else None,
+        trend=trend(dates, evaluator) if dates else None,
     )
 
 

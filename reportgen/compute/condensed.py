@@ -9,14 +9,14 @@ from reportgen.compute.tally import Settings
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ClassResult
 from reportgen.report.parts import Group
-from reportgen.report.top_level import CONDENSED, FORMAT, Report
+from reportgen.report.top_level import Report
 
 MOST_CLASS_RESULTS = 5_000  # about 5 MB of JSON
 
 
-def format_for(datasets: Iterable[DatasetResult]) -> int:
+def is_large(datasets: Iterable[DatasetResult]) -> bool:
     parts = (part for dataset in datasets for split in dataset.splits for part in split.values())
-    return CONDENSED if sum(len(part.per_class) for part in parts) > MOST_CLASS_RESULTS else FORMAT
+    return sum(len(part.per_class) for part in parts) > MOST_CLASS_RESULTS
 
 
 def condense(report: Report) -> Report:

@@ -53,6 +53,15 @@ def distribution(cells: Cells, bins: Ints, size: int) -> Distribution:
     return Distribution(shares, max(min(freedom / noise, cases), 1) if noise > 0 else unclustered, pieces)
 
 
+def with_unknown_in(known: Distribution, bin_: int, weight: float) -> Distribution:
+    """Adds cases to one bin. `weight` is theirs over that of all the known cases."""
+    shares, (units, bins, pieces) = known.shares.copy(), known.pieces
+    shares[bin_] += weight
+    return Distribution(
+        shares / (1 + weight), known.size * (1 + weight), (units, bins, pieces / (1 + weight))
+    )
+
+
 def stability_terms(reference: Distribution, own: Distribution) -> tuple[Floats, Floats, Floats]:
     """Each bin's part of the index, and its two shares. An empty bin is taken to hold half a case."""
     a, b = (

@@ -2,21 +2,33 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from enum import IntEnum
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.report.evaluation import Incomplete
-from reportgen.report.parts import PeriodUnit, Pooled
+from reportgen.report.dataset_result import CovariateKind
+from reportgen.report.parts import PeriodUnit, Pooled, is_named
 from reportgen.report.record import Level
 
 MASS = 2**48  # weights are whole numbers that add up to about this, so that all sums of them stay exact
 GRADES = ""  # among a tally's slices, that of the rating grades: no column has this name
+UNKNOWN = -1  # in place of a class: the truth or the answer is missing
+DECLINED = -2  # in place of an answer: the model gave one that `no_answer` declares
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+
+
+class Scope(IntEnum):
+    """Whether a case belongs to what is being judged, or which empty cell leaves that open."""
+
+    INSIDE = 0
+    FILTER = 1  # one that `where` needs
+    DATE = 2  # under a window
+    GROUP = 3  # when one group is judged
 
 
 @dataclass(frozen=True)
@@ -33,17 +45,22 @@ class Settings:
     ordered: bool = False
     rank_by: str | None = None
     decision_thresholds: tuple[float, ...] = ()
-    cut_off: bool = True  # if not, every case of a tally has the negative answer, which is never reported
+    cut_off: bool = True  # if not, the answer is unknown throughout
+
+    @property
+    def selected(self) -> int | None:
+        """The answer that a selection rate counts."""
+        return self.positive if self.favourable is None else self.favourable
 
 
 @dataclass(frozen=True)
 class Cells:
     """Parallel arrays, one entry a cell: `count` cases that share these values. Cells may repeat."""
 
-    actual: Ints
-    predicted: Ints
+    actual: Ints  # a class, or UNKNOWN
+    predicted: Ints  # a class, UNKNOWN or DECLINED
     count: Ints
-    cluster: Ints | None = None  # any integer id
+    cluster: Ints | None = None  # any integer id; the cases with no cluster share one
     weight: Ints | None = None  # the mass of the cell, whose cases all weigh about the same
     scale: float | None = None  # if those are sampling weights, what a mass of 1 is to the user
 
@@ -101,6 +118,7 @@ class Scored:
     columns: dict[int, ScoreColumn]  # by class: the positive one, or with more than two classes all
     threshold: float | None = None
     falling: bool = False  # the columns hold minus the user's scores; the threshold is the user's
+    known: Flags | None = None  # by cell, unless all have their scores. The others' values are NaN
 
 
 @dataclass(frozen=True)
@@ -110,12 +128,15 @@ class Grouping:
     columns: tuple[str, ...]
     names: tuple[str, ...]
     codes: Ints
-    incomplete: dict[int, Incomplete] = field(default_factory=dict)  # by group; -1 is none of them
-    unevaluated: int = 0  # other groups, all of whose cases are incomplete
     pooled: dict[int, Pooled] = field(default_factory=dict)  # by group
     crossed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by name: its value in each column
     large: Ints | None = None  # for a cell of a large group that is pooled, that group's number; else -1
     unpooled: "Grouping | None" = None  # for figures of the whole slice, which show no group
+
+    @property
+    def named(self) -> Flags:
+        """By group: false for the cases whose group is unknown."""
+        return np.array([is_named(name, self.crossed.get(name, ())) for name in self.names])
 
 
 @dataclass(frozen=True)
@@ -123,7 +144,7 @@ class Timeline:
     """For each cell, the first day of its period, and the days that the data is meant to cover."""
 
     unit: PeriodUnit
-    starts: NDArray[np.datetime64]
+    starts: NDArray[np.datetime64]  # NaT where the date is unknown
     first: date  # of the window if there is one, else of the data
     last: date
     # If some periods are too small: the period that each cell is counted in, or NaT for none.
@@ -140,17 +161,36 @@ class Rival:
 
 
 @dataclass(frozen=True)
+class Covariate:
+    """A column on which it may depend whether a case has a truth."""
+
+    column: str  # as `depends_on` names it
+    kind: CovariateKind
+    codes: Ints | None  # by cell, from 0. A score has none until the cells are split by its tenths
+    levels: tuple[str, ...] = ()  # the names of an answer's or a group's codes
+    challenger: str | None = None  # whose score it is, if not the model's
+
+
+@dataclass(frozen=True)
 class Tally:
-    """The evaluated cases, grouped by every column at once. Cells come in a repeatable order."""
+    """Every case in scope, grouped by every column at once. Cells come in a repeatable order.
+
+    Any of a case's values may be unknown. `available_cases` picks the cases that a figure can use.
+    """
 
     cells: Cells
     scores: Scored | None = None
     slices: dict[str, Grouping] = field(default_factory=dict)
     timeline: Timeline | None = None
     challengers: dict[str, Rival] = field(default_factory=dict)
-    incomplete: Incomplete | None = None
-    incomplete_mass: Incomplete | None = None  # of the same cases, if they have sampling weights
     declines: bool = False  # giving no answer is an outcome of its own
+    scope: Ints | None = None  # each cell's Scope, unless all are inside
+    # By cell, if there are any: no truth and no sampling weight. They are given the largest weight seen.
+    weightless: Flags | None = None
+    covariates: tuple[Covariate, ...] = ()  # only if some truths are missing
 
-    def counts_alone(self) -> "Tally":
-        return Tally(self.cells, incomplete_mass=self.incomplete_mass)
+    def as_model(self, challenger: str) -> "Tally":
+        """Gives the same cases with a challenger in the model's place."""
+        rival = self.challengers[challenger]
+        cells = replace(self.cells, predicted=rival.predicted)
+        return replace(self, cells=cells, scores=rival.scores, challengers={})

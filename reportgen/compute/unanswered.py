@@ -1,17 +1,16 @@
 """How often a model answers at all, and what its figures would be if it always did."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from reportgen.compute.corrections import Correction, completed
+from reportgen.compute.available_cases import has_score
 from reportgen.compute.counts.count_table import tabulate
-from reportgen.compute.counts.evaluate import evaluate
-from reportgen.compute.inference.intervals import add, clamped, proportion, scaled, widest, with_limits
-from reportgen.compute.reweighting import with_cases
-from reportgen.compute.tally import Cells, Floats, Settings, Tally
+from reportgen.compute.counts.evaluate import evaluate, share_of_cases
+from reportgen.compute.inference.intervals import add, clamped, scaled, with_limits
+from reportgen.compute.tally import Cells, Floats, Ints, Rival, Scored, Settings, Tally
 from reportgen.report.dataset_result import Assumed
-from reportgen.report.evaluation import Incomplete, cases_in, combined
 from reportgen.report.record import Metric
 
 _TWO_CLASSES, _MORE = (
@@ -20,75 +19,96 @@ _TWO_CLASSES, _MORE = (
 )
 
 
-def coverage(cells: Cells, incomplete: Incomplete, masses: Incomplete | None, settings: Settings) -> Metric:
-    """It needs no truth, so the cases that lack one count too."""
-
-    def declined_and_answered(each: Incomplete) -> list[int]:
-        answered = cases_in(each.unchecked) + cases_in(each.unscored) + cases_in(each.unopposed)
-        return [cases_in(each.unanswered) + each.unlabelled, answered]
-
-    count, mass = (
-        np.array(declined_and_answered(each), np.int64) for each in (incomplete, masses or incomplete)
-    )
-    if count[0] and not mass[0]:  # no checked case can stand for them
-        return Metric(None, reason="no_weights")
-    others = Cells(np.arange(2), np.arange(2), count, None, mass if masses else None).take(
-        np.flatnonzero(mass)
-    )
-    ones = np.ones_like(cells.actual)
-    tally = Tally(replace(cells, actual=ones, predicted=ones))
-    table = tabulate(with_cases(tally, others)[0].cells if len(others.count) else tally.cells, settings)
-    metric = proportion(table.rate(table.actual == 1), settings)
-    return metric if cells.weight is None else widest([metric])
+def coverage(cells: Cells, settings: Settings) -> Metric:
+    """Gives the share of the cases that the model answered. It needs no truth."""
+    answered = (cells.predicted >= 0).astype(np.int64)
+    table = tabulate(replace(cells, actual=answered, predicted=answered), settings)
+    return share_of_cases(table, table.actual == 1)
 
 
-def coverage_in_use(
-    cells: Cells, incomplete: Incomplete, masses: Incomplete | None, by_class: Floats, settings: Settings
-) -> Metric:
-    """Each class's own, in the mix that these weights give. Cases with no truth are shared out."""
-
-    def of_class(each: Incomplete, name: str, share: float) -> Incomplete:
-        return Incomplete(
-            {name: each.unanswered.get(name, 0)},
-            {name: round(share * cases_in(each.unchecked))},
-            {name: each.unscored.get(name, {})},
-            {name: each.unopposed.get(name, {})},
-            round(share * each.unlabelled),
+def coverage_at_prevalence(cells: Cells, by_class: Floats, settings: Settings) -> Metric:
+    """Adds up each class's coverage in the mix that these class weights give, by square-and-add."""
+    support = np.bincount(cells.actual, cells.mass, 2)
+    if not support.any():
+        return Metric(None, reason="no_cases")
+    terms = [
+        scaled(
+            with_limits(coverage(cells.only(cells.actual == at), settings)),
+            float(support[at] * by_class[at] / (support @ by_class)),
         )
-
-    declined = [(masses or incomplete).unanswered.get(name, 0) for name in settings.classes]
-    support = np.bincount(cells.actual, cells.mass, 2) + declined
-    terms = []
-    for at in np.flatnonzero(support).tolist():
-        own = settings.classes[at], float(support[at] / support.sum())
-        found = coverage(
-            cells.only(cells.actual == at),
-            of_class(incomplete, *own),
-            masses and of_class(masses, *own),
-            settings,
-        )
-        if found.value is None:
-            return found
-        terms.append(scaled(with_limits(found), float(support[at] * by_class[at] / (support @ by_class))))
-    # Classes may share their clusters.
-    correlation = 0 if cells.cluster is None else 1
+        for at in np.flatnonzero(support).tolist()
+    ]
+    correlation = 0 if cells.cluster is None else 1  # classes may share their clusters
     return clamped(*(add(terms[0], terms[1], correlation) if terms[1:] else terms[0]))
 
 
-def if_unanswered(tally: Tally, settings: Settings) -> list[Assumed]:
-    """With two classes, given each answer in turn; and always given a wrong one."""
-    if not (unanswered := combined([tally.incomplete]).unanswered):
+def wrong_answers(actual: Ints, settings: Settings) -> Ints:
+    wrong: Ints = (actual + 1) % len(settings.classes)
+    return wrong
+
+
+def with_errors(tally: Tally, settings: Settings) -> Tally:
+    """Counts each model's missing answers and scores as its own errors: intention to diagnose."""
+    wrong = wrong_answers(tally.cells.actual, settings)
+
+    def filled(answers: Ints, scores: Scored | None) -> Rival:
+        given = np.where(answers < 0, wrong, answers) if settings.cut_off else answers
+        return Rival(given, scores and sure_of(scores, wrong))
+
+    model = filled(tally.cells.predicted, tally.scores)
+    return replace(
+        tally,
+        cells=replace(tally.cells, predicted=model.predicted),
+        scores=model.scores,
+        challengers={
+            name: filled(rival.predicted, rival.scores) for name, rival in tally.challengers.items()
+        },
+    )
+
+
+def sure_of(scored: Scored, answers: Ints, among: Scored | None = None) -> Scored:
+    """Fills in each unknown score as if the model were sure of the answer that `answers` gives its cell.
+
+    That is a probability of 0 or 1, or a score just beyond the known ones, or beyond those of `among`.
+    """
+    low, high = _ends(among or scored)
+    return with_unknown_scores(scored, len(answers), lambda key: np.where(answers == key, high, low))
+
+
+def _ends(scored: Scored) -> tuple[float, float]:
+    if scored.kind == "probability":
+        return 0, 1
+    (column,) = scored.columns.values()
+    low, high = np.fmin.reduce(column.values, initial=0), np.fmax.reduce(column.values, initial=0)
+    return float(np.nextafter(low, -np.inf)), float(np.nextafter(high, np.inf))
+
+
+def with_unknown_scores(scored: Scored, cells: int, of_class: Callable[[int], Floats]) -> Scored:
+    """Fills in the unknown scores of each class's column with one value a cell."""
+    known = has_score(scored, cells)
+    if known.all():
+        return scored
+    columns = {
+        key: replace(
+            column,
+            values=np.where(known.repeat(column.sizes), column.values, of_class(key).repeat(column.sizes)),
+        )
+        for key, column in scored.columns.items()
+    }
+    return replace(scored, columns=columns, known=None)
+
+
+def if_unanswered(cells: Cells, settings: Settings) -> list[Assumed]:
+    """Gives the main figures with the unanswered cases as errors and, of two classes, given each answer."""
+    unanswered = cells.predicted < 0
+    if not unanswered.any():
         return []
-    masses = tally.incomplete_mass and Incomplete(tally.incomplete_mass.unanswered)
-    alone = Tally(tally.cells, incomplete_mass=masses)
-    cells = completed(alone, Incomplete(unanswered), Correction(unanswered=True), settings).tally.cells
-    added = np.arange(len(cells.count)) >= len(tally.cells.count)
     binary, assumed = settings.positive is not None, []
     for answer in (0, 1, None) if binary else (None,):
-        given = (
-            cells if answer is None else replace(cells, predicted=np.where(added, answer, cells.predicted))
-        )
-        metrics = evaluate(given, settings).metrics
+        given = wrong_answers(cells.actual, settings) if answer is None else answer
+        metrics = evaluate(
+            replace(cells, predicted=np.where(unanswered, given, cells.predicted)), settings
+        ).metrics
         name = None if answer is None else settings.classes[answer]
         assumed.append(Assumed(name, {key: metrics[key] for key in (_TWO_CLASSES if binary else _MORE)}))
     return assumed

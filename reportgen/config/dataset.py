@@ -17,8 +17,9 @@ from pydantic import (
 )
 
 from reportgen.config.keys import KeyPath, Keys, Objection, Text, listed, suggest
-from reportgen.config.window import Lag, Window, needs_window
+from reportgen.config.window import ClosedDays, Lag, Window, needs_window
 from reportgen.report.parts import PeriodUnit
+from reportgen.report.source import Rhythm
 
 Classes = Mapping[str, tuple[str, ...]]  # with their other spellings
 ANY_ANSWER = ("any",)  # as no_answer
@@ -179,6 +180,18 @@ GivenCounts = Annotated[
 ]
 
 
+class DependsOn(Keys):
+    """Cases with no truth are like the checked cases that have the same values in some columns."""
+
+    depends_on: Annotated[tuple[Text, ...], Field(min_length=1), BeforeValidator(listed, str | list[str])]
+
+
+MissingTruth = Annotated[
+    Annotated[Literal["random"], Tag("<text>")] | Annotated[DependsOn, Tag("<mapping>")],
+    Discriminator(lambda value: "<mapping>" if isinstance(value, dict | DependsOn) else "<text>"),
+]
+
+
 SCORE_KEYS = ("probability", "confidence", "score", "probabilities", "logits")
 
 
@@ -235,6 +248,12 @@ class Dataset(Answers, FileSource):
     missing_values: Annotated[tuple[Text, ...], BeforeValidator(listed, str | list[str])] = Field(
         (), description="Labels, scores and dates that stand for an empty cell, such as NA or -999."
     )
+    missing_truth: MissingTruth | None = Field(
+        None, description="Assume that cases with no truth are like the others: random, or depends_on."
+    )
+    missing_group: Literal["random"] | None = Field(
+        None, description="Assume that cases with no group are spread over the groups like the others."
+    )
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
     slices: Annotated[tuple[Slice, ...], BeforeValidator(listed, SliceColumn | list[Slice])] = ()
     grades: SliceColumn | None = Field(None, description="The column of rating grades.")
@@ -248,6 +267,10 @@ class Dataset(Answers, FileSource):
     period: PeriodUnit | None = None
     window: Window | None = None
     lag: Lag | None = Field(None, description="Moves the window back, as in 12 months.")
+    arrives: Rhythm | None = Field(None, description="How often there is a day with cases.")
+    closed: Annotated[tuple[ClosedDays, ...], BeforeValidator(listed, ClosedDays | list[ClosedDays])] = Field(
+        (), description="Days on which no cases are expected."
+    )
 
     @property
     def moment_format(self) -> str | None:
@@ -301,6 +324,9 @@ def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterato
     if dataset.date is None:
         for key in sorted(given & {"period", "window", "date_format", "timezone"}):
             yield Objection((*at, key), "needs date, the column that holds it.", ("date",))
+    if dataset.window is None:
+        for key in sorted(given & {"arrives", "closed"}):
+            yield Objection((*at, key), "says which days a window should have. Add one.", ("window",))
     names = [slice_name(columns) for columns in dataset.slices]
     for index, name in enumerate(names):
         if name in names[:index]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from reportgen.config.dataset import SCORE_KEYS, Answers, Classes, ColumnRef, Dataset, slice_name
 from reportgen.config.keys import KeyPath, Keys, Objection, Text, suggest
 from reportgen.metrics import CLASS_METRICS, FIGURES, METRICS
 from reportgen.metrics.kinds import Derived, OfRisk
+from reportgen.report.judgements import Among
 
 # By spelling alone, the nearest name to "sensitivity" would be "specificity".
 _ALSO_CALLED = {other: name for name, metric in METRICS.items() for other in metric.also_called}
@@ -61,6 +62,12 @@ class Cut(Keys):
         return self.model_dump(exclude_none=True)
 
 
+AmongKey = Annotated[
+    Annotated[Among, Tag("<text>")] | Annotated[tuple[Among, ...], Tag("<list>")],
+    Discriminator(lambda value: "<list>" if isinstance(value, list | tuple) else "<text>"),
+]
+
+
 class Requirement(Keys):
     metric: MetricName | None = Field(None, description="With beats, the default is accuracy.")
     min: float | None = None
@@ -75,12 +82,18 @@ class Requirement(Keys):
     )
     at: Cut | None = Field(None, description="Judge it at this cut, and not at the model's own.")
     slice: Text | None = Field(None, description="With psi: that of a slice's groups.")
-    among: Literal["answered"] | None = Field(None, description="Do not count unanswered cases as errors.")
+    of: Literal["grades", "scores"] | None = Field(None, description="With psi. Default: both must hold.")
+    among: AmongKey | None = Field(
+        None, description="answered: leave out unanswered cases. present: average the classes that occur."
+    )
     basis: Literal["interval", "estimate"] = "interval"
 
     @property
     def metric_name(self) -> str:
         return self.metric or "accuracy"
+
+    def is_among(self, which: Among) -> bool:
+        return which in ((self.among,) if isinstance(self.among, str) else self.among or ())
 
 
 _DEPENDS_ON = {"each": ("slices",), "slice": ("slices",), "beats": ("challengers",)}
@@ -97,18 +110,19 @@ class Context(NamedTuple):
     positive: str | None
 
 
-def comparable(dataset: Dataset, reference: Dataset, positive: str | None) -> bool:
-    """Whether the two have something in common whose stability stands for the model's."""
+def shared_outputs(dataset: Dataset, reference: Dataset, positive: str | None) -> list[str]:
+    """Lists the model's outputs that both datasets have, and whose stability can so be measured."""
 
     def scale(model: Dataset) -> tuple[bool, str] | None:
         higher = (model.score.higher if model.score else None) or positive
         return (model.has_probabilities, higher) if model.has_scores and higher else None
 
-    return bool(
-        (dataset.grades and reference.grades)
-        or (scale(dataset) and scale(dataset) == scale(reference))
-        or (dataset.has_cut_off and reference.has_cut_off)
-    )
+    shared = {
+        "grades": dataset.grades and reference.grades,
+        "scores": scale(dataset) and scale(dataset) == scale(reference),
+        "answers": dataset.has_cut_off and reference.has_cut_off,
+    }
+    return [name for name, is_shared in shared.items() if is_shared]
 
 
 def requirement_problems(requirement: Requirement, at: KeyPath, context: Context) -> Iterator[Objection]:
@@ -165,11 +179,17 @@ def _of_its_subject(requirement: Requirement, name: str, context: Context) -> Fa
     if metric != "psi":
         if requirement.slice:
             yield "slice", "goes with psi. For a bound on every group, write each."
+        if requirement.of:
+            yield "of", "goes with psi."
+    elif requirement.of and requirement.slice:
+        yield "of", "does not go with slice. Write two requirements."
     elif name == context.reference:
         yield "dataset", f"{name!r} is the reference, which cannot move from itself. Name another."
     elif requirement.slice and requirement.slice not in map(slice_name, reference.slices):
         yield "slice", f"{requirement.slice!r} is not a slice of {context.reference!r}, the reference, too."
-    elif not requirement.slice and not comparable(dataset, reference, context.positive):
+    elif requirement.of and requirement.of not in shared_outputs(dataset, reference, context.positive):
+        yield "of", f"needs the same kind of {requirement.of} in {name!r} and in {context.reference!r}."
+    elif not requirement.slice and not shared_outputs(dataset, reference, context.positive):
         yield (
             "metric",
             f"'psi' needs what {context.reference!r} has too: grades, the same kind of score, or answers.",
@@ -279,9 +299,6 @@ def _lacks(requirement: Requirement, model: Answers, context: Context) -> str | 
         "ordered: true": figure.needs == "order" and "ordered" not in given,
         "a reference standard": figure.needs_reference and "reference_standard" not in given,
         f"{derived and derived.key} in the config": derived and derived.key not in given,
-        "the whole dataset when there are weights, so it takes no each": metric == "coverage"
-        and requirement.each
-        and getattr(model, "weight", None),
         "each, which names the slice": derived and derived.of_groups == "only" and not requirement.each,
         "the whole dataset, so it takes no each": derived
         and derived.of_groups == "never"

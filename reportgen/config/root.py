@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
+from reportgen.config.assumptions import assumption_problems
 from reportgen.config.dataset import Dataset, dataset_problems, models_of
 from reportgen.config.email import Email
 from reportgen.config.keys import Keys, Objection, Text, listed, listed_or_none, suggest
@@ -16,9 +17,9 @@ from reportgen.config.requirement import (
     MetricName,
     Requirement,
     Risk,
-    comparable,
     ranking_problems,
     requirement_problems,
+    shared_outputs,
 )
 from reportgen.resources import languages, profiles
 
@@ -148,6 +149,7 @@ def broken_rules(config: Config) -> Iterator[Objection]:
         yield Objection(("prevalence",), "gives predictive values, which need a reference standard.")
     for name, dataset in config.datasets.items():
         yield from dataset_problems(dataset, ("datasets", name), config.classes)
+        yield from assumption_problems(dataset, ("datasets", name))
     lead, first = next(iter(config.datasets.items()))
     if not first.has_truth:
         text = "needs actual, the column that holds the truth (or counts)."
@@ -191,7 +193,7 @@ def _stability(config: Config) -> Iterator[Objection]:
         text = "leaves nothing to compare with it. Add another dataset, or a period."
         yield Objection(("reference",), text, ("period",))
     for own, dataset in config.datasets.items():
-        if own != name and not dataset.has_truth and not comparable(dataset, reference, config.positive):
+        if own != name and not dataset.has_truth and not shared_outputs(dataset, reference, config.positive):
             yield Objection(
                 ("datasets", own),
                 f"needs actual, the column that holds the truth. Without it there is only stability, which "

@@ -38,6 +38,13 @@ class FixedWindow(Keys):
         return self
 
 
+def _as_span(value: Any) -> Any:
+    return value if isinstance(value, dict | FixedWindow) else {"from": value, "to": value}
+
+
+ClosedDays = Annotated[FixedWindow, BeforeValidator(_as_span, date | FixedWindow)]
+
+
 def _relative(text: str) -> str:
     phrase = " ".join(text.lower().split())
     if not _RELATIVE.fullmatch(phrase):

@@ -1,4 +1,4 @@
-"""Every case is evaluated, left out for one reason, or stops the run."""
+"""The row account: which cases are in scope, what each of them lacks, and what stops the run."""
 
 from collections import Counter
 from datetime import date
@@ -7,15 +7,15 @@ from math import ceil, fsum, log2
 
 import numpy as np
 
-from reportgen.compute.tally import MASS, Floats, Ints
+from reportgen.compute.tally import DECLINED, MASS, UNKNOWN, Floats, Ints, Scope
 from reportgen.config.dataset import ANY_ANSWER, MAX_CASES
 from reportgen.counting.blanks import BLANK
 from reportgen.counting.faults import Locator, cases_of, refuse_bad_numbers, shown
-from reportgen.counting.query import UNDECIDED, USABLE, Query, State
+from reportgen.counting.query import EXCUSED, SECOND_TRUTH, UNDECIDED, USABLE, Query, State
 from reportgen.counting.raw_counts import Mask, RawCounts
 from reportgen.counting.raw_values import (
     EMPTY,
-    UNKNOWN,
+    INVALID,
     first_and_last,
     read_classes,
     read_count,
@@ -26,7 +26,7 @@ from reportgen.counting.roles import Predictor
 from reportgen.counting.spelling import Labels, is_empty, meaning
 from reportgen.counting.weights import EMPTY_BAND, FAULTY, ZERO, bases
 from reportgen.errors import DataError
-from reportgen.report.evaluation import ON_PURPOSE, Exclusion, Rows
+from reportgen.report.evaluation import ON_PURPOSE, Exclusion, Lack, Rows
 from reportgen.report.source import Merge
 from reportgen.sources.columns import title
 from reportgen.sources.join import Joined
@@ -34,7 +34,9 @@ from reportgen.sources.sql import identity, text
 from reportgen.sources.table import Column
 
 _NO_TRUTH_YET = "If the truth is not known yet, leave out actual: stability is then measured alone."
-_EXCLUDE = "To leave such cases out, and say so on page one, write missing: exclude."
+_EXCLUDE = (
+    "To leave such cases out of the figures that need it, and say so on page one, write missing: exclude."
+)
 
 
 class Account:
@@ -49,28 +51,68 @@ class Account:
             for key, ref in roles.labels.items()
         }
         self._excluded: Counter[Exclusion] = Counter()
-        self.left_out: dict[Exclusion, Mask] = {}
+        self._lacking: dict[Lack, Mask] = {}
         repeats = raw.keys["repeats"].map(read_count) if roles.dataset.count else np.ones_like(raw.rows)
         # A row that is left out anyway need not have a count, and is then one case.
         self.repeats: Ints = np.where(repeats < 0, 1, repeats)
         if float(raw.rows @ self.repeats.astype(np.float64)) > MAX_CASES:
             raise DataError(f"{roles.table.name}: the counts add up to more than {MAX_CASES:,} cases.")
         self.cases: Ints = raw.rows * self.repeats
-        self.evaluated: Mask = self.cases > 0
+        self.in_scope: Mask = self.cases > 0  # what the tally holds: all that is not left out on purpose
+        self.evaluated = self.in_scope
+        self.scope: Ints = np.full_like(self.cases, Scope.INSIDE)
         self._declined = {key: self._declines(key) for key in roles.labels}
-        self.classes = self._classes()
+        self._read = self._classes()
         self.bands = raw.keys["band"].integers(EMPTY_BAND) if roles.dataset.weight else None
         self.days: Ints | None = None
 
         self._leave_out_the_irrelevant()
         self._refuse_faults(repeats)
-        self._leave_out_the_incomplete()
+        self._account_for_gaps()
         if not self.evaluated.any():
             raise self._nothing_left()
+        self.weightless = self._weigh_the_weightless()
+
+    @cached_property
+    def truths(self) -> Ints:
+        return self._known("actual")
+
+    def answers(self, model: Predictor) -> Ints:
+        return np.where(
+            self._declined.get(model.predicted_key, False), DECLINED, self._known(model.predicted_key)
+        )
+
+    def _known(self, key: str) -> Ints:
+        return (
+            np.maximum(self._read[key], UNKNOWN) if key in self._read else np.full_like(self.cases, UNKNOWN)
+        )
+
+    def has_score(self, model: Predictor) -> Mask:
+        """A confidence is a score only beside the answer that it is for."""
+        usable = ~self._unscored(model)
+        return usable & (self._read[model.predicted_key] >= 0) if model.answers.confidence else usable
 
     @property
     def rows(self) -> Rows:
-        return Rows(int(self.cases[self.evaluated].sum()), int(self.cases.sum()), dict(self._excluded))
+        lacking = {
+            what: int(self.cases[cells & self.evaluated].sum()) for what, cells in self._lacking.items()
+        }
+        return Rows(
+            int(self.cases[self.evaluated].sum()),
+            int(self.cases.sum()),
+            dict(self._excluded),
+            {what: cases for what, cases in lacking.items() if cases},
+        )
+
+    def _weigh_the_weightless(self) -> Mask:
+        """Gives a case with no usable weight the largest. Marks those that the checked cases stand for."""
+        if self.bands is None:
+            return np.zeros_like(self.in_scope)
+        weightless: Mask = (self.bands == EMPTY_BAND) & (self.truths < 0)
+        self.bands = np.where(
+            self.bands > ZERO, self.bands[self.in_scope & (self.bands < ZERO)].max(), self.bands
+        )
+        return weightless
 
     @cached_property
     def weighing(self) -> tuple[Floats, float] | None:
@@ -78,26 +120,24 @@ class Account:
         if self.bands is None or self.raw.ratios is None:
             return None
         weights = self.raw.ratios * bases(self.bands) * self.repeats
-        purposeful = np.logical_or.reduce(
-            [self.bands >= ZERO, *(self.left_out[why] for why in ON_PURPOSE if why in self.left_out)]
-        )
-        scale = 2.0 ** ceil(log2(fsum(weights[~purposeful].tolist()))) / MASS
-        return np.where(purposeful, 0, weights) / scale, scale
+        scale = 2.0 ** ceil(log2(fsum(weights[self.in_scope].tolist()))) / MASS
+        return np.where(self.in_scope, weights, 0) / scale, scale
 
     @property
     def rounded_probabilities(self) -> int:
-        """The evaluated cases in which a probability, a hair outside 0 to 1, was clipped."""
+        """The cases in which a probability, a hair outside 0 to 1, was clipped."""
         rounded = np.zeros_like(self.evaluated)
         for model in self.roles.models:
             if model.scores:
                 rounded |= self.raw.keys[model.state_key].integers() == State.ROUNDED
-        return int(self.cases[rounded & self.evaluated].sum())
+        return int(self.cases[rounded & self.in_scope].sum())
 
     def merges(self) -> list[Merge]:
         merges = {}
         for key, labels in self._labels.items():
             column = title(self.roles[self.roles.labels[key]])
-            for value, cases in self.raw.keys[key].cases(self.evaluated, self.cases).items():
+            known = self.in_scope & (self._read[key] >= 0)
+            for value, cases in self.raw.keys[key].cases(known, self.cases).items():
                 if value and value not in labels.declared:
                     name = labels.names[labels.candidates(value)[0]]
                     merges[column, value, name] = Merge(column, value, name, cases)
@@ -110,9 +150,8 @@ class Account:
                 self._unscored(model), EMPTY, keys[model.predicted_key].integers(EMPTY)
             )
             for model in self.roles.models
-            if not model.answers.predicted
+            if model.answers.has_cut_off and not model.answers.predicted
         }
-        classes["actual"] = np.zeros_like(self.cases)  # if there is no truth yet
         for key, labels in self._labels.items():
             lacking = self._lacks(self.roles[self.roles.labels[key]])
             classes[key] = np.where(lacking | self._declined[key], EMPTY, read_classes(keys[key], labels))
@@ -146,13 +185,14 @@ class Account:
     @property
     def _not_blank(self) -> str:
         """SQL that keeps a message from pointing at a blank row, whose labels are just as empty."""
-        return f"NOT {self.roles.table.is_blank}" if "blank" in self.left_out else "TRUE"
+        return f"NOT {self.roles.table.is_blank}" if "blank" in self._excluded else "TRUE"
 
     def _leave_out(self, reason: Exclusion, chosen: Mask) -> None:
         if cases := int(self.cases[chosen & self.evaluated].sum()):
             self._excluded[reason] += cases
-            self.left_out[reason] = self.left_out.get(reason, False) | (chosen & self.evaluated)
             self.evaluated = self.evaluated & ~chosen
+        if reason in ON_PURPOSE:
+            self.in_scope = self.in_scope & ~chosen
 
     def _leave_out_the_irrelevant(self) -> None:
         keys = self.raw.keys
@@ -162,18 +202,18 @@ class Account:
         empty += [
             keys[model.state_key].integers() == State.EMPTY for model in self.roles.models if model.scores
         ]
-        unread = [self.classes[key] == EMPTY for key in self._labels] + empty[len(self._labels) :]
+        unread = [self._read[key] == EMPTY for key in self._labels] + empty[len(self._labels) :]
         complete = ~np.logical_or.reduce(unread)
         # Where every column declares the empty value a class, an empty row is a case.
         self._unlabelled: Mask = np.logical_and.reduce(empty) & ~complete
         if BLANK in keys:
             self._leave_out("blank", self._unlabelled & (keys[BLANK].integers() == 1))
-        undecided = np.zeros_like(complete)
-        if "kept" in keys:
-            # A filter such as p <> 'error' must not carry the missing predictions off with it.
-            undecided = (keys["kept"].integers() == UNDECIDED) & (complete | self._unlabelled)
+        none = np.zeros_like(complete)
+        undecided = keys["kept"].integers() == UNDECIDED if "kept" in keys else none
+        # The filter may have been meant to drop these rows, so nothing in them stops the run.
+        self._excused: Mask = undecided | (keys[EXCUSED].integers() == 1 if EXCUSED in keys else none)
         if self.roles.dataset.date:
-            aside = self.evaluated & (undecided | self._unlabelled)
+            aside = self.evaluated & (self._excused | self._unlabelled)
             self.days = days = read_dates(
                 self.roles, keys["day_key"], self.evaluated & ~aside, aside, self.cases, self.locator
             )
@@ -182,12 +222,14 @@ class Account:
                 self._leave_out("outside_window", (days != EMPTY) & ((days < first) | (days > last)))
                 if self._excluded["outside_window"] and not (self.evaluated & (days != EMPTY)).any():
                     raise self._nothing_left()
-        self._leave_out("filter_undecided", undecided)
+                self.scope[days == EMPTY] = Scope.DATE
         if self.bands is not None:
             self._leave_out("zero_weight", self.bands == ZERO)
+        self._leave_out("filter_undecided", undecided)
+        self.scope[undecided] = Scope.FILTER
 
     def _refuse_faults(self, repeats: Ints) -> None:
-        roles, chosen = self.roles, self.evaluated
+        roles, chosen = self.roles, self.evaluated & ~self._excused
         if isinstance(roles.table, Joined):
             roles.table.refuse_duplicates(self.locator.condition(chosen))
         uncounted = chosen & (repeats < 0) & ~self._unlabelled
@@ -202,7 +244,7 @@ class Account:
         if roles.dataset.weight and self.bands is not None:
             column = roles[roles.dataset.weight]
             # A case that was never checked need not have a weight: the checked ones then stand for it.
-            empty = (self.bands == EMPTY_BAND) & (self.classes["actual"] != EMPTY)
+            empty = (self.bands == EMPTY_BAND) & (self.truths >= 0 if roles.dataset.actual else True)
             if (faulty := chosen & (empty | (self.bands == FAULTY))).any():
                 place = self.locator.first(faulty, column.sql)
                 raise DataError(
@@ -211,62 +253,105 @@ class Account:
                     "population the row stands for, or 0 to leave it out."
                 )
         for key, labels in self._labels.items():
-            if (faulty := chosen & (self.classes[key] == UNKNOWN)).any():
+            if (faulty := chosen & (self._read[key] == INVALID)).any():
                 name = title(roles[roles.labels[key]])
                 raise unknown_label(name, self.raw.keys[key], labels, faulty, self.cases, self.locator)
         refuse_bad_numbers(self.query, self.raw, chosen, self.cases, self.locator)
+        self._refuse_other_truth(chosen)
 
-    def _leave_out_the_incomplete(self) -> None:
+    def _refuse_other_truth(self, chosen: Mask) -> None:
+        """Where both files of a join hold the truth, it shows whether their rows are the same cases."""
+        roles, twin = self.roles, self.roles.second_truth
+        if twin is None or roles.dataset.actual is None:
+            return
+        assert isinstance(roles.table, Joined)
+        second = read_classes(self.raw.keys[SECOND_TRUTH], self._labels["actual"])
+        if (faulty := chosen & (self.truths >= 0) & (second >= 0) & (second != self.truths)).any():
+            first = roles.table.file_of(roles[roles.dataset.actual])
+            raise self.locator.error(
+                faulty & self._first_pair(faulty, second),
+                f"{title(twin)!r} differs between {first} and {roles.table.file_of(twin)} "
+                f"({cases_of(int(self.cases[faulty].sum()))} in all), so their rows are not the same cases. "
+                "Check the join. If only one of the two is the truth, give actual by its position.",
+            )
+
+    def _first_pair(self, faulty: Mask, second: Ints) -> Mask:
+        """A row is located by each value alone, so finding a faulty one takes a single pair of truths."""
+        at = faulty.argmax()
+        pair: Mask = (self.truths == self.truths[at]) & (second == second[at])
+        return pair
+
+    def _account_for_gaps(self) -> None:
+        """Counts what each case lacks. Unless the config allows it, the first gap stops the run."""
         roles, dataset = self.roles, self.roles.dataset
+        self._may_refuse = self.evaluated & ~self._excused & (dataset.missing == "refuse")
         if dataset.actual:
-            truth = roles[dataset.actual]
-            self._unmatched("no_matching_truth", [truth])
-            self._missing("missing_actual", self.classes["actual"] == EMPTY, title(truth), self._not_blank)
+            truth, empty = roles[dataset.actual], self.truths < 0
+            if dataset.missing_truth:  # to say how they are missing is to say that some are
+                self._may_refuse &= ~empty
+            self._leave_out("no_matching_truth", self._unmatched([truth]))
+            self._leave_out("missing_actual", self._missing(empty, title(truth), is_truth=True))
         for model in roles.models:
-            self._unanswered(model)
+            self._account_for_outputs(model)
         if dataset.date and self.days is not None:
-            self._missing("missing_date", self.days == EMPTY, title(roles[dataset.date]))
+            undated = self._missing(self.days == EMPTY, title(roles[dataset.date]))
+            if self.window:
+                self._leave_out("missing_date", undated)
+            self._lacking["date"] = undated
         if dataset.cluster and self.raw.clusters is not None:
             column = roles[dataset.cluster]
-            empty = f"{identity(text(column.sql))} IS NULL"
-            self._missing("missing_cluster", self.raw.clusters < 0, title(column), empty)
+            empty_id = f"{identity(text(column.sql))} IS NULL"
+            self._lacking["cluster"] = self._missing(self.raw.clusters < 0, title(column), also=empty_id)
 
-    def _unanswered(self, model: Predictor) -> None:
-        predicted = [self.roles[ref] for ref in [model.answers.predicted] if ref]
-        scores = model.columns
-        reason: Exclusion = "missing_challenger" if model.name else "missing_prediction"
-        self._unmatched(reason if model.name else "no_matching_prediction", predicted + scores)
-        for column in predicted:
-            self._leave_out(reason if model.name else "no_answer", self._declined[model.predicted_key])
-            self._missing(reason, self.classes[model.predicted_key] == EMPTY, title(column))
+    def _account_for_outputs(self, model: Predictor) -> None:
+        predicted, scores = model.answers.predicted, model.columns
+        none = np.zeros_like(self.in_scope)
+        declined = self._declined.get(model.predicted_key, none)
+        self._unmatched([self.roles[predicted], *scores] if predicted else scores)
+        self._may_refuse &= ~declined
+        no_answer = no_score = none
+        if predicted:
+            no_answer = self._missing(self._read[model.predicted_key] < 0, title(self.roles[predicted]))
         if scores:
-            self._missing(reason, self._unscored(model), model.score_key if scores[1:] else title(scores[0]))
-
-    def _unmatched(self, reason: Exclusion, columns: list[Column]) -> None:
-        table = self.roles.table
-        if not isinstance(table, Joined):
+            no_score = self._missing(
+                self._unscored(model), model.score_key if scores[1:] else title(scores[0])
+            )
+        if model.name:
+            self._lacking["challenger"] = self._lacking.get("challenger", none) | no_answer | no_score
             return
+        needed = [self.roles[predicted]] if predicted else scores
+        self._leave_out("no_matching_prediction", np.logical_or.reduce(list(map(self._lacks, needed))))
+        self._leave_out("no_answer", declined)
+        self._leave_out("missing_prediction", no_answer if predicted else no_score)
+        self._lacking["score"] = no_score
+
+    def _unmatched(self, columns: list[Column]) -> Mask:
+        """Marks the entries that a join left without one of these columns."""
+        table, unmatched = self.roles.table, np.zeros_like(self.in_scope)
+        if not isinstance(table, Joined):
+            return unmatched
         for column in {table.side(column): column for column in columns}.values():
-            lone = self.evaluated & self._lacks(column)
-            if lone.any() and self.roles.dataset.missing == "refuse":
-                place = self.locator.first(lone, table.key_text, also=self._not_blank)
+            unmatched |= (lone := self._lacks(column))
+            if (refused := lone & self._may_refuse).any():
+                place = self.locator.first(refused, table.key_text, also=self._not_blank)
                 raise DataError(
                     f"{place.where}: {table.key_name} {shown(place.value)} is not in "
                     f"{table.file_of(column)}, so {title(column)!r} is missing "
-                    f"({cases_of(int(self.cases[lone].sum()))} in all). {_EXCLUDE}"
+                    f"({cases_of(int(self.cases[refused].sum()))} in all). {_EXCLUDE}"
                 )
-            self._leave_out(reason, lone)
+        return unmatched
 
-    def _missing(self, reason: Exclusion, empty: Mask, column: str, also: str = "TRUE") -> None:
-        empty = empty & self.evaluated
-        if empty.any() and self.roles.dataset.missing == "refuse":
-            message = f"a value of {column!r} is missing ({cases_of(int(self.cases[empty].sum()))} in all)."
-            if reason == "missing_actual" and np.array_equal(empty, self.evaluated):
-                raise self.locator.error(empty, f"{message} {_NO_TRUTH_YET}", also=also)
-            if (empty & self._unlabelled).any():
-                message += " Some rows hold data but no label at all: is a key renamed, or a note among them?"
-            raise self.locator.error(empty, f"{message} {_EXCLUDE}", also=also)
-        self._leave_out(reason, empty)
+    def _missing(self, empty: Mask, column: str, *, also: str = "TRUE", is_truth: bool = False) -> Mask:
+        """Gives `empty` back, unless it is refused."""
+        if not (refused := empty & self._may_refuse).any():
+            return empty
+        also = self._not_blank if is_truth else also
+        message = f"a value of {column!r} is missing ({cases_of(int(self.cases[refused].sum()))} in all)."
+        if is_truth and np.array_equal(refused, self.evaluated):
+            raise self.locator.error(refused, f"{message} {_NO_TRUTH_YET}", also=also)
+        if (refused & self._unlabelled).any():
+            message += " Some rows hold data but no label at all: is a key renamed, or a note among them?"
+        raise self.locator.error(refused, f"{message} {_EXCLUDE}", also=also)
 
     def _nothing_left(self) -> DataError:
         name = self.roles.table.name

@@ -21,7 +21,7 @@ from reportgen.counting.model_scores import score_sql
 from reportgen.counting.query import RATIO
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.roles import Predictor
-from reportgen.counting.second_scan import Evaluated
+from reportgen.counting.second_scan import ScoredRows
 from reportgen.counting.weights import whole
 from reportgen.sources.sql import double, number, text
 
@@ -94,35 +94,37 @@ class _Histogram(NamedTuple):
         return max(_ROUGH - ceil(log2(excess)), 0)
 
 
-def binned_column(evaluated: Evaluated, model: Predictor, class_: int) -> ScoreColumn:
-    scores = _Scores(evaluated, model, class_)
-    if found := _on_coarsest_grid(evaluated, scores, class_):
-        column, error = _column(evaluated, found, class_)
+def binned_column(scan: ScoredRows, model: Predictor, class_: int) -> ScoreColumn:
+    if not scan.chosen.any():
+        return scan.padded(ScoreColumn(np.empty(0, np.int64), np.empty(0), binned=True), scan.cells.mass)
+    scores = _Scores(scan, model, class_)
+    if found := _on_coarsest_grid(scan, scores, class_):
+        column, error = _column(scan, found, class_)
         if error <= MAX_AUC_ERROR:  # with sampling weights, it is known only now
             return column
-    return _column(evaluated, _fetch(evaluated, scores.in_equal_parts()), class_)[0]
+    return _column(scan, _fetch(scan, scores.in_equal_parts()), class_)[0]
 
 
-def _on_coarsest_grid(evaluated: Evaluated, scores: "_Scores", class_: int) -> _Bins | None:
+def _on_coarsest_grid(scan: ScoredRows, scores: "_Scores", class_: int) -> _Bins | None:
     """Every way gives the same bins, so the rows that happen to come first decide only the time."""
 
     def histogram(rows: int | None = None) -> _Histogram:
-        steps, *figures = np.array(list(evaluated.table.run(scores.histogram(rows))), float).T
+        steps, *figures = np.array(list(scan.table.run(scores.histogram(rows))), float).T
         return _Histogram(steps.astype(np.int64), *figures)
 
     # Choosing the grid beforehand pays only where a coarser one brings back far fewer entries.
-    account, cells = evaluated.account, len(evaluated.cells.count)
-    is_small = cells <= _FEW_CELLS or account.raw.rows[account.evaluated].sum() <= cells * _SMALL_CELL
+    account, cells = scan.account, len(scan.cells.count)
+    is_small = cells <= _FEW_CELLS or account.raw.rows[scan.chosen].sum() <= cells * _SMALL_CELL
     first = 0 if is_small else histogram(_SAMPLE).foretold_halvings()
     if is_small or first:
-        found = _fetch(evaluated, scores.on_grid(evaluated.keys, first))
-        positive = evaluated.cells.actual[found.cells] == class_
+        found = _fetch(scan, scores.on_grid(scan.keys, first))
+        positive = scan.cells.actual[found.cells] == class_
         own = _Histogram(found.bins, found.lows, found.highs, found.cases * positive, found.cases * ~positive)
         more = own.halvings(_FINEST - first)
         if more is not None and (is_small or own.errors().at_cut <= _MAX_CUT_ERROR):
             return found._replace(bins=_coarser(found.bins, more))
     halvings = None if is_small else histogram().halvings()
-    return None if halvings is None else _fetch(evaluated, scores.on_grid(evaluated.keys, halvings))
+    return None if halvings is None else _fetch(scan, scores.on_grid(scan.keys, halvings))
 
 
 def _coarser(steps: Ints, halvings: int) -> Ints:
@@ -137,21 +139,21 @@ def _ranges(bins: Ints, lows: Floats, highs: Floats) -> tuple[Floats, Floats]:
     return low, high
 
 
-def _fetch(evaluated: Evaluated, query: str) -> _Bins:
+def _fetch(scan: ScoredRows, query: str) -> _Bins:
     wholes, reals = array("q"), array("d")
-    for cell, count, (bin_, *figures) in evaluated.run(query, ("bin", "low", "high", "mean", "ratio")):
+    for cell, count, (bin_, *figures) in scan.run(query, ("bin", "low", "high", "mean", "ratio")):
         wholes.extend((cell, count, int(bin_)))
         reals.extend(figures)
     found = _Bins(*np.asarray(wholes).reshape(-1, 3).T, *np.asarray(reals).reshape(-1, 4).T)
-    evaluated.check(found.cells, found.cases)
+    scan.check(found.cells, found.cases)
     return found
 
 
-def _column(evaluated: Evaluated, found: _Bins, class_: int) -> tuple[ScoreColumn, float]:
+def _column(scan: ScoredRows, found: _Bins, class_: int) -> tuple[ScoreColumn, float]:
     """And the most that it could move AUC."""
     cells, cases, bins, lows, highs, means, ratios = found
-    if evaluated.ratio_masses is not None:
-        cases = whole(cases * ratios * evaluated.ratio_masses[cells])
+    if scan.ratio_masses is not None:
+        cases = whole(cases * ratios * scan.ratio_masses[cells])
 
     bins = combinations([bins])[1]
     low, high = _ranges(bins, lows, highs)
@@ -160,8 +162,9 @@ def _column(evaluated: Evaluated, found: _Bins, class_: int) -> tuple[ScoreColum
     share = np.round((mean - low) / np.where(high > low, high - low, 1) * 4096) / 4096
     values = np.clip(low + share * (high - low), low, high) + 0.0
 
-    positive = evaluated.cells.actual[cells] == class_
-    p, q = (np.bincount(bins, cases * side) / max(cases[side].sum(), 1) for side in (positive, ~positive))
+    positive = scan.cells.actual[cells] == class_
+    negative = ~positive & (scan.cells.actual[cells] >= 0)
+    p, q = (np.bincount(bins, cases * side) / max(cases[side].sum(), 1) for side in (positive, negative))
     entries, numbers = combinations([cells, bins])
     column = ScoreColumn(
         np.bincount(cells[entries]),
@@ -170,7 +173,7 @@ def _column(evaluated: Evaluated, found: _Bins, class_: int) -> tuple[ScoreColum
         binned=True,
         unmixed=values[high == low],
     )
-    return column, float((p * q)[high > low].sum() / 2)
+    return scan.padded(column, scan.cells.mass), float((p * q)[high > low].sum() / 2)
 
 
 def _level(score: str, model: Predictor) -> str:
@@ -184,15 +187,15 @@ def _level(score: str, model: Predictor) -> str:
 class _Scores:
     """The queries for one column of scores."""
 
-    def __init__(self, evaluated: Evaluated, model: Predictor, class_: int) -> None:
-        self._evaluated, self._model = evaluated, model
-        account, roles = evaluated.account, evaluated.query.roles
+    def __init__(self, scan: ScoredRows, model: Predictor, class_: int) -> None:
+        self._scan, self._model = scan, model
+        account, roles = scan.account, scan.query.roles
         self._score = score_sql(account, model, class_)
         self._is_weighted = bool(roles.dataset.weight)
-        own = account.evaluated & (account.classes["actual"] == class_)
+        own = scan.chosen & (account.truths == class_)
         self._positives = int(account.cases[own].sum())
-        self._negatives = account.rows.evaluated - self._positives
-        is_positive = one_of(text("actual"), account.raw.keys["actual"].among(own))
+        self._negatives = int(account.cases[scan.chosen].sum()) - self._positives
+        is_positive = one_of(text("actual"), account.raw.keys["actual"].among(own) if own.any() else [])
         repeats = roles.dataset.count and number(replace(roles[roles.dataset.count], sql="repeats"))
         cases = f"n * {repeats}" if repeats else "n"
         self._sides = (
@@ -206,12 +209,12 @@ class _Scores:
 
     def histogram(self, rows: int | None) -> str:
         """On the finest grid: each step, its lowest and highest score, its positives and its negatives."""
-        keys = [key for key in self._evaluated.keys if key in ("actual", "repeats")]
+        keys = [key for key in self._scan.keys if key in ("actual", "repeats")] or self._scan.keys
         fine = self.on_grid(keys, 0, rows)
         return f"SELECT bin, min(low), max(high), {self._sides} FROM ({fine}) AS fine GROUP BY bin"
 
     def in_equal_parts(self) -> str:
-        keys = ", ".join(self._evaluated.keys)
+        keys = ", ".join(self._scan.keys)
 
         def parts(p: str, q: str) -> str:
             each = [double(_PARTS / max(side, 1)) for side in (self._positives, self._negatives)]
@@ -224,7 +227,7 @@ class _Scores:
         alone = f"CASE WHEN {end} > {start} AND {parts('p', 'q')} > 0.25 THEN 1 ELSE 0 END"
         merged = f"2 * {start} + {alone} + {self._above('score')} + floor({_level('score', self._model)})"
         return f"""
-            WITH fine AS ({self._grouped(self._evaluated.keys, self._score)}),
+            WITH fine AS ({self._grouped(self._scan.keys, self._score)}),
             scores AS (SELECT bin AS score, {self._sides} FROM fine GROUP BY bin),
             running AS (
                 SELECT *, count(*) OVER () AS scores_in_all, row_number() OVER (ORDER BY score) AS place,
@@ -246,7 +249,7 @@ class _Scores:
         return f"""
             SELECT {by}, bin, count(*) AS n, min(score) AS low, max(score) AS high,
                 sum(score) / count(*) AS mean, {ratio} AS ratio
-            FROM (SELECT *, {self._score} AS score, {bin_} AS bin FROM {self._evaluated.rows}{limit})
+            FROM (SELECT *, {self._score} AS score, {bin_} AS bin FROM {self._scan.rows}{limit})
             AS stepped GROUP BY {by}, bin
         """
 

@@ -19,7 +19,7 @@ def set_blanks_apart(
 ) -> RawCounts:
     """The columns that the config does not use are read only if some row is empty in all that it uses."""
     suspects = _empty_where_used(query, raw).nonzero()[0].tolist()
-    if not suspects:
+    if not suspects or len(query.roles.table.columns) == 1:  # in a lone column, an empty cell is a case
         return raw
     # A random `where` answers anew in this second scan, so its blank rows can only be counted all together.
     told_apart = [] if draws_at_random(query.roles.dataset.where) else list(query.keys)
@@ -37,7 +37,7 @@ def set_blanks_apart(
 
 def _empty_where_used(query: Query, raw: RawCounts) -> Mask:
     roles, keys = query.roles, raw.keys
-    empty: Mask = keys["actual"].map(is_empty, bool) | (not roles.dataset.has_truth)
+    empty: Mask = keys["actual"].map(is_empty, bool) if "actual" in keys else np.ones(len(raw.rows), bool)
     if not empty.any():
         return empty
     for key in {*roles.labels, *roles.slices.values(), "day_key", "repeats", "band"} & set(keys):

@@ -1,4 +1,4 @@
-"""The evaluated entries merged into cells, in an order that depends on nothing but their values."""
+"""The entries in scope merged into cells, in an order that depends on nothing but their values."""
 
 from dataclasses import replace
 from datetime import date
@@ -6,10 +6,22 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.compute.tally import Cells, Floats, Ints, Rival, ScoreColumn, Scored, Tally, Timeline
+from reportgen.compute.tally import (
+    Cells,
+    Covariate,
+    Flags,
+    Floats,
+    Ints,
+    Rival,
+    Scope,
+    ScoreColumn,
+    Scored,
+    Tally,
+    Timeline,
+)
+from reportgen.config.assumptions import score_column
 from reportgen.counting.account import Account
 from reportgen.counting.group_names import cross, name_groups
-from reportgen.counting.incomplete import incomplete_by, is_incomplete
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.raw_values import first_and_last
 from reportgen.counting.roles import Predictor
@@ -18,84 +30,142 @@ from reportgen.report.parts import PeriodUnit
 
 ScoreColumns = dict[tuple[int, int], ScoreColumn]  # by model and class
 _ORDINAL_OF_1970 = date(1970, 1, 1).toordinal()
+_NO_DAY = np.datetime64("NaT", "D")
+_BANDS_A_DOUBLING = 4  # of a sampling weight
 
 
 class CellIndex:
     def __init__(self, account: Account) -> None:
-        self._roles = roles = account.roles
-        chosen, clusters = account.evaluated, account.raw.clusters
-        classes = {key: values[chosen] for key, values in account.classes.items()}
-        incomplete = is_incomplete(account)
-        together = np.zeros(incomplete.sum(), np.int64)
-        self._incomplete = incomplete_by(account, incomplete, together).get(0)
-        named = {ref: name_groups(account, ref, incomplete) for ref in roles.slices}
-        self.dates = None if account.days is None else first_and_last(account.days[chosen])
+        self._account, self._roles = account, account.roles
+        roles, chosen, clusters = account.roles, account.in_scope, account.raw.clusters
+        self._has_unchecked = roles.dataset.has_truth and bool((account.truths[chosen] < 0).any())
+        self._named = {ref: name_groups(account, ref) for ref in roles.slices}
+        self.dates = None
+        if account.days is not None and (dated := account.evaluated & (account.days > 0)).any():
+            self.dates = first_and_last(account.days[dated])
+        self.date_bands = self._date_bands()  # by entry
 
-        columns = [classes["actual"], *(classes[model.predicted_key] for model in roles.models)]
-        columns += [part.codes for part in named.values()]
-        starts = None
-        if (unit := roles.dataset.period) and account.days is not None:
-            starts = period_starts(account.days[chosen], unit)
-            columns.append(starts.view(np.int64))
+        answers = [account.answers(model)[chosen] for model in roles.models]
+        scored = {model.number: account.has_score(model)[chosen] for model in roles.models if model.scores}
+        scope, weightless = account.scope[chosen], account.weightless[chosen]
+        columns = [account.truths[chosen], *answers, *(part.codes for part in self._named.values())]
+        if self.date_bands is not None:
+            columns.append(self.date_bands[chosen])
         if clusters is not None:
             clusters = combinations([clusters[chosen]])[1]
             columns.append(clusters)
         if account.bands is not None:
             columns.append(account.bands[chosen])
-        examples, numbers = combinations(columns)
+        gaps = (scope, weightless, *(~known for known in scored.values()))
+        examples, numbers = combinations([*columns, *(gap.astype(np.int64) for gap in gaps if gap.any())])
 
-        self.cell_of_entry: Ints = np.full(len(chosen), -1)  # -1 where it is not evaluated
+        self._examples, self._entries = examples, np.flatnonzero(chosen)[examples]
+        self.cell_of_entry: Ints = np.full(len(chosen), -1)  # -1 where it is out of scope
         self.cell_of_entry[chosen] = numbers
-        self.answers = [classes[model.predicted_key][examples] for model in roles.models]
+        self.answers = [each[examples] for each in answers]
+        self.has_score: dict[int, Flags] = {number: known[examples] for number, known in scored.items()}
         self.cells = Cells(
-            classes["actual"][examples],
+            columns[0][examples],
             self.answers[0],
             sums(numbers, account.cases[chosen], len(examples)),
             None if clusters is None else clusters[examples],
         )
         self.ratio_masses: Floats | None = None  # by cell: the mass that a row's ratio of 1 stands for
-        self._incomplete_mass = None
         if account.weighing and account.bands is not None:
             masses, scale = account.weighing
             weight = sums(numbers, whole(masses[chosen]), len(examples))
             self.cells = replace(self.cells, weight=weight, scale=scale)
-            self.ratio_masses = bases(account.bands[chosen][examples]) / scale
-            self._incomplete_mass = incomplete_by(
-                account, incomplete, together, np.rint(masses).astype(np.int64)
-            ).get(0)
+            self.ratio_masses = bases(account.bands[self._entries]) / scale
         self._slices = {
-            name: cross(account, refs, [named[ref] for ref in refs], examples, incomplete)
+            name: cross(account, refs, [self._named[ref] for ref in refs], examples)
             for name, refs in roles.groupings.items()
         }
-        self._timeline = None
-        if unit and starts is not None and self.dates:
-            first, last = account.window or self.dates
-            self._timeline = Timeline(unit, starts[examples], first, last)
+
+    def _date_bands(self) -> Ints | None:
+        """Numbers the periods from 1, or for missing truths the quarters of the span. 0 is no date."""
+        account, unit = self._account, self._roles.dataset.period
+        if account.days is None or not (unit or self._has_unchecked):
+            return None
+        dated = account.in_scope & (account.days > 0)
+        bands = np.zeros_like(account.days)
+        if dated.any():
+            days = account.days[dated]
+            if unit:
+                starts = period_starts(days, unit).view(np.int64)
+                bands[dated] = 1 + starts - starts.min()
+            else:
+                bands[dated] = 1 + 4 * (days - days.min()) // (np.ptp(days) + 1)
+        return bands
 
     def tally(self, scores: ScoreColumns) -> Tally:
         lead, *rivals = self._roles.models
-        challengers = {
-            str(model.name): Rival(self.answers[model.number], _scored(model, scores)) for model in rivals
-        }
+        scope, weightless = self._account.scope[self._entries], self._account.weightless[self._entries]
         return Tally(
             self.cells,
-            _scored(lead, scores),
+            self._scored(lead, scores),
             self._slices,
-            self._timeline,
-            challengers,
-            self._incomplete,
-            self._incomplete_mass,
+            self._timeline(),
+            {
+                str(model.name): Rival(self.answers[model.number], self._scored(model, scores))
+                for model in rivals
+            },
             bool(self._roles.dataset.no_answer),
+            scope if scope.any() else None,
+            weightless if weightless.any() else None,
+            self._covariates() if self._has_unchecked else (),
         )
 
+    def _scored(self, model: Predictor, scores: ScoreColumns) -> Scored | None:
+        columns = {at: column for (number, at), column in scores.items() if number == model.number}
+        if not columns:
+            return None
+        known = self.has_score[model.number]
+        return Scored(
+            "probability" if model.is_probability else "score",
+            columns,
+            model.answers.threshold,
+            model.falling,
+            None if known.all() else known,
+        )
 
-def _scored(model: Predictor, scores: ScoreColumns) -> Scored | None:
-    columns = {at: column for (number, at), column in scores.items() if number == model.number}
-    if not columns:
-        return None
-    return Scored(
-        "probability" if model.is_probability else "score", columns, model.answers.threshold, model.falling
-    )
+    def _timeline(self) -> Timeline | None:
+        account, unit = self._account, self._roles.dataset.period
+        if unit is None or account.days is None:
+            return None
+        dated = account.in_scope & (account.days > 0) & (account.scope == Scope.INSIDE)
+        if not dated.any():
+            return None
+        days = np.maximum(account.days[self._entries], 1)
+        starts = np.where(dated[self._entries], period_starts(days, unit), _NO_DAY)
+        return Timeline(unit, starts, *(account.window or first_and_last(account.days[dated])))
+
+    def _covariates(self) -> tuple[Covariate, ...]:
+        account, dataset, found = self._account, self._roles.dataset, []
+        for model in self._roles.models:
+            scores = score_column(model.name, model.answers)
+            if model.answers.has_cut_off:
+                # Codes start at 0, and the two kinds of no answer have no name.
+                levels = ("", "", *self._roles.classes)
+                found.append(
+                    Covariate(
+                        str(model.answers.predicted or scores),
+                        "answer",
+                        self.answers[model.number] + 2,
+                        levels,
+                    )
+                )
+            if scores:
+                found.append(Covariate(scores, "score", None, challenger=model.name))
+        for ref, part in self._named.items():
+            found.append(Covariate(str(ref), "group", part.codes[self._examples], tuple(part.names)))
+        if self.date_bands is not None:
+            found.append(Covariate(str(dataset.date), "date", self.date_bands[self._entries]))
+        if account.bands is not None:
+            bands = account.bands[self._entries] // _BANDS_A_DOUBLING
+            found.append(Covariate(str(dataset.weight), "weight", bands - bands.min()))
+        if self.cells.cluster is not None:
+            found.append(Covariate(str(dataset.cluster), "cluster", self.cells.cluster))
+        return tuple(found)
 
 
 def period_starts(ordinals: Ints, unit: PeriodUnit) -> NDArray[np.datetime64]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.compute.available_cases import Needs, has
 from reportgen.compute.compare.pooling import pool_small
 from reportgen.compute.tally import Cells, Tally
 from reportgen.config.dataset import SavedMatrix
@@ -40,9 +41,9 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
     # Counts alone need no engine, which is slow to load.
     from reportgen.counting.account import Account
     from reportgen.counting.cells import CellIndex
-    from reportgen.counting.incomplete import lost_with_truth, truth_follows_score, uncovered
     from reportgen.counting.local import LocalTallier, Tallier
     from reportgen.counting.model_scores import usable_scores
+    from reportgen.counting.window_coverage import with_window_coverage
     from reportgen.sources.opening import LocalSource, open_source
 
     if progress:
@@ -61,7 +62,8 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
         cell_index = CellIndex(account)
         scores = tallier.scores(account, cell_index) if tallier.query.scores else {}
         tally = cell_index.tally(usable_scores(scores, account, cell_index))
-    tally, join = pool_small(tally, plan.min_group), dataset.join
+    needs = Needs(dataset.has_truth, dataset.has_cut_off, not dataset.has_cut_off)
+    tally, join = pool_small(tally, has(tally, needs), plan.min_group), dataset.join
     source = Source(
         tallier.kind,
         tally_sha256(tally, roles.classes),
@@ -71,9 +73,6 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
         where=shareable_sql(dataset.where),
         window=origin.window,
         dates=cell_index.dates,
-        uncovered=uncovered(account),
-        lost_with_truth=lost_with_truth(account, plan.level),
-        truth_follows_score=truth_follows_score(account, plan.level),
         timezone=dataset.timezone if dataset.date else None,
         engine=tallier.engine,
         query=shareable_sql(tallier.statement),
@@ -81,7 +80,7 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
         rounded_probabilities=account.rounded_probabilities,
         paired_by_position=bool(join and join.by),
     )
-    return CountedDataset(tally, account.rows, source)
+    return CountedDataset(tally, account.rows, with_window_coverage(source, account))
 
 
 def _given_counts(plan: Plan, counts: Mapping[str, int | Mapping[str, int]]) -> CountedDataset:

@@ -43,6 +43,8 @@ def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.nd
         yield "weight", cells.weight
     if cells.cluster is not None:
         yield "cluster", cells.cluster
+    if tally.scope is not None:
+        yield "scope", tally.scope
     for grouping in tally.slices.values():
         names = [
             [group_identity(part) for part in grouping.crossed.get(name, [name])] for name in grouping.names
@@ -61,6 +63,6 @@ def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.nd
 
 def _checksums(column: ScoreColumn) -> np.ndarray:
     """Each cell's scores, as integers, added up with wrap-around: the same however they are aggregated."""
-    bits = column.values.view(np.int64)
+    bits = column.values.view(np.int64)  # an unknown score is always the same NaN
     weighted = bits if column.weights is None else bits * column.weights
     return np.add.reduceat(weighted, np.cumsum(column.sizes) - column.sizes)

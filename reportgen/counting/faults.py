@@ -76,7 +76,7 @@ def refuse_bad_numbers(query: Query, raw: RawCounts, chosen: Mask, cases: Ints, 
 
     for model in (model for model in roles.models if model.scores):
         if (faulty := holding(model.state_key, State.OUT_OF_RANGE)).any():
-            truthless = all(map(is_empty, raw.keys["actual"].among(faulty)))
+            truthless = "actual" in raw.keys and all(map(is_empty, raw.keys["actual"].among(faulty)))
             raise _out_of_range(query, model, faulty, cases, locator, truthless=truthless)
         if (faulty := holding(model.state_key, State.WRONG_SUM)).any():
             values = [value.sql for value in query.model_numbers[model.number]]
@@ -163,7 +163,7 @@ SLICE_ADVICE = (
 
 def watched_keys(query: Query) -> list[str]:
     free_text = query.roles.dataset.no_answer == ANY_ANSWER
-    labels = ["actual"] if free_text else query.roles.labels
+    labels = [key for key in query.roles.labels if key == "actual" or not free_text]
     return [*labels, *(key for ref, key in query.roles.slices.items() if not ref.edges)]
 
 

@@ -11,8 +11,7 @@ from reportgen.compute.tally import Grouping, Ints
 from reportgen.config.dataset import SliceRef
 from reportgen.counting.account import Account
 from reportgen.counting.faults import MAX_GROUPS, SLICE_ADVICE, too_many_groups
-from reportgen.counting.incomplete import incomplete_by
-from reportgen.counting.raw_counts import Mask, combinations
+from reportgen.counting.raw_counts import combinations
 from reportgen.counting.spelling import group_identity, tidy
 from reportgen.errors import DataError
 
@@ -24,27 +23,25 @@ _FEW_GROUPS = 20  # so few are never taken for ids
 
 @dataclass(frozen=True)
 class Named:
-    """The groups of one column, and the group of each evaluated entry of the account."""
+    """The groups of one column, and the group of each entry in scope."""
 
     names: list[str]
     codes: Ints
-    # Of each incomplete entry. A value that no evaluated case has gets a code past the names.
-    incomplete_codes: Ints
-    empty: int  # the code of the empty value
 
 
-def name_groups(account: Account, ref: SliceRef, incomplete: Mask) -> Named:
-    coded = account.raw.keys[account.roles.slices[ref]]
+def name_groups(account: Account, ref: SliceRef) -> Named:
+    coded, chosen = account.raw.keys[account.roles.slices[ref]], account.in_scope
     if ref.edges:
-        bands = coded.integers(empty := len(ref.edges) + 1)
-        return Named([*_band_names(ref.edges), ""], bands[account.evaluated], bands[incomplete], empty)
+        bands = coded.integers(empty := len(ref.edges) + 1)[chosen]
+        return Named([*_band_names(ref.edges), ""], np.where(bands < 0, empty, bands))
     spellings: defaultdict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for value, cases in coded.cases(account.evaluated, account.cases).items():
+    for value, cases in coded.cases(chosen, account.cases).items():
         spellings[group_identity(value or "")][tidy(value or "")] += cases
-    if len(spellings) > max(_FEW_GROUPS, account.rows.evaluated * 2 / 3):
+    cases = int(account.cases[chosen].sum())
+    if len(spellings) > max(_FEW_GROUPS, cases * 2 / 3):
         raise DataError(
             f"{account.roles.table.name}: the slice {str(ref)!r} has {len(spellings):,} groups for "
-            f"{account.rows.evaluated:,} cases, so it holds ids or measurements. {SLICE_ADVICE}"
+            f"{cases:,} cases, so it holds ids or measurements. {SLICE_ADVICE}"
         )
     numeric = all(_NUMBER.fullmatch(group) for group in spellings if group)
     order = sorted(spellings, key=lambda group: (not group, _size(group, numeric), _natural(group), group))
@@ -52,13 +49,10 @@ def name_groups(account: Account, ref: SliceRef, incomplete: Mask) -> Named:
     if account.roles[ref].kind == "float" and not any("." in group for group in order):
         names = order  # whole numbers, which the .0 of their type would hide
     index = {group: at for at, group in enumerate(order)}
-    codes = coded.map(lambda value: index.setdefault(group_identity(value or ""), len(index)))
-    return Named(names, codes[account.evaluated], codes[incomplete], index.get("", -1))
+    return Named(names, coded.map(lambda value: index.get(group_identity(value or ""), -1))[chosen])
 
 
-def cross(
-    account: Account, refs: tuple[SliceRef, ...], parts: list[Named], cells: Ints, incomplete: Mask
-) -> Grouping:
+def cross(account: Account, refs: tuple[SliceRef, ...], parts: list[Named], cells: Ints) -> Grouping:
     """The combinations that occur. `cells` has one entry of each cell."""
     columns = [part.codes[cells] for part in parts]
     examples, codes = combinations(columns)
@@ -69,24 +63,7 @@ def cross(
         values = [part.names[column[example]] for part, column in zip(parts, columns, strict=True)]
         # Quoted, or ("a × b", "c") and ("a", "b × c") would share a name.
         names[_CROSS.join(f'"{v}"' if "×" in v and len(parts) > 1 else v for v in values)] = tuple(values)
-    groups, unevaluated = _groups_of_incomplete(parts, [column[examples] for column in columns])
-    left_out = incomplete_by(account, incomplete, groups)
-    return Grouping(
-        tuple(map(str, refs)), tuple(names), codes, left_out, unevaluated, crossed=names if parts[1:] else {}
-    )
-
-
-def _groups_of_incomplete(parts: list[Named], groups: list[Ints]) -> tuple[Ints, int]:
-    """Each incomplete entry's group, or -1; and the number of other groups that those name in full."""
-    size = len(groups[0])
-    _, numbers = combinations(
-        [np.append(own, part.incomplete_codes) for own, part in zip(groups, parts, strict=True)]
-    )
-    known = np.full(numbers.max() + 1, -1)
-    known[numbers[:size]] = np.arange(size)
-    codes = known[numbers[size:]]
-    named = np.logical_and.reduce([part.incomplete_codes != part.empty for part in parts])
-    return codes, len(np.unique(numbers[size:][named & (codes < 0)]))
+    return Grouping(tuple(map(str, refs)), tuple(names), codes, crossed=names if parts[1:] else {})
 
 
 def _band_names(edges: tuple[float, ...]) -> list[str]:

@@ -12,9 +12,9 @@ from reportgen.counting.account import Account
 from reportgen.counting.blanks import set_blanks_apart
 from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.exact_scores import exact_scores
-from reportgen.counting.faults import MAX_SPELLINGS, one_of, too_many_groups, too_many_values, watched_keys
+from reportgen.counting.faults import MAX_SPELLINGS, too_many_groups, too_many_values, watched_keys
 from reportgen.counting.model_scores import of_models
-from reportgen.counting.query import RATIO, Query, State
+from reportgen.counting.query import RATIO, Query
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
@@ -57,11 +57,7 @@ class LocalTallier(Tallier):
         floats = [column.sql for column in roles.used if column.kind in ("float", "numbers")]
         types = connection.sql(f"SELECT {', '.join(floats)} FROM {table.relation}").types if floats else []
         singles = {sql for sql, type_ in zip(floats, types, strict=True) if str(type_).startswith("FLOAT")}
-        lacking = None
-        if isinstance(table, Joined):
-            lacking = table.lacking
-            # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
-            where = where and f"coalesce({where}, nullif({lacking} IS NOT NULL, FALSE))"
+        lacking = table.lacking if isinstance(table, Joined) else None
         self.query = Query(roles, where, lacking, singles)
         self._places: Ints | None = None  # of the rows, if their scores are not fetched entry after entry
         self._totals = "n, ratios" if self.query.sums else "n"
@@ -125,7 +121,7 @@ class LocalTallier(Tallier):
             refuse_ids_as_dates(roles, examples)
 
     def _surely_counted(self) -> str | None:
-        """SQL for rows that are evaluated unless the run stops: only their groups can be too many."""
+        """SQL for rows that are in scope unless the run stops: only their groups can be too many."""
         roles = self.query.roles
         dataset, window, day = roles.dataset, roles.plan.origin.window, text("day_key")
         if dataset.weight or (window and dataset.date_format):
@@ -134,11 +130,6 @@ class LocalTallier(Tallier):
         terms += [is_iso, f"{day} BETWEEN '{window[0]}' AND '{window[1]}'"] if window else []
         terms += ["kept = 1"] * bool(self.query.where)
         terms += ["TRY_CAST(repeats AS DOUBLE) >= 1"] * bool(dataset.count)
-        if dataset.missing == "exclude" or dataset.no_answer:
-            terms += [one_of(text(key), roles.classes) for key in roles.labels]
-            terms += [f"{model.state_key} = {State.SOUND}" for model in roles.models if model.scores]
-            terms += [is_iso] * bool(dataset.date)
-            terms += [f"{self.query.as_text('cluster_id')} IS NOT NULL"] * bool(dataset.cluster)
         return " AND ".join(terms)
 
     def _fill_tally(self) -> dict[str, list[Floats]]:

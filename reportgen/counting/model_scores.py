@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.counting.account import Account
 from reportgen.counting.cells import CellIndex, ScoreColumns
@@ -33,6 +34,9 @@ def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: Cel
         ratios = columns[RATIO]
         each = ratios.values * cell_index.ratio_masses.repeat(ratios.sizes)
         masses = whole(each if ratios.weights is None else each * ratios.weights)
+        # A server sends no rows for a cell that has no score, and one row then stands for all of it.
+        lone = (ratios.sizes == 1) & ~np.logical_or.reduce(list(cell_index.has_score.values()))
+        masses[ratios.sizes.cumsum()[lone] - 1] = cell_index.cells.mass[lone]
     for (number, class_), name in account.query.scores.items():
         model, column = account.roles.models[number], columns[name]
         values = column.values.clip(0, 1) if model.is_probability and rounded else column.values
@@ -53,32 +57,41 @@ def score_sql(account: Account, model: Predictor, class_: int) -> str:
         score = f"(CASE WHEN {score} < {low} THEN {low} WHEN {score} > {high} THEN {high} ELSE {score} END)"
     if not model.answers.confidence:
         return score
-    spellings = account.raw.keys[key].among(account.evaluated & (account.classes[key] == class_))
+    spellings = account.raw.keys[key].among(account.in_scope & (account.answers(model) == class_))
     rest = f"floor((1 - {score}) * {double(_DECIMALS)} + {double(0.5)}) / {double(_DECIMALS)}"
     return f"CASE WHEN {one_of(text(key), spellings)} THEN {score} ELSE {rest} END"
 
 
 def usable_scores(columns: ScoreColumns, account: Account, cell_index: CellIndex) -> ScoreColumns:
-    """Finite, rising towards their class, and with no confidence taken for a probability."""
-    usable = dict(columns)
+    """Finite or else unknown, rising towards their class, and with no confidence taken for a probability."""
+    usable = {}
     for (number, class_), column in columns.items():
-        model = account.roles.models[number]
+        model, known = account.roles.models[number], cell_index.has_score[number]
+        if not known.all():
+            column = replace(column, values=np.where(known.repeat(column.sizes), column.values, np.nan))
         if not model.is_probability:
-            usable[number, class_] = column = _finite(column, model.answers.threshold)
+            column = _finite(column, model.answers.threshold)
             if model.falling:
-                usable[number, class_] = replace(column, values=0 - column.values, unmixed=0 - column.unmixed)
-        elif (
-            model.answers.probability
-            and model.answers.predicted
-            and model.answers.threshold is None
-            and column.values.min() >= 0.5
-        ):
-            positive = _answered_positive(column, model, account, cell_index)
-            if _no_cut_explains(column, positive):
-                raise _taken_for_confidence(model, account)
-        elif model.listed and len(model.scores) > 1 and model.answers.predicted:
-            _refuse_other_class(column, class_, model, account, cell_index)
+                column = replace(column, values=0 - column.values, unmixed=0 - column.unmixed)
+        elif model.answers.predicted:
+            _refuse_other_meaning(column, class_, model, account, cell_index)
+        usable[number, class_] = column
     return usable
+
+
+def _refuse_other_meaning(
+    column: ScoreColumn, class_: int, model: Predictor, account: Account, cell_index: CellIndex
+) -> None:
+    """Where the model gave an answer and a probability, the one shows what the other is of."""
+    answers = cell_index.answers[model.number]
+    if not (both := cell_index.has_score[model.number] & (answers >= 0)).all():
+        column, answers = ScoreRows.of(column).where(both), answers[both]
+    if model.answers.probability and model.answers.threshold is None:
+        is_high = len(column.values) and column.values.min() >= 0.5
+        if is_high and _no_cut_explains(column, (answers == class_).repeat(column.sizes)):
+            raise _taken_for_confidence(model, account)
+    elif model.listed and len(model.scores) > 1:
+        _refuse_other_class(column, class_, model, account, (answers == class_).repeat(column.sizes))
 
 
 def _answered_positive(
@@ -90,10 +103,9 @@ def _answered_positive(
 
 
 def _refuse_other_class(
-    column: ScoreColumn, class_: int, model: Predictor, account: Account, cell_index: CellIndex
+    column: ScoreColumn, class_: int, model: Predictor, account: Account, answered: Mask
 ) -> None:
     """An item of a list is another class's if it is lower where the model answers this one than elsewhere."""
-    answered = (cell_index.answers[model.number] == class_).repeat(column.sizes)
     there, elsewhere = column.values[answered], column.values[~answered]
     if min(len(there), len(elsewhere)) >= ENOUGH_TO_TELL and there.mean() < elsewhere.mean():
         name = account.roles.classes[class_]
@@ -129,7 +141,7 @@ def _taken_for_confidence(model: Predictor, account: Account) -> ConfidenceError
 
 def _finite(column: ScoreColumn, threshold: float | None) -> ScoreColumn:
     """An infinite score goes just beyond the others and the threshold: it ranks alike, and can be drawn."""
-    if max(column.values.max(), -column.values.min()) < _INFINITE:
+    if max(np.fmax.reduce(column.values), -np.fmin.reduce(column.values)) < _INFINITE:
         return column
     others = np.append(
         column.values[np.abs(column.values) < _INFINITE], [] if threshold is None else threshold

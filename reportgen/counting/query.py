@@ -20,18 +20,21 @@ from reportgen.sources.sql import (
     comma_use,
     day,
     double,
+    empty_text,
     identity,
+    literal,
     number,
     number_list,
     paired_off,
     text,
 )
-from reportgen.sources.table import Column
+from reportgen.sources.table import Column, Where
 
 NOT_A_NUMBER = -1  # in place of the band of a slice with edges
 UNDECIDED = 2  # in place of whether `where` keeps a row, when it rests on an empty cell
 RATIO = "weight_ratio"
-SCORE_BAND = "score_band"  # with no cut-off, it shows whether the truths that are missing follow the score
+EXCUSED = "excused"  # the key of rows that lack a truth, answer or score which `where` asks about
+SECOND_TRUTH = "second_truth"  # the key of the truth that the other file of a join holds
 _BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
 _LIST = re.compile(r'" list \d+"')
@@ -58,9 +61,9 @@ class Query:
     """Cells are read once, as `inputs`. The `keys` to group by are expressions over those."""
 
     def __init__(
-        self, roles: Roles, where: str | None, lacking: str | None, singles: Collection[str]
+        self, roles: Roles, where: Where | None, lacking: str | None, singles: Collection[str]
     ) -> None:
-        """`where` and `lacking` (the side of a join that a row lacks) are SQL over the table.
+        """`lacking`, the side of a join that a row lacks, is SQL over the table.
 
         `singles` are the columns, as SQL, that hold 32-bit floats.
         """
@@ -75,7 +78,8 @@ class Query:
 
         dataset = roles.dataset
         self.keys = {key: self._input(roles[ref].sql) for key, ref in roles.labels.items()}
-        self.keys.setdefault("actual", "0")  # until the truth is known, a stand-in that is never reported
+        if roles.second_truth:
+            self.keys[SECOND_TRUTH] = self._input(roles.second_truth.sql)
         for model in roles.models:
             if model.scores:
                 self._add_scores(model)
@@ -90,8 +94,7 @@ class Query:
         if lacking:
             self.keys["lacking"] = self._input(lacking)
         if where:
-            # Written once, as random() < 0.5 answers anew each time. NOT makes a truth value of any number.
-            self.keys["kept"] = self._input(f"coalesce(1 - CAST(NOT {where} AS INTEGER), {UNDECIDED})")
+            self._add_filter(where, lacking)
         if dataset.count:
             self.keys["repeats"] = self._input(roles[dataset.count].sql)
         self._ratio: list[str] = []
@@ -148,6 +151,35 @@ class Query:
         sql = _INPUT.sub(lambda found: f"({cells[found[0]]})", self._worked_out.get(sql, sql))
         return _LIST.sub(lambda found: self._lists.get(found[0], found[0]), sql)
 
+    def _add_filter(self, where: Where, lacking: str | None) -> None:
+        """A filter cannot explain away an empty truth, answer or score: a term about one lets it pass."""
+        named = {column for columns in where.terms.values() for column in columns}
+        empty = {column: self._is_empty(column) for column in self.roles.outcome_columns if column in named}
+        kept = where.sql
+        if empty:
+            terms = (
+                " OR ".join([*(empty[column] for column in columns if column in empty), term])
+                for term, columns in where.terms.items()
+            )
+            kept = f"({' AND '.join(f'({term})' for term in terms)})"
+            self.keys[EXCUSED] = self._input(f"CASE WHEN {' OR '.join(empty.values())} THEN 1 ELSE 0 END")
+        if lacking:
+            # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
+            kept = f"coalesce({kept}, nullif({lacking} IS NOT NULL, FALSE))"
+        # Written once, as random() < 0.5 answers anew each time. NOT makes a truth value of any number.
+        self.keys["kept"] = self._input(f"coalesce(1 - CAST(NOT {kept} AS INTEGER), {UNDECIDED})")
+
+    def _is_empty(self, column: Column) -> str:
+        absent, models = self.roles.dataset.missing_values, self.roles.models
+        owner = next((model for model in models if column in model.columns and not model.listed), None)
+        if owner or column.kind in ("integer", "float"):
+            probability = bool(owner and owner.is_probability and not owner.answers.logits)
+            value = Number(number(column, absent, per_cent=probability), False, self._markers(probability))
+            return f"NOT coalesce({value.is_sound}, FALSE)"
+        words = ", ".join(literal(word.strip().lower()) for word in absent)
+        listed = f" OR lower(trim({text(column.sql)})) IN ({words})" if words else ""
+        return f"({empty_text(column.sql)}{listed})"
+
     def _if_kept(self, key: str) -> str:
         """Rows that `where` leaves out are only counted, whatever they hold."""
         if self.where is None or key in ("kept", "repeats", "lacking"):
@@ -158,12 +190,16 @@ class Query:
     def _input(self, sql: str) -> str:
         return self._inputs.setdefault(sql, f"in_{len(self._inputs)}")
 
-    def _number(self, column: Column, marks: Sequence[float], *, probability: bool) -> Number:
+    def _markers(self, probability: bool) -> list[float]:
+        """Gives the numbers that `missing_values` lists."""
         absent = self.roles.dataset.missing_values
         figures = (meaning(word) for word in absent if not word.isalpha())  # false means 0 only as a label
         markers = [float(figure) for figure in figures if isinstance(figure, Decimal)]
         # Where the label 0 stands for no answer, a probability of 0 is still one.
-        markers = [m for m in markers if isfinite(m) and not (probability and 0 <= m <= 1)]
+        return [m for m in markers if isfinite(m) and not (probability and 0 <= m <= 1)]
+
+    def _number(self, column: Column, marks: Sequence[float], *, probability: bool) -> Number:
+        absent, markers = self.roles.dataset.missing_values, self._markers(probability)
         value = self._as_meant(column, number(column, absent, per_cent=probability), [*marks, *markers])
         return Number(self._input(value), probability, markers)
 
@@ -207,17 +243,9 @@ class Query:
         self.scores |= {(model.number, at): name for at, name in values.items() if positive in (None, at)}
         if not model.is_probability:
             self._watch_commas(*model.scores.values())
-        if model.answers.predicted:
+        if model.answers.predicted or not model.answers.has_cut_off:
             return
-        if positive is not None and not model.answers.has_cut_off:
-            answer = str(1 - positive)
-            if (
-                model.name is None
-                and self.roles.dataset.missing == "exclude"
-                and self.roles.dataset.has_truth
-            ):
-                self.keys[SCORE_BAND] = _rough(numbers[0])
-        elif threshold is not None and positive is not None:
+        if threshold is not None and positive is not None:
             above = 1 - positive if model.falling else positive
             answer = f"CASE WHEN {values[positive]} >= {double(threshold)} THEN {above} ELSE {1 - above} END"
         else:
@@ -264,13 +292,6 @@ class Query:
 
 def _adding(columns: dict[str, str], rows: str) -> str:
     return f"(SELECT *, {', '.join(f'{sql} AS {name}' for name, sql in columns.items())} FROM {rows})"
-
-
-def _rough(score: Number) -> str:
-    """Rises with the score, in a few steps to each power of e."""
-    steps, size = 2 if score.is_probability else 8, f"least(abs({score.sql}), {double(_LARGEST_LOGIT)})"
-    level = f"sign({score.sql}) * floor({steps} * (ln(greatest({size}, {double(1e-30)})) + 70))"
-    return f"CASE WHEN {score.is_sound} THEN CAST({level} AS INTEGER) END"
 
 
 def total(values: Sequence[str]) -> str:

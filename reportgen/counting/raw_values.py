@@ -20,7 +20,7 @@ from reportgen.errors import DataError
 from reportgen.sources.columns import title
 from reportgen.sources.sql import ABSENT
 
-EMPTY, UNKNOWN = -1, -2  # in place of a class, a count or a day
+EMPTY, INVALID = -1, -2  # in place of a class, a count or a day
 _MOST_OTHERS = 5
 _DATES_TRIED = 500
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -29,7 +29,7 @@ _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 def read_classes(coded: Coded, labels: Labels) -> Ints:
     def reading(value: str | None) -> int:
         found = labels.candidates(value or "")
-        return found[0] if len(found) == 1 else EMPTY if labels.is_missing(value) else UNKNOWN
+        return found[0] if len(found) == 1 else EMPTY if labels.is_missing(value) else INVALID
 
     return coded.map(reading)
 
@@ -68,8 +68,8 @@ def read_count(value: str | None) -> int:
     number = meaning(value)
     # 1.000 is a thousand or one, by country.
     if not isinstance(number, Decimal) or _GROUPED_DIGITS.fullmatch(tidy(value)):
-        return UNKNOWN
-    return int(number) if 0 <= number <= MAX_CASES and number == int(number) else UNKNOWN
+        return INVALID
+    return int(number) if 0 <= number <= MAX_CASES and number == int(number) else INVALID
 
 
 def refuse_ids_as_dates(roles: Roles, values: Sequence[str]) -> None:
@@ -138,10 +138,10 @@ def read_dates(roles: Roles, coded: Coded, chosen: Mask, aside: Mask, cases: Int
         if value is None or value not in days:
             return EMPTY
         day = days[value]
-        return day.toordinal() if day else UNKNOWN
+        return day.toordinal() if day else INVALID
 
     ordinals: Ints = np.where(chosen | aside, coded.map(ordinal), EMPTY)
-    if (unreadable := ordinals == UNKNOWN).any():
+    if (unreadable := ordinals == INVALID).any():
         place = locator.first(unreadable, column.sql)
         advice = _why_no_date(place.value or "", dataset.date_format)
         raise DataError(

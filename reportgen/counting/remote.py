@@ -16,13 +16,13 @@ from reportgen.counting.model_scores import of_models
 from reportgen.counting.query import Query
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.roles import Plan, Roles
-from reportgen.counting.second_scan import Evaluated
+from reportgen.counting.second_scan import ScoredRows
 from reportgen.errors import ConfigError
 from reportgen.sources.engines.remote_table import RemoteTable
 from reportgen.sources.engines.server import Server
 from reportgen.sources.where_tree import draws_at_random
 
-MAX_EXACT = 500_000  # scores: evaluated rows times columns. More are binned.
+MAX_EXACT = 500_000  # scores: rows in scope times columns. More are binned.
 
 
 class RemoteTallier(Tallier):
@@ -76,15 +76,27 @@ class RemoteTallier(Tallier):
             cases = account.repeats * account.raw.rows
             columns = exact_scores(pieces, entries, cell_index.cell_of_entry, cases)
             return of_models(columns, account, cell_index)
-        evaluated = Evaluated(self._table, self.query, account, cell_index)
-        size = account.raw.rows[account.evaluated].sum() * len(self.query.score_inputs)
-        if size <= MAX_EXACT or self._in_process:
-            return of_models(evaluated.exact_scores(), account, cell_index)
-        models = self.query.roles.models
-        binned = {key: binned_column(evaluated, models[key[0]], key[1]) for key in self.query.scores}
+        roles = self.query.roles
+        scored = [model for model in roles.models if model.scores]
+        size = account.raw.rows[account.in_scope].sum() * len(self.query.score_inputs)
+        # An assumption is tested by the tenths of each score, which the bins of several columns cannot give.
+        needs_rows = (
+            roles.dataset.missing_truth and len(self.query.scores) > 1 and (cell_index.cells.actual < 0).any()
+        )
+        if size <= MAX_EXACT or self._in_process or needs_rows:
+            scan = ScoredRows(self._table, self.query, account, cell_index, scored)
+            return of_models(scan.exact_scores(), account, cell_index)
+        scans = {
+            model.number: ScoredRows(self._table, self.query, account, cell_index, [model])
+            for model in scored
+        }
+        binned = {
+            key: binned_column(scans[key[0]], roles.models[key[0]], key[1]) for key in self.query.scores
+        }
         if len(binned) == 1:
             ((key, column),) = binned.items()
             # Where every bin holds one value, as with rounded scores, nothing was lost.
-            if np.isin(column.values, column.unmixed).all():
+            known = cell_index.has_score[key[0]].repeat(column.sizes)
+            if np.isin(column.values[known], column.unmixed).all():
                 return {key: ScoreColumn(column.sizes, column.values, column.weights)}
         return binned

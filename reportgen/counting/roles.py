@@ -21,8 +21,8 @@ from reportgen.config.dataset import (
 )
 from reportgen.counting.spelling import Labels, meaning
 from reportgen.errors import ConfigError, DataError
-from reportgen.report.record import Level
 from reportgen.sources.columns import title, used_columns
+from reportgen.sources.join import second_truth
 from reportgen.sources.origin import Origin
 from reportgen.sources.sql import text
 from reportgen.sources.table import Column, SourceTable
@@ -38,7 +38,6 @@ class Plan:
     classes: Mapping[str, Sequence[str]]  # with their other spellings
     positive: int | None
     min_group: int
-    level: Level
 
 
 def plan_of(config: Config, name: str, as_of: date, frame: object | None = None) -> Plan:
@@ -48,7 +47,6 @@ def plan_of(config: Config, name: str, as_of: date, frame: object | None = None)
         config.classes,
         config.index_of(config.positive),
         config.min_group,
-        Level(config.confidence_level),
     )
 
 
@@ -101,6 +99,7 @@ class Roles:
             self.groupings[GRADES] = (dataset.grades,)
         distinct = dict.fromkeys(ref for crossed in self.groupings.values() for ref in crossed)
         self.slices: dict[SliceRef, str] = {ref: f"slice_{at}" for at, ref in enumerate(distinct)}
+        self.second_truth = second_truth(table, plan.origin)
         self._refuse_shared_columns()
         for model in self.models:
             if model.listed and model.scores.keys() != {self.positive}:
@@ -113,6 +112,17 @@ class Roles:
     @property
     def used(self) -> set[Column]:
         return set(self._columns.values())
+
+    @property
+    def outcome_columns(self) -> list[Column]:
+        """The columns of the truth, the answers and the scores in which an empty cell is a missing value."""
+        labels = [
+            ref for ref in self.labels.values() if not Labels(self.plan.classes, ref.values).candidates("")
+        ]
+        return [
+            *(self[ref] for ref in labels),
+            *(column for model in self.models for column in model.columns),
+        ]
 
     def named(self) -> dict[str, str]:
         """The main columns by role, as the source spells them."""

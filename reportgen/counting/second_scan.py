@@ -1,62 +1,81 @@
-"""A second look at the rows that the first query showed to be evaluated, for their scores."""
+"""A second look at the rows that the first query showed to have scores, for those scores."""
 
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.compute.tally import Ints, ScoreColumn
 from reportgen.counting.account import Account
-from reportgen.counting.cells import CellIndex, period_starts
+from reportgen.counting.cells import CellIndex
 from reportgen.counting.exact_scores import exact_scores
 from reportgen.counting.faults import one_of
 from reportgen.counting.query import Query
-from reportgen.counting.raw_counts import sums
+from reportgen.counting.raw_counts import Mask, sums
+from reportgen.counting.roles import Predictor
 from reportgen.errors import DataError
 from reportgen.sources.engines.remote_table import RemoteTable
 
 
-class Evaluated:
-    """`rows` is SQL for a FROM clause, and `keys` are what tells their cells apart."""
+class ScoredRows:
+    """The rows in scope that some of the `models` scored.
 
-    def __init__(self, table: RemoteTable, query: Query, account: Account, cell_index: CellIndex) -> None:
+    `rows` is SQL for a FROM clause, and `keys` are what tells their cells apart.
+    """
+
+    def __init__(
+        self,
+        table: RemoteTable,
+        query: Query,
+        account: Account,
+        cell_index: CellIndex,
+        models: Sequence[Predictor],
+    ) -> None:
         self.table, self.query, self.account = table, query, account
         self.cells, self.ratio_masses = cell_index.cells, cell_index.ratio_masses
-        roles, chosen, coded = query.roles, account.evaluated, account.raw.keys
-        states = [model.state_key for model in roles.models if model.scores]
-        # The keys to entry by, each with its text for every evaluated entry.
+        roles, coded = query.roles, account.raw.keys
+        self.chosen: Mask = account.in_scope & np.logical_or.reduce(list(map(account.has_score, models)))
+        self._has_rows = np.logical_or.reduce([cell_index.has_score[model.number] for model in models])
+        chosen, states = self.chosen, [model.state_key for model in roles.models if model.scores]
+        # A key that tells no cells apart would only make the engine work it out again.
+        idle = {*query.commas, "day_key"}
+        idle |= {"kept"} if not account.scope[chosen].any() else set()
+        if all(known.all() for known in cell_index.has_score.values()) and query.keys.keys() - {
+            *idle,
+            *states,
+        }:
+            idle |= set(states)
+        # The keys to group by, each with its text for every chosen entry.
         self._texts = {
-            key: coded[key].map(lambda value: value, object)[chosen]
-            for key in query.keys
-            if key not in (*states, *query.commas, "kept", "day_key")
+            key: coded[key].map(lambda value: value, object)[chosen] for key in query.keys if key not in idle
         }
         # Only conditions that leave something out: a planner takes each for one that few rows meet.
         terms = ["TRUE"]
         for key in (*states, *roles.labels, "kept", "day_key"):
             if key in coded and len(values := coded[key].among(chosen)) < len(coded[key].values):
                 terms.append(one_of(query.as_text(key), values))
-        if roles.dataset.cluster and None in coded["cluster_id"].values:
-            terms.append(f"{query.as_text('cluster_id')} IS NOT NULL")
-        period = f", {_period(self._calendar())} AS period_key" if roles.dataset.date else ""
+        period = f", {_period(self._calendar(cell_index))} AS period_key" if roles.dataset.date else ""
         self.rows = f"(SELECT *{period} FROM {query.cases()} WHERE {' AND '.join(terms)}) AS cases"
         self.keys = list(self._texts)
         found = zip(cell_index.cell_of_entry[chosen].tolist(), account.repeats[chosen].tolist(), strict=True)
         self._found = dict(zip(zip(*self._texts.values(), strict=True), found, strict=True))
 
-    def _calendar(self) -> dict[int, list[str]]:
-        """The evaluated days of each period, as they are written. Periods make far fewer cells than days."""
-        account, unit = self.account, self.query.roles.dataset.period
+    def _calendar(self, cell_index: CellIndex) -> dict[int, list[str | None]]:
+        """The chosen days of each period, as they are written. Periods make far fewer cells than days."""
+        account, bands = self.account, cell_index.date_bands
         assert account.days is not None
-        days = account.days[account.evaluated]
-        periods = period_starts(days, unit).view(np.int64) if unit else np.zeros_like(days)
+        periods = ((account.days > 0).astype(np.int64) if bands is None else bands)[self.chosen]
         self._texts["period_key"] = periods.astype(str).astype(object)
-        written = account.raw.keys["day_key"].map(lambda value: value, object)[account.evaluated]
-        calendar = defaultdict(list)
-        for period, day in sorted(set(zip(periods.tolist(), written, strict=True))):
+        written = account.raw.keys["day_key"].map(lambda value: value, object)[self.chosen]
+        calendar: dict[int, list[str | None]] = defaultdict(list)
+        for period, day in sorted(
+            set(zip(periods.tolist(), written, strict=True)), key=lambda pair: (pair[0], pair[1] or "")
+        ):
             calendar[period].append(day)
-        return calendar
+        return calendar or {0: []}
 
     def run(self, grouped: str, figures: Sequence[str]) -> Iterator[tuple[int, int, Sequence[Any]]]:
         """The cell, the cases and the `figures` of each row of a query that has the keys, `n` and those."""
@@ -69,7 +88,7 @@ class Evaluated:
 
     def check(self, cells: Ints, cases: Ints) -> None:
         """Spark has no snapshot, and a query may give other rows each time."""
-        if not np.array_equal(sums(cells, cases, len(self.cells.count)), self.cells.count):
+        if not np.array_equal(sums(cells, cases, len(self.cells.count)), self.cells.count * self._has_rows):
             raise DataError(
                 f"The rows of {self.table.name} changed between two looks at them. Count rows that stay the "
                 "same: a table that is not being written, or a query with no sampling and no unordered LIMIT."
@@ -84,14 +103,34 @@ class Evaluated:
         ):
             cells.append(cell)
             cases.append(count)
-            values.extend(scores)
+            values.extend(scores if None not in scores else [score or 0.0 for score in scores])
         self.check(np.asarray(cells), np.asarray(cases))
         columns = np.asarray(values).reshape(-1, len(inputs)).T + 0.0  # as locally, no -0.0
         pieces = {name: [column] for name, column in zip(inputs, columns, strict=True)}
-        return exact_scores(pieces, np.ones(len(cells), dtype=np.int64), np.asarray(cells), np.asarray(cases))
+        if not len(cells):
+            return dict.fromkeys(inputs, self.padded(ScoreColumn(np.empty(0, np.int64), np.empty(0))))
+        found = exact_scores(
+            pieces, np.ones(len(cells), dtype=np.int64), np.asarray(cells), np.asarray(cases)
+        )
+        return {name: self.padded(column) for name, column in found.items()}
+
+    def padded(self, column: ScoreColumn, amounts: Ints | None = None) -> ScoreColumn:
+        """Adds one row for each cell that has no score. It weighs the cell's cases, or its `amounts`."""
+        if self._has_rows.all():
+            return column
+        sizes = np.pad(column.sizes, (0, len(self._has_rows) - len(column.sizes)))
+        places = sizes.cumsum()[~self._has_rows]
+        weights = np.ones(len(column.values), np.int64) if column.weights is None else column.weights
+        amounts = self.cells.count if amounts is None else amounts
+        return replace(
+            column,
+            sizes=np.maximum(sizes, 1),
+            values=np.insert(column.values, places, 0.0),
+            weights=np.insert(weights, places, amounts[~self._has_rows]),
+        )
 
 
-def _period(calendar: dict[int, list[str]]) -> str:
+def _period(calendar: dict[int, list[str | None]]) -> str:
     """SQL that finds a day's period by halving."""
     periods = list(calendar.items())
     if len(periods) == 1:

@@ -27,8 +27,9 @@ def band_sql(weight: str) -> str:
 
 
 def ratio_sql(weight: str, band: str) -> str:
+    """A row with no usable weight gets its band's base, once `Account` has chosen a band for it."""
     ratio = f"floor({weight} * exp({band} * {double(-1 / _BANDS)}) * {double(_BASE)} + {double(0.5)})"
-    return f"CASE WHEN {band} < {ZERO} THEN CAST({ratio} AS BIGINT) ELSE 0 END"
+    return f"CASE WHEN {band} < {ZERO} THEN CAST({ratio} AS BIGINT) ELSE {int(_BASE)} END"
 
 
 def bases(bands: Ints) -> Floats:

@@ -9,23 +9,24 @@ from importlib.metadata import version
 from msgspec.structs import replace
 
 from reportgen.checks.findings import find
-from reportgen.checks.requirements import ToBeat, figure_to_beat, judge_requirement
 from reportgen.compute.analysis import analyse, without_truth
 from reportgen.compute.compare.shift import shift
 from reportgen.compute.compare.stability import Reference
-from reportgen.compute.condensed import format_for
-from reportgen.compute.tally import Settings, Tally
+from reportgen.compute.condensed import is_large
+from reportgen.compute.missing_truth import MissingTruth
+from reportgen.compute.tally import Settings
 from reportgen.config import Config
+from reportgen.config.assumptions import truth_strata
 from reportgen.config.keys import suggest
-from reportgen.config.requirement import rival_dataset
 from reportgen.config.shareable import analysis_part
 from reportgen.counting.count import CountedDataset, count_dataset
 from reportgen.counting.roles import plan_of
 from reportgen.counting.spelling import group_identity
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import code_fingerprint
+from reportgen.judging.requirements import Evidence, datasets_needed, judge_dataset
 from reportgen.pipeline.gather import gather_document
-from reportgen.report import Report
+from reportgen.report import FORMAT, Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.judgements import RequirementResult
 from reportgen.report.record import Level
@@ -50,9 +51,9 @@ def assemble(
         told = partial(progress, name) if progress else None
         return count_dataset(plan_of(config, name, as_of, frames.get(name)), told)
 
-    datasets, requirements = _judged(config, settings, _analysed(config, settings, count))
+    datasets, requirements = _judged(config, _analysed(config, settings, count))
     report = Report(
-        format=format_for(datasets.values()),
+        format=FORMAT,
         name=config.name,
         created=created,
         as_of=as_of,
@@ -70,60 +71,62 @@ def assemble(
         confidence_level=None if settings.level == Level() else config.confidence_level,
         ordered=config.ordered,
         cut_off=config.cut_off,
+        condensed=is_large(datasets.values()),
     )
     return with_findings(report)
 
 
 def _analysed(
     config: Config, settings: Settings, count: Callable[[str], CountedDataset]
-) -> Iterator[tuple[str, DatasetResult, Tally]]:
+) -> Iterator[tuple[str, Evidence]]:
     """One dataset at a time, the reference first."""
     reference = None
     for name in sorted(config.datasets, key=lambda name: name != config.reference_name):
         dataset, counted = config.datasets[name], count(name)
+        truths = MissingTruth(counted.tally, truth_strata(dataset), settings, config.min_group)
         own = settings
         if not (dataset.has_probabilities or dataset.has_cut_off):
             own = with_fields(settings, decision_thresholds=())
-        result = (analyse if dataset.has_truth else without_truth)(
-            counted.tally, own, counted.rows, counted.source
-        )
+        if dataset.has_truth:
+            result = analyse(truths.tally, own, counted.rows, counted.source, truths.weighted)
+            result = replace(
+                result,
+                uneven_truth=truths.bias(result.metrics),
+                assumptions=truths.assumptions,
+                depends_on=list(truths.depends_on) if "depends_on" in truths.assumptions else [],
+            )
+        else:
+            result = without_truth(truths.tally, own, counted.rows, counted.source)
         if config.measures_stability:
-            answers = dataset.has_cut_off
-            reference = reference or Reference.of(
-                counted.tally, result, settings, group_identity, has_answers=answers
-            )
-            drifts = reference.drifts(
-                counted.tally, has_answers=answers, is_itself=name == config.reference_name
-            )
+            population = truths.population
+            reference = reference or Reference.of(population, settings, group_identity)
+            drifts = reference.drifts(population, is_itself=name == config.reference_name)
             main = {"psi": drifts[0].psi} if drifts and drifts[0].psi and drifts[0].of != "slice" else {}
             result = replace(result, stability=drifts, metrics=result.metrics | main)
-        yield name, result, counted.tally
+        yield name, Evidence(dataset, result, truths, reference)
 
 
 def _judged(
-    config: Config, settings: Settings, analysed: Iterable[tuple[str, DatasetResult, Tally]]
+    config: Config, analysed: Iterable[tuple[str, Evidence]]
 ) -> tuple[dict[str, DatasetResult], list[RequirementResult]]:
     datasets: dict[str, DatasetResult] = {}
     judged: dict[int, RequirementResult] = {}
-    to_beat: dict[int, ToBeat] = {}
-    waiting: dict[int, Tally] = {}  # a tally is kept only until its requirements can be judged
+    waiting: dict[str, Evidence] = {}  # a tally is kept only until the requirements that need it are judged
+    needs = {name: datasets_needed(config, name) for name in config.datasets}
+    for name, evidence in analysed:
+        datasets[name], waiting[name] = evidence.result, evidence
+        for ready in [each for each, needed in needs.items() if needed <= datasets.keys()]:
+            del needs[ready]
+            results, biases = judge_dataset(config, ready, waiting, datasets)
+            judged |= results
+            datasets |= {each: replace(datasets[each], uneven_truth=bias) for each, bias in biases.items()}
+        waiting = {
+            each: own for each, own in waiting.items() if any(each in needed for needed in needs.values())
+        }
     lead, *others = config.datasets
-    for name, result, tally in analysed:
-        datasets[name] = result
-        for at, rule in enumerate(config.requirements):
-            own = rule.dataset or lead
-            rival = rival_dataset(rule, config.datasets[own])
-            if own == name:
-                waiting[at] = tally
-            elif rival == name:
-                to_beat[at] = figure_to_beat(rule, result, tally, settings)
-            if at in waiting and (rival is None or at in to_beat):
-                judged[at] = judge_requirement(
-                    rule, own, datasets[own], waiting.pop(at), settings, to_beat.get(at)
-                )
     for name in others:
         if datasets[name].has_truth:
-            change = shift(datasets[lead], datasets[name], settings.level)
+            change = shift(datasets[lead], datasets[name], Level(config.confidence_level))
             datasets[name] = replace(datasets[name], against_lead=change)
     return {name: datasets[name] for name in config.datasets}, [judged[at] for at in sorted(judged)]
 

@@ -37,8 +37,13 @@ _KEYS = {"probabilities": "probability", "scores": "score", "sample_weight": "we
 _DATASET_OPTIONS = (
     "missing",
     "missing_values",
+    "missing_truth",
+    "missing_group",
     "no_answer",
     "period",
+    "window",
+    "arrives",
+    "closed",
     "timezone",
     "date_format",
     "description",

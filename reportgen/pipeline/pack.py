@@ -58,8 +58,7 @@ def build_pack(
     marks = dict.fromkeys(each.confidentiality for each in documents if each.confidentiality)
     document = replace(document, confidentiality=" · ".join(marks) or None)
     versions = {"reportgen": VERSION, "code": code_fingerprint()}
-    format_ = max((member.report.format for member in members if member.report), default=FORMAT)
-    pack = Pack(format_, config.name, now(), as_of, versions, document, members)
+    pack = Pack(FORMAT, config.name, now(), as_of, versions, document, members)
     if progress:
         progress("Writing the pack", None)
     origin = ConfigStamp(config.sha256, config.file)

@@ -164,8 +164,8 @@ class View:
         if calibration and name in ("brier", "log_loss"):
             return calibration.brier_baseline if name == "brier" else calibration.log_loss_baseline
         if name == "average_precision":
-            present = sum(1 for share in dataset.imbalance.shares.values() if share)
-            return dataset.imbalance.shares[self.positive] if self.binary else 1 / present
+            present = sum(1 for share in dataset.scored_shares.values() if share)
+            return dataset.scored_shares[self.positive] if self.binary else 1 / present
         if (chance := FIGURES[name].chance) is not None:
             return None if dataset.imbalance.entropy is None or isnan(chance) else chance
         constant = [rule.metrics.get(name) for rule in dataset.baselines if rule.kind == "constant"]

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from reportgen.report.evaluation import Evaluation, Incomplete, cases_in
+from reportgen.report.judgements import Assumption
 from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.parts import Challenger, Group, Period, Shift, SliceSummary, Trend
 from reportgen.report.record import Metric, Record
@@ -69,12 +70,17 @@ class Clusters(Record, frozen=True):
     design_effect: float  # of accuracy: this many rows are worth one independent row
 
 
-class UnevenTruth(Record, frozen=True):
-    """Whether a case has a truth depends on the model's answer."""
+CovariateKind = Literal["answer", "score", "group", "date", "weight", "cluster"]
 
-    never_checked: list[str]  # the answers that no case with a truth has
-    # If there are none: the main measures, with the checked cases weighted up within each answer.
-    corrected: dict[str, Metric]
+
+class UnevenTruth(Record, frozen=True):
+    """Verification bias: whether a case has a truth depends on a column, and it matters."""
+
+    never_checked: list[str]  # its answers or groups that no case with a truth has
+    corrected: dict[str, Metric]  # the main figures, with the checked cases weighted up within its values
+    column: str | None = None  # in formats 1 and 2 it was always that of the model's answer
+    kind: CovariateKind = "answer"
+    unmatched: int = 0  # cases with no truth that no checked case is like, if they are many
 
 
 class Assumed(Record, frozen=True):
@@ -97,6 +103,9 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
     unanswered: dict[str, int] | None = None
     if_unanswered: list[Assumed] = []
     uneven_truth: UnevenTruth | None = None
+    # What is assumed of the missing truths, if there are any, and the columns of `depends_on`.
+    assumptions: list[Assumption] = []
+    depends_on: list[str] = []
     clusters: Clusters | None = None
     costs: ExpectedCosts | None = None
     at_prevalence: AtPrevalence | None = None
@@ -120,10 +129,18 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
     @property
     def answered_by_all(self) -> float:
         """Of the cases with a truth, the share on which the model and its challengers are compared."""
-        incomplete = self.incomplete or Incomplete()
+        shares = [rival.comparison.share for rival in self.challengers.values()]
+        if min(shares, default=1) < 1:
+            return min(shares)
+        incomplete = self.incomplete or Incomplete()  # formats 1 and 2 have no share
         return self.rows.evaluated / (
             self.rows.evaluated + cases_in(incomplete.unopposed) + cases_in(incomplete.unanswered)
         )
+
+    @property
+    def scored_shares(self) -> dict[str, float]:
+        """Each class's share of the cases that the figures of scores rest on."""
+        return self.scores.shares if self.scores and self.scores.shares else self.imbalance.shares
 
     @property
     def splits(self) -> list[Mapping[str, Group]]:

@@ -16,15 +16,15 @@ Exclusion = Literal[
     "zero_weight",
     "no_answer",  # the model's answer is one that `no_answer` declares
     "missing_actual",
-    "missing_prediction",  # the truth is there; a prediction or a score is not
-    "missing_challenger",  # only a challenger's answer is not there
-    "missing_date",
+    "missing_prediction",  # the truth is there; the answer is not, or with no cut-off the score
+    "missing_date",  # under a window
+    "missing_challenger",  # in formats 1 and 2, which left these two out as well
     "missing_cluster",
     "no_matching_truth",  # a join found no partner
     "no_matching_prediction",
 ]
 ON_PURPOSE: tuple[Exclusion, ...] = ("blank", "filtered", "outside_window", "zero_weight")
-MOST_UNPLACED = 0.1  # of the cases
+Lack = Literal["score", "challenger", "date", "cluster"]
 Skill = Literal["shown", "not_shown", "inverted", "constant", "not_assessable"]
 Direction = Literal["higher", "not_distinguishable", "lower"]
 
@@ -35,26 +35,33 @@ class Rows(Record, frozen=True):
     evaluated: int
     read: int | None = None
     excluded: dict[Exclusion, int] | None = None
+    lacking: dict[Lack, int] = {}  # evaluated cases that some other figure has to do without
 
 
 class Incomplete(Record, frozen=True):
-    """What is known of the cases that were left out, but not on purpose."""
+    """The margins of the cases that are not evaluated, and were not left out on purpose."""
 
     unanswered: dict[str, int] = {}  # by true class: the model gave no answer
     unchecked: dict[str, int] = {}  # by answer: there is no truth
-    # actual -> predicted -> count, of cases that lack only the model's score, or a challenger's answer.
+    # In formats 1 and 2: the tables of the cases that lacked only the score, or a challenger's answer.
     unscored: dict[str, dict[str, int]] = {}
     unopposed: dict[str, dict[str, int]] = {}
     unlabelled: int = 0  # neither truth nor answer
-    unplaced: int = 0  # no cluster, or no cell for the filter
+    unplaced: int = 0  # `where` rests on an empty cell
     undated: int = 0
 
     @property
     def cases(self) -> int:
         return sum(map(cases_in, astuple(self)))
 
-    def much_is_unplaced(self, evaluated: int) -> bool:
-        return self.unlabelled + self.unplaced > MOST_UNPLACED * (evaluated + self.cases)
+    @property
+    def without_truth(self) -> int:
+        return cases_in(self.unchecked) + self.unlabelled
+
+    def share_with_truth(self, evaluated: int) -> float | None:
+        """Gives the share that has a truth, of the cases that are surely in scope."""
+        in_scope = evaluated + self.cases - self.unplaced - self.undated
+        return 1 - self.without_truth / in_scope if in_scope else None
 
 
 def cases_in(counts: int | Mapping[str, Any]) -> int:

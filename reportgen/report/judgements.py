@@ -6,23 +6,34 @@ from reportgen.report.record import Metric, Reason, Record
 
 Fact = str | int | float | list[str] | None
 Status = Literal["met", "not_met", "inconclusive"]
-# Why the evaluated cases alone do not decide a requirement.
+# Why the figure of the available cases does not decide a requirement.
 Withheld = Literal[
-    "corrected",  # the figure that allows for the incomplete cases says otherwise
-    "never_checked",  # it needs an answer that no case with a truth has
-    "unplaced",  # over a tenth of the cases lack a filter's cell, a cluster or all labels
-    "undated",
-    "window",
-    "by_score",  # with no cut-off, whether a case has a truth depends on its score
-    "lost_with_truth",  # cases that a challenger answered lack both the model's answer and the truth
-    "mispaired",  # the challenger, in a join, is no better than chance
+    "missing",  # the missing values could turn out so that the status would be another
+    "window",  # part of the window has too few cases
+    "rival",  # so has that of the dataset that it is compared with
+    "one_group",  # `each` has fewer than two named groups
+    "absent_class",  # an average over the classes lacks one
+    "one_band",  # a PSI has a single band, or mostly empty grades
+    "no_power",  # twice the predicted events would have passed the back-test too
     "small_groups",
-    "unevaluated_groups",
-    "heavy_gaps",  # as unplaced and undated, by their weight
-    "rival",  # the dataset to beat is itself incomplete
+    "mispaired",  # the challenger, in a join, is no better than chance
     "sure_and_wrong",  # a probability of 0 or 1 was wrong, and the fit of calibration leaves those out
-    "uncorrected",  # cases are incomplete, and this figure has no correction for that
+    # The reasons of formats 1 and 2 that `missing` has replaced.
+    "corrected",
+    "never_checked",
+    "unplaced",
+    "undated",
+    "by_score",
+    "lost_with_truth",
+    "unevaluated_groups",
+    "heavy_gaps",
+    "uncorrected",
 ]
+# What a case lacks. `declined` is a declared non-answer; `date` and `filter` leave its scope open.
+Gap = Literal["truth", "answer", "score", "declined", "challenger", "grade", "group", "date", "filter"]
+# What the config says of missing values: two forms of `missing_truth`, `weight`, and `missing_group`.
+Assumption = Literal["random", "depends_on", "weights", "random_group"]
+Among = Literal["answered", "present"]
 
 
 class Finding(Record, frozen=True):
@@ -33,11 +44,21 @@ class Finding(Record, frozen=True):
 
 
 class Corrected(Record, frozen=True):
-    """A requirement's figure once the incomplete cases are allowed for."""
+    """In formats 1 and 2: a requirement's figure once the incomplete cases were allowed for."""
 
     observed: Metric
     added: int  # cases put back, as errors where the model gave no answer
     reweighted: bool  # the checked cases stand for the unchecked ones with the same answer
+
+
+class WorstCase(Record, frozen=True):
+    """What the missing values could do to a requirement. Of a failure, it is the best case."""
+
+    gaps: dict[Gap, int]  # cases, each counted once
+    observed: Metric | None = None  # the figure, if it was sought and gives no small group away
+    tipping: int | None = None  # so many of those cases, added alone, take the pass away
+    # Lines of config that would each state an assumption, if the status rests on the gaps.
+    to_assume: list[str] = []
 
 
 class RequirementResult(Record, frozen=True):
@@ -58,7 +79,7 @@ class RequirementResult(Record, frozen=True):
     # About how many cases in all would settle an inconclusive one, if the rates held.
     cases_to_settle: int | None = None
     reason: Reason | Literal["no_interval"] | None = None
-    among: Literal["answered"] | None = None
+    among: Among | tuple[Among, ...] | None = None
     prevalence: float | None = None  # if it is judged at a declared one
     corrected: Corrected | None = None
     withheld: Withheld | None = None
@@ -68,3 +89,13 @@ class RequirementResult(Record, frozen=True):
     p: float | None = None  # one-sided, against the bound or the margin
     at: dict[str, float] = {}  # what fixes the cut: specificity, recall, flagged or threshold
     slice: str | None = None  # whose stability it is
+    of: Literal["grades", "scores", "answers"] | None = None  # else the distribution whose PSI decided
+    worst_case: WorstCase | None = None
+    assumptions: list[Assumption] = []  # that the status rests on
+    withdrawn: str | None = None  # the column that contradicts what the config assumes of missing truths
+
+    @property
+    def other_figures(self) -> list[Metric]:
+        """Those beside `observed` that must keep the bound too."""
+        figures = (self.corrected and self.corrected.observed, self.worst_case and self.worst_case.observed)
+        return [figure for figure in figures if figure]

@@ -69,7 +69,8 @@ class Pack(Record, frozen=True):
         models = [
             replace(member, report=member.report and member.report.as_stored()) for member in self.models
         ]
-        return encode_stored(replace(self, models=models), self.format)
+        is_large = any(member.report and member.report.is_condensed for member in self.models)
+        return encode_stored(replace(self, models=models), indented=not is_large)
 
 
 Stored = Report | Pack  # what a run holds

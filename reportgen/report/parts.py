@@ -56,7 +56,7 @@ class SliceSummary(Record, frozen=True):
     # The group with the highest selection rate among those large enough to judge.
     reference: str | None = None
     gaps: dict[Literal["selection_rate", "recall", "false_positive_rate"], Gap] = {}
-    # Incomplete cases that are in none of the groups, and how many other groups they name.
+    # In formats 1 and 2: incomplete cases that were in no group, and how many other groups they named.
     ungrouped: Incomplete | None = None
     unevaluated_groups: int = 0
 
@@ -66,6 +66,11 @@ class Period(Group, frozen=True, kw_only=True):
     end: date
     partial: bool = False  # the data, or the window, covers only some of its days
     hidden: bool = False  # it has cases, but its figures would give individuals away
+
+
+def is_named(label: str, crossed: tuple[str, ...]) -> bool:
+    """Tells a group from the cases whose group is unknown, in any of the slice's columns."""
+    return "" not in (crossed or (label,))
 
 
 def hides_any(parts: Mapping[str, Group]) -> bool:
@@ -123,6 +128,11 @@ class Comparison(Record, frozen=True):
     p_auc: float | None = None
     p_recall: float | None = None
     p_specificity: float | None = None
+    # The rest is set if either model left cases unanswered. Of those with a truth, the share compared:
+    share: float = 1.0
+    values: dict[str, tuple[float | None, float | None]] = {}  # on those cases: the model's, the challenger's
+    # The differences with each model's unanswered cases as its own errors. The p-values hold there too.
+    with_errors: dict[str, Metric] = {}
 
     def p(self, metric: str) -> float | None:
         return {

@@ -23,7 +23,7 @@ Reason = Literal[
     "no_detections",  # a ratio over a recall of zero
     "no_weights",  # of the cases that the model declined
     "no_cut_off",  # the model gives scores alone
-    "ungraded",  # over a tenth of the cases have no grade
+    "ungraded",  # too few cases have a grade
     "none_expected",  # the probabilities add up to zero
     "no_fit",  # the probabilities do not vary, or part the classes without overlap
     "classes_never_predicted",  # an average over undefined values; `classes` names them

@@ -46,4 +46,4 @@ class Drift(Record, frozen=True):
     noise: float | None = None  # what sampling alone would give, on average
     bins: list[DriftBin] = []
     periods: dict[str, Metric] = {}
-    reference_incomplete: bool = False  # many of its cases were left out, or unevenly
+    reference_incomplete: bool = False  # in formats 1 and 2: many of its cases were left out

@@ -115,3 +115,6 @@ class Scores(Record, frozen=True):
     gains: list[Tenth] = []  # two classes; the riskiest first
     # If binned: the largest share of a class that a cut could put on the wrong side.
     cut_error_bound: float | None = None
+    # If some cases lack an answer or a score: how many have a truth and a score, and their class shares.
+    cases: int | None = None
+    shares: dict[str, float] = {}

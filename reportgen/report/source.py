@@ -5,6 +5,8 @@ from typing import Literal
 
 from reportgen.report.record import Record
 
+Rhythm = Literal["daily", "weekly", "monthly", "quarterly", "yearly"]
+
 
 class InputFile(Record, frozen=True):
     name: str  # relative to the config if it is nearby, else the bare file name
@@ -31,9 +33,12 @@ class Source(Record, frozen=True):
     where: str | None = None
     window: tuple[date, date] | None = None
     dates: tuple[date, date] | None = None  # the first and last evaluated
-    uncovered: tuple[date, date] | None = None  # a stretch of the window too long to have no case
-    truth_follows_score: bool = False  # with no cut-off: whether a case has a truth depends on its score
-    # Cases that only a challenger answered lack their truth too, and more often than the others do.
+    uncovered: tuple[date, date] | None = None  # a long stretch of the window with next to no cases
+    uncovered_cases: int = 0
+    arrives: Rhythm | None = None  # what the window was checked by
+    closed: list[tuple[date, date]] = []  # the days of the window that the check skipped
+    # In formats 1 and 2, two signs of missing truths that withheld a pass.
+    truth_follows_score: bool = False
     lost_with_truth: bool = False
     timezone: str | None = None
     engine: str | None = None  # name and version

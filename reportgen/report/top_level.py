@@ -14,8 +14,9 @@ from reportgen.report.parts import material_falls
 from reportgen.report.record import Level, Record
 from reportgen.report.reviews import Review, has_objection
 
-FORMAT = 1
-CONDENSED = 2  # the format of a large report, which leaves out what its counts give again
+FORMAT = 3
+_FIRST_FORMAT = 1
+_ALWAYS_CONDENSED = 2  # that format was the mark of a large report
 Kind = TypeVar("Kind")
 
 
@@ -41,6 +42,11 @@ class Report(Record, frozen=True):
     ordered: bool = False
     cut_off: bool = True  # false: the model gives scores alone
     reviews: list[Review] = []  # oldest first; each made an edition
+    condensed: bool = False  # it is large, so its JSON leaves out what its counts give again
+
+    @property
+    def is_condensed(self) -> bool:
+        return self.condensed or self.format == _ALWAYS_CONDENSED
 
     @property
     def level(self) -> Level:
@@ -81,23 +87,23 @@ class Report(Record, frozen=True):
         return self.has_warning or has_objection(self.reviews)
 
     def as_stored(self) -> "Report":
-        if self.format != CONDENSED:
+        if not self.is_condensed:
             return self
         from reportgen.compute.condensed import condense
 
         return condense(self)
 
     def to_json(self) -> bytes:
-        return encode_stored(self.as_stored(), self.format)
+        return encode_stored(self.as_stored(), indented=not self.is_condensed)
 
 
-def encode_stored(stored: Record, format_: int) -> bytes:
+def encode_stored(stored: Record, *, indented: bool) -> bytes:
     content = msgspec.json.encode(stored)
-    return (content if format_ == CONDENSED else msgspec.json.format(content, indent=1)) + b"\n"
+    return (msgspec.json.format(content, indent=1) if indented else content) + b"\n"
 
 
 def restored(report: Report, origin: str) -> Report:
-    if report.format != CONDENSED:
+    if not report.is_condensed:
         return report
     from reportgen.compute.condensed import restore
 
@@ -125,9 +131,9 @@ def not_one_model(origin: object) -> DataError:
 
 def holds_pack(content: bytes, origin: str) -> bool:
     envelope = decode_stored(content, origin, _Envelope)
-    if envelope.format not in (FORMAT, CONDENSED):
+    if not _FIRST_FORMAT <= envelope.format <= FORMAT:
         raise DataError(
-            f"{origin} has format {envelope.format}; this reportgen reads up to {CONDENSED}. Upgrade it."
+            f"{origin} has format {envelope.format}; this reportgen reads up to {FORMAT}. Upgrade it."
         )
     return bool(envelope.models)
 

@@ -10,8 +10,9 @@ from duckdb import DuckDBPyConnection, OutOfMemoryException
 from reportgen.config.dataset import ColumnRef, KeyRef
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
-from reportgen.sources.columns import find_column, fold_name, matching_columns, title
+from reportgen.sources.columns import find_column, fold_name, matching_columns, title, used_columns
 from reportgen.sources.local_engine import limit_memory
+from reportgen.sources.origin import Origin
 from reportgen.sources.sql import identifier, identity, literal, text
 from reportgen.sources.table import Column, Place, SourceTable, all_empty
 
@@ -303,3 +304,16 @@ class Joined(SourceTable):
                 f"{f' and {more:,} more' if more else ''}. "
                 f"Remove the repeats, or add a column to {self._at}.key."
             )
+
+
+def second_truth(table: SourceTable, origin: Origin) -> Column | None:
+    """Finds the other file's column of the truth's name, unless the config gives it another role."""
+    truth = origin.dataset.actual
+    if not (isinstance(table, Joined) and truth and truth.column):
+        return None
+    used = used_columns(table, origin)
+    sides = {table.side(used[truth.place]), _BOTH}
+    namesakes = matching_columns(table.columns, ColumnRef(column=truth.column))
+    return next(
+        (each for each in namesakes if table.side(each) not in sides and each not in used.values()), None
+    )

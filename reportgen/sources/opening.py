@@ -16,12 +16,12 @@ from reportgen.sources.engines.duckdb_file import StoredTable
 from reportgen.sources.engines.server import Server, deadline, source_name
 from reportgen.sources.engines.url import Address
 from reportgen.sources.files import open_files, open_frame
-from reportgen.sources.join import Joined, in_second_file
+from reportgen.sources.join import Joined, in_second_file, second_truth
 from reportgen.sources.local_engine import Progress, connect, connect_for_small_frame, out_of_room, reporting
 from reportgen.sources.origin import Origin
 from reportgen.sources.pairing import Paired
 from reportgen.sources.sql import literal
-from reportgen.sources.table import SourceTable
+from reportgen.sources.table import SourceTable, Where
 from reportgen.sources.where import Condition
 from reportgen.sources.where_tree import draws_at_random
 
@@ -32,7 +32,7 @@ class LocalSource(NamedTuple):
     connection: DuckDBPyConnection
     kind: Literal["files", "frame", "database"]
     table: SourceTable
-    where: str | None  # as SQL over the table
+    where: Where | None
 
 
 def open_source(origin: Origin, progress: Progress | None) -> AbstractContextManager[LocalSource | Server]:
@@ -113,9 +113,11 @@ def _open_local(origin: Origin, progress: Progress | None) -> Iterator[LocalSour
             condition = Condition(connection, where, f"{origin.key}.where", table) if where else None
             if isinstance(table, Joined):
                 narrowed = bool(where or dataset.window) and not draws_at_random(where)
-                table.load({*used, *(condition.columns if condition else ())}, narrowed=narrowed)
+                twin = second_truth(table, origin)
+                needed = {*used, *(condition.columns if condition else ()), *([twin] if twin else ())}
+                table.load(needed, narrowed=narrowed)
             kind: Literal["files", "frame"] = "files" if origin.frame is None else "frame"
-            yield LocalSource(connection, kind, table, condition.sql() if condition else None)
+            yield LocalSource(connection, kind, table, condition.where() if condition else None)
 
 
 @contextmanager

@@ -21,6 +21,14 @@ class Column:
     position: int  # from 1
 
 
+@dataclass(frozen=True)
+class Where:
+    """The user's filter, as SQL over a table."""
+
+    sql: str
+    terms: dict[str, list[Column]]  # the conditions that it joins with AND, and the columns that each names
+
+
 def all_empty(columns: Iterable[Column]) -> str:
     terms = [
         empty_text(column.sql) if column.kind == "text" else f"{column.sql} IS NULL" for column in columns

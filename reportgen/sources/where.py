@@ -12,8 +12,8 @@ from reportgen.config.dataset import ColumnRef
 from reportgen.errors import ConfigError, DataError
 from reportgen.sources.columns import find_column, matching_columns, offer_columns
 from reportgen.sources.sql import ABSENT, THOUSANDS, comma_use, literal
-from reportgen.sources.table import Column, SourceTable
-from reportgen.sources.where_tree import Node, confined, nodes, parse, rewritten, write
+from reportgen.sources.table import Column, SourceTable, Where
+from reportgen.sources.where_tree import Node, confined, conjuncts, nodes, parse, rewritten, write
 
 _ORDERING = re.compile("COMPARE_(LESS|GREATER|BETWEEN)")
 _LOCAL_DATE = re.compile(r"[0-9]{1,2}[/. -]+(?:[0-9]{1,2}|[^\W0-9]+)[/. -]+[0-9]{2}")
@@ -36,7 +36,7 @@ class Condition:
         self._tree = rewritten(confined(connection, where, key), self._resolved)
         self.columns = list(self._named.values())
 
-    def sql(self) -> str:
+    def where(self) -> Where:
         """Text stays text, but for the columns that the condition compares or needs as numbers or dates."""
         connection, table = self._connection, self._table
         texts = [column for column in self.columns if column.kind == "text"]
@@ -56,7 +56,11 @@ class Condition:
             except (duckdb.BinderException, duckdb.CatalogException) as error:
                 failure = failure or error
             else:
-                return self._written(self._unrounded(casts), casts)
+                terms = {
+                    self._written(self._unrounded(term, casts), casts): self._under(term)
+                    for term in conjuncts(self._tree)
+                }
+                return Where(f"({' AND '.join(terms)})", terms)
         raise self._explained(str(failure), words)
 
     def _resolved(self, node: Node) -> Node:
@@ -86,13 +90,13 @@ class Condition:
         filled = rewritten(tree, lambda node: self._parse(cells[node["cell"]]) if "cell" in node else node)
         return write(self._connection, filled)
 
-    def _unrounded(self, casts: dict[Column, _Cast]) -> Node:
+    def _unrounded(self, tree: Node, casts: dict[Column, _Cast]) -> Node:
         def change(node: Node) -> Node:
             if node.get("class") == "CONJUNCTION":
                 return node | {"children": [self._exact(child, casts) for child in node["children"]]}
             return self._exact(node, casts) if str(node.get("type")).startswith("COMPARE_") else node
 
-        return self._exact(rewritten(self._tree, change), casts)
+        return self._exact(rewritten(tree, change), casts)
 
     def _exact(self, test: Node, casts: dict[Column, _Cast]) -> Node:
         """One comparison, made in whole numbers on the rows where a float would lose digits."""

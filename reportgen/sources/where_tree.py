@@ -53,6 +53,13 @@ def nodes(tree: Any) -> Iterator[Node]:
             waiting += item
 
 
+def conjuncts(tree: Node) -> list[Node]:
+    """Gives the conditions that a tree joins with AND."""
+    if tree.get("type") != "CONJUNCTION_AND":
+        return [tree]
+    return [term for child in tree["children"] for term in conjuncts(child)]
+
+
 def rewritten(tree: Node, change: Callable[[Node], Node]) -> Node:
     """A copy, with `change` made to each node from the leaves up."""
     copy: Node = json.loads(json.dumps(tree), object_hook=change)

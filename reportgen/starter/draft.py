@@ -221,5 +221,6 @@ def try_out(starter: Starter, ask: Ask) -> Starter:
     excluded = counted.rows.excluded or {}
     return replace(
         starter,
-        left_out=sum(cases for reason, cases in excluded.items() if reason not in (*ON_PURPOSE, "no_answer")),
+        left_out=sum(cases for reason, cases in excluded.items() if reason not in (*ON_PURPOSE, "no_answer"))
+        + max(counted.rows.lacking.values(), default=0),
     )

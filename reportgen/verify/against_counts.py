@@ -1,26 +1,27 @@
 """Do a report's figures follow from the counts that it holds?"""
 
 from collections.abc import Iterator
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from reportgen.checks.findings import find
-from reportgen.checks.measurement import NeedsRowsError
-from reportgen.checks.requirements import figure_to_beat, judge_requirement
 from reportgen.compute.compare.shift import shift
+from reportgen.compute.missing_truth import MissingTruth
 from reportgen.compute.scores.without_cut_off import ranking_verdict
 from reportgen.compute.tally import Settings, Tally
 from reportgen.config import Config, load_config
 from reportgen.config.requirement import Requirement, rival_dataset
 from reportgen.errors import ConfigError
 from reportgen.fingerprint import made_by_this_code
+from reportgen.judging.requirements import Evidence, judge_requirement
 from reportgen.metrics import METRICS
 from reportgen.pipeline.assemble import settings_of
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ON_PURPOSE
 from reportgen.report.judgements import RequirementResult
-from reportgen.report.parts import Group, hides_any
+from reportgen.report.parts import Group, hides_any, is_named
 from reportgen.verify.invariants import as_limits_allow, evaluations, unequal_sums, wrong_estimates
 from reportgen.verify.observations import (
     SIMULATION_MARGIN,
@@ -34,10 +35,12 @@ from reportgen.verify.observations import (
     holds,
     unchecked,
 )
-from reportgen.verify.recompute import recompute, reranked, stored_tally, with_stand_in_answers
+from reportgen.verify.recompute import recompute, reranked, stored_tally
 
+Part = TypeVar("Part", DatasetResult, Group)
 _FROM_SCORES = {name for name, measure in METRICS.items() if measure.from_scores}
-_FROM_ROWS = {*_FROM_SCORES, "psi", "concentration", "jeffreys_p"}
+_OF_POPULATION = {"psi", "concentration", "jeffreys_p"}
+_FROM_ROWS = _FROM_SCORES | _OF_POPULATION
 _FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accuracy"}
 
 
@@ -104,9 +107,11 @@ def needs_rows(report: Report) -> Iterator[Observation]:
         yield unchecked("Paired intervals of recall and specificity against a challenger.")
     if any(dataset.leaderboard for dataset in datasets):
         yield unchecked("The intervals of the gaps in a leaderboard.")
-    if any(result.corrected or result.prevalence for result in report.requirements):
+    if any(result.worst_case or result.assumptions for result in report.requirements):
+        yield unchecked("The worst cases of missing values, and the tests of what is assumed of them.")
+    if any(result.prevalence for result in report.requirements):
         yield unchecked(
-            "Requirements' corrected figures, where they rest on scores, clusters or a challenger."
+            "Figures at the declared prevalence, where they rest on scores, clusters or a challenger."
         )
     if any(hides_any(split) for d in datasets for split in d.splits):
         yield unchecked(
@@ -146,20 +151,28 @@ def _by_todays_methods(report: Report, config: Config, settings: Settings) -> It
     """Recomputes all that the stored counts decide: limits, tests, statuses and findings too."""
     for key in ("favourable", "min_group", "ordered", "cut_off"):
         yield from differences(getattr(report, key), getattr(config, key), key)
+    evidence = {}
     for name, dataset in report.datasets.items():
-        counted = dataset if report.cut_off else with_stand_in_answers(dataset, settings)
-        tally = stored_tally(counted, settings)
         left_out = sum(n for why, n in (dataset.rows.excluded or {}).items() if why not in ON_PURPOSE)
         described = dataset.incomplete.cases if dataset.incomplete else 0
         yield from differences(described, left_out, "datasets", name, "incomplete", "(sum)")
         if dataset.has_truth:
-            clustered = bool(dataset.clusters and config.datasets[name].cluster)
+            tally, clustered = (
+                stored_tally(dataset, settings),
+                bool(dataset.clusters and config.datasets[name].cluster),
+            )
             yield from _of_dataset(report, name, tally, settings, clustered=clustered)
-        for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
-            if (rule.dataset or report.lead_name) == name:
-                rival = report.datasets.get(rival_dataset(rule, config.datasets[name]) or "")
-                due = _judged_again(rule, stored, name, dataset, tally, settings, rival)
-                yield from differences(stored, due, "requirements", str(at))
+            evidence[name] = Evidence(config.datasets[name], dataset, MissingTruth(tally, None, settings))
+    for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
+        name = rule.dataset or report.lead_name
+        own, rival = evidence.get(name), evidence.get(rival_dataset(rule, config.datasets[name]) or "")
+        if own and all(_counts_decide(rule, each) for each in (own, rival) if each):
+            due = judge_requirement(rule, name, own, rival)
+        else:
+            due = as_limits_allow(rule, stored, report.datasets[name], settings.level)
+            if due.status == "met" and _ignores_gaps(rule, stored, report.datasets[name]):
+                due = replace(due, status="inconclusive")
+        yield from differences(stored, due, "requirements", str(at))
     yield from differences(report.findings, find(report), "findings")
 
 
@@ -174,6 +187,7 @@ def _of_dataset(
         verdict = ranking_verdict(part.metrics["auc"], settings.level)
         yield from differences(part.verdict, verdict, *own_path, "verdict")
     fresh = recompute(dataset, tally, settings) if from_counts else dataset
+    dataset, fresh = _without_open_scope(dataset), _without_open_scope(fresh)
     fresh = replace(fresh, leaderboard=reranked(dataset, settings))
     if name != report.lead_name:
         fresh = replace(fresh, against_lead=shift(report.lead, dataset, settings.level))
@@ -185,28 +199,39 @@ def _of_dataset(
             yield difference
 
 
-def _judged_again(
-    rule: Requirement,
-    stored: RequirementResult,
-    name: str,
-    dataset: DatasetResult,
-    tally: Tally,
-    settings: Settings,
-    rival: DatasetResult | None,
-) -> RequirementResult:
-    try:
-        to_beat = None
-        if rival:
-            counted = rival if settings.cut_off else with_stand_in_answers(rival, settings)
-            to_beat = figure_to_beat(rule, rival, stored_tally(counted, settings), settings)
-        due = judge_requirement(rule, name, dataset, tally, settings, to_beat)
-    except NeedsRowsError:
-        return as_limits_allow(rule, stored, dataset, settings.level)
-    # A group that took in small ones keeps its own failure, which the stored counts cannot show.
-    hosts = [label for label, group in dataset.slices.get(rule.each or "", {}).items() if group.pooled]
-    if stored.status == "not_met" and any(stored.groups.get(host) == "not_met" for host in hosts):
-        return as_limits_allow(rule, stored, dataset, settings.level)
-    return due
+def _without_open_scope(dataset: DatasetResult) -> DatasetResult:
+    """Drops the count of the cases that may be out of scope, from which no stored figure follows."""
+
+    def inside(part: Part) -> Part:
+        incomplete = part.incomplete and replace(part.incomplete, unplaced=0, undated=0)
+        return replace(part, incomplete=incomplete if incomplete and incomplete.cases else None)
+
+    return inside(dataset.with_parts(inside))
+
+
+def _counts_decide(rule: Requirement, evidence: Evidence) -> bool:
+    """Tells whether the stored counts and figures are all that a requirement is judged on."""
+    dataset = evidence.result
+    if dataset.incomplete or dataset.rows.lacking or rule.metric in _OF_POPULATION:
+        return False
+    groups = dataset.slices.get(rule.each or "", {})
+    if any(group.pooled or not is_named(label, group.crossed) for label, group in groups.items()):
+        return False
+    measurement = evidence.basis().measurement(rule)
+    is_plain = not (
+        dataset.clusters or dataset.weighted or measurement.needs_scores or measurement.challenger
+    )
+    if rule.metric == "impact_ratio":  # its reference depends on the number of clusters
+        return is_plain
+    return is_plain or measurement.reported(next(iter(groups.values()), dataset)) is not None
+
+
+def _ignores_gaps(rule: Requirement, stored: RequirementResult, dataset: DatasetResult) -> bool:
+    """A pass beside cases with no truth must have had its worst case worked out, or an assumption."""
+    unchecked = dataset.incomplete.unchecked if dataset.incomplete else {}
+    needs_truth = rule.metric_name in METRICS and not (rule.each or METRICS[rule.metric_name].from_scores)
+    is_allowed_for = stored.assumptions or (stored.worst_case and stored.worst_case.observed)
+    return bool(needs_truth and unchecked and not (is_allowed_for or (rule.beats and rule.among)))
 
 
 def _is_hidden(difference: Difference, dataset: DatasetResult) -> bool:

@@ -67,7 +67,7 @@ def _check_dataset(
 def _of_every_figure(stored: DatasetResult, fresh: DatasetResult, name: str) -> Iterator[Difference]:
     for difference in differences(stored, fresh, "datasets", name):
         # Of the source, only the window's gap decides anything. The files are compared by their hashes.
-        if difference.path[2] != "source" or difference.path[3] == "uncovered":
+        if difference.path[2] != "source" or difference.path[3].startswith("uncovered"):
             yield difference
 
 

@@ -10,10 +10,10 @@ from math import floor, log2
 
 from msgspec.structs import asdict, replace
 
-from reportgen.checks.bounds import as_bound, bounded, light, measured
 from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.tally import MASS, Settings
 from reportgen.config.requirement import Requirement
+from reportgen.judging.bounds import as_bound, bounded, light, measured
 from reportgen.metrics import METRICS
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import Evaluation, added_up
@@ -63,8 +63,8 @@ def _table(part: Evaluation) -> Mapping[str, Mapping[str, int]]:
 
 
 def in_no_period(dataset: DatasetResult) -> dict[str, dict[str, int]]:
-    """Gives the table of the evaluated cases that no period shows, because their own is too small."""
-    if not any(period.hidden for period in dataset.periods.values()):
+    """Gives the table of the evaluated cases that no period shows: theirs is too small, or unknown."""
+    if not ("date" in dataset.rows.lacking or any(period.hidden for period in dataset.periods.values())):
         return {}
     shown = added_up(map(_table, dataset.periods.values()))
     rest = {name: Counter(row) - Counter(shown.get(name, {})) for name, row in _table(dataset).items()}
@@ -127,7 +127,7 @@ def as_limits_allow(
     rule: Requirement, stored: RequirementResult, dataset: DatasetResult, level: Level
 ) -> RequirementResult:
     """Gives the stored result with the config's bounds, and with no better status than its figures allow."""
-    figures = [stored.observed, *([stored.corrected.observed] if stored.corrected else [])]
+    figures = [stored.observed, *stored.other_figures]
     status = stored.status
     if status == "met" and not _may_pass(rule, stored, figures, dataset, level):
         status = "inconclusive"
@@ -165,7 +165,11 @@ def _reported(
 def _may_pass(
     rule: Requirement, stored: RequirementResult, figures: list[Metric], dataset: DatasetResult, level: Level
 ) -> bool:
-    if stored.withheld or any(status != "met" for status in stored.groups.values()):
+    if (
+        stored.withheld
+        or dataset.source.uncovered
+        or any(status != "met" for status in stored.groups.values())
+    ):
         return False
     by_test = rule.beats in ("baseline", *dataset.challengers) and not (rule.margin or rule.at)
     if by_test and rule.basis == "interval" and not (rule.each or stored.prevalence):
@@ -173,7 +177,7 @@ def _may_pass(
             verdict = dataset.verdict
             if verdict.skill != "shown" or (rule.metric_name == "accuracy" and verdict.accuracy != "higher"):
                 return False
-        elif stored.observed == (paired := dataset.challengers[rule.beats].comparison).differences.get(
+        elif stored.observed == (paired := dataset.challengers[rule.beats or ""].comparison).differences.get(
             rule.metric_name
         ) and not (stored.among or paired.direction(rule.metric_name, level) == "higher"):
             return False

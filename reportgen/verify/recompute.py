@@ -1,7 +1,8 @@
 """A dataset's result again, from nothing but the tables of counts that it holds."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -10,24 +11,26 @@ from reportgen.compute.analysis import analyse
 from reportgen.compute.compare.leaderboard import leaderboard
 from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.counts.paired import compare_answers
-from reportgen.compute.tally import Cells, Grouping, Ints, Settings, Tally, Timeline
+from reportgen.compute.tally import UNKNOWN, Cells, Grouping, Ints, Settings, Tally, Timeline
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import Evaluation
+from reportgen.report.evaluation import Evaluation, combined
 from reportgen.report.leaderboard import Leaderboard
 from reportgen.report.parts import Challenger, Group, SliceSummary
 from reportgen.report.record import Metric
-from reportgen.verify.invariants import in_no_period
+
+_Kind = tuple[int, int]  # a truth and an answer
 
 
 def recompute(dataset: DatasetResult, tally: Tally, settings: Settings) -> DatasetResult:
-    """Without scores or clusters, which a report does not hold."""
-    evaluated = int(tally.cells.count.sum())
-    rows = replace(
-        dataset.rows, evaluated=evaluated, read=evaluated + sum((dataset.rows.excluded or {}).values())
-    )
-    fresh = analyse(tally, settings, rows, dataset.source)
+    """Without scores or clusters, which a report does not hold, or the cases whose scope is open."""
+    fresh = analyse(tally, settings, dataset.rows, dataset.source)
     rivals = {name: _challenger(rival, fresh, settings) for name, rival in dataset.challengers.items()}
-    return replace(fresh, challengers=rivals)
+    return replace(
+        fresh,
+        challengers=rivals,
+        uneven_truth=dataset.uneven_truth,
+        assumptions=dataset.assumptions,
+    )
 
 
 def reranked(dataset: DatasetResult, settings: Settings) -> Leaderboard | None:
@@ -36,28 +39,12 @@ def reranked(dataset: DatasetResult, settings: Settings) -> Leaderboard | None:
     models = dict([(None, dataset), *dataset.challengers.items()])
 
     def gap_of(metric: str, name: str | None, best: str | None) -> Metric:
+        if dataset.answered_by_all < 1:  # it is on fewer cases than the models' own figures
+            return gaps.get(name) or Metric(None)
         own, first = (models[each].metrics[metric].value or 0.0 for each in (name, best))
         return replace(gaps.get(name) or Metric(None), value=own - first)
 
     return leaderboard(dataset, settings, gap_of)
-
-
-def _with_each(dataset: DatasetResult, change: Callable[[Any], Any]) -> DatasetResult:
-    """The change is made to the dataset's own evaluation and to that of each of its parts."""
-    whole: DatasetResult = change(dataset.with_parts(change))
-    return replace(whole, challengers={name: change(each) for name, each in dataset.challengers.items()})
-
-
-def with_stand_in_answers(dataset: DatasetResult, settings: Settings) -> DatasetResult:
-    """Of a model with no cut-off: the tables that it was counted with."""
-    negative = settings.classes[1 - (settings.positive or 0)]
-    return _with_each(
-        dataset,
-        lambda part: replace(
-            part,
-            confusion={name: {negative: own.support} for name, own in part.per_class.items() if own.support},
-        ),
-    )
 
 
 def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
@@ -65,62 +52,70 @@ def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
 
     Line the cases up by truth and answer. Each split cuts that line into its parts; all cuts make the cells.
     """
-    whole, _ = _lined_up([dataset], settings)
-    periods = [
-        *dataset.periods.values(),
-        *([replace(dataset, confusion=rest)] if (rest := in_no_period(dataset)) else []),
-    ]
-    splits: list[Sequence[Evaluation]] = [
-        *(list(groups.values()) for groups in dataset.slices.values()),
-        periods,
-    ]
-    lines = [_lined_up(parts, settings) for parts in splits if parts]
-    cuts = np.unique(np.concatenate([whole.count.cumsum(), *(cells.count.cumsum() for cells, _ in lines)]))
+    whole = _cases(dataset, settings)
+    splits = [[_cases(group, settings) for group in groups.values()] for groups in dataset.slices.values()]
+    if dataset.periods:
+        shown = [_cases(period, settings) for period in dataset.periods.values()]
+        splits.append([*shown, whole - sum(shown, Counter[_Kind]())])
+    if any(sum(parts, Counter[_Kind]()) != whole for parts in splits):
+        raise ValueError("the parts add up to the whole")
+    line, _ = _lined_up([whole])
+    lines = [_lined_up(parts) for parts in splits]
+    cuts = np.unique(np.concatenate([line.count.cumsum(), *(cells.count.cumsum() for cells, _ in lines)]))
     codes = [owner[np.searchsorted(cells.count.cumsum(), cuts)] for cells, owner in lines]
-    within = whole.take(np.searchsorted(whole.count.cumsum(), cuts))
+    within = line.take(np.searchsorted(line.count.cumsum(), cuts))
     slices = {
         name: _stored_grouping(groups, dataset.slice_summaries[name], codes[index])
         for index, (name, groups) in enumerate(dataset.slices.items())
     }
     timeline = None
-    if dataset.trend and (days := dataset.source.window or dataset.source.dates):
-        starts = np.array([period.start for period in dataset.periods.values()], "datetime64[D]")
+    if dataset.trend:
+        periods = list(dataset.periods.values())
+        starts = np.array([period.start for period in periods], "datetime64[D]")
         counted_in = np.append(starts, np.datetime64("NaT", "D"))[codes[-1]]
-        timeline = Timeline(dataset.trend.unit, starts.take(codes[-1], mode="clip"), *days, counted_in)
+        first, last = dataset.source.window or dataset.source.dates or (periods[0].start, periods[-1].end)
+        if dataset.incomplete and not dataset.source.window:  # the cases with no truth may lie beyond `dates`
+            first = periods[0].start + timedelta(periods[0].partial)
+            last = periods[-1].end - timedelta(periods[-1].partial)
+        own = starts.take(codes[-1], mode="clip") if any(each.hidden for each in periods) else counted_in
+        timeline = Timeline(dataset.trend.unit, own, first, last, counted_in)
     cells = Cells(within.actual, within.predicted, np.diff(cuts, prepend=0))
-    return Tally(
-        cells,
-        slices=slices,
-        timeline=timeline,
-        incomplete=dataset.incomplete,
-        declines=dataset.unanswered is not None,
+    return Tally(cells, slices=slices, timeline=timeline, declines=dataset.unanswered is not None)
+
+
+def _cases(part: DatasetResult | Group, settings: Settings) -> Counter[_Kind]:
+    """Counts the cases of a part that are surely in scope, by truth and answer."""
+    index, incomplete = {name: at for at, name in enumerate(settings.classes)}, combined([part.incomplete])
+    cases = Counter(
+        {(index[a], index[p]): count for a, row in part.confusion.items() for p, count in row.items()}
     )
+    if not settings.cut_off:
+        cases.update({(index[name], UNKNOWN): own.support for name, own in part.per_class.items()})
+    cases.update({(index[name], UNKNOWN): count for name, count in incomplete.unanswered.items()})
+    cases.update({(UNKNOWN, index[name]): count for name, count in incomplete.unchecked.items()})
+    cases[UNKNOWN, UNKNOWN] = incomplete.unlabelled
+    if any(count < 0 for count in cases.values()):
+        raise ValueError("no stored count is negative")
+    return +cases
 
 
 def _stored_grouping(groups: dict[str, Group], summary: SliceSummary, codes: Ints) -> Grouping:
-    incomplete = {code: group.incomplete for code, group in enumerate(groups.values())} | {
-        -1: summary.ungrouped
-    }
     return Grouping(
         tuple(summary.columns),
         tuple(groups),
         codes,
-        {code: cases for code, cases in incomplete.items() if cases},
-        summary.unevaluated_groups,
         {code: group.pooled for code, group in enumerate(groups.values()) if group.pooled},
-        {name: group.crossed for name, group in groups.items()},
+        {name: group.crossed for name, group in groups.items() if group.crossed},
     )
 
 
-def _lined_up(parts: Iterable[Evaluation], settings: Settings) -> tuple[Cells, Ints]:
+def _lined_up(parts: Sequence[Counter[_Kind]]) -> tuple[Cells, Ints]:
     """The cells of all parts in order of truth and answer, and the part that each belongs to."""
-    tables = [cells_of(part.confusion, settings) for part in parts]
-    actual, predicted, count = np.hstack([(table.actual, table.predicted, table.count) for table in tables])
-    if (count <= 0).any():
-        raise ValueError("a stored count is positive")
-    owner = np.repeat(np.arange(len(tables)), [len(table.count) for table in tables])
-    order = np.lexsort((predicted, actual))
-    return Cells(actual, predicted, count).take(order), owner[order]
+    entries = sorted(
+        (*kind, owner, count) for owner, part in enumerate(parts) for kind, count in part.items()
+    )
+    actual, predicted, owner, count = np.array(entries, np.int64).reshape(-1, 4).T
+    return Cells(actual, predicted, count), owner
 
 
 def _challenger(stored: Challenger, model: Evaluation, settings: Settings) -> Challenger:
@@ -129,6 +124,8 @@ def _challenger(stored: Challenger, model: Evaluation, settings: Settings) -> Ch
         settings,
         all_classes=True,
     )
+    if stored.comparison.with_errors:  # the cases that both answered are not stored
+        return Challenger(**asdict(rival), comparison=stored.comparison)
     # The test on accuracy needs only who is right where. Class 0 stands for right, and 1 for wrong.
     ours, theirs = (each.metrics["accuracy"].count or 0 for each in (model, rival))
     wins = stored.comparison.only_model_right

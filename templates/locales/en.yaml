@@ -58,6 +58,7 @@ verdict:
     inverted: "The model does worse than chance: check the label mapping."
     constant: The model answers {answer:q} for every case.
     not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
+    uneven: Whether a case has a truth depends on {column:q}, so the model cannot be judged from the checked cases.
     never_checked: No case answered {unchecked:qs} was checked, so the model cannot be assessed.
     declined: The model declined every {declined:qs} case, so it cannot be assessed.
   subject:
@@ -74,6 +75,7 @@ verdict:
     inverted: worse than chance
     constant: one answer for every case
     not_assessable: cannot be assessed
+    uneven: truths are missing unevenly
     never_checked: one answer never checked
     declined: one class never answered
   found: found **{tp} of the {n} {positive:q} cases**
@@ -283,7 +285,7 @@ reasons:
   no_weights: no declined case has a weight
   none_expected: every probability is 0
   no_fit: the probabilities allow no fit
-  ungraded: over a tenth of the cases have no grade
+  ungraded: too few cases have a grade
 
 sections:
   contents: Contents
@@ -322,14 +324,32 @@ findings:
     text: "Excluded as incomplete: {missing} of {of} cases."
     for_challengers: "Lacking only a challenger’s answer: {n}. Without that challenger they would be evaluated."
     accuracy_if_wrong: If every missing prediction were wrong, accuracy would be {accuracy_if_wrong:pct}.
+    assumed: The figures assume {assumed}.
+  values_missing:
+    title: Values missing
+    text: Some of the {of} evaluated cases lack a value, and the figures that need it use the others.
+    no_score: "No score: {n}."
+    no_challenger: "No answer or score of a challenger: {n}."
+    no_date: "No date: {n}."
+    no_cluster: "No cluster: {n}, which count as one cluster."
   window_not_covered:
     title: Part of the window is empty
     text: No case could be evaluated from {first:day} to {last:day}, which is {days} of the window’s {of} days.
+    empty: There is no case from {first:day} to {last:day}, which is {days} of the window’s {of} days.
+    thin: "From {first:day} to {last:day}, which is {days} of the window’s {of} days, there are next to no cases: {cases}."
+    arrives: If that is as it should be, say so with “arrives” or “closed” in the config.
   truth_missing_unevenly:
     title: Truth checked unevenly
     text: >-
       Whether a case has a truth depends on the model’s answer, which biases this report’s figures. Corrected,
       {metric:metric} is **{corrected:pct}** ({low:pct} to {high:pct}), not {value:pct}.
+    moved: >-
+      Whether a case has a truth depends on {column:q}, which biases this report’s figures. Allowing for that,
+      {metric:metric} is **{corrected:pct}** ({low:pct} to {high:pct}), not {value:pct}.
+    status: Whether a case has a truth depends on {column:q}, and allowing for that changes a requirement’s status.
+    groups_never_checked: Where {column} is {groups:qs}, no case has a truth, so any error there goes unseen.
+    unmatched: For some values of {column:q} no case has a truth, so any error among those {cases} cases goes unseen.
+    late: At some dates in {column:q} no case has a truth yet, so any error among those {cases} cases goes unseen.
     never_checked: No case answered {answers:qs} has a truth, so any error among those goes unseen.
     by_score: Whether a case has a truth depends on its score, which may bias this report’s figures.
   fewer_cases: {title: Far fewer cases, text: "Cases evaluated: {cases}, against {before} in the last run. Check that the data is complete."}
@@ -447,7 +467,7 @@ requirements:
   dataset: on {name:q}
   spoken: "{status}: {declared}. Measured: {measured}."
   on_estimate: (estimate only)
-  among: among the answered
+  among: {answered: among the answered, present: over the classes that occur}
   at_prevalence: at {prevalence} prevalence
   corrected:
     added:
@@ -459,16 +479,19 @@ requirements:
   withheld:
     title: Evidence incomplete
     leaves: {one: This leaves one requirement inconclusive., other: "This leaves {n} requirements inconclusive."}
-    others: {one: The same goes for one other., other: "The same goes for {n} others."}
+    one_group: By {slice}, there are fewer than two named groups to compare.
+    absent_class: "No case is {classes:qs}, so the average leaves that out; to accept this, write “among: present”."
+    one_band: The cases fall in a single band, or most have no grade, so there is nothing to compare.
+    no_power: "There are too few cases for the back-test: twice the predicted events would have passed it too."
     never_checked: One of the model’s answers was never checked against the truth.
     unplaced: "{unplaced} of {wanted} cases lack all their labels, a cell that the filter needs, or a cluster."
     undated: "{undated} of {wanted} cases have no date."
-    window: Part of the window has no cases.
-    small_groups: By {slice}, some groups have under {least} cases, and are too small to be judged by themselves.
+    window: Part of the window has next to no cases.
+    small_groups: By {slice}, some groups have under {least} cases, and are too small to be judged by themselves; a lower “min_group” would show them.
     unevaluated_groups: By {slice}, some groups have no case that could be evaluated.
     uncorrected: Some cases are incomplete, and this figure cannot be corrected for them.
     heavy_gaps: Over a tenth of the weight is on cases that lack all their labels, a cell that the filter needs, a cluster or a date.
-    rival: The dataset that it is compared with has incomplete cases, which could change the result.
+    rival: The data of {rival:q}, which it is compared with, are incomplete, and that could change the result.
     sure_and_wrong: Some probabilities of exactly 0 or 1 were wrong, and the fit of calibration cannot take those in.
     by_score: Whether a case has a truth depends on its score.
     lost_with_truth: Some cases that a challenger answered have neither the model’s answer nor a truth.
@@ -488,6 +511,41 @@ requirements:
   amber_max: (amber over {amber})
   beats_both: "{name} above acting on all or none"
   at: {specificity: "at {share} {specificity:term}", recall: "at {share} {recall:term}", flagged: "in the riskiest {share}", threshold: "at a threshold of {share}"}
+
+missing:
+  gaps:
+    truth: {one: 1 case has no truth, other: "{n} cases have no truth"}
+    answer: {one: 1 case has no answer, other: "{n} cases have no answer"}
+    score: {one: 1 case has no score, other: "{n} cases have no score"}
+    declined: {one: 1 case was declined, other: "{n} cases were declined"}
+    challenger: {one: 1 case lacks the challenger’s output, other: "{n} cases lack the challenger’s output"}
+    grade: {one: 1 case has no grade, other: "{n} cases have no grade"}
+    group: {one: 1 case has no group, other: "{n} cases have no group"}
+    date: {one: 1 case has no date, other: "{n} cases have no date"}
+    filter: {one: 1 case lacks a value that the filter needs, other: "{n} cases lack a value that the filter needs"}
+  figure: "{metric:metric}"
+  gain: the gain in {metric:metric}
+  outcome:
+    noted: "{gaps}"
+    holds: "{gaps}; even at worst, {what} is {figure}"
+    holds_unshown: "{gaps}; it holds even at worst"
+    tips: "{gaps}, so {what} could be {figure}, and **just {n} going against the model would tip it**"
+    could_be: "{gaps}, so {what} **could be {figure}**"
+    could_change: "{gaps}, which could change the result"
+  semicolon: "; "
+  advice:
+    write: to state an assumption, write {lines}
+    wait: to wait for the outcomes, move the window back with “lag”
+    check: no checked case is like those with no truth, so check some, or leave them out with “where”
+  withdrawn: The assumption is withdrawn, because missing truths depend on {column:q}.
+  assuming: (assuming {what})
+  assumptions:
+    random: truths are missing at random
+    depends_on: truths are missing at random given {columns:qs}
+    weights: the weighted cases stand for the unchecked
+    random_group: groups are missing at random
+  rhythms: {weekly: data arrive weekly, monthly: data arrive monthly, quarterly: data arrive quarterly, yearly: data arrive yearly}
+  closed_days: {one: 1 closed day, other: "{n} closed days"}
 
 about:
   name: Name
@@ -538,6 +596,15 @@ data:
     no_matching_prediction: "{n} with no matching prediction"
     zero_weight: "{n} with a weight of 0"
     no_answer: "{n} that the model declined to answer"
+  lacking:
+    name: Of the evaluated
+    score: "{n} without a score"
+    challenger: "{n} without a challenger’s answer or score"
+    date: "{n} without a date"
+    cluster: "{n} without a cluster, counted as one cluster"
+  assumed: Assumed
+  rhythm: Rhythm
+  closed: Closed
   merges: Spellings merged
   merge:
     one: "{spelling:q} read as {name:q} in {column}, once"
@@ -644,10 +711,12 @@ groups:
   by: By {slice}
   too_small: too few to judge
   partial: partial
+  none_evaluated: no case to evaluate
+  truths_in: "{share:pct0} with a truth"
   no_cases: no cases
   not_shown: too few cases to show
   pool: Pooled groups
-  host: {one: "{name} and 1 other case", other: "{name} and {n} other cases"}
+  host: {0: "{name}", one: "{name} and 1 other case", other: "{name} and {n} other cases"}
   pooled: So that no one can be singled out, groups of under {least} cases are counted with others.
   positives: "{n} pos."
   hidden: "{n} more are not shown. The JSON report has them all."
@@ -695,6 +764,7 @@ challengers:
     one_of_many: The model is behind (p {p:p}), but among {rivals} challengers that **could be luck**.
   auc: For the difference in AUC, p {p:p}.
   answered: "The models are compared only on the {share:pct} of cases that all of them answered, which favours one that declines hard cases."
+  with_errors: "That is on the {share:pct} of cases that both answered. With each one’s unanswered cases as its errors, the difference in {metric:metric} is {gain}."
   class_behind: "The model’s recall is furthest behind on {name:q}: {model} against {theirs}."
 
 datasets:
@@ -816,6 +886,9 @@ methods:
   software:
     title: Made with
     text: "{versions}; {time}."
+  missing:
+    title: Missing data
+    text: Each figure uses every case that has what it needs. A requirement is met only if it holds however the missing values would have turned out, short of what the config assumes. Under an assumption, checked cases stand for the unchecked of their stratum; it is tested against each answer, score, slice and the date, at 1% over all tests.
   weights:
     title: Weights
     text: Each interval and test uses the effective number of cases that its linearised variance implies, and allows for heavy errors that the sample may have missed.

@@ -56,6 +56,7 @@ verdict:
     inverted: "Le modèle fait pire que le hasard : vérifiez le codage des classes."
     constant: Le modèle répond {answer:q} dans tous les cas.
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
+    uneven: "La part des cas vérifiés dépend de {column:q} : ils ne suffisent pas à juger le modèle."
     never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : le modèle ne peut pas être évalué."
     declined: "Le modèle n’a répondu pour aucun cas de la classe {declined:qs} : il ne peut pas être évalué."
   subject:
@@ -72,6 +73,7 @@ verdict:
     inverted: pire que le hasard
     constant: une seule réponse pour tous les cas
     not_assessable: évaluation impossible
+    uneven: biais de vérification
     never_checked: une réponse jamais vérifiée
     declined: une classe sans aucune réponse
   found: a détecté **{tp} des {n} cas de la classe {positive:q}**
@@ -280,7 +282,7 @@ reasons:
   no_weights: aucun cas sans réponse n’a de poids
   none_expected: toutes les probabilités sont nulles
   no_fit: les probabilités ne permettent aucun ajustement
-  ungraded: plus d’un dixième des cas n’ont pas de classe de risque
+  ungraded: trop peu de cas ont une classe de risque
 
 sections:
   contents: Sommaire
@@ -318,14 +320,32 @@ findings:
     text: "Données incomplètes pour {missing} cas sur {of}."
     for_challengers: "Cas où seule la réponse d’un concurrent manque : {n}. Sans ce concurrent, ils seraient évalués."
     accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
+    assumed: "Hypothèse retenue : {assumed}."
+  values_missing:
+    title: Valeurs manquantes
+    text: Il manque une valeur à certains des {of} cas évalués ; les mesures qui en ont besoin portent sur les autres.
+    no_score: "Sans score : {n}."
+    no_challenger: "Sans réponse ou score d’un concurrent : {n}."
+    no_date: "Sans date : {n}."
+    no_cluster: "Sans grappe : {n}, réunis en une seule."
   window_not_covered:
     title: Fenêtre en partie vide
     text: Aucun cas n’a pu être évalué du {first:day} au {last:day}, soit {days} jours sur {of}.
+    empty: Il n’y a aucun cas du {first:day} au {last:day}, soit {days} jours sur {of}.
+    thin: "Du {first:day} au {last:day}, soit {days} jours sur {of}, il n’y a presque pas de cas : {cases}."
+    arrives: Si c’est normal, indiquez-le dans la configuration avec « arrives » ou « closed ».
   truth_missing_unevenly:
     title: Biais de vérification
     text: >-
       La part des cas vérifiés dépend de la réponse du modèle, ce qui fausse les chiffres de ce rapport.
       Après correction, {metric:metric} est de **{corrected:pct}** (de {low:pct} à {high:pct}) et non de {value:pct}.
+    moved: >-
+      La part des cas vérifiés dépend de {column:q}, ce qui fausse les chiffres de ce rapport.
+      Après correction, {metric:metric} est de **{corrected:pct}** (de {low:pct} à {high:pct}) et non de {value:pct}.
+    status: La part des cas vérifiés dépend de {column:q}, et en tenir compte change le résultat d’une exigence.
+    groups_never_checked: "Aucun cas n’a été vérifié quand {column} vaut {groups:qs} : les erreurs y passent inaperçues."
+    unmatched: "Aucun cas n’a été vérifié pour certaines valeurs de {column:q} : les erreurs sur ces {cases} cas passent inaperçues."
+    late: "À certaines dates de {column:q}, aucun cas n’est encore vérifié : les erreurs sur ces {cases} cas passent inaperçues."
     never_checked: "Aucune réponse {answers:qs} n’a été vérifiée : si certaines sont fausses, ce rapport ne le voit pas."
     by_score: La part des cas vérifiés dépend du score, ce qui peut fausser les chiffres de ce rapport.
   fewer_cases: {title: Effectif en forte baisse, text: "Cas évalués : {cases}, contre {before} la fois précédente. Vérifiez que les données sont complètes."}
@@ -441,7 +461,7 @@ requirements:
   dataset: sur le jeu {name:q}
   spoken: "{status} : {declared}. Mesure : {measured}."
   on_estimate: (estimation seule)
-  among: parmi les cas avec réponse
+  among: {answered: parmi les cas avec réponse, present: sur les classes présentes}
   at_prevalence: pour une prévalence de {prevalence}
   corrected:
     added:
@@ -453,16 +473,19 @@ requirements:
   withheld:
     title: Preuves incomplètes
     leaves: {one: Une exigence reste donc non concluante., other: "{n} exigences restent donc non concluantes."}
-    others: {one: Il en va de même d’une autre., other: "Il en va de même de {n} autres."}
+    one_group: La variable {slice:q} a moins de deux modalités renseignées à comparer.
+    absent_class: "Aucun cas n’est de la classe {classes:qs}, que la moyenne ignore donc ; pour l’accepter, écrivez « among: present »."
+    one_band: "Les cas tiennent dans une seule tranche, ou la plupart n’ont pas de classe de risque : il n’y a rien à comparer."
+    no_power: "Les cas sont trop peu nombreux pour ce test : il aurait aussi accepté le double des événements prévus."
     never_checked: Une des réponses du modèle n’a jamais été vérifiée.
     unplaced: Pour {unplaced} cas sur {wanted}, il manque toutes les étiquettes, une valeur à filtrer ou la grappe.
     undated: La date manque pour {undated} cas sur {wanted}.
-    window: Une partie de la fenêtre ne contient aucun cas.
-    small_groups: Certaines modalités de {slice:q} comptent moins de {least} cas, trop peu pour être jugées à part.
+    window: Une partie de la fenêtre ne contient presque aucun cas.
+    small_groups: Certaines modalités de {slice:q} comptent moins de {least} cas, trop peu pour être jugées à part ; abaissez « min_group » pour les montrer.
     unevaluated_groups: Certaines modalités de {slice:q} n’ont aucun cas évaluable.
     uncorrected: Des cas sont incomplets, et cette mesure ne peut pas en être corrigée.
     heavy_gaps: Plus d’un dixième du poids porte sur des cas sans aucune étiquette, sans valeur pour le filtre, sans grappe ou sans date.
-    rival: Le jeu de données de comparaison a des cas incomplets, qui pourraient changer le résultat.
+    rival: Les données de {rival:q}, qui servent de comparaison, sont incomplètes, ce qui pourrait changer le résultat.
     sure_and_wrong: Des probabilités de 0 ou 1 se sont révélées fausses, et l’ajustement de calibration ne peut pas en tenir compte.
     by_score: La part des cas vérifiés dépend du score.
     lost_with_truth: Des cas auxquels un modèle concurrent a répondu n’ont ni réponse du modèle ni classe réelle.
@@ -482,6 +505,41 @@ requirements:
   amber_max: (orange au-dessus de {amber})
   beats_both: "{name} au-dessus d’agir pour tous ou pour personne"
   at: {specificity: "quand {specificity:term} est de {share}", recall: "quand {recall:term} est de {share}", flagged: "parmi les {share} les plus risqués", threshold: "au seuil de {share}"}
+
+missing:
+  gaps:
+    truth: {one: 1 cas n’a pas de classe réelle, other: "{n} cas n’ont pas de classe réelle"}
+    answer: {one: 1 cas n’a pas de réponse, other: "{n} cas n’ont pas de réponse"}
+    score: {one: 1 cas n’a pas de score, other: "{n} cas n’ont pas de score"}
+    declined: {one: 1 cas a donné lieu à une abstention, other: "{n} cas ont donné lieu à une abstention"}
+    challenger: {one: 1 cas n’a pas de résultat du concurrent, other: "{n} cas n’ont pas de résultat du concurrent"}
+    grade: {one: 1 cas n’a pas de classe de risque, other: "{n} cas n’ont pas de classe de risque"}
+    group: {one: 1 cas n’a pas de groupe, other: "{n} cas n’ont pas de groupe"}
+    date: {one: 1 cas n’a pas de date, other: "{n} cas n’ont pas de date"}
+    filter: {one: 1 cas n’a pas la valeur que demande le filtre, other: "{n} cas n’ont pas la valeur que demande le filtre"}
+  figure: "{metric:metric}"
+  gain: le gain pour {metric:metric}
+  outcome:
+    noted: "{gaps}"
+    holds: "{gaps} ; même au pire, {what} est de {figure}"
+    holds_unshown: "{gaps} ; l’exigence tient même au pire"
+    tips: "{gaps} : {what} pourrait être de {figure}, et **il en suffirait de {n} en défaveur du modèle pour changer le résultat**"
+    could_be: "{gaps} : {what} **pourrait être de {figure}**"
+    could_change: "{gaps}, ce qui pourrait changer le résultat"
+  semicolon: " ; "
+  advice:
+    write: pour poser une hypothèse, écrivez {lines}
+    wait: pour attendre les résultats, reculez la fenêtre avec « lag »
+    check: faute de cas vérifiés qui leur ressemblent, vérifiez-en quelques-uns ou écartez-les avec « where »
+  withdrawn: L’hypothèse est écartée, car la part des cas vérifiés dépend de {column:q}.
+  assuming: "(hypothèse : {what})"
+  assumptions:
+    random: vérification au hasard
+    depends_on: vérification au hasard pour une même valeur de {columns:qs}
+    weights: cas pondérés représentatifs des cas non vérifiés
+    random_group: groupe manquant au hasard
+  rhythms: {weekly: données hebdomadaires, monthly: données mensuelles, quarterly: données trimestrielles, yearly: données annuelles}
+  closed_days: {one: 1 jour de fermeture, other: "{n} jours de fermeture"}
 
 about:
   name: Nom
@@ -532,6 +590,15 @@ data:
     no_matching_prediction: "{n} sans prédiction appariée"
     zero_weight: "{n} de poids nul"
     no_answer: "{n} où le modèle ne s’est pas prononcé"
+  lacking:
+    name: Parmi les cas évalués
+    score: "{n} sans score"
+    challenger: "{n} sans réponse ou score d’un concurrent"
+    date: "{n} sans date"
+    cluster: "{n} sans grappe, réunis en une seule"
+  assumed: Hypothèse
+  rhythm: Rythme
+  closed: Fermeture
   merges: Graphies réunies
   merge: "{spelling:q} lu comme {name:q} dans {column}, {n} fois"
   more_merges: et {n} de plus, dans le rapport JSON
@@ -636,10 +703,12 @@ groups:
   by: Par {slice}
   too_small: trop peu de cas
   partial: incomplète
+  none_evaluated: aucun cas évaluable
+  truths_in: "{share:pct0} de cas vérifiés"
   no_cases: aucun cas
   not_shown: effectif trop faible pour être publié
   pool: Groupes réunis
-  host: {one: "{name} et 1 autre cas", other: "{name} et {n} autres cas"}
+  host: {0: "{name}", one: "{name} et 1 autre cas", other: "{name} et {n} autres cas"}
   pooled: Pour que personne ne soit identifiable, les groupes de moins de {least} cas sont comptés avec d’autres.
   positives: "{n} pos."
   hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
@@ -687,6 +756,7 @@ challengers:
     one_of_many: Le modèle est devancé (p {p:p}), mais face à {rivals} concurrents **ce peut être le hasard**.
   auc: Pour l’écart d’AUC, p {p:p}.
   answered: "Les modèles ne sont comparés que sur les {share:pct} de cas auxquels tous ont répondu, ce qui avantage celui qui s’abstient sur les cas difficiles."
+  with_errors: "Cela vaut pour les {share:pct} de cas auxquels tous deux ont répondu. En comptant à chacun ses absences de réponse comme des erreurs, l’écart pour {metric:metric} est de {gain}."
   class_behind: "Le rappel du modèle est le plus en retrait pour la classe {name:q} : {model} contre {theirs}."
 
 datasets:
@@ -808,6 +878,9 @@ methods:
   software:
     title: Produit avec
     text: "{versions} ; {time}."
+  missing:
+    title: Données manquantes
+    text: Chaque mesure porte sur tous les cas qui ont ce qu’il lui faut. Une exigence n’est satisfaite que si elle tient quelles que soient les valeurs manquantes, sauf hypothèse posée dans la configuration. Les cas vérifiés représentent alors les autres cas de leur strate ; l’hypothèse est confrontée à chaque réponse, score et variable de groupe et à la date, au seuil global de 1 %.
   weights:
     title: Poids
     text: Chaque intervalle et chaque test utilise l’effectif équivalent déduit de sa variance linéarisée, et tient compte des erreurs de poids élevé que l’échantillon a pu manquer.

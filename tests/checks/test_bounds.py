@@ -5,13 +5,15 @@ from pytest import approx
 from support.count_tables import binary, cells_from, random_tables, settings_of
 from support.gallery import report_of
 
-from reportgen.checks.requirements import judge_requirement
+from reportgen.compute.missing_truth import MissingTruth
+from reportgen.judging.requirements import Evidence, judge_requirement
 from reportgen.compute.analysis import analyse
 from reportgen.compute.tally import Cells, Grouping, Rival, Tally
 from reportgen.config import load_config
 from reportgen.report.evaluation import Rows
 from reportgen.report.record import Metric
 from reportgen.report.source import Source
+from reportgen.verify.recompute import stored_tally
 
 TUMOUR = binary(1, 1, 8, 90)
 GOOD = binary(90, 10, 10, 890)
@@ -42,7 +44,9 @@ def judged(result, **requirement):
     config = load_config(
         {"classes": classes, "datasets": {"d": columns}, "requirements": [requirement]} | two
     )
-    return judge_requirement(config.requirements[0], "d", result, None, settings_of(len(classes)))
+    settings = settings_of(len(classes))
+    evidence = Evidence(config.datasets["d"], result, MissingTruth(stored_tally(result, settings), None, settings))
+    return judge_requirement(config.requirements[0], "d", evidence)
 
 
 @pytest.mark.parametrize(

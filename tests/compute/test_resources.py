@@ -35,7 +35,7 @@ def test_a_usual_report_does_not_load_scipy():
     program = """
 import sys, numpy as np
 from support.rows import analyse_rows
-import reportgen.checks.requirements
+import reportgen.judging.requirements
 rng = np.random.default_rng(0)
 actual, predicted, rival, group = rng.integers(2, size=(4, 500))
 score, rival_score = rng.random((2, 500))

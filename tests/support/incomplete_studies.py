@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 from support.evidence import built, findings
 
-from reportgen.checks.requirements import judge_requirement
 from reportgen.config import load_config
 from reportgen.pipeline.assemble import settings_of
 

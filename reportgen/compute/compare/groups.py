@@ -9,13 +9,14 @@ from msgspec.structs import asdict
 
 from reportgen.compute.arrays import in_order
 from reportgen.compute.counts.count_table import CountTable, tabulate
-from reportgen.compute.inference.intervals import Rate, proportion, widest
+from reportgen.compute.counts.evaluate import share_of_cases
+from reportgen.compute.evaluator import Evaluator
+from reportgen.compute.inference.intervals import Rate
 from reportgen.compute.inference.tails import fisher_tails, holm, normal_tails
 from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.scores.score_metrics import ScoreMetrics, evaluate_sample
 from reportgen.compute.scores.without_cut_off import log_odds
-from reportgen.compute.tally import Ints, Settings
-from reportgen.report.evaluation import Evaluation
+from reportgen.compute.tally import Ints
+from reportgen.report.evaluation import Evaluation, Incomplete
 from reportgen.report.parts import Pooled, Shortfall
 from reportgen.report.record import Level, Metric
 
@@ -46,6 +47,8 @@ class EvaluatedPart:
     all_units: float
     selected: Rate | None
     selection_rate: Metric | None
+    decided_units: float  # that the selection rate rests on
+    incomplete: Incomplete | None
     worse: list[Shortfall] = field(default_factory=list)
     pooled: Pooled | None = None
     members: "list[EvaluatedPart]" = field(default_factory=list)  # the large groups that are pooled in it
@@ -57,12 +60,13 @@ class EvaluatedPart:
             "too_small": small and not self.worse,
             "selection_rate": self.selection_rate,
             "pooled": self.pooled,
+            "incomplete": self.incomplete,
         }
 
 
 class Splitter:
-    def __init__(self, whole: Sample, score_metrics: ScoreMetrics | None, settings: Settings) -> None:
-        self._cells, self._score_metrics, self._settings = whole.cells, score_metrics, settings
+    def __init__(self, evaluator: Evaluator, whole: Sample) -> None:
+        self._evaluator, self._cells, self._settings = evaluator, whole.cells, evaluator.settings
         self._whole = self._rates(whole.table)
 
     def split(
@@ -100,20 +104,23 @@ class Splitter:
         }
 
     def _part(self, index: Ints) -> EvaluatedPart:
-        settings = self._settings
-        sample = Sample(self._cells, settings, index)
-        table = sample.table
-        evaluation = evaluate_sample(sample, self._score_metrics)
+        settings, samples = self._settings, self._evaluator.samples(index)
+        sample, decided = samples.evaluated, samples.answered
         selected = selection_rate = None
-        answer = settings.positive if settings.favourable is None else settings.favourable
-        if answer is not None and settings.cut_off:
-            selected = table.rate(table.predicted == answer)
-            selection_rate = proportion(selected, settings)
-            selection_rate = selection_rate if self._cells.scale is None else widest([selection_rate])
-        rates = self._rates(table)
-        rest = self._rest(index, rates)
+        if settings.selected is not None and settings.cut_off:
+            chosen = decided.table.predicted == settings.selected
+            selected, selection_rate = decided.table.rate(chosen), share_of_cases(decided.table, chosen)
+        rates = self._rates(sample.table)
         return EvaluatedPart(
-            evaluation, rates, rest, sample.units.tolist(), sample.all_units, selected, selection_rate
+            self._evaluator.evaluate(samples),
+            rates,
+            self._rest(sample.index, rates),
+            sample.units.tolist(),
+            sample.all_units,
+            selected,
+            selection_rate,
+            decided.all_units,
+            self._evaluator.incomplete(index),
         )
 
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import comb
 
+from reportgen.compute.available_cases import Needs, available
 from reportgen.compute.compare.challengers import auc_gain
 from reportgen.compute.compare.margins import paired_difference
+from reportgen.compute.inference.intervals import widest
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.risk import gini
 from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
 from reportgen.compute.tally import Rival, Settings, Tally
+from reportgen.compute.unanswered import with_errors
 from reportgen.metrics import METRICS
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.leaderboard import Leaderboard, Placing
@@ -41,6 +44,25 @@ def leaderboard(dataset: DatasetResult, settings: Settings, gap_of: GapOf) -> Le
 
 
 def paired_gaps(tally: Tally, settings: Settings) -> GapOf:
+    """Compares on the cases that all models answered. The interval also holds with the others as errors."""
+
+    @cache
+    def ways(from_scores: bool) -> list[GapOf]:
+        needs = Needs(True, not from_scores, from_scores, tuple(tally.challengers))
+        with_truth = available(tally, Needs(truth=True))
+        tallies = [available(with_truth, needs)]
+        if tallies[0] is not with_truth:
+            tallies.append(with_errors(with_truth, settings))
+        return [_gaps_on(each, settings) for each in tallies]
+
+    def gap_of(metric: str, name: str | None, best: str | None) -> Metric:
+        first, *others = (way(metric, name, best) for way in ways(METRICS[metric].from_scores))
+        return widest([first, *others]) if others else first
+
+    return gap_of
+
+
+def _gaps_on(tally: Tally, settings: Settings) -> GapOf:
     """Any model might have come first, so the intervals hold for all pairs at once, by Bonferroni's rule."""
     models = dict([(None, Rival(tally.cells.predicted, tally.scores)), *tally.challengers.items()])
 

@@ -9,9 +9,8 @@ from reportgen.compute.arrays import compact, in_order
 from reportgen.compute.compare.groups import EvaluatedPart
 from reportgen.compute.compare.pooling import is_later
 from reportgen.compute.compare.shift import shift
-from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.scores.score_metrics import ScoreMetrics, evaluate_sample
-from reportgen.compute.tally import Cells, Flags, Ints, Settings, Timeline
+from reportgen.compute.evaluator import Evaluator
+from reportgen.compute.tally import Flags, Ints, Timeline
 from reportgen.errors import DataError
 from reportgen.report.parts import Period, PeriodUnit, Pooled, Shift, Trend
 
@@ -33,7 +32,7 @@ class Calendar:
     """Every period from the first to the last, with or without cases."""
 
     timeline: Timeline
-    codes: Ints  # each cell's period
+    codes: Ints  # each cell's period; one past the last where the date is unknown
     spans: dict[str, tuple[date, date]]  # name -> first and last day
     counted_in: Ints  # the period that shows each cell; one past the last for none
 
@@ -53,10 +52,8 @@ class Calendar:
 
 def calendar(timeline: Timeline) -> Calendar:
     base, stride, origin = _STRIDES[timeline.unit]
-    days = np.append(
-        timeline.starts.astype("datetime64[D]", copy=False),
-        np.array([timeline.first, timeline.last], "datetime64[D]"),
-    )
+    ends, undated = np.array([timeline.first, timeline.last], "datetime64[D]"), np.isnat(timeline.starts)
+    days = np.append(np.where(undated, ends[0], timeline.starts.astype("datetime64[D]", copy=False)), ends)
     distinct, position = compact((days - days.min()).view(np.int64))  # finding a day's month is slow
     numbers = ((days.min() + distinct).astype(f"datetime64[{base}]").astype(np.int64) - origin) // stride
     first, last = int(numbers.min()), int(numbers.max())
@@ -69,9 +66,9 @@ def calendar(timeline: Timeline) -> Calendar:
     bounds = (
         (np.arange(first, last + 2) * stride + origin).astype(f"datetime64[{base}]").astype("datetime64[D]")
     )
-    starts, ends = bounds[:-1].tolist(), np.minimum(bounds[1:] - 1, np.datetime64(date.max)).tolist()
-    spans = {_name(timeline.unit, start): (start, end) for start, end in zip(starts, ends, strict=True)}
-    codes = counted_in = (numbers - first)[position[:-2]]
+    starts, lasts = bounds[:-1].tolist(), np.minimum(bounds[1:] - 1, np.datetime64(date.max)).tolist()
+    spans = {_name(timeline.unit, start): (start, end) for start, end in zip(starts, lasts, strict=True)}
+    codes = counted_in = np.where(undated, len(spans), (numbers - first)[position[:-2]])
     if timeline.counted_in is not None:
         counted_in = bounds[:-1].searchsorted(timeline.counted_in)  # NaT sorts last
     return Calendar(timeline, codes, spans, counted_in)
@@ -101,21 +98,21 @@ def periods(dates: Calendar, parts: list[EvaluatedPart]) -> dict[str, Period]:
     }
 
 
-def trend(dates: Calendar, cells: Cells, score_metrics: ScoreMetrics | None, settings: Settings) -> Trend:
+def trend(dates: Calendar, evaluator: Evaluator) -> Trend:
     names = list(dates.spans)
     codes = dates.codes if dates.timeline.halves_hide else dates.counted_in
-    used = np.flatnonzero(np.bincount(codes, cells.count)[: len(names)])
+    used = np.flatnonzero(np.bincount(codes, evaluator.evaluated_cases)[: len(names)])
     if len(used) < 2:
         return Trend(dates.timeline.unit)
     earlier, later = used[~is_later(len(used))], used[is_later(len(used))]
     indices = [np.flatnonzero((half[0] <= codes) & (codes <= half[-1])) for half in (earlier, later)]
     halves = in_order(
-        lambda index: evaluate_sample(Sample(cells, settings, index), score_metrics),
+        lambda index: evaluator.evaluate(evaluator.samples(index)),
         indices,
         len(dates.codes) / 2,
     )
     before, after = halves
-    change = shift(before, after, settings.level)
+    change = shift(before, after, evaluator.settings.level)
     return Trend(
         dates.timeline.unit,
         earlier=(names[earlier[0]], names[earlier[-1]]),

@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.compute.arrays import compact, sum_by
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import GRADES, Flags, Floats, Grouping, Ints, Tally, Timeline
-from reportgen.report.evaluation import Incomplete, combined
 from reportgen.report.parts import POOL, Pooled
+
+_UNDATED = 10**7  # in place of a day, and later than any
 
 
 @dataclass
@@ -33,26 +34,31 @@ class _Split:
         return (int(large.argmax()), self.small) if large.sum() == 1 else (None, self.hidden)
 
 
-def pool_small(tally: Tally, min_group: int) -> Tally:
+def pool_small(tally: Tally, evaluated: Flags, min_group: int) -> Tally:
+    """A group is small if it has few cases, or if few of them are evaluated and so make up its figures."""
     cases, timeline = tally.cells.count, tally.timeline
     if cases.min() >= min_group:
         return tally
 
-    def split(codes: Ints, places: Ints | None = None) -> _Split:
-        sizes = sum_by(codes, cases, codes.max() + 1)
+    def split(codes: Ints, places: Ints | None = None, cases: Ints = cases) -> _Split:
+        sizes, in_all = (sum_by(codes, each, codes.max() + 1) for each in (cases * evaluated, cases))
+        small = (in_all > 0) & (np.where(sizes > 0, sizes, in_all) < min_group)
 
         def cost(small: Flags) -> Ints:
-            return sizes if places is None else np.abs(places[:, None] - places[small]).min(axis=1)
+            own = sizes if places is None else np.abs(places[:, None] - places[small]).min(axis=1)
+            return np.where(sizes > 0, own, own.max() + 1)  # a group with no figures hides none
 
-        return _Split(codes, sizes, sizes < min_group, sizes < min_group, cost)
+        return _Split(codes, sizes, small, small.copy(), cost)
 
     splits = [
         split(grouping.codes, _in_order_of_risk(tally, grouping) if name == GRADES else None)
         for name, grouping in tally.slices.items()
     ]
     if timeline:
-        days, codes = compact(timeline.starts.view(np.int64))
-        splits.append(split(codes, days))
+        # The cases with no date are one more period, which the others would give away by subtraction.
+        undated = np.isnat(timeline.starts)
+        days, codes = compact(np.where(undated, _UNDATED, timeline.starts.view(np.int64)))
+        splits.append(split(codes, days, cases * (evaluated | ~undated)))
     # The finest first, where hiding loses least. Hiding more tells a reader less, so once round is enough.
     for own in sorted((each for each in splits if each.small.any()), key=lambda each: -len(each.sizes)):
         _hide_enough(own, [other.shown for other in splits if other is not own], min_group)
@@ -70,8 +76,12 @@ def _in_order_of_risk(tally: Tally, grouping: Grouping) -> Ints | None:
     if tally.scores is None:
         return None
     (column,) = map(ScoreRows.of, tally.scores.columns.values())
-    totals = np.bincount(grouping.codes, column.cell_sums(lambda rows, _: column.values[rows]))
-    ranks = (totals / np.bincount(grouping.codes, tally.cells.mass)).argsort(kind="stable").argsort()
+    sums = column.cell_sums(lambda rows, _: column.values[rows])
+    totals, masses = (
+        np.bincount(grouping.codes, each)
+        for each in (np.nan_to_num(sums), tally.cells.mass * ~np.isnan(sums))
+    )
+    ranks = (totals / np.maximum(masses, 1)).argsort(kind="stable").argsort()
     places: Ints = ranks * (4 * len(ranks) ** 2 - ranks)
     return places
 
@@ -83,14 +93,10 @@ def _pooled_slice(grouping: Grouping, split: _Split) -> Grouping:
         names.append(next(name for stars in range(host + 1) if (name := POOL + "*" * stars) not in names))
     kept = np.flatnonzero(np.append(~moved, host == len(moved)))
     numbers = kept.searchsorted(np.where(moved, host, np.arange(len(moved))))
-    incomplete: dict[int, list[Incomplete]] = {}
-    for code, own in grouping.incomplete.items():
-        incomplete.setdefault(code if code < 0 else int(numbers[code]), []).append(own)
     return replace(
         grouping,
         names=tuple(names[at] for at in kept.tolist()),
         codes=numbers[grouping.codes],
-        incomplete={code: combined(parts) for code, parts in incomplete.items()},
         pooled={int(kept.searchsorted(host)): Pooled(int(moved.sum()), int(split.sizes[moved].sum()))},
         large=np.where((split.hidden & ~split.small)[grouping.codes], grouping.codes, -1),
         unpooled=grouping,
@@ -105,10 +111,13 @@ def is_later(periods: int) -> Flags:
 def _pooled_periods(timeline: Timeline, days: Ints, splits: list[_Split], min_group: int) -> Timeline:
     *others, own = splits
     host, moved = own.host()
-    starts = days.astype(timeline.starts.dtype)
+    dated = days != _UNDATED
+    starts = np.where(dated, days.astype(timeline.starts.dtype), np.datetime64("NaT", "D"))
     counted_in = np.where(moved, np.datetime64("NaT", "D") if host is None else starts[host], starts)
-    halves = is_later(len(days))[own.codes].astype(np.int64)
-    totals = _totals(own, [halves, *(other.shown for other in others)])
+    with_figures = dated & (own.sizes > 0)
+    halves = np.full(len(days), 2)  # in neither
+    halves[with_figures] = is_later(int(with_figures.sum()))
+    totals = _totals(own, [halves[own.codes], *(other.shown for other in others)])
     halves_hide = host is None and _exposed(totals, own, own.small, min_group) is None
     return replace(timeline, counted_in=counted_in[own.codes], halves_hide=halves_hide)
 

@@ -1,5 +1,6 @@
 """The groups of one slice side by side: who is selected, the widest gaps, and Simpson's paradox."""
 
+from itertools import compress
 from math import comb, inf
 from typing import Literal
 
@@ -19,7 +20,8 @@ def compare_groups(
     grouping: Grouping, in_order: list[EvaluatedPart], whole: Evaluation, settings: Settings
 ) -> tuple[dict[str, Group], SliceSummary]:
     parts = dict(zip(grouping.names, in_order, strict=True))
-    rates = _comparable_rates(parts, settings)
+    # The cases with no group are shown, but are neither a reference nor one end of a gap.
+    rates = _comparable_rates(dict(compress(parts.items(), grouping.named)), settings)
     selected = rates["selection_rate"]
     # Which answer a person wants is never guessed: the wrong one turns every ratio upside down.
     candidates = {} if settings.favourable is None else selected
@@ -33,18 +35,12 @@ def compare_groups(
             and name in selected
             and _is_below(selected, name, reference, settings),
             crossed=grouping.crossed.get(name, ()),
-            incomplete=grouping.incomplete.get(code),
         )
-        for code, (name, part) in enumerate(parts.items())
+        for name, part in parts.items()
     }
     gaps = {name: _widest_gap(by_group, settings) for name, by_group in rates.items() if len(by_group) > 1}
     return groups, SliceSummary(
-        list(grouping.columns),
-        _is_simpson(in_order, whole, settings),
-        reference,
-        gaps,
-        grouping.incomplete.get(-1),
-        grouping.unevaluated,
+        list(grouping.columns), _is_simpson(in_order, whole, settings), reference, gaps
     )
 
 
@@ -52,7 +48,7 @@ def _comparable_rates(parts: dict[str, EvaluatedPart], settings: Settings) -> di
     """Each rate, in the groups that have enough of the cases that it is taken over."""
     rates: dict[GapName, dict[str, Rate]] = {"selection_rate": {}, "recall": {}, "false_positive_rate": {}}
     for name, part in parts.items():
-        if part.selected and part.all_units >= MIN_OF_GROUP:
+        if part.selected and part.decided_units >= MIN_OF_GROUP:
             rates["selection_rate"][name] = part.selected
         if settings.positive is None or not settings.cut_off:
             continue

@@ -1,34 +1,43 @@
 """How far a dataset's cases, and those of each period, have moved from the reference's."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from reportgen.compute.available_cases import Needs, gaps, has
 from reportgen.compute.compare.periods import calendar
 from reportgen.compute.distribution import Distribution, distribution, stability_index, stability_terms
+from reportgen.compute.graded_cases import mix_needs
 from reportgen.compute.reweighting import at_declared_prevalence
 from reportgen.compute.scores.bands import split_cells, tenths
 from reportgen.compute.scores.ranking import Side
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.tally import GRADES, Cells, Flags, Floats, Grouping, Ints, Settings, Tally
-from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.evaluation import MOST_UNPLACED, combined
+from reportgen.report.judgements import Gap
 from reportgen.report.record import Metric
 from reportgen.report.risk import Drift, DriftBin
 
 MOST_BINS = 25  # that are stored; of more, those that moved most
 Identity = Callable[[str], str]  # the same for a group's spellings
-_Key = tuple[Literal["grades", "scores", "answers", "slice"], str | None]
+Key = tuple[Literal["grades", "scores", "answers", "slice"], str | None]
 
 
 class _Binned(NamedTuple):
     cells: Cells
-    origins: Ints | slice  # the tally's cell of each
+    origins: Ints  # the tally's cell of each
     bins: Ints
     names: dict[str, str]  # of the bins in order, by identity
     hidden: frozenset[str] = frozenset()  # identities that the dataset's own tables do not show alone
+
+
+class KnownPart(NamedTuple):
+    """The distribution of the cases whose bin is known, and the cases whose bin is not."""
+
+    spread: Distribution | None
+    names: list[str]  # of the bins, by identity
+    unknown: dict[Gap, tuple[int, float]]  # the cases, and their weight over that of the known
 
 
 class _Kept(NamedTuple):
@@ -45,39 +54,65 @@ class Reference:
     identity: Identity
     scale: tuple[str, bool] | None  # what kind of score it has, and which way that points
     edges: Floats
-    incomplete: bool
-    kept: dict[_Key, _Kept]
+    kept: dict[Key, _Kept]
+    known: dict[Key, KnownPart]
 
     @classmethod
-    def of(
-        cls, tally: Tally, result: DatasetResult, settings: Settings, identity: Identity, *, has_answers: bool
-    ) -> "Reference":
-        lost = combined([tally.incomplete_mass or tally.incomplete]).cases
-        incomplete = lost > MOST_UNPLACED * (lost + int(tally.cells.mass.sum())) or bool(
-            result.uneven_truth or result.source.uncovered or result.source.truth_follows_score
-        )
+    def of(cls, tally: Tally, settings: Settings, identity: Identity) -> "Reference":
         tally = at_declared_prevalence(tally, settings)
         edges = np.empty(0)
         if tally.scores and settings.positive is not None:
-            column = ScoreRows.of(tally.scores.columns[settings.positive])
-            side = Side.of(replace(column, values=column.values.copy()))
-            edges = _around_ties(side, tenths([side], side.cases / int(tally.cells.count.sum())))
-        reference = cls(settings, identity, _scale(tally, settings), edges, incomplete, {})
-        for key, own in reference._binned(tally, has_answers):
-            reference.kept[key] = _Kept(
-                distribution(own.cells, own.bins, len(own.names)), own.names, own.hidden
-            )
+            scored = has(tally, mix_needs(tally, settings)._replace(score=True))
+            if scored.any():
+                side = Side.of(ScoreRows.of(tally.scores.columns[settings.positive]).where(scored))
+                edges = _around_ties(side, tenths([side], side.cases / int(tally.cells.count[scored].sum())))
+        reference = cls(settings, identity, _scale(tally, settings), edges, {}, {})
+        for key in reference._keys(tally):
+            if own := reference._binned(tally, key):
+                spread = distribution(own.cells, own.bins, len(own.names))
+                reference.kept[key] = _Kept(spread, own.names, own.hidden)
+                reference.known[key] = reference._known_part(tally, key, own, spread)
         return reference
 
-    def drifts(self, tally: Tally, *, has_answers: bool, is_itself: bool) -> list[Drift]:
+    def known_part(self, tally: Tally, key: Key) -> KnownPart | None:
+        """Bins a dataset as the reference is binned, and sets aside the cases whose bin is unknown."""
+        tally = at_declared_prevalence(tally, self.settings)
+        own = self._binned(tally, key)
+        return own and self._known_part(tally, key, own, distribution(own.cells, own.bins, len(own.names)))
+
+    def _known_part(self, tally: Tally, key: Key, own: _Binned, spread: Distribution) -> KnownPart:
+        needs, grouping = self._needs(tally, key), self._grouping(tally, key)
+        lacking, known = gaps(tally, needs), spread if grouping is None or grouping.named.all() else None
+        rest = np.ones(len(tally.cells.count), bool)
+        if grouping and known is None:
+            named = grouping.named[grouping.codes]
+            lacking["grade" if key[0] == "grades" else "group"] = ~named
+            if len(index := np.flatnonzero(named[own.origins])):
+                known = distribution(own.cells.take(index), own.bins[index], len(own.names))
+        unknown = {}
+        for gap, cells in lacking.items():
+            unknown[gap] = (
+                int(tally.cells.count[cells & rest].sum()),
+                int(tally.cells.mass[cells & rest].sum()),
+            )
+            rest &= ~cells
+        total = max(int(tally.cells.mass[rest].sum()), 1)
+        return KnownPart(
+            known,
+            list(own.names),
+            {gap: (cases, mass / total) for gap, (cases, mass) in unknown.items() if cases},
+        )
+
+    def drifts(self, tally: Tally, *, is_itself: bool) -> list[Drift]:
         if is_itself and not tally.timeline:
             return []
-        # One with no truth has a single class, and stays as it is.
         tally = at_declared_prevalence(tally, self.settings)
         dates = calendar(tally.timeline) if tally.timeline else None
         drifts: list[Drift] = []
-        for key, own in self._binned(tally, has_answers):
+        for key in self._keys(tally):
             if key not in self.kept or (key[0] == "answers" and drifts):
+                continue
+            if (own := self._binned(tally, key)) is None:
                 continue
             theirs = self.kept[key]
             names = theirs.names | {
@@ -101,50 +136,53 @@ class Reference:
                 continue
             after = distribution(own.cells, bins, len(names))
             shown = self._shown(key, names, own.hidden | theirs.hidden, before, after)
-            drifts.append(
-                Drift(
-                    *key,
-                    *stability_index(before, after, self.settings.level),
-                    shown,
-                    periods,
-                    self.incomplete,
-                )
-            )
+            drifts.append(Drift(*key, *stability_index(before, after, self.settings.level), shown, periods))
         return drifts
 
-    def _binned(self, tally: Tally, has_answers: bool) -> Iterator[tuple[_Key, _Binned]]:
-        cells, whole = tally.cells, slice(None)
+    def _keys(self, tally: Tally) -> Iterator[Key]:
         if GRADES in tally.slices:
-            yield ("grades", None), self._of_groups(cells, tally.slices[GRADES])
-        if tally.scores and self.scale and self.scale == _scale(tally, self.settings):
-            (column,) = tally.scores.columns.values()
-            bands, origins = split_cells(ScoreRows.of(column), cells, self.edges)
-            yield (
-                ("scores", None),
-                _Binned(bands.cells, origins, bands.band, {str(at): "" for at in range(bands.size)}),
-            )
-        if has_answers:
-            yield (
-                ("answers", None),
-                _Binned(cells, whole, cells.predicted, {name: name for name in self.settings.classes}),
-            )
-        for name, grouping in tally.slices.items():
-            if name != GRADES:
-                yield ("slice", name), self._of_groups(cells, grouping)
+            yield "grades", None
+        if self.scale and self.scale == _scale(tally, self.settings):
+            yield "scores", None
+        yield "answers", None
+        yield from (("slice", name) for name in tally.slices if name != GRADES)
 
-    def _of_groups(self, cells: Cells, grouping: Grouping) -> _Binned:
-        """Pooled groups count apart: what is pooled in one dataset need not be in the other."""
+    def _needs(self, tally: Tally, key: Key) -> Needs:
+        return mix_needs(tally, self.settings)._replace(answer=key[0] == "answers", score=key[0] == "scores")
+
+    @staticmethod
+    def _grouping(tally: Tally, key: Key) -> Grouping | None:
+        if key[0] not in ("grades", "slice"):
+            return None
+        grouping = tally.slices[key[1] or GRADES]
+        return grouping.unpooled or grouping
+
+    def _binned(self, tally: Tally, key: Key) -> _Binned | None:
+        """Bins the cases that have what the distribution needs; None if there are none."""
+        usable = has(tally, self._needs(tally, key))
+        if not len(index := np.flatnonzero(usable)):
+            return None
+        cells = tally.cells.take(index)
+        if key[0] == "scores":
+            assert tally.scores is not None
+            (column,) = map(ScoreRows.of, tally.scores.columns.values())
+            bands, origins = split_cells(column if usable.all() else column.where(usable), cells, self.edges)
+            return _Binned(bands.cells, index[origins], bands.band, {str(at): "" for at in range(bands.size)})
+        if key[0] == "answers":
+            return _Binned(cells, index, cells.predicted, {name: name for name in self.settings.classes})
+        # Pooled groups count apart: what is pooled in one dataset need not be in the other.
+        grouping = tally.slices[key[1] or GRADES]
         whole = grouping.unpooled or grouping
         names = {
             "\0".join(map(self.identity, whole.crossed.get(name, (name,)))): name for name in whole.names
         }
         alone = {name for code, name in enumerate(grouping.names) if code not in grouping.pooled}
         hidden = frozenset(each for each, name in names.items() if name not in alone)
-        return _Binned(cells, slice(None), whole.codes, names, hidden)
+        return _Binned(cells, index, whole.codes[index], names, hidden)
 
     def _shown(
         self,
-        key: _Key,
+        key: Key,
         names: dict[str, str],
         hidden: frozenset[str],
         before: Distribution,

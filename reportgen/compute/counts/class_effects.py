@@ -20,7 +20,9 @@ def describe_clusters(table: CountTable) -> Clusters | None:
     if table.cells.weight is not None:  # the effect of the clusters alone
         table = tabulate(replace(table.cells, weight=None, scale=None), table.settings)
     assert table.design is not None
-    return Clusters(table.design.clusters, table.rate(table.actual == table.predicted).effect)
+    # With no cut-off there is no accuracy, and the effect is that on the prevalence.
+    counted = table.actual == (table.predicted if table.settings.cut_off else table.settings.positive)
+    return Clusters(table.design.clusters, table.rate(counted).effect)
 
 
 def class_effects(table: CountTable, shares: list[ClassShare]) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.compute.arrays import compact, sum_by
 from reportgen.compute.inference.design_effects import SamplingDesign
 from reportgen.compute.inference.intervals import Rate
-from reportgen.compute.tally import Cells, Flags, Floats, Ints, Settings
+from reportgen.compute.tally import UNKNOWN, Cells, Flags, Floats, Ints, Settings
 from reportgen.metrics.kinds import Counts
 
 
@@ -66,18 +66,22 @@ class CountTable:
 
 
 def tabulate(cells: Cells, settings: Settings) -> CountTable:
+    """Adds up cells that all have a truth."""
     classes = len(settings.classes)
-    keys, position = compact(cells.actual.astype(np.int64, copy=False) * classes + cells.predicted)
+    # Each truth has one more column, for the cases with no answer, which figures of scores can use.
+    columns = np.where(cells.predicted < 0, classes, cells.predicted)
+    keys, position = compact(cells.actual.astype(np.int64, copy=False) * (classes + 1) + columns)
     count = sum_by(position, cells.count, len(keys))
     used = count > 0
-    actual, predicted = np.divmod(keys[used], classes)
+    actual, predicted = np.divmod(keys[used], classes + 1)
     count, design = count[used], None
     mass = count if cells.weight is None else sum_by(position, cells.mass, len(keys))[used]
     if (cells.cluster is not None or cells.weight is not None) and len(count):
         if not used.all():  # entries without cases add nothing, wherever they go
             position = np.maximum(used.cumsum() - 1, 0)[position]
         design = SamplingDesign.of(cells, position, len(count), settings.level)
-    support, answers = sum_by(actual, mass, classes), sum_by(predicted, mass, classes)
+    support, answers = sum_by(actual, mass, classes), sum_by(predicted, mass, classes + 1)[:classes]
+    predicted[predicted == classes] = UNKNOWN
     hits = sum_by(actual, mass * (actual == predicted), classes)
     return CountTable(
         settings, actual, predicted, count, mass, support, answers, hits, int(mass.sum()), design, cells

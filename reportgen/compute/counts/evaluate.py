@@ -17,8 +17,16 @@ from reportgen.compute.counts.paired import direction
 from reportgen.compute.counts.sampled import as_sampled, tables_to_hold_on
 from reportgen.compute.counts.skill import verdict
 from reportgen.compute.inference.design_effects import ROUNDING
-from reportgen.compute.inference.intervals import add, clamped, proportion, proportions, ratio, with_limits
-from reportgen.compute.tally import Cells, Ints, Settings
+from reportgen.compute.inference.intervals import (
+    add,
+    clamped,
+    proportion,
+    proportions,
+    ratio,
+    widest,
+    with_limits,
+)
+from reportgen.compute.tally import Cells, Flags, Ints, Settings
 from reportgen.metrics import CLASS_METRICS, METRICS, formulas, of_counts
 from reportgen.metrics.kinds import Average, ClassShare, Counts, Graded, LikelihoodRatio, Summary
 from reportgen.metrics.of_counts import RECALL
@@ -45,11 +53,21 @@ def class_results(cells: Cells, settings: Settings) -> dict[str, ClassResult]:
 
 
 def evaluate_table(table: CountTable, *, all_classes: bool = False) -> Evaluation:
-    """Everything that one table of counts says. The same counts, in any order, give the same result."""
+    """Everything that one table of answered cases says, whatever the order of its counts."""
     settings = table.settings
     listed = np.arange(len(settings.classes)) if all_classes or settings.positive is not None else table.seen
     found = [_evaluated(each, listed) for each in tables_to_hold_on(table)]
     return found[0] if table.cells.scale is None else as_sampled(found[0], found[-1], table)
+
+
+def share_of_cases(table: CountTable, chosen: Flags) -> Metric:
+    """Gives the share that the chosen cells have of a table. Sums of weights are not shown as counts."""
+    share = proportion(table.rate(chosen), table.settings)
+    return share if table.cells.scale is None else widest([share])
+
+
+def prevalence(table: CountTable) -> Metric:
+    return share_of_cases(table, table.actual == table.settings.positive)
 
 
 def _evaluated(table: CountTable, listed: Ints) -> Evaluation:

@@ -46,12 +46,21 @@ def influence(table: CountTable, name: str, value: float, effect: float = 1) -> 
 def _by_derivative(table: CountTable, metric: Definition) -> Influence:
     of_class = metric.needs == "two_classes"
     classes = np.array([table.settings.positive]) if of_class else table.seen
-    *cells, present = table.counts(classes, float)
+    return differentiated(metric, table.counts(classes, float), classes, len(table.support))
+
+
+def differentiated(metric: Definition, counts: Counts, classes: Ints, size: int) -> Influence:
+    """Differentiates a metric of counts by the complex-step method.
+
+    `counts` are those of some `classes` out of `size`: one for a metric of a single class.
+    """
+    *cells, present = counts
     nudged = np.array(cells)[:, :, None] + 1j * _STEP * np.eye(4)[:, None, :]
-    tp, fn, fp, tn = slopes = np.zeros((4, len(table.support)))
+    tp, fn, fp, tn = slopes = np.zeros((4, size))
     slopes[:, classes] = np.atleast_2d(metric.of(Counts._make([*nudged, present[:, None]]), 0)).imag.T / _STEP
+    total = sum(cell[0] for cell in cells)
     # A case is a true negative of every class that is neither its truth nor its answer.
-    return Influence(tp - tn + tn.sum(), fn - tn + tn.sum(), fp - tn, np.full_like(tp, table.total))
+    return Influence(tp - tn + tn.sum(), fn - tn + tn.sum(), fp - tn, np.full_like(tp, total))
 
 
 def _on_average(table: CountTable, average: Average, value: float, effect: float) -> Influence:

@@ -43,6 +43,8 @@ def unseen_cases(table: CountTable) -> Cells | None:
     cells, size = table.cells, len(table.support)
     if cells.scale is None or not table.total:
         return None
+    if (cells.predicted < 0).any():
+        cells = cells.take(np.flatnonzero(cells.predicted >= 0))
     right = cells.actual == cells.predicted
     by_answer = usual_weights(cells, cells.predicted, size)
     hits, errors = (cells.only(side) for side in (right, ~right))
@@ -113,13 +115,6 @@ def tables_to_hold_on(table: CountTable) -> list[CountTable]:
 
 def as_sampled(evaluation: Evaluation, doubted: Evaluation, table: CountTable) -> Evaluation:
     """Its intervals and verdict also hold for the `doubted` table, and no mass passes for a count."""
-    names, cells, scale = table.settings.classes, table.cells, table.cells.scale or 1
-    confusion: dict[str, dict[str, float]] = {names[at]: {} for at in table.present.tolist()}
-    for actual, answer, mass in zip(
-        table.actual.tolist(), table.predicted.tolist(), table.mass.tolist(), strict=True
-    ):
-        confusion[names[actual]][names[answer]] = mass * scale
-    squares = float((cells.mass * cells.unit.astype(float)).sum())
     ours, theirs, baseline = evaluation.verdict, doubted.verdict, evaluation.baseline
     unproven = ours.skill in ("shown", "inverted") and ours.skill != theirs.skill
     return replace(
@@ -142,12 +137,22 @@ def as_sampled(evaluation: Evaluation, doubted: Evaluation, table: CountTable) -
             accuracy=ours.accuracy if ours.accuracy == theirs.accuracy else "not_distinguishable",
             p_skill=None if ours.p_skill is None else max(ours.p_skill, theirs.p_skill or 0),
         ),
-        weighted=Weighted(
-            {names[at]: int(table.support[at]) * scale for at in table.present.tolist()},
-            confusion,
-            table.total**2 / squares if squares else 0.0,
-        ),
+        weighted=weighted_totals(table),
     )
+
+
+def weighted_totals(table: CountTable) -> Weighted:
+    """Gives the sums of the sampling weights on the user's scale, and Kish's effective sample size."""
+    names, cells, scale = table.settings.classes, table.cells, table.cells.scale or 1
+    confusion: dict[str, dict[str, float]] = {}
+    for actual, answer, mass in zip(
+        table.actual.tolist(), table.predicted.tolist(), table.mass.tolist(), strict=True
+    ):
+        if answer >= 0:
+            confusion.setdefault(names[actual], {})[names[answer]] = mass * scale
+    squares = float((cells.mass * cells.unit.astype(float)).sum())
+    support = {names[at]: int(table.support[at]) * scale for at in table.present.tolist()}
+    return Weighted(support, confusion, table.total**2 / squares if squares else 0.0)
 
 
 def _wider(own: ClassResult, other: ClassResult) -> ClassResult:

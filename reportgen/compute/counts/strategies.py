@@ -1,10 +1,12 @@
 """How skewed the classes are, and what rules that never look at the data would score."""
 
+from collections.abc import Mapping
 from functools import cache
 from math import fsum, log
 
 import numpy as np
 
+from reportgen.compute.counts.count_table import CountTable
 from reportgen.compute.counts.ordered_classes import penalties
 from reportgen.compute.tally import Settings
 from reportgen.metrics import of_counts
@@ -13,18 +15,17 @@ from reportgen.report.dataset_result import BreakEven, Imbalance, Strategy
 from reportgen.report.evaluation import Evaluation
 
 
-def _supports(evaluation: Evaluation, settings: Settings) -> dict[str, float]:
-    """Every declared class, with the majority answer first and the others by falling size."""
-    sizes = evaluation.class_masses
-    order = sorted(
-        settings.classes, key=lambda name: (name != evaluation.baseline.class_, -sizes.get(name, 0))
-    )
+def _supports(sizes: Mapping[str, float], majority: str | None, settings: Settings) -> dict[str, float]:
+    """Every declared class by falling size, with the majority answer first among equals."""
+    order = sorted(settings.classes, key=lambda name: (-sizes.get(name, 0), name != majority))
     return {name: sizes.get(name, 0) for name in order}
 
 
-def imbalance(evaluation: Evaluation, settings: Settings) -> Imbalance:
-    """For a table that is not empty."""
-    supports = _supports(evaluation, settings)
+def imbalance(table: CountTable, majority: str | None) -> Imbalance:
+    """Describes the class sizes of a table that is not empty, whether or not its cases were answered."""
+    settings, scale = table.settings, table.cells.scale or 1
+    sizes = {name: size * scale for name, size in zip(settings.classes, table.support.tolist(), strict=True)}
+    supports = _supports(sizes, majority, settings)
     cases = sum(supports.values())
     present = [name for name, size in supports.items() if size]
     commonest, rarest = present[0], present[-1]
@@ -41,7 +42,7 @@ def imbalance(evaluation: Evaluation, settings: Settings) -> Imbalance:
 
 def strategies(evaluation: Evaluation, settings: Settings) -> list[Strategy]:
     """For a table that is not empty. Each figure is that of the rule's expected table."""
-    supports = _supports(evaluation, settings)
+    supports = _supports(evaluation.class_masses, evaluation.baseline.class_, settings)
     sizes = np.array([supports[name] for name in settings.classes], float)
     compared = {
         name: metric

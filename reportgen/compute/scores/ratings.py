@@ -5,15 +5,12 @@ from dataclasses import replace as with_fields
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.compute.arrays import sum_by
-from reportgen.compute.distribution import concentration, distribution
+from reportgen.compute.arrays import compact, sum_by
 from reportgen.compute.inference.tails import holm
-from reportgen.compute.reweighting import at_declared_prevalence
 from reportgen.compute.scores.bands import Bands
 from reportgen.compute.scores.calibration import Reliability, at_odds, odds_in_use
 from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.tally import Cells, Floats, Grouping, Ints, Tally
-from reportgen.report.evaluation import MOST_UNPLACED
+from reportgen.compute.tally import Floats, Grouping, Ints
 from reportgen.report.record import Metric
 from reportgen.report.risk import Grade
 from reportgen.report.scores import TOLERATED
@@ -21,43 +18,45 @@ from reportgen.report.scores import TOLERATED
 
 def back_test(grouping: Grouping, stated: Floats, sample: Sample) -> tuple[dict[str, Grade], Grade]:
     """Each grade, the safest first, and all together. `stated` has each cell's sum of probabilities."""
-    tested = _tested(grouping.codes, len(grouping.names), stated, sample)
+    used, codes = compact(grouping.codes)  # a grade may have no case with a truth and a probability
+    tested = _tested(codes, len(used), stated, sample)
     adjusted = holm([grade.p for grade in tested])
     grades = {
-        name: replace(
+        grouping.names[code]: replace(
             grade,
             pooled=grouping.pooled.get(code),
-            underestimated=adjusted[code] <= sample.level.tail
+            underestimated=p <= sample.level.tail
             and (grade.observed.value or 0) >= TOLERATED[1] * grade.predicted,
         )
-        for code, (name, grade) in enumerate(zip(grouping.names, tested, strict=True))
+        for code, grade, p in zip(used.tolist(), tested, adjusted, strict=True)
     }
     (together,) = _tested(0 * grouping.codes, 1, stated, sample)
     return dict(sorted(grades.items(), key=lambda each: round(each[1].predicted, 12))), together
 
 
-def grade_metrics(grouping: Grouping, stated: Floats | None, sample: Sample) -> dict[str, Metric]:
-    """Concentration and, where there are probabilities and truths, the lowest p-value."""
-    whole, cells = grouping.unpooled or grouping, _in_use(sample)
-    graded = np.flatnonzero(whole.codes != (whole.names.index("") if "" in whole.names else -1))
-    names = ["concentration", *["jeffreys_p"] * (stated is not None)]
-    if cells.mass[graded].sum() < (1 - MOST_UNPLACED) * cells.mass.sum():
-        return dict.fromkeys(names, Metric(None, reason="ungraded"))
-    shares = distribution(cells.take(graded), whole.codes[graded], len(whole.names))
-    metrics = {"concentration": concentration(shares, sample.level)}
-    if stated is not None:
-        # Few clusters leave the test no power, so a pass must also hold if the cases are independent.
-        unclustered = Sample(with_fields(sample.cells, cluster=None), sample.table.settings)
-        value, low = (
-            min(grade.p for grade in _tested(grouping.codes, len(grouping.names), stated, each))
-            for each in (sample, unclustered)
-        )
-        metrics["jeffreys_p"] = Metric(value, min(low, value), value)
-    return metrics
+def lowest_p(codes: Ints, stated: Floats, sample: Sample) -> Metric:
+    """Gives the lowest of the grades' p-values in Jeffreys' test. `codes` has each cell's grade."""
+    grades, codes = compact(codes)
+    # Few clusters leave the test no power, so a pass must also hold if the cases are independent.
+    unclustered = Sample(with_fields(sample.cells, cluster=None), sample.table.settings)
+    value, low = (
+        min(grade.p for grade in _tested(codes, len(grades), stated, each)) for each in (sample, unclustered)
+    )
+    return Metric(value, min(low, value), value)
 
 
-def _in_use(sample: Sample) -> Cells:
-    return at_declared_prevalence(Tally(sample.cells), sample.table.settings).cells
+def p_of_twice_the_events(stated: Floats, sample: Sample) -> float:
+    """Gives the p-value that the whole portfolio would have with twice the events that are predicted."""
+    from scipy.special import betainc
+
+    settings, cells = sample.table.settings, sample.cells
+    assert settings.positive is not None
+    (portfolio,) = _tested(np.zeros_like(cells.count), 1, stated, sample)
+    effect = Bands(cells, np.zeros_like(cells.count), 1).effects(settings.positive, sample.level)[0]
+    odds = odds_in_use(sample, settings) or 1
+    predicted, doubled = (at_odds(min(times * portfolio.predicted, 1), 1 / odds) for times in (1, 2))
+    cases = sample.cases / effect
+    return float(betainc(cases * doubled + 0.5, cases * (1 - doubled) + 0.5, predicted))
 
 
 def _tested(codes: Ints, size: int, stated: Floats, sample: Sample) -> list[Grade]:

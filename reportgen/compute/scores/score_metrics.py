@@ -8,7 +8,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.arrays import in_order
-from reportgen.compute.counts.evaluate import evaluate_table
 from reportgen.compute.scores.cuts import MIN_UNITS, Cuttable
 from reportgen.compute.scores.discrimination import AUC, RANKED, discriminate
 from reportgen.compute.scores.estimates import Estimate, Sample, stretched, unseen_share
@@ -17,7 +16,7 @@ from reportgen.compute.scores.losses import Losses
 from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.scores.risk import gini, observed_over_expected, of_ranking
 from reportgen.compute.scores.score_rows import ScoreRows
-from reportgen.compute.scores.without_cut_off import without_answers
+from reportgen.compute.scores.without_cut_off import ranking_verdict
 from reportgen.compute.tally import Cells, Floats, Scored, Settings
 from reportgen.metrics import CLASS_METRICS
 from reportgen.metrics.kinds import Definition, OfRisk
@@ -161,7 +160,9 @@ class ScoreMetrics:
             name = self.settings.classes[1 - self.settings.positive]
             per_class[name] = replace(per_class[name], auc=measured.metrics["auc"])
         evaluation = replace(evaluation, metrics=evaluation.metrics | measured.metrics, per_class=per_class)
-        return evaluation if self.settings.cut_off else without_answers(evaluation, sample.level)
+        if self.settings.cut_off:
+            return evaluation
+        return replace(evaluation, verdict=ranking_verdict(measured.metrics["auc"], sample.level))
 
     def row_influence(self, name: str, sample: Sample) -> Floats:
         """Of a case in each row of the whole sample, whose scores are not binned."""
@@ -182,15 +183,6 @@ class ScoreMetrics:
                 lines.append(influences[list(RANKED).index(name)])
         mean: Floats = np.mean(lines, axis=0)
         return mean
-
-
-def evaluate_sample(sample: Sample, score_metrics: ScoreMetrics | None) -> Evaluation:
-    evaluation = evaluate_table(sample.table)
-    return (
-        score_metrics.added_to(evaluation, sample, score_metrics.measure(sample))
-        if score_metrics
-        else evaluation
-    )
 
 
 def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:

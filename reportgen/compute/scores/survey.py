@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from reportgen.compute.counts.count_table import CountTable
 from reportgen.compute.scores.calibration import Reliability, calibration, odds_in_use, reliability
 from reportgen.compute.scores.curves import histogram, precision_recall, roc, visible
 from reportgen.compute.scores.cuts import Cuttable
@@ -70,7 +71,10 @@ class ScoreSurvey:
         lines[1:] += log(odds_in_use(self.sample, self.score_metrics.settings) or 1)
         return [tuple(float(f"{share:.5g}") for share in point) for point in expit(lines).T.tolist()]
 
-    def result(self, evaluation: Evaluation, measured: Measured, costs: ExpectedCosts | None) -> Scores:
+    def result(
+        self, evaluation: Evaluation, table: CountTable, measured: Measured, costs: ExpectedCosts | None
+    ) -> Scores:
+        """`table` is that of the evaluated cases, which need not be those that have a score."""
         settings, losses, positive = (
             self.score_metrics.settings,
             self.score_metrics.losses,
@@ -88,7 +92,7 @@ class ScoreSurvey:
             rows = self._chosen
         elif positive is not None and self.sample.cases:
             disagreements = self._disagreements(positive)
-            tp, fn, fp, tn = map(int, self.sample.table.counts(positive)[:4])
+            tp, fn, fp, tn = map(int, table.counts(positive)[:4])
             declared = None if disagreements else self.scored.threshold
             rows = [threshold_row("current", declared, (tp, fp, fn, tn), settings), *self._chosen]
             better = clearly_better(rows, evaluation.metrics, costs) if self._chosen else None
@@ -131,4 +135,4 @@ class ScoreSurvey:
         flagged = self.sample.cells.predicted == positive
         cut = np.nextafter(-threshold, np.inf) if self.scored.falling else threshold
         differs = column.cell_sums(lambda rows, cells: (column.values[rows] >= cut) != flagged[cells])
-        return int(np.rint(differs / self.sample.cells.unit).sum())
+        return int(np.rint(differs / self.sample.cells.unit)[self.sample.cells.predicted >= 0].sum())

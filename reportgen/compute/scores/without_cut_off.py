@@ -2,11 +2,12 @@
 
 from math import log
 
-from msgspec.structs import asdict, replace
-
+from reportgen.compute.arrays import sum_by
+from reportgen.compute.counts.count_table import CountTable
+from reportgen.compute.counts.evaluate import prevalence
+from reportgen.compute.counts.sampled import weighted_totals
 from reportgen.compute.inference.tails import normal_tails
-from reportgen.metrics import METRICS
-from reportgen.report.evaluation import Baseline, Evaluation, Skill, Verdict
+from reportgen.report.evaluation import Baseline, ClassResult, Evaluation, Rows, Skill, Verdict
 from reportgen.report.record import Level, Metric
 
 _NO_ANSWERS = Metric(None, reason="no_cut_off")
@@ -35,21 +36,18 @@ def ranking_verdict(auc: Metric, level: Level) -> Verdict:
     return Verdict(skill, "not_distinguishable", above, "delong")
 
 
-def without_answers(evaluation: Evaluation, level: Level) -> Evaluation:
-    def of_answers(name: str) -> bool:
-        return name in METRICS and not METRICS[name].from_scores and name != "prevalence"
-
-    return replace(
-        evaluation,
+def evaluate_truths(table: CountTable) -> Evaluation:
+    """Gives all that the truths say without answers: the class sizes and, of two, the prevalence."""
+    names = table.settings.classes
+    sizes = sum_by(table.actual, table.count, len(names)).tolist()
+    return Evaluation(
+        rows=Rows(sum(sizes)),
         confusion={},
-        metrics={name: metric for name, metric in evaluation.metrics.items() if not of_answers(name)},
+        metrics={} if table.settings.positive is None else {"prevalence": prevalence(table)},
         per_class={
-            class_: replace(
-                own, predicted=0, **{name: _NO_ANSWERS for name in asdict(own) if of_answers(name)}
-            )
-            for class_, own in evaluation.per_class.items()
+            name: ClassResult(size, 0, *[_NO_ANSWERS] * 5) for name, size in zip(names, sizes, strict=True)
         },
         baseline=Baseline(None, None, None, None, None, _NO_ANSWERS, 0, 0),
-        verdict=ranking_verdict(evaluation.metrics["auc"], level),
-        weighted=evaluation.weighted and replace(evaluation.weighted, confusion={}),
+        verdict=Verdict("not_assessable", "not_distinguishable", None),
+        weighted=None if table.cells.scale is None else weighted_totals(table),
     )

@@ -10,7 +10,13 @@ from reportgen.render.sections.axes import even_ruler
 from reportgen.render.sections.metric_tables import spoken
 from reportgen.render.sections.remarks import accuracy_against
 from reportgen.render.sections.side_by_side import changes_table, side_by_side
-from reportgen.render.sections.standings import on_which_cases, ranked_figure, who_leads
+from reportgen.render.sections.standings import (
+    on_the_same_cases,
+    on_which_cases,
+    ranked_figure,
+    who_leads,
+    with_unanswered,
+)
 from reportgen.render.svg import scale_around
 from reportgen.render.view import View
 from reportgen.render.words import plain, sentences
@@ -24,7 +30,10 @@ _PLOT_WIDTH = 170
 def blocks(view: View) -> Iterator[Block]:
     for name, dataset in view.detailed(lambda dataset: dataset.challengers):
         yield from view.dataset_line(name)
-        if cases := on_which_cases(view, dataset):
+        # Without a leaderboard, each comparison says this for itself.
+        if (dataset.leaderboard or not _say_their_cases(dataset)) and (
+            cases := on_which_cases(view, dataset)
+        ):
             yield Text(cases)
         if board := dataset.leaderboard:
             yield Text(who_leads(view, dataset, board))
@@ -32,6 +41,10 @@ def blocks(view: View) -> Iterator[Block]:
             yield from _against_the_model(view, dataset, board)
         else:
             yield from _one_by_one(view, name, dataset)
+
+
+def _say_their_cases(dataset: DatasetResult) -> bool:
+    return any(rival.comparison.with_errors for rival in dataset.challengers.values())
 
 
 def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block]:
@@ -46,9 +59,11 @@ def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block
             else None,
             accuracy_against(view, name, rival),
             None if paired.p_auc is None else words("challengers.auc", p=paired.p_auc),
+            with_unanswered(view, challenger),
         ]
         yield from (Heading(words("challengers.against", rival=rival)), Text(sentences(said)))
-        sides = (words("columns.model"), dataset.metrics), (rival, challenger.metrics)
+        ours, theirs = on_the_same_cases(dataset, challenger)
+        sides = (words("columns.model"), ours), (rival, theirs)
         yield changes_table(view, paired.differences, *sides, paired=paired)
 
 

@@ -14,11 +14,17 @@ from reportgen.render.sections.remarks import baseline_lost, calibration_fault
 from reportgen.render.sections.usefulness_section import where_it_helps
 from reportgen.render.view import View
 from reportgen.render.words import sentences
+from reportgen.report.evaluation import combined
 
 
 def conclusion(view: View) -> tuple[Callout, Markup]:
     """And the verdict on the baseline in a few words, for a subject line."""
     (headline, body, tone), brief = _of_answers(view) if view.report.cut_off else _of_ranking(view)
+    if (uneven := view.lead.uneven_truth) and uneven.column and not _never_checked(view):
+        # The figures of the checked cases must not lead.
+        body = view.words("verdict.closing.never_checked", cases=view.lead.rows.evaluated)
+        headline, tone = view.words("verdict.headline.uneven", column=uneven.column), "warning"
+        brief = view.words("verdict.subject.uneven")
     leading = sentences([goals(view), decision(view)])
     if leading and tone == "warning":  # no pass may hide it
         headline, body = sentences([leading, headline]), sentences([body, also_open(view)])
@@ -30,6 +36,12 @@ def conclusion(view: View) -> tuple[Callout, Markup]:
     return Callout(Markup(re.sub(r" (?=[^ <>]{1,6}$)", "\u00a0", headline)), body, tone), brief
 
 
+def _never_checked(view: View) -> list[str]:
+    """Lists the answers that no case with a truth has."""
+    uneven = view.lead.uneven_truth
+    return uneven.never_checked if uneven and uneven.kind == "answer" else []
+
+
 def _of_answers(view: View) -> tuple[Callout, Markup]:
     lead, words = view.lead, view.words
     accuracy, baseline = lead.metrics["accuracy"].value or 0, lead.baseline.accuracy or 0
@@ -38,13 +50,13 @@ def _of_answers(view: View) -> tuple[Callout, Markup]:
         "accuracy": view.numbers.percent(accuracy, digits, trim=True),
         "baseline": view.numbers.percent(baseline, digits, trim=True),
         "majority": lead.baseline.class_,
-        "majority_cases": lead.per_class[lead.imbalance.commonest].support,
+        "majority_cases": lead.per_class[lead.baseline.class_ or ""].support,
         "cases": lead.rows.evaluated,
         "gain": lead.baseline.gain.value,
         "p": lead.verdict.p_skill,
         "answer": max(lead.per_class, key=lambda name: lead.per_class[name].predicted),
         "positive": view.positive,
-        "unchecked": lead.uneven_truth and lead.uneven_truth.never_checked,
+        "unchecked": _never_checked(view),
         "declined": [name for name in lead.unanswered or () if not lead.per_class[name].support],
         "compared": words("verdict.compared.ahead" if accuracy > baseline else "verdict.compared.behind"),
     }
@@ -111,7 +123,7 @@ def _of_ranking(view: View) -> tuple[Callout, Markup]:
 
 def _kind(view: View, ahead: bool) -> str:
     verdict = view.lead.verdict
-    if view.lead.uneven_truth and view.lead.uneven_truth.never_checked:
+    if _never_checked(view):
         return "never_checked"
     if (
         verdict.skill == "not_assessable"
@@ -133,8 +145,14 @@ def _kind(view: View, ahead: bool) -> str:
 
 
 def _misses_most(view: View) -> bool:
-    recall = view.lead.metrics["recall"].value if view.binary else None
+    recall = _share_found(view) if view.binary else None
     return recall is not None and recall < 0.5
+
+
+def _share_found(view: View) -> float | None:
+    """Gives the recall, with the positives that the model declined as not found."""
+    as_errors = (way.metrics for way in view.lead.if_unanswered if way.class_ is None)
+    return next(as_errors, view.lead.metrics)["recall"].value
 
 
 def _what_it_found(view: View) -> Markup:
@@ -143,18 +161,22 @@ def _what_it_found(view: View) -> Markup:
         figures = {name: lead.metrics[name].value for name in ("recall", "specificity") if view.binary}
         if not figures or None in figures.values():
             return Markup()
+        figures["recall"] = _share_found(view)
         return words("verdict.weighted", positive=view.positive, negative=view.negative, **figures)
     if not view.binary:
         accuracy = lead.metrics["accuracy"]
         present = sum(1 for result in lead.per_class.values() if result.support)
         return words("verdict.right", right=accuracy.count, cases=accuracy.total, n=present)
     cells = view.cells(lead.confusion)
-    positives, negatives = cells["tp"] + cells["fn"], cells["fp"] + cells["tn"]
+    unanswered = combined([lead.incomplete]).unanswered.get(view.positive, 0)
+    positives, negatives = cells["tp"] + cells["fn"] + unanswered, cells["fp"] + cells["tn"]
     values = {**cells, "positive": view.positive, "negative": view.negative}
     alarms = words("verdict.alarms", n=cells["fp"], negatives=negatives, **values)
     if not positives:
         return words("verdict.no_positives", alarms=alarms, **values)
-    if not cells["tp"] or not cells["fn"]:
+    if unanswered:
+        how = "found"
+    elif not cells["tp"] or not cells["fn"]:
         how = "found_all" if cells["tp"] else "missed_all"
     else:
         how = "missed" if _misses_most(view) else "found"

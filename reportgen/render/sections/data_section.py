@@ -15,6 +15,8 @@ from reportgen.render.blocks import (
     Text,
 )
 from reportgen.render.sections.flow import flow_diagram
+from reportgen.render.sections.missing_values import assumption_named
+from reportgen.render.sections.naming import days_named
 from reportgen.render.view import MOST_DETAILED, View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
@@ -81,9 +83,17 @@ def _facts(view: View, dataset: DatasetResult) -> dict[str, Content | None]:
         "window": words("subtitle.days", first=window[0], last=window[1])
         if window and window != dates
         else None,
+        "rhythm": words(f"missing.rhythms.{source.arrives}")
+        if source.arrives not in (None, "daily")
+        else None,
+        "closed": [Cell(days_named(view, days)) for days in source.closed],
         "dates": dates
         and words("data.days_in_zone", first=dates[0], last=dates[1], zone=source.timezone or "UTC"),
         "account": account if excluded else sentences([read, words("data.none_excluded")]),
+        "lacking.name": [
+            Cell(words(f"data.lacking.{what}", n=cases)) for what, cases in dataset.rows.lacking.items()
+        ],
+        "assumed": words.listed([assumption_named(view, one, dataset) for one in dataset.assumptions]),
         "merges": list(map(Cell, merges)),
         "rounded.name": words("data.rounded.text", n=rounded) if rounded else None,
         "weights": words(

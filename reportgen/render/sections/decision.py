@@ -25,7 +25,7 @@ def decision(view: View) -> Markup | None:
     }
     status, deciding = next((status, own) for status, own in by_status.items() if own)
     named = words.listed(list(dict.fromkeys(_named(view, result) for result in deciding)))
-    if all(result.withheld == "corrected" for result in deciding):
+    if all(result.withheld in ("missing", "corrected") for result in deciding):
         status = "corrected"  # or the figures beside it would seem to contradict it
     said = [
         words(
@@ -53,7 +53,7 @@ def _named(view: View, result: RequirementResult) -> Markup:
 
 def goals(view: View) -> Markup | None:
     """A diagnostic test is judged by its sensitivity and specificity."""
-    if not (view.is_diagnostic and view.binary and view.report.cut_off):
+    if not (view.is_diagnostic and view.binary and view.report.cut_off) or view.lead.uneven_truth:
         return None
     figures = {}
     for name in ("recall", "specificity"):

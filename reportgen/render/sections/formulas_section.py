@@ -22,7 +22,7 @@ def blocks(view: View) -> Iterator[Block]:
     if not view.report.cut_off:
         return
     counts = _two_class_counts(view) if view.binary else _sums(view)
-    counts |= {"n": sum(lead.class_masses.values()), "m": lead.class_masses[lead.imbalance.commonest]}
+    counts |= {"n": sum(lead.class_masses.values()), "m": max(lead.class_masses.values())}
     names = {key: str(words(f"formulas.symbols.{key}")) for key in counts}
     values = {
         key: numbers.significant(count, 7) if lead.weighted else numbers.fixed(count, 6, trim=True)

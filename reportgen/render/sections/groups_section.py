@@ -26,10 +26,12 @@ from reportgen.render.sections.side_by_side import (
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.evaluation import cases_in
 from reportgen.report.parts import Group, SliceSummary, hides_any
 from reportgen.report.scores import TOLERATED
 
 _MOST_SELECTION_ROWS = 6
+_FEWEST_DECISIONS = 30
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -110,13 +112,19 @@ def _furthest_off(view: View, dataset: DatasetResult) -> Markup | None:
     return view.words("groups.off", slice=name, group=label, ratio=figure) if excess > 1 else None
 
 
+def _has_few_decisions(group: Group) -> bool:
+    unchecked = cases_in(group.incomplete.unchecked) if group.incomplete else 0
+    return not unchecked or unchecked + group.rows.evaluated < _FEWEST_DECISIONS
+
+
 def _selection(view: View, slice_: str, groups: Mapping[str, Group], summary: SliceSummary) -> Table:
     """Of the groups large enough to judge; where they are many, of the lowest and the highest."""
     words, display = view.words, view.display
     rates = {
         label: group.selection_rate
         for label, group in groups.items()
-        if group.selection_rate and not group.too_small
+        # A selection rate needs no truth, so it may be sound where the other figures rest on too few cases.
+        if group.selection_rate and not (group.too_small and _has_few_decisions(group))
     }
     ranked = sorted(rates, key=lambda label: rates[label].value or 0)
     del ranked[_MOST_SELECTION_ROWS - 1 : -1]

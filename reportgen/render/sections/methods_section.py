@@ -15,6 +15,8 @@ def blocks(view: View) -> Iterator[Block]:
         "intervals": True,
         "accuracy": report.cut_off,
         "skill": True,
+        "missing": any(result.worst_case for result in report.requirements)
+        or any(dataset.assumptions for dataset in report.datasets.values()),
         "weights": any(dataset.weighted for dataset in report.datasets.values()),
         "grades": report.ordered,
         "margins": any(result.margin for result in report.requirements),

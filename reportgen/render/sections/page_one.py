@@ -190,7 +190,7 @@ def _picture(view: View) -> list[Block]:
         return []
     return [
         Heading(view.words("picture.ranking"), 2),
-        rates_chart(view, gains, view.lead.imbalance.shares[view.positive]),
+        rates_chart(view, gains, view.lead.scored_shares[view.positive]),
     ]
 
 

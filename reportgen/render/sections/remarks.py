@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from reportgen.metrics import TRACKED
+from reportgen.render.sections.missing_values import assumption_named
 from reportgen.render.sections.naming import distribution_named, period_named, run_named
 from reportgen.render.sections.requirements_section import why_withheld
-from reportgen.render.sections.standings import on_which_cases, who_leads
+from reportgen.render.sections.standings import on_the_same_cases, on_which_cases, who_leads, with_unanswered
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
@@ -37,6 +38,7 @@ _EXPLAINED_BY = {
 _EVIDENCE = {
     "data": (
         "cases_left_out",
+        "values_missing",
         "window_not_covered",
         "truth_missing_unevenly",
         "few_clusters",
@@ -108,15 +110,16 @@ def _withheld(view: View) -> dict[tuple[str, str], list[RequirementResult]]:
     """By dataset and reason, which is the code of a finding where one tells it."""
     results = defaultdict(list)
     for result in view.report.requirements:
-        if result.withheld:
+        if result.withheld == "missing" and result.worst_case:  # each kind of gap has its own remedy
+            results[result.dataset, " ".join(result.worst_case.gaps)].append(result)
+        elif result.withheld:
             results[result.dataset, _EXPLAINED_BY.get(result.withheld, result.withheld)].append(result)
     return results
 
 
 def _withheld_remark(view: View, results: list[RequirementResult]) -> Remark:
     first, words = results[0], view.words
-    said = [why_withheld(view, first), words("requirements.withheld.leaves", n=1)]
-    said += [words("requirements.withheld.others", n=len(results) - 1)] if results[1:] else []
+    said = [why_withheld(view, first), words("requirements.withheld.leaves", n=len(results))]
     text = _in_dataset(view, sentences(said), first.dataset)
     return Remark(words("requirements.withheld.title"), text, "alert", "requirements", explains_status=True)
 
@@ -144,6 +147,9 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
         facts["group"] = period_named(view, finding.dataset, facts["group"])
     if finding.code == "window_not_covered":
         facts |= {end: date.fromisoformat(facts[end]) for end in ("first", "last")}
+    if finding.code == "cases_left_out" and (stated := view.report.datasets[finding.dataset].assumptions):
+        named = [assumption_named(view, one, view.report.datasets[finding.dataset]) for one in stated]
+        facts["assumed"] = words.listed(named)
     if finding.code == "low_impact_ratio":
         facts["answer"] = view.selected
     # A finding that has several faults names the one that fired.
@@ -168,8 +174,8 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
         facts["direction"] = words("higher" if facts["change"] > 0 else "lower")
     if finding.code == "challenger_better":
         dataset, metric = view.report.datasets[finding.dataset], facts["better_on"][0]
-        theirs = dataset.challengers[facts["challenger"]].metrics[metric]
-        figure = view.display.metric(metric, theirs, dataset.metrics[metric].value)
+        ours, theirs = on_the_same_cases(dataset, dataset.challengers[facts["challenger"]])
+        figure = view.display.metric(metric, theirs[metric], ours[metric].value)
         facts |= {
             "metric": metric,
             "theirs": figure.value,
@@ -288,13 +294,15 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
             if (result.dataset, result.beats) == (view.report.lead_name, name)
         )
         main = next(required, view.main_metric)
-        figure = view.display.metric(main, view.lead.metrics[main], challenger.metrics[main].value)
+        ours, theirs = on_the_same_cases(view.lead, challenger)
+        figure = view.display.metric(main, ours[main], theirs[main].value)
         title = view.words(f"metrics.{main}.name")
         said = view.words(
             "challengers.figures", name=title, rival=name, model=figure.value, theirs=figure.beside
         )
         tested = accuracy_against(view, view.report.lead_name, name)
-        yield name, sentences([said, tested, _class_behind(view, view.lead, challenger)])
+        behind = _class_behind(view, view.lead, challenger)
+        yield name, sentences([said, tested, behind, with_unanswered(view, challenger)])
 
 
 def _class_behind(view: View, dataset: DatasetResult, challenger: Challenger) -> Markup | None:

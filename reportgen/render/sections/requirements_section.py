@@ -15,10 +15,11 @@ from reportgen.render.blocks import (
 )
 from reportgen.render.metric_display import Displayed
 from reportgen.render.sections.metric_tables import headline_metrics, p_cell
+from reportgen.render.sections.missing_values import assumed, what_gaps_could_do
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.evaluation import combined
-from reportgen.report.judgements import RequirementResult
+from reportgen.report.judgements import Corrected, RequirementResult
 from reportgen.report.record import Metric
 
 _OWN_SECTIONS = {
@@ -73,7 +74,7 @@ def psi_named(view: View, result: RequirementResult, form: str) -> Markup | None
     if result.metric != "psi":
         return None
     drifts = view.report.datasets[result.dataset].stability
-    of = "slice" if result.slice else drifts[0].of if drifts else "scores"
+    of = "slice" if result.slice else result.of or (drifts[0].of if drifts else "scores")
     return view.words(f"stability.psi.{form}", what=view.words(f"stability.of.{of}", slice=result.slice))
 
 
@@ -153,8 +154,8 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
             declared.append(words(f"requirements.{key}", name=value))
     if result.amber is not None:
         declared.append(words(f"requirements.amber_{form}", **limits))
-    if result.among:
-        declared.append(words("requirements.among"))
+    among = (result.among,) if isinstance(result.among, str) else result.among or ()
+    declared += [words(f"requirements.among.{which}") for which in among]
     if result.prevalence:
         declared.append(
             words("requirements.at_prevalence", prevalence=figures.bound("rate", result.prevalence))
@@ -163,7 +164,7 @@ def _requirement(view: View, result: RequirementResult) -> RequirementLine:
         declared.append(words("requirements.deciding", group=result.group))
     if result.basis == "estimate":
         declared.append(words("requirements.on_estimate"))
-    text = sentences(declared)
+    text = sentences([*declared, assumed(view, result)])
     outcome, colour = words(f"status.{result.status}"), str(result.status)
     if any(each.amber is not None for each in view.report.requirements):
         outcome = words("lights.with_status", status=outcome, light=words(f"lights.{result.light}"))
@@ -185,7 +186,7 @@ def _explained(view: View, result: RequirementResult) -> Markup:
     if result.group is not None:
         met = sum(status == "met" for status in result.groups.values())
         said.append(words("requirements.groups", n=met, of=len(result.groups), group=result.group))
-    said += [why_withheld(view, result) if result.withheld else _corrected(view, result)]
+    said.append(why_withheld(view, result) if result.withheld else _with_gaps(view, result))
     if result.reason:
         why = words(f"reasons.{result.reason}", classes=result.observed.classes)
         said.append(words("requirements.reason", why=why))
@@ -200,10 +201,10 @@ def _explained(view: View, result: RequirementResult) -> Markup:
 
 
 def why_withheld(view: View, result: RequirementResult) -> Markup:
-    if result.withheld == "corrected":
-        return _corrected(view, result)
+    if result.withheld in ("missing", "corrected"):
+        return _with_gaps(view, result)
     dataset = view.report.datasets[result.dataset]
-    group = dataset.slices.get(result.each or "", {}).get(result.group or "")
+    group = None if result.group is None else dataset.slices[result.each or ""][result.group]
     in_group = group is not None and result.groups[result.group or ""] != "met"
     part = group if group and in_group else dataset
     incomplete = combined([part.incomplete])
@@ -214,16 +215,28 @@ def why_withheld(view: View, result: RequirementResult) -> Markup:
         wanted=part.rows.evaluated + incomplete.cases,
         slice=result.each or dataset.source.columns.get("grades"),
         least=view.report.min_group,
-        rival=result.beats,
+        rival=result.beats or view.reference,
+        classes=[
+            name
+            for name in view.report.classes
+            if not (name in part.per_class and part.per_class[name].support)
+        ],
     )
-    named = in_group and result.withheld in ("unplaced", "undated")
+    named = in_group and result.withheld in ("unplaced", "undated", "absent_class")
     return sentences([said, view.words("requirements.deciding", group=result.group) if named else None])
 
 
-def _corrected(view: View, result: RequirementResult) -> Markup:
-    corrected, words = result.corrected, view.words
-    if corrected is None:
-        return Markup()
+def _with_gaps(view: View, result: RequirementResult) -> Markup:
+    if result.corrected:
+        return _as_corrected(view, result, result.corrected)
+    worst = result.worst_case and result.worst_case.observed
+    shown = _figure(view, result, worst).with_interval if worst and worst.value is not None else None
+    return what_gaps_could_do(view, result, shown)
+
+
+def _as_corrected(view: View, result: RequirementResult, corrected: Corrected) -> Markup:
+    """Words the correction that reports of formats 1 and 2 made."""
+    words = view.words
     ways = [words("requirements.corrected.added", n=corrected.added)] if corrected.added else []
     ways += [words("requirements.corrected.reweighted")] if corrected.reweighted else []
     return words(

@@ -32,7 +32,7 @@ def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
     if (drawn := drawn_class(dataset)) is None or dataset.scores is None:
         return []
     name, shown = drawn
-    result, share = dataset.per_class[name], dataset.imbalance.shares[name]
+    result, share = dataset.per_class[name], dataset.scored_shares[name]
     others = [one for one in dataset.scores.curves.values() if one.roc and one is not shown]
     recall, specificity, precision = result.recall.value, result.specificity.value, result.precision.value
 

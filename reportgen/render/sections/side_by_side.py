@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from heapq import nsmallest
+from math import floor
 
 from markupsafe import Markup
 
@@ -131,7 +132,10 @@ def side_by_side(
                 Cell(part_name(view, label, part), under=Markup(", ").join(_flags(view, part)))
             ]
             if not part.rows.evaluated:
-                why = words("groups.not_shown" if hidden else "groups.no_cases")
+                has_cases = isinstance(part, Group) and part.incomplete
+                why = words(
+                    f"groups.{'not_shown' if hidden else 'none_evaluated' if has_cases else 'no_cases'}"
+                )
                 found.append([*row, "" if hidden else cases, Cell(why, kind="muted", span=len(heads) - 2)])
                 continue
             if view.binary:
@@ -191,7 +195,12 @@ def _flags(view: View, part: Evaluation) -> list[Markup]:
         flags.append("partial")
     if isinstance(part, Group) and part.too_small and part.rows.evaluated:
         flags.append("too_small")
-    return [view.words(f"groups.{flag}") for flag in flags]
+    said = [view.words(f"groups.{flag}") for flag in flags]
+    if isinstance(part, Group) and part.incomplete and part.incomplete.without_truth:
+        # Rounded down, so that 100% always means all.
+        share = floor(100 * (part.incomplete.share_with_truth(part.rows.evaluated) or 0) + 1e-9) / 100
+        said.append(view.words("groups.truths_in", share=share))
+    return said
 
 
 def those_that_matter(view: View, parts: Mapping[str, Evaluation]) -> Mapping[str, Evaluation]:

@@ -6,6 +6,7 @@ from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.leaderboard import Leaderboard, Placing
+from reportgen.report.parts import Challenger
 from reportgen.report.record import Metric
 
 
@@ -37,3 +38,23 @@ def ranked_figure(dataset: DatasetResult, board: Leaderboard, one: Placing) -> M
 def on_which_cases(view: View, dataset: DatasetResult) -> Markup | None:
     share = dataset.answered_by_all
     return view.words("challengers.answered", share=share) if share < 1 else None
+
+
+def on_the_same_cases(
+    dataset: DatasetResult, challenger: Challenger
+) -> tuple[dict[str, Metric], dict[str, Metric]]:
+    """Gives the model's figures and the challenger's, those that are compared on the cases both have."""
+    ours, theirs = dict(dataset.metrics), dict(challenger.metrics)
+    for name, (own, other) in challenger.comparison.values.items():
+        ours[name], theirs[name] = (
+            Metric(value, reason="no_cases" if value is None else None) for value in (own, other)
+        )
+    return ours, theirs
+
+
+def with_unanswered(view: View, challenger: Challenger) -> Markup | None:
+    comparison = challenger.comparison
+    if (gain := comparison.with_errors.get(view.main_metric)) is None or gain.value is None:
+        return None
+    figure = view.display.difference(view.main_metric, gain).with_interval
+    return view.words("challengers.with_errors", share=comparison.share, metric=view.main_metric, gain=figure)

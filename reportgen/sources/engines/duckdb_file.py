@@ -13,8 +13,8 @@ from reportgen.sources.columns import name_columns
 from reportgen.sources.engines.server import source_name, source_sql, table_parts
 from reportgen.sources.files.typed import describe
 from reportgen.sources.sql import identifier, literal, text
-from reportgen.sources.table import Place, SourceTable
-from reportgen.sources.where_tree import confined, write
+from reportgen.sources.table import Place, SourceTable, Where
+from reportgen.sources.where_tree import confined, conjuncts, nodes, write
 
 
 class StoredTable(SourceTable):
@@ -37,13 +37,20 @@ class StoredTable(SourceTable):
             for column, field in zip(columns, fields, strict=True)
         )
 
-    def condition(self, dataset: Dataset, key: str) -> str | None:
+    def condition(self, dataset: Dataset, key: str) -> Where | None:
         if not dataset.where:
             return None
-        where = write(self._connection, confined(self._connection, dataset.where, key, table_parts(dataset)))
+        tree = confined(self._connection, dataset.where, key, table_parts(dataset))
+        where = write(self._connection, tree)
         # Bound as a filter, which may hold a window, but no unnest to multiply the rows.
         self._connection.sql(f"FROM {self.relation} AS source QUALIFY count(*) OVER () > 0 AND {where}")
-        return where
+        terms = {}
+        for term in conjuncts(tree):
+            names = {name.lower() for node in nodes(term) for name in node.get("column_names", ())}
+            terms[write(self._connection, term)] = [
+                each for each in self.columns if each.name.lower() in names
+            ]
+        return Where(where, terms)
 
     def locate(self, condition: str, value: str) -> Place | None:
         query = f"SELECT {text(value)} FROM {self.relation} AS source WHERE {condition} LIMIT 1"

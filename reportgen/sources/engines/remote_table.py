@@ -7,26 +7,23 @@ from sqlglot import ErrorLevel, exp, parse_one
 
 from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
+from reportgen.sources.engines.conjuncts import conjuncts
 from reportgen.sources.engines.server import Server
 from reportgen.sources.sql import ONCE, identifier, text
-from reportgen.sources.table import Column, Place, SourceTable
+from reportgen.sources.table import Column, Place, SourceTable, Where
 from reportgen.sources.where_tree import draws_at_random
 
 MAX_RETURNED = 10_000_000  # rows, over all the queries for one dataset
 
 
 class RemoteTable(SourceTable):
-    """Speaks DuckDB's dialect, in which two names stand for the user's own SQL."""
+    """Speaks DuckDB's dialect, in which some names stand for the user's own SQL."""
 
     relation = "the_source"
 
     def __init__(self, server: Server) -> None:
         self._server, self.name = server, server.name
         self._verbatim = {self.relation: server.source}
-        self.where = None
-        if server.where:
-            self.where = "the_condition"
-            self._verbatim[self.where] = server.where
         described = server.describe()
         self.columns = tuple(
             Column(name.strip(), type_.sql.format(identifier(name)), type_.kind, position)
@@ -36,6 +33,14 @@ class RemoteTable(SourceTable):
             column.sql for column, (_, type_) in zip(self.columns, described, strict=True) if type_.single
         }
         self._returned = 0
+        self.where = self._filter(server.where) if server.where else None
+
+    def _filter(self, where: str) -> Where:
+        self._verbatim["the_condition"], terms = where, {}
+        for at, (term, words) in enumerate(conjuncts(where, self._server.dialect)):
+            self._verbatim[f"the_condition_{at}"] = term
+            terms[f"the_condition_{at}"] = [column for column in self.columns if column.name.lower() in words]
+        return Where("the_condition", terms)
 
     def translate(self, sql: str) -> str:
         return translate(sql, self._server.dialect, self._verbatim)

@@ -1,0 +1,152 @@
+"""Evaluates a dataset or any part of it, with each figure on the cases that have what it needs."""
+
+from dataclasses import dataclass
+from dataclasses import replace as with_fields
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.compute.arrays import sum_by
+from reportgen.compute.available_cases import Needs, chosen, has
+from reportgen.compute.counts.evaluate import evaluate_table, prevalence
+from reportgen.compute.reweighting import figures_only
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
+from reportgen.compute.scores.without_cut_off import evaluate_truths
+from reportgen.compute.tally import Cells, Flags, Ints, Scope, Settings, Tally
+from reportgen.compute.unanswered import coverage
+from reportgen.report.evaluation import Evaluation, Incomplete
+from reportgen.report.record import Metric
+
+
+class Samples(NamedTuple):
+    """The cases of a part, by what they have. With complete data all four are one object."""
+
+    evaluated: Sample  # the truth and the answer, or with no cut-off the score
+    scored: Sample  # the truth and the score
+    with_truth: Sample
+    answered: Sample  # whose truths mean nothing
+    cells: Ints | None  # of the tally; None for the whole
+
+
+@dataclass(frozen=True, eq=False)
+class _Selection:
+    """Some cells of a tally."""
+
+    cells: Cells
+    kept: Flags
+
+    @cached_property
+    def _places(self) -> Ints:
+        places: Ints = self.kept.cumsum() - 1
+        return places
+
+    def sample(self, index: Ints | None, settings: Settings) -> Sample:
+        if index is not None and len(self.cells.count) < len(self.kept):
+            index = self._places[index[self.kept[index]]]
+        return Sample(self.cells, settings, index)
+
+
+class Evaluator:
+    def __init__(self, tally: Tally, weighted: Tally, settings: Settings) -> None:
+        """`weighted` has the same cells, with the weights for the figures that need a truth."""
+        self.tally, self.settings = tally, settings
+        self._selections: list[_Selection] = []
+        main = Needs(truth=True, answer=settings.cut_off, score=not settings.cut_off)
+        self._evaluated = self._scored = self._select(weighted, main)
+        self._with_truth = self._select(weighted, Needs(truth=True))
+        self.score_metrics = None
+        if weighted.scores:
+            self._scored = self._select(weighted, Needs(truth=True, score=True))
+            scores = chosen(figures_only(weighted), self._scored.kept).scores
+            assert scores is not None
+            self.score_metrics = ScoreMetrics(scores, self._scored.cells, settings)
+        self._answered = self._evaluated
+        answered = has(tally, Needs(answer=True))
+        if settings.cut_off and not (weighted is tally and np.array_equal(answered, self._evaluated.kept)):
+            cells = tally.cells.take(np.flatnonzero(answered))
+            self._answered = _Selection(with_fields(cells, actual=cells.predicted), answered)
+
+    def _select(self, tally: Tally, needs: Needs) -> _Selection:
+        kept = has(tally, needs)
+        for selection in self._selections:
+            if np.array_equal(selection.kept, kept):
+                return selection
+        self._selections.append(_Selection(chosen(Tally(tally.cells), kept).cells, kept))
+        return self._selections[-1]
+
+    @cached_property
+    def evaluated_cases(self) -> Ints:
+        """By cell of the tally."""
+        cases: Ints = self.tally.cells.count * self._evaluated.kept
+        return cases
+
+    def samples(self, cells: Ints | None = None) -> Samples:
+        selections = self._evaluated, self._scored, self._with_truth, self._answered
+        found = {selection: selection.sample(cells, self.settings) for selection in set(selections)}
+        evaluated, scored, with_truth, answered = (found[selection] for selection in selections)
+        return Samples(evaluated, scored, with_truth, answered, cells)
+
+    def evaluate(self, samples: Samples, measured: Measured | None = None) -> Evaluation:
+        """`measured` is what the scores of these samples gave, if that is known already."""
+        settings, table = self.settings, samples.evaluated.table
+        evaluation = (
+            evaluate_table(table, all_classes=samples.cells is None)
+            if settings.cut_off
+            else evaluate_truths(table)
+        )
+        others = {}
+        if settings.positive is not None and samples.with_truth is not samples.evaluated:
+            others["prevalence"] = prevalence(samples.with_truth.table)
+        if self.tally.declines:
+            others["coverage"] = self._coverage(samples.cells)
+        evaluation = replace(evaluation, metrics=evaluation.metrics | others)
+        if self.score_metrics is None:
+            return evaluation
+        measured = measured or self.score_metrics.measure(samples.scored)
+        return self.score_metrics.added_to(evaluation, samples.scored, measured)
+
+    @cached_property
+    def _in_scope(self) -> Flags:
+        return has(self.tally, Needs())
+
+    def _coverage(self, index: Ints | None) -> Metric:
+        tally = self.tally
+        index = np.arange(len(tally.cells.count)) if index is None else index
+        cells = tally.cells.take(index[self._in_scope[index]])
+        unweighed = (
+            tally.weightless is not None and (tally.weightless & (tally.cells.predicted < 0))[index].any()
+        )
+        if unweighed and (cells.predicted >= 0).all():
+            return Metric(None, reason="no_weights")  # no weighted case stands for the unanswered
+        return coverage(cells, self.settings)
+
+    def incomplete(self, index: Ints | None = None) -> Incomplete | None:
+        """Gives the margins of a part's cases that are not evaluated."""
+        left_out = ~self._evaluated.kept
+        index = np.flatnonzero(left_out) if index is None else index[left_out[index]]
+        return incomplete_cases(self.tally, index, self.settings)
+
+
+def incomplete_cases(tally: Tally, index: Ints, settings: Settings) -> Incomplete | None:
+    """Adds up the cells at `index`, none of which is evaluated, by what is known of them."""
+    if not len(index):
+        return None
+    cells = tally.cells.take(index)
+    scope = np.full(len(index), Scope.INSIDE) if tally.scope is None else tally.scope[index]
+    inside = scope == Scope.INSIDE
+
+    def by_class(classes: Ints, counted: Flags) -> dict[str, int]:
+        totals = sum_by(classes[counted], cells.count[counted], len(settings.classes))
+        return {settings.classes[at]: int(totals[at]) for at in totals.nonzero()[0]}
+
+    no_truth = inside & (cells.actual < 0)
+    return Incomplete(
+        unanswered=by_class(cells.actual, inside & ~no_truth),
+        unchecked=by_class(cells.predicted, no_truth & (cells.predicted >= 0)),
+        unlabelled=int(cells.count[no_truth & (cells.predicted < 0)].sum()),
+        unplaced=int(cells.count[scope == Scope.FILTER].sum()),
+        undated=int(cells.count[scope == Scope.DATE].sum()),
+    )

@@ -1,0 +1,72 @@
+"""The figures of a dataset's rating grades, each on the cases that have what it needs."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.compute.available_cases import Needs, available, chosen, has
+from reportgen.compute.distribution import Distribution, concentration, distribution
+from reportgen.compute.reweighting import at_declared_prevalence
+from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.ratings import back_test, lowest_p
+from reportgen.compute.scores.score_rows import ScoreRows
+from reportgen.compute.tally import GRADES, Flags, Floats, Settings, Tally
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.record import Metric
+
+_UNGRADED = Metric(None, reason="ungraded")
+TESTED = Needs(truth=True, score=True)
+
+
+def with_grades(result: DatasetResult, tally: Tally, weighted: Tally, settings: Settings) -> DatasetResult:
+    """Adds the concentration and, where there are probabilities, the back-test of each grade."""
+    metrics = {"concentration": grade_concentration(weighted if settings.prevalence else tally, settings)}
+    if tally.scores and tally.scores.kind == "probability":
+        metrics["jeffreys_p"] = lowest_p_of_grades(weighted, settings)
+        tested = available(weighted, TESTED)
+        if len(tested.cells.count):
+            sample = Sample(tested.cells, settings)
+            grades, together = back_test(tested.slices[GRADES], stated_risks(tested), sample)
+            result = replace(result, grades=grades, all_grades=together)
+    return replace(result, metrics=result.metrics | metrics)
+
+
+def has_grade(tally: Tally) -> Flags:
+    grouping = tally.slices[GRADES].unpooled or tally.slices[GRADES]
+    graded: Flags = grouping.named[grouping.codes]
+    return graded
+
+
+def mix_needs(tally: Tally, settings: Settings) -> Needs:
+    """The mix of a population needs truths only to be weighted to a declared prevalence."""
+    return Needs(truth=settings.prevalence is not None and bool((tally.cells.actual >= 0).any()))
+
+
+def grade_shares(tally: Tally, settings: Settings) -> Distribution | None:
+    grouping = tally.slices[GRADES].unpooled or tally.slices[GRADES]
+    graded = np.flatnonzero(has(tally, mix_needs(tally, settings)) & has_grade(tally))
+    if not len(graded):
+        return None
+    cells = at_declared_prevalence(Tally(tally.cells, scope=tally.scope), settings).cells
+    return distribution(cells.take(graded), grouping.codes[graded], len(grouping.names))
+
+
+def grade_concentration(tally: Tally, settings: Settings) -> Metric:
+    shares = grade_shares(tally, settings)
+    return _UNGRADED if shares is None else concentration(shares, settings.level)
+
+
+def lowest_p_of_grades(tally: Tally, settings: Settings) -> Metric:
+    """The cases with no grade are not tested as one, unless small grades are pooled with them."""
+    grouping = tally.slices[GRADES]
+    is_tested = grouping.named | np.isin(np.arange(len(grouping.names)), list(grouping.pooled))
+    tested = chosen(tally, has(tally, TESTED) & is_tested[grouping.codes])
+    if not len(tested.cells.count):
+        return _UNGRADED
+    return lowest_p(tested.slices[GRADES].codes, stated_risks(tested), Sample(tested.cells, settings))
+
+
+def stated_risks(tally: Tally) -> Floats:
+    """Gives each cell's sum of probabilities."""
+    assert tally.scores is not None
+    (column,) = map(ScoreRows.of, tally.scores.columns.values())
+    return column.cell_sums(lambda rows, _: column.values[rows])

@@ -1,0 +1,294 @@
+"""Judges a dataset's requirements under what its config assumes, unless the data contradict that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from msgspec.structs import replace as with_fields
+
+from reportgen.compute.compare.stability import Reference
+from reportgen.compute.missing_truth import MissingTruth
+from reportgen.compute.tally import Tally
+from reportgen.config import Config
+from reportgen.config.dataset import Dataset
+from reportgen.config.requirement import Requirement, rival_dataset, shared_outputs
+from reportgen.judging import datasets, grades, groups, nothing_to_test, stability
+from reportgen.judging.advice import lines_to_assume
+from reportgen.judging.bounds import Ruling, light, p_value
+from reportgen.judging.datasets import Basis, urgency
+from reportgen.judging.worst_case import Outcome
+from reportgen.report.dataset_result import DatasetResult, UnevenTruth
+from reportgen.report.judgements import Assumption, Gap, RequirementResult
+from reportgen.report.parts import is_named
+from reportgen.report.record import Metric
+
+_OF_POPULATION = ("psi", "concentration")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that is known of one dataset."""
+
+    config: Dataset
+    result: DatasetResult
+    truths: MissingTruth
+    reference: Reference | None = None
+
+    def basis(self, tally: Tally | None = None, *, is_reported: bool = True) -> Basis:
+        """By default the cases are those that the config's assumption leaves."""
+        return Basis(
+            self.result,
+            tally or self.truths.assumed,
+            self.truths.settings,
+            is_reported,
+            self.result.uneven_truth is not None,
+            self.config.missing_group is not None,
+        )
+
+
+class _Baseline(NamedTuple):
+    """The reference dataset of a PSI, whose tally is not kept."""
+
+    config: Dataset
+    result: DatasetResult
+
+
+def datasets_needed(config: Config, name: str) -> set[str]:
+    """Names the datasets whose tallies a dataset's requirements are judged on."""
+    rivals = (rival_dataset(rule, config.datasets[name]) for rule in _rules_of(config, name).values())
+    return {name, *filter(None, rivals)}
+
+
+def _rules_of(config: Config, name: str) -> dict[int, Requirement]:
+    lead = next(iter(config.datasets))
+    return {at: rule for at, rule in enumerate(config.requirements) if (rule.dataset or lead) == name}
+
+
+def judge_dataset(
+    config: Config, name: str, evidence: Mapping[str, Evidence], results: Mapping[str, DatasetResult]
+) -> tuple[dict[int, RequirementResult], dict[str, UnevenTruth]]:
+    """Gives each result by its place in the config; and any bias that showed only by changing a status."""
+    baseline = _Baseline(config.datasets[config.reference_name], results[config.reference_name])
+    cases = {
+        at: _Case(
+            rule,
+            name,
+            evidence[name],
+            evidence.get(rival_dataset(rule, config.datasets[name]) or ""),
+            baseline,
+        )
+        for at, rule in _rules_of(config, name).items()
+    }
+    contradictions = {at: case.contradiction() for at, case in cases.items()}
+    biases = {}
+    for at, found in contradictions.items():
+        if (
+            found
+            and not results[owner := (cases[at].rule.beats or "") if found.of_rival else name].uneven_truth
+        ):
+            biases[owner] = evidence[owner].truths.by_column(found.column)
+    return {
+        at: case.result(
+            contradictions[at], biases.get(name), biases.get(case.rule.beats or "") if case.rival else None
+        )
+        for at, case in cases.items()
+    }, biases
+
+
+def judge_requirement(
+    rule: Requirement, name: str, own: Evidence, rival: Evidence | None = None
+) -> RequirementResult:
+    """Judges one requirement, but not a PSI, with no test of the config's assumptions."""
+    return _Case(rule, name, own, rival, None).result(None, None, None)
+
+
+class _Contradiction(NamedTuple):
+    """A column on which missing truths depend, so that allowing for it changes a status."""
+
+    column: str
+    of_rival: bool
+
+
+class _Outcomes(NamedTuple):
+    deciding: Outcome
+    parts: dict[str, Outcome]  # by group, or by the distribution of a PSI
+    part: str | None  # the one that decided
+
+
+@dataclass(frozen=True)
+class _Case:
+    """One requirement, with the datasets that it is about."""
+
+    rule: Requirement
+    name: str
+    own: Evidence
+    rival: Evidence | None
+    baseline: _Baseline | None
+
+    @property
+    def _rests_on_truths(self) -> bool:
+        """If not, the cases with no truth count like any others, provided that they have weights."""
+        truths = self.own.truths
+        if "weights" in truths.assumptions:
+            return True
+        if self.rule.metric in _OF_POPULATION:
+            return truths.settings.prevalence is not None
+        return self.rule.metric == "jeffreys_p" or self.own.basis().measurement(self.rule).needs.truth
+
+    def contradiction(self) -> _Contradiction | None:
+        """Finds a column on which missing truths depend, and whose declaring would change the status."""
+        sides = [(side, evidence) for side, evidence in enumerate((self.own, self.rival)) if evidence]
+        if not self._rests_on_truths or not any(evidence.truths.adjusted for _, evidence in sides):
+            return None
+
+        def status(tallies: list[Tally], reported: list[bool]) -> str:
+            bases = [
+                replace(evidence.basis(tally, is_reported=is_reported), is_biased=False)
+                for (_, evidence), tally, is_reported in zip(sides, tallies, reported, strict=True)
+            ]
+            return self._outcomes(*bases).deciding.ruling.status
+
+        shown = [True] * len(sides)
+        if status([evidence.truths.unassumed for _, evidence in sides], shown) == "met":
+            return None  # it holds whatever they depend on
+        usual = [evidence.truths.as_if_random for _, evidence in sides]
+        expected = status(usual, shown)
+        for side, evidence in sides:
+            for column, adjusted in evidence.truths.adjusted.items():
+                tallies = [adjusted if at == side else each for at, each in enumerate(usual)]
+                if status(tallies, [at != side for at in range(len(sides))]) != expected:
+                    return _Contradiction(column, of_rival=bool(side))
+        return None
+
+    def _outcomes(self, own: Basis, rival: Basis | None = None) -> _Outcomes:
+        rule, classes = self.rule, own.settings.classes
+        parts: dict[str, Outcome] = {}
+        if rule.each:
+            shown = own.result.slices[rule.each]
+            parts = {
+                label: nothing_to_test.without_absent_classes(outcome, rule, shown[label], classes)
+                for label, outcome in groups.of_groups(rule, own).items()
+            }
+        elif rule.metric == "psi":
+            parts = self._of_stability(own)
+        part = min(parts, key=lambda label: urgency(parts[label]), default=None)
+        if part is not None:
+            deciding = parts[part]
+        elif rule.each:
+            deciding = Outcome(Ruling("inconclusive", Metric(None, reason="no_cases")), withheld="one_group")
+        elif rule.metric == "concentration":
+            deciding = grades.of_concentration(rule, own)
+        elif rule.metric == "jeffreys_p":
+            deciding = grades.of_back_test(rule, own)
+        else:
+            deciding = datasets.of_dataset(rule, own, rival)
+            for basis in filter(None, (own, rival)):
+                deciding = nothing_to_test.without_absent_classes(deciding, rule, basis.result, classes)
+        if rule.each and groups.named_groups(own.tally.slices[rule.each]) < 2:
+            deciding = deciding.without_pass("one_group")
+        other = (
+            rival.result
+            if rival
+            else self.baseline.result
+            if self.baseline and rule.metric == "psi"
+            else None
+        )
+        return _Outcomes(
+            deciding.without_pass(nothing_to_test.of_dataset(rule, own.result, other)), parts, part
+        )
+
+    def _of_stability(self, own: Basis) -> dict[str, Outcome]:
+        assert self.baseline is not None and self.own.reference is not None
+        settings, (config, result) = own.settings, self.baseline
+        positive = None if settings.positive is None else settings.classes[settings.positive]
+        assumed: set[Gap] = {"group"} if config.missing_group else set()
+        found = stability.of_distributions(
+            self.rule, shared_outputs(self.own.config, config, positive), own, self.own.reference, assumed
+        )
+        # Its mix was weighted to the prevalence by truths that the data show to be no fair sample.
+        is_biased = settings.prevalence and result.uneven_truth and result.assumptions
+        return {
+            key[0]: outcome.without_pass("rival" if is_biased else None) for key, outcome in found.items()
+        }
+
+    def result(
+        self, contradiction: _Contradiction | None, bias: UnevenTruth | None, rival_bias: UnevenTruth | None
+    ) -> RequirementResult:
+        """The two biases are those that the report did not have yet."""
+        sides = [
+            replace(evidence, result=with_fields(evidence.result, uneven_truth=found)) if found else evidence
+            for evidence, found in ((self.own, bias), (self.rival, rival_bias))
+            if evidence
+        ]
+        withdrawn_from = sides[contradiction.of_rival] if contradiction else None
+        if withdrawn_from and not withdrawn_from.truths.assumptions:
+            withdrawn_from = None
+        assuming = [each for each in sides if each is not withdrawn_from and self._rests_on_truths]
+        bases = [
+            each.basis(None if any(each is one for one in assuming) else each.truths.unassumed)
+            for each in sides
+        ]
+        outcomes = self._outcomes(*bases)
+        assumptions: list[Assumption] = [one for each in assuming for one in each.truths.assumptions]
+        if self.own.config.missing_group and _has_ungrouped(self.rule, self.own.result):
+            assumptions.append("random_group")
+        result = _described(self.rule, self.name, outcomes, bases[0])
+        if result.worst_case and result.status == "inconclusive" and result.withheld in (None, "missing"):
+            lines = lines_to_assume(result.worst_case.gaps, [(each.config, each.truths) for each in sides])
+            result = with_fields(result, worst_case=with_fields(result.worst_case, to_assume=lines))
+        return with_fields(
+            result,
+            assumptions=list(dict.fromkeys(assumptions)),
+            withdrawn=contradiction.column if contradiction and withdrawn_from else None,
+        )
+
+
+def _has_ungrouped(rule: Requirement, dataset: DatasetResult) -> bool:
+    shown = dataset.slices.get(rule.each or rule.slice or "", {})
+    return any(group.pooled or not is_named(label, group.crossed) for label, group in shown.items())
+
+
+def _described(rule: Requirement, name: str, outcomes: _Outcomes, basis: Basis) -> RequirementResult:
+    (ruling, worst_case, withheld), dataset, settings = outcomes.deciding, basis.result, basis.settings
+    observed, is_open = ruling.observed, ruling.status == "inconclusive" and not withheld
+    no_interval = is_open and observed.value is not None and observed.low is None
+    figures = [
+        figure
+        for each in outcomes.parts.values() or [outcomes.deciding]
+        for figure in (each.ruling.observed, each.worst_case and each.worst_case.observed)
+        if figure
+    ]
+    exact = settings.interval == "exact" and not dataset.clusters
+    p_values = [p_value(rule, figure, settings.level, exact=exact) for figure in figures]
+    tested = [p for p in p_values if p is not None]
+    is_stored_at_prevalence = dataset.has_truth and rule.metric in ("cost", "jeffreys_p", *_OF_POPULATION)
+    return RequirementResult(
+        status=ruling.status,
+        dataset=name,
+        metric=rule.metric_name,
+        observed=observed,
+        basis=rule.basis,
+        min=rule.min,
+        max=rule.max,
+        beats=rule.beats,
+        class_=rule.class_,
+        each=rule.each,
+        group=outcomes.part if rule.each else None,
+        groups={label: each.ruling.status for label, each in outcomes.parts.items()} if rule.each else {},
+        cases_to_settle=ruling.cases_to_settle if is_open else None,
+        reason="no_interval" if no_interval else observed.reason if observed.low is None else None,
+        among=rule.among,
+        prevalence=settings.prevalence
+        if is_stored_at_prevalence
+        or (rule.metric not in _OF_POPULATION and basis.measurement(rule).at_prevalence)
+        else None,
+        withheld=withheld,
+        margin=rule.margin,
+        amber=rule.amber,
+        light=light(rule, ruling.status, figures),
+        p=max(tested) if len(tested) == len(p_values) and withheld in (None, "missing") else None,
+        at=rule.at.given if rule.at else {},
+        slice=rule.slice,
+        of=outcomes.part if rule.metric == "psi" and not rule.slice else None,  # type: ignore[arg-type]
+        worst_case=worst_case,
+    )

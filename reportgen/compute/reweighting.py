@@ -6,7 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.compute.scores.score_rows import ScoreRows
-from reportgen.compute.tally import MASS, Cells, Floats, Ints, Rival, ScoreColumn, Scored, Settings, Tally
+from reportgen.compute.tally import (
+    MASS,
+    SURE_LOG_ODDS,
+    Cells,
+    Floats,
+    Ints,
+    Rival,
+    ScoreColumn,
+    Scored,
+    Settings,
+    Tally,
+)
 
 
 def prevalence_weights(masses: Floats, settings: Settings) -> Floats | None:
@@ -79,8 +90,12 @@ def with_cases(tally: Tally, added: Cells) -> tuple[Tally, Ints]:
             if scored and scored.kind == "score":
                 ends = np.nextafter(column.values.min(), -np.inf), np.nextafter(column.values.max(), np.inf)
             weights = np.ones(len(column.values), np.int64) if column.weights is None else column.weights
+            keys = column.sort_keys
+            if keys is not None:
+                keys = np.append(keys, np.where(answers == key, SURE_LOG_ODDS, -SURE_LOG_ODDS))
             return replace(
                 column,
+                sort_keys=keys,
                 sizes=np.append(column.sizes, np.ones_like(answers)),
                 values=np.append(column.values, np.where(answers == key, ends[1], ends[0])),
                 weights=np.append(weights, added.mass),

@@ -13,6 +13,7 @@ from reportgen.report.parts import PeriodUnit, Pooled
 from reportgen.report.record import Level
 
 MASS = 2**48  # weights are whole numbers that add up to about this, so that all sums of them stay exact
+SURE_LOG_ODDS = 1e300  # as a sort key, beyond that of any logit
 GRADES = ""  # among a tally's slices, that of the rating grades: no column has this name
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -91,6 +92,9 @@ class ScoreColumn:
     binned: bool = False
     # If binned: the values whose bin held that one score and no other, so that ties there are real.
     unmixed: Floats = field(default_factory=lambda: np.empty(0))
+    # If logits differ where their probabilities round alike: `values`, with the log-odds in place of those
+    # near 0 or 1. The cases are then ranked by these, and `unmixed` lists these too.
+    sort_keys: Floats | None = None
 
 
 @dataclass(frozen=True)

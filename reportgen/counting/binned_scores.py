@@ -17,13 +17,14 @@ from numpy.typing import NDArray
 
 from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.counting.faults import one_of
+from reportgen.counting.logits import is_saturated, sigmoid, sigmoid_sql, sort_keys, with_log_odds
 from reportgen.counting.model_scores import score_sql
 from reportgen.counting.query import RATIO
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.roles import Predictor
 from reportgen.counting.second_scan import Evaluated
 from reportgen.counting.weights import whole
-from reportgen.sources.sql import double, number, text
+from reportgen.sources.sql import ONCE, double, number, text
 
 MAX_AUC_ERROR = 1e-4
 _PARTS = 4096
@@ -36,7 +37,7 @@ _BEYOND = 746  # the size of the logarithm of any float but zero is less
 
 
 class _Bins(NamedTuple):
-    """One entry for each bin of each cell."""
+    """One entry for each bin of each cell. With logits, the ends are log-odds and the means probabilities."""
 
     cells: Ints
     cases: Ints
@@ -97,10 +98,10 @@ class _Histogram(NamedTuple):
 def binned_column(evaluated: Evaluated, model: Predictor, class_: int) -> ScoreColumn:
     scores = _Scores(evaluated, model, class_)
     if found := _on_coarsest_grid(evaluated, scores, class_):
-        column, error = _column(evaluated, found, class_)
+        column, error = _column(evaluated, found, model, class_)
         if error <= MAX_AUC_ERROR:  # with sampling weights, it is known only now
             return column
-    return _column(evaluated, _fetch(evaluated, scores.in_equal_parts()), class_)[0]
+    return _column(evaluated, _fetch(evaluated, scores.in_equal_parts()), model, class_)[0]
 
 
 def _on_coarsest_grid(evaluated: Evaluated, scores: "_Scores", class_: int) -> _Bins | None:
@@ -147,18 +148,21 @@ def _fetch(evaluated: Evaluated, query: str) -> _Bins:
     return found
 
 
-def _column(evaluated: Evaluated, found: _Bins, class_: int) -> tuple[ScoreColumn, float]:
+def _column(evaluated: Evaluated, found: _Bins, model: Predictor, class_: int) -> tuple[ScoreColumn, float]:
     """And the most that it could move AUC."""
     cells, cases, bins, lows, highs, means, ratios = found
     if evaluated.ratio_masses is not None:
         cases = whole(cases * ratios * evaluated.ratio_masses[cells])
 
     bins = combinations([bins])[1]
-    low, high = _ranges(bins, lows, highs)
+    lowest, highest = _ranges(bins, lows, highs)
+    mixed = highest > lowest
+    low, high = (sigmoid(lowest), sigmoid(highest)) if model.answers.logits else (lowest, highest)
     mean = np.bincount(bins, means * (cases / np.bincount(bins, cases)[bins]))
     # Engines add in no fixed order. Rounding to a 4,096th of the bin hides that, so that reports repeat.
     share = np.round((mean - low) / np.where(high > low, high - low, 1) * 4096) / 4096
     values = np.clip(low + share * (high - low), low, high) + 0.0
+    keys = sort_keys(values, lowest[is_saturated(values)]) if model.answers.logits else None
 
     positive = evaluated.cells.actual[cells] == class_
     p, q = (np.bincount(bins, cases * side) / max(cases[side].sum(), 1) for side in (positive, ~positive))
@@ -168,13 +172,17 @@ def _column(evaluated: Evaluated, found: _Bins, class_: int) -> tuple[ScoreColum
         values[bins[entries]],
         sums(numbers, cases, len(entries)),
         binned=True,
-        unmixed=values[high == low],
+        unmixed=values[~mixed] if keys is None else np.union1d(values[high == low], keys[~mixed]),
+        sort_keys=None if keys is None else keys[bins[entries]],
     )
-    return column, float((p * q)[high > low].sum() / 2)
+    return column, float((p * q)[mixed].sum() / 2)
 
 
 def _level(score: str, model: Predictor) -> str:
     """A scale on which scores crowded near 0, and probabilities crowded near 1, are spread out."""
+    if model.answers.logits:  # the score is the log-odds, which may be too large for a whole number of steps
+        far = f"sign({score}) * (ln(abs({score})) + {_BEYOND})"
+        return f"CASE WHEN abs({score}) <= {_BEYOND} THEN {score} ELSE {far} END"
     if model.is_probability:
         odds = f"ln({score} / (1 - {score}))"
         return f"CASE WHEN {score} = 0 THEN -{_BEYOND} WHEN {score} = 1 THEN {_BEYOND} ELSE {odds} END"
@@ -187,7 +195,15 @@ class _Scores:
     def __init__(self, evaluated: Evaluated, model: Predictor, class_: int) -> None:
         self._evaluated, self._model = evaluated, model
         account, roles = evaluated.account, evaluated.query.roles
-        self._score = score_sql(account, model, class_)
+        self._rows, columns = evaluated.rows, evaluated.query.scores
+        if not model.answers.logits:
+            self._score = score_sql(account, model, class_)
+        elif roles.positive is not None:
+            self._rows, self._score = f"(SELECT * FROM {self._rows}) AS {ONCE}", columns[model.number, class_]
+        else:
+            others = [columns[model.number, other] for other in model.scores if other != class_]
+            self._score = "log_odds"
+            self._rows = with_log_odds(self._rows, columns[model.number, class_], others, self._score)
         self._is_weighted = bool(roles.dataset.weight)
         own = account.evaluated & (account.classes["actual"] == class_)
         self._positives = int(account.cases[own].sum())
@@ -245,11 +261,17 @@ class _Scores:
         ratio = f"CAST(sum({RATIO}) AS DOUBLE) / count(*)" if self._is_weighted else double(1)
         return f"""
             SELECT {by}, bin, count(*) AS n, min(score) AS low, max(score) AS high,
-                sum(score) / count(*) AS mean, {ratio} AS ratio
-            FROM (SELECT *, {self._score} AS score, {bin_} AS bin FROM {self._evaluated.rows}{limit})
+                sum({self._stated("score")}) / count(*) AS mean, {ratio} AS ratio
+            FROM (SELECT *, {self._score} AS score, {bin_} AS bin FROM {self._rows}{limit})
             AS stepped GROUP BY {by}, bin
         """
 
-    def _above(self, value: str) -> str:
+    def _stated(self, score: str) -> str:
+        """On the scale of the report and of the threshold."""
+        return sigmoid_sql(score) if self._model.answers.logits else score
+
+    def _above(self, score: str) -> str:
         threshold = self._model.answers.threshold
-        return "0" if threshold is None else f"CASE WHEN {value} >= {double(threshold)} THEN 1 ELSE 0 END"
+        if threshold is None:
+            return "0"
+        return f"CASE WHEN {self._stated(score)} >= {double(threshold)} THEN 1 ELSE 0 END"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.compute.tally import ScoreColumn, Tally
+from reportgen.compute.tally import Floats, ScoreColumn, Tally
 from reportgen.counting.raw_counts import combinations, sums
 from reportgen.counting.spelling import group_identity
 
@@ -56,11 +56,13 @@ def _parts(tally: Tally, classes: Sequence[str]) -> Iterator[tuple[object, np.nd
     for scored in (tally.scores, *(rival.scores for rival in tally.challengers.values())):
         for column in scored.columns.values() if scored else ():
             if not column.binned:
-                yield "scores", _checksums(column)
+                yield "scores", _checksums(column, column.values)
+                if column.sort_keys is not None:
+                    yield "scores", _checksums(column, column.sort_keys)
 
 
-def _checksums(column: ScoreColumn) -> np.ndarray:
+def _checksums(column: ScoreColumn, values: Floats) -> np.ndarray:
     """Each cell's scores, as integers, added up with wrap-around: the same however they are aggregated."""
-    bits = column.values.view(np.int64)
+    bits = values.view(np.int64)
     weighted = bits if column.weights is None else bits * column.weights
     return np.add.reduceat(weighted, np.cumsum(column.sizes) - column.sizes)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from reportgen.compute.tally import Ints
 from reportgen.config.dataset import ANY_ANSWER, SliceRef, slice_name
 from reportgen.config.root import MAX_CLASSES
-from reportgen.counting.query import NOT_A_NUMBER, Query, State, total
+from reportgen.counting.query import NOT_A_NUMBER, Query, State
 from reportgen.counting.raw_counts import Mask, RawCounts
 from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.spelling import is_empty, meaning
@@ -79,8 +79,7 @@ def refuse_bad_numbers(query: Query, raw: RawCounts, chosen: Mask, cases: Ints, 
             truthless = all(map(is_empty, raw.keys["actual"].among(faulty)))
             raise _out_of_range(query, model, faulty, cases, locator, truthless=truthless)
         if (faulty := holding(model.state_key, State.WRONG_SUM)).any():
-            values = [value.sql for value in query.model_numbers[model.number]]
-            place = locator.first(faulty, query.inline(total(values)))
+            place = locator.first(faulty, query.inline(query.row_scores[model.number].total))
             raise DataError(
                 f"{place.where}: the probabilities add up to {float(place.value or 'nan'):.4g}, not 1 "
                 f"({cases_of(int(cases[faulty].sum()))} in all). Is each column the probability of its class?"
@@ -121,14 +120,14 @@ def refuse_bad_numbers(query: Query, raw: RawCounts, chosen: Mask, cases: Ints, 
 def _out_of_range(
     query: Query, model: Predictor, faulty: Mask, cases: Ints, locator: Locator, *, truthless: bool
 ) -> DataError:
-    columns = list(model.scores.values())
-    culprits = " ".join(
-        f"WHEN {query.inline(value.is_faulty)} THEN '{at} ' || {text(column.sql)}"
-        for at, (column, value) in enumerate(zip(columns, query.model_numbers[model.number], strict=True))
-    )
-    place = locator.first(faulty, f"CASE {culprits} END")
-    at, _, value = (place.value or "0").partition(" ")
-    bounded = query.model_numbers[model.number][0].is_probability
+    columns, row = list(model.scores.values()), query.row_scores[model.number]
+    at = 0
+    if len(model.columns) > 1:
+        at = int(locator.first(faulty, query.inline(row.first(lambda score: score.is_faulty))).value or 0)
+    # On a server, the first row need not be the same one again.
+    also = "TRUE" if model.listed else query.inline(row.numbers[at].is_faulty)
+    place = locator.first(faulty, text(columns[at].sql), also=also)
+    value, bounded = place.value or "", row.numbers[0].is_probability
     kind = "a probability from 0 to 1" if bounded else "a number"
     if model.listed:
         kind = f"a list of {len(columns):,} {'probabilities' if bounded else 'logits'}, one for each class"
@@ -149,7 +148,7 @@ def _out_of_range(
     else:
         advice = " For a number on another scale, write score." if model.answers.probability else ""
     return DataError(
-        f"{place.where}: {shown(value)} in {title(columns[int(at)])!r} is not {kind} "
+        f"{place.where}: {shown(value)} in {title(columns[at])!r} is not {kind} "
         f"({cases_of(int(cases[faulty].sum()))} in all).{advice}"
     )
 

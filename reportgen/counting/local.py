@@ -14,12 +14,13 @@ from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.exact_scores import exact_scores
 from reportgen.counting.faults import MAX_SPELLINGS, one_of, too_many_groups, too_many_values, watched_keys
 from reportgen.counting.model_scores import of_models
-from reportgen.counting.query import RATIO, Query, State
+from reportgen.counting.query import FEW_SCORES, RATIO, Query, State
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
 from reportgen.sources.join import Joined
 from reportgen.sources.opening import LocalSource
+from reportgen.sources.pairing import Paired
 from reportgen.sources.sql import text
 
 
@@ -41,7 +42,6 @@ class Tallier(ABC):
 
 
 _PEEK = 2 * MAX_SPELLINGS  # rows
-_COLUMNS_A_SCAN = 10
 _SCORES_A_BATCH = 25_000_000  # while it gathers a score, the engine needs four times the score's size
 
 
@@ -62,7 +62,7 @@ class LocalTallier(Tallier):
             lacking = table.lacking
             # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
             where = where and f"coalesce({where}, nullif({lacking} IS NOT NULL, FALSE))"
-        self.query = Query(roles, where, lacking, singles)
+        self.query = Query(roles, where, lacking, singles, has_lists=True)
         self._places: Ints | None = None  # of the rows, if their scores are not fetched entry after entry
         self._totals = "n, ratios" if self.query.sums else "n"
         self.statement = self.query.tally(also=self.query.sums) if self.kind == "database" else None
@@ -149,9 +149,10 @@ class LocalTallier(Tallier):
             return {}
         roles = self.query.roles
         is_typed = all(column.kind != "text" for model in roles.models for column in model.scores.values())
-        keeps_order = self.kind != "database" and not isinstance(roles.table, Joined)
-        if is_typed and keeps_order and len(inputs) > _COLUMNS_A_SCAN:
-            return self._fill_by_columns()
+        if len(inputs) > FEW_SCORES:
+            is_matched = isinstance(roles.table, Joined) and not isinstance(roles.table, Paired)
+            keeps_order = self.kind != "database" and not is_matched
+            return self._fill_by_columns(scan_again=is_typed and keeps_order)
         lists = [f"list({_cleaned(name)}) AS {name}" for name in inputs]
         pieces = defaultdict(list)
         # Text is parsed once, whatever its size. Typed columns are quick to scan again.
@@ -169,25 +170,27 @@ class LocalTallier(Tallier):
             run("DROP TABLE batch")
         return pieces
 
-    def _fill_by_columns(self) -> dict[str, list[Floats]]:
-        """A list for each of many columns is slow, so they come row by row, with one list of places."""
+    def _fill_by_columns(self, *, scan_again: bool) -> dict[str, list[Floats]]:
+        """A list for each of many columns is slow, so they come row by row, with one list of places.
+
+        Unless the source is worth scanning again for the scores, the first scan stores them.
+        """
         run, query = self._connection.execute, self.query
-        kept = ", ".join([*query.keys, *[RATIO] * bool(query.sums)])
-        run(f"CREATE TEMP TABLE keyed AS SELECT {kept} FROM {query.cases()}")
+        kept = [*query.keys, *([RATIO] if query.sums else []), *([] if scan_again else query.score_columns)]
+        run(f"CREATE OR REPLACE TEMP TABLE keyed AS SELECT {', '.join(kept)} FROM {query.cases()}")
         entries = query.grouped("keyed AS cases", [*query.sums, "list(rowid) AS places"])
-        run(f"CREATE TEMP TABLE batch AS {entries}")
-        run(f"CREATE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch")
+        run(f"CREATE OR REPLACE TEMP TABLE batch AS {entries}")
+        run(
+            f"CREATE OR REPLACE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch"
+        )
         self._places = np.asarray(run("SELECT unnest(places) AS v FROM batch").fetchnumpy()["v"])
+        names = ", ".join(f"{sql} AS v{at}" for at, sql in enumerate(query.row_inputs))
+        columns = run(f"SELECT {names} FROM {query.cases() if scan_again else 'keyed'}").fetchnumpy()
         run("DROP TABLE batch; DROP TABLE keyed")
-        inputs = query.row_inputs
-        pieces: dict[str, list[Floats]] = {}
-        for start in range(0, len(inputs), _COLUMNS_A_SCAN):
-            names = ", ".join(
-                f"{_cleaned(name)} AS {name}" for name in inputs[start : start + _COLUMNS_A_SCAN]
-            )
-            columns = run(f"SELECT {names} FROM {query.cases()}").fetchnumpy()
-            pieces |= {name: [np.asarray(columns.pop(name))] for name in list(columns)}
-        return pieces
+        # As in `_cleaned`, for which the engine would have a term a column to plan.
+        return {
+            sql: [np.ma.filled(columns.pop(f"v{at}"), 0) + 0.0] for at, sql in enumerate(query.row_inputs)
+        }
 
     def _batches(self) -> int:
         roles = self.query.roles

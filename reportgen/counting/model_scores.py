@@ -8,6 +8,7 @@ from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.counting.account import Account
 from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.faults import ENOUGH_TO_TELL, one_of
+from reportgen.counting.logits import from_log_odds, from_logits
 from reportgen.counting.query import RATIO
 from reportgen.counting.raw_counts import Mask
 from reportgen.counting.roles import Predictor
@@ -26,16 +27,24 @@ class ConfidenceError(DataError):
 
 
 def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: CellIndex) -> ScoreColumns:
-    """Exact scores, by input of the query, as those of each model's classes."""
+    """Exact scores, by input of the query, as those of each model's classes. Uses up `columns`."""
     rounded = account.rounded_probabilities
     found, masses = {}, None
     if cell_index.ratio_masses is not None:
         ratios = columns[RATIO]
         each = ratios.values * cell_index.ratio_masses.repeat(ratios.sizes)
         masses = whole(each if ratios.weights is None else each * ratios.weights)
+    for model in account.roles.models:
+        if model.answers.logits:
+            names = [name for (number, _), name in account.query.scores.items() if number == model.number]
+            logits = [columns[name] for name in names]
+            converted = from_logits(logits) if len(logits) > 1 else [from_log_odds(logits[0])]
+            columns.update(zip(names, converted, strict=True))
     for (number, class_), name in account.query.scores.items():
         model, column = account.roles.models[number], columns[name]
-        values = column.values.clip(0, 1) if model.is_probability and rounded else column.values
+        values = column.values
+        if model.is_probability and rounded:
+            values.clip(0, 1, out=values)
         if model.answers.confidence:
             rest = np.floor((1 - values) * _DECIMALS + 0.5) / _DECIMALS
             values = np.where(_answered_positive(column, model, account, cell_index), values, rest)
@@ -46,7 +55,7 @@ def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: Cel
 
 
 def score_sql(account: Account, model: Predictor, class_: int) -> str:
-    """What `of_models` gives, as SQL over the query's cases, for an engine that bins the scores."""
+    """What `of_models` gives, as SQL over the query's cases, for an engine that bins scores other than logits."""
     score, key = account.query.scores[model.number, class_], model.predicted_key
     low, high = map(double, (0, 1) if model.is_probability else (-_INFINITE, _INFINITE))
     if account.rounded_probabilities or not model.is_probability:  # the engine works it out at each use

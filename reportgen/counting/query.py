@@ -1,20 +1,21 @@
 """The tally query, written once in DuckDB's dialect: GROUP BY the raw values of every column at once."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from enum import IntEnum
 from math import isfinite
 
 import numpy as np
 
 from reportgen.config.dataset import SliceRef
+from reportgen.counting.logits import difference_sql, sigmoid_sql
 from reportgen.counting.roles import Predictor, Roles
+from reportgen.counting.row_scores import ITEM, RowScores, ScoresInColumns, ScoresInList, each_item
+from reportgen.counting.row_scores import State as State  # noqa: PLC0414 - its values are those of a key
 from reportgen.counting.spelling import meaning
 from reportgen.counting.weights import band_sql, ratio_sql
 from reportgen.sources.sql import (
-    ONCE,
     UNREADABLE,
     Number,
     comma_use,
@@ -23,7 +24,6 @@ from reportgen.sources.sql import (
     identity,
     number,
     number_list,
-    paired_off,
     text,
 )
 from reportgen.sources.table import Column
@@ -36,21 +36,7 @@ _BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
 _LIST = re.compile(r'" list \d+"')
 _LARGEST_LOGIT = 1e290  # infinite ones would give no number when subtracted
-_LOWEST_EXPONENT = -700  # PostgreSQL refuses an exponential that underflows
-
-
-class State(IntEnum):
-    """Of one model's scores in one row."""
-
-    SOUND = 0
-    PARTLY_EMPTY = 1
-    EMPTY = 2
-    OUT_OF_RANGE = 3
-    WRONG_SUM = 4
-    ROUNDED = 5  # sound, once a probability a hair outside 0 to 1 is clipped
-    SHARES = 6  # sound as logits, though they would also do as probabilities
-
-
+FEW_SCORES = 10  # of a row; the local engine takes more as one list
 USABLE = (State.SOUND, State.ROUNDED, State.SHARES)
 
 
@@ -58,20 +44,28 @@ class Query:
     """Cells are read once, as `inputs`. The `keys` to group by are expressions over those."""
 
     def __init__(
-        self, roles: Roles, where: str | None, lacking: str | None, singles: Collection[str]
+        self,
+        roles: Roles,
+        where: str | None,
+        lacking: str | None,
+        singles: Collection[str],
+        *,
+        has_lists: bool,
     ) -> None:
         """`where` and `lacking` (the side of a join that a row lacks) are SQL over the table.
 
-        `singles` are the columns, as SQL, that hold 32-bit floats.
+        `singles` are the columns, as SQL, that hold 32-bit floats. `has_lists` is of the engine.
         """
         self.roles, self.where, self._singles = roles, where, set(singles)
+        self._has_lists = has_lists
         self._lists: dict[str, str] = {}  # columns of lists, parsed before their items are read
         self._inputs: dict[str, str] = {}
         self._worked_out: dict[str, str] = {}
-        self._softmax: tuple[dict[str, str], ...] = ({}, {}, {})  # steps, each over those before it
+        self.score_columns: dict[str, str] = {}  # of `cases`, each a score or a list of them, with its SQL
         self.commas: dict[str, Column] = {}  # by key: text columns where 1,234 could be read in two ways
-        self.scores: dict[tuple[int, int], str] = {}  # the input that holds each model's score for a class
-        self.model_numbers: dict[int, list[Number]] = {}  # of all its columns of scores, by model
+        # By model and class, SQL over `cases`. Logits stay logits; those of two classes become the log-odds.
+        self.scores: dict[tuple[int, int], str] = {}
+        self.row_scores: dict[int, RowScores] = {}  # by model, over the inputs
 
         dataset = roles.dataset
         self.keys = {key: self._input(roles[ref].sql) for key, ref in roles.labels.items()}
@@ -112,7 +106,7 @@ class Query:
 
     @property
     def score_inputs(self) -> list[str]:
-        return list(dict.fromkeys(self.scores.values()))
+        return list(self.scores.values())
 
     def cases(self, rows: str = "") -> str:
         """The keys and the scores of each row of the table, or of some `rows` of it: what follows FROM."""
@@ -123,10 +117,9 @@ class Query:
         source = f"(SELECT {inputs} FROM {rows})"
         if self._worked_out:
             source = _adding(self._worked_out, f"{source} AS parsed")
-        for step in filter(None, self._softmax):
-            source = _adding(step, f"{source} AS {ONCE}")
         keys = [f"{self._if_kept(key)} AS {key}" for key in self.keys]
-        return f"(SELECT {', '.join(keys + self.score_inputs + self._ratio)} FROM {source} AS cells) AS cases"
+        scores = [f"{sql} AS {name}" for name, sql in self.score_columns.items()]
+        return f"(SELECT {', '.join(keys + scores + self._ratio)} FROM {source} AS cells) AS cases"
 
     def tally(self, *, also: Sequence[str] = (), only: str = "", rows: str = "") -> str:
         """The keys as text, the number of rows, and `also` these aggregates; of `only` some rows."""
@@ -159,13 +152,17 @@ class Query:
         return self._inputs.setdefault(sql, f"in_{len(self._inputs)}")
 
     def _number(self, column: Column, marks: Sequence[float], *, probability: bool) -> Number:
+        parsed = self._parsed(column, marks, probability=probability)
+        return replace(parsed, sql=self._input(parsed.sql))
+
+    def _parsed(self, column: Column, marks: Sequence[float], *, probability: bool) -> Number:
         absent = self.roles.dataset.missing_values
         figures = (meaning(word) for word in absent if not word.isalpha())  # false means 0 only as a label
         markers = [float(figure) for figure in figures if isinstance(figure, Decimal)]
         # Where the label 0 stands for no answer, a probability of 0 is still one.
         markers = [m for m in markers if isfinite(m) and not (probability and 0 <= m <= 1)]
         value = self._as_meant(column, number(column, absent, per_cent=probability), [*marks, *markers])
-        return Number(self._input(value), probability, markers)
+        return Number(value, probability, markers)
 
     def _as_meant(self, column: Column, value: str, marks: Sequence[float]) -> str:
         """A 32-bit 0.7 is a little under 0.7, but is meant to reach a threshold or an edge there."""
@@ -197,14 +194,21 @@ class Query:
         threshold, positive = model.answers.threshold, self.roles.positive
         logits = bool(model.answers.logits)
         marks = () if threshold is None or logits else (threshold,)
-        columns = self._items(model) if model.listed else model.columns
-        numbers = [self._number(c, marks, probability=model.is_probability and not logits) for c in columns]
-        self.model_numbers[model.number] = numbers
-        self.keys[model.state_key] = _state(numbers, logits=logits)
+        row = self._read_scores(model, marks, probability=model.is_probability and not logits)
+        self.row_scores[model.number] = row
+        self.keys[model.state_key] = row.state(logits=logits)
+        numbers = row.numbers
         values = {at: value.sql for at, value in zip(model.scores, numbers, strict=True)}
-        if logits:
-            values = self._probabilities(model, values)
-        self.scores |= {(model.number, at): name for at, name in values.items() if positive in (None, at)}
+        if logits and positive is not None:
+            # A lone logit stands against 0.
+            values = {positive: difference_sql(values[positive], values.get(1 - positive, double(0)))}
+        if isinstance(row, ScoresInList):
+            self.score_columns[name := f"scores_{model.number}"] = row.sql
+            self.scores |= {(model.number, at): f"{name}[{at + 1}]" for at in values}
+        else:
+            for at in values if positive is None else [positive]:
+                self.scores[model.number, at] = name = f"score_{model.number}_{at}"
+                self.score_columns[name] = values[at]
         if not model.is_probability:
             self._watch_commas(*model.scores.values())
         if model.answers.predicted:
@@ -219,47 +223,61 @@ class Query:
                 self.keys[SCORE_BAND] = _rough(numbers[0])
         elif threshold is not None and positive is not None:
             above = 1 - positive if model.falling else positive
-            answer = f"CASE WHEN {values[positive]} >= {double(threshold)} THEN {above} ELSE {1 - above} END"
+            score = sigmoid_sql(values[positive]) if logits else values[positive]
+            answer = f"CASE WHEN {score} >= {double(threshold)} THEN {above} ELSE {1 - above} END"
+        elif logits and positive is not None:
+            log_odds = values[positive]
+            answer = (
+                f"CASE WHEN {log_odds} > 0 THEN {positive} WHEN {log_odds} < 0 THEN {1 - positive} ELSE 0 END"
+            )
         else:
-            # The largest logit has a power of exactly 1.
-            ranked = {at: f"power_{model.number}_{at}" for at in values} if logits else values
-            largest = "1" if logits else self._largest(model, values.values())
-            answer = f"CASE {largest} {' '.join(f'WHEN {name} THEN {at}' for at, name in ranked.items())} END"
+            self._worked_out[largest := f"largest_{model.number}"] = row.largest
+            answer = row.position_of(largest)
         self.keys[model.predicted_key] = answer
 
-    def _largest(self, model: Predictor, values: Iterable[str]) -> str:
-        self._worked_out[name := f"largest_{model.number}"] = paired_off([*values], "greatest({}, {})")
+    def _read_scores(self, model: Predictor, marks: Sequence[float], *, probability: bool) -> RowScores:
+        size, columns = len(model.scores), model.columns
+        if size <= FEW_SCORES or not self._has_lists:
+            columns = self._items(model) if model.listed else columns
+            return ScoresInColumns([self._number(each, marks, probability=probability) for each in columns])
+        if model.listed:
+            name = self._list(columns[0])
+            item = self._parsed(self._item(columns[0], ITEM), marks, probability=probability)
+            whole = _if_of_size(name, size, each_item(name, item.sql), f"[{double(UNREADABLE)}]")
+        elif all(column.kind == "text" for column in columns):
+            item = self._parsed(replace(columns[0], sql=ITEM), marks, probability=probability)
+            whole = each_item(f"[{', '.join(column.sql for column in columns)}]", item.sql)
+        else:
+            items = [self._parsed(column, marks, probability=probability) for column in columns]
+            item, whole = items[0], f"[{', '.join(each.sql for each in items)}]"
+        return ScoresInList.of(replace(item, sql=self._input(whole)), size)
+
+    def _list(self, column: Column) -> str:
+        """The name under which a column of lists is parsed."""
+        name = f'" list {column.position}"'
+        self._lists[name] = number_list(column, self.roles.dataset.missing_values)
         return name
 
     def _items(self, model: Predictor) -> list[Column]:
-        """Of a column of lists. A list of another length is unreadable, unless it holds no number at all."""
         (column,), size = model.columns, len(model.scores)
-        name = f'" list {column.position}"'
-        self._lists[name] = number_list(column, self.roles.dataset.missing_values)
-        items = [f"nullif({name}[{at}], 'NaN')" for at in range(1, size + 1)]
-        items[0] = (
-            f"CASE WHEN len({name}) = {size} THEN {items[0]} "
-            f"WHEN list_min({name}) <= 'Infinity' THEN {double(UNREADABLE)} END"
-        )
+        name = self._list(column)
+        items = [f"{name}[{at}]" for at in range(1, size + 1)]
+        items[0] = _if_of_size(name, size, items[0], double(UNREADABLE))
+        return [self._item(column, item) for item in items]
+
+    def _item(self, column: Column, sql: str) -> Column:
+        """An item of a column's lists, as a column of its own."""
+        item = replace(column, sql=f"nullif({sql}, 'NaN')", kind="float")
         if column.sql in self._singles:
-            self._singles.update(items)
-        return [replace(column, sql=item, kind="float") for item in items]
+            self._singles.add(item.sql)
+        else:
+            self._singles.discard(item.sql)  # the items of every long list go by one name
+        return item
 
-    def _probabilities(self, model: Predictor, logits: dict[int, str]) -> dict[int, str]:
-        """The softmax, less the largest logit so that nothing overflows. A lone logit stands against 0."""
 
-        def finite(logit: str) -> str:
-            return f"greatest(least({logit}, {double(_LARGEST_LOGIT)}), {double(-_LARGEST_LOGIT)})"
-
-        logits = {at: logits.get(at, double(0)) for at in range(len(self.roles.classes))}
-        largest, (powers, sums, shares) = self._largest(model, logits.values()), self._softmax
-        names = {at: f"{model.number}_{at}" for at in logits}
-        sums[f"powers_{model.number}"] = total([f"power_{name}" for name in names.values()])
-        for at, name in names.items():
-            gap = f"{finite(logits[at])} - {finite(largest)}"
-            powers[f"power_{name}"] = f"exp(greatest({gap}, {double(_LOWEST_EXPONENT)}))"
-            shares[f"share_{name}"] = f"power_{name} / powers_{model.number}"
-        return {at: f"share_{name}" for at, name in names.items()}
+def _if_of_size(items: str, size: int, value: str, unreadable: str) -> str:
+    """A list of another length is unreadable, unless it holds no number at all."""
+    return f"CASE WHEN len({items}) = {size} THEN {value} WHEN list_min({items}) <= 'Infinity' THEN {unreadable} END"
 
 
 def _adding(columns: dict[str, str], rows: str) -> str:
@@ -271,28 +289,3 @@ def _rough(score: Number) -> str:
     steps, size = 2 if score.is_probability else 8, f"least(abs({score.sql}), {double(_LARGEST_LOGIT)})"
     level = f"sign({score.sql}) * floor({steps} * (ln(greatest({size}, {double(1e-30)})) + 70))"
     return f"CASE WHEN {score.is_sound} THEN CAST({level} AS INTEGER) END"
-
-
-def total(values: Sequence[str]) -> str:
-    return paired_off(values, "({} + {})")
-
-
-def _state(numbers: list[Number], *, logits: bool) -> str:
-    values = [value.sql for value in numbers]
-    sound, empty = f"{State.SOUND}", f"{State.EMPTY}"
-    exact = paired_off([f"{value} BETWEEN 0 AND 1" for value in values], "({} AND {})")
-    slack = double(min(0.01 + 0.005 * len(values), 0.1))  # each may be rounded to two decimals
-    adds_up = f"abs({total(values)} - 1) <= {slack}"
-    if logits:
-        shares = f"CASE WHEN {adds_up} THEN {State.SHARES} ELSE {sound} END" if values[1:] else State.SHARES
-        sound = f"CASE WHEN {exact} THEN {shares} ELSE {sound} END"
-    elif numbers[0].is_probability:
-        sound = f"CASE WHEN {exact} THEN {sound} ELSE {State.ROUNDED} END"
-        if values[1:]:
-            sound = f"CASE WHEN {adds_up} THEN {sound} ELSE {State.WRONG_SUM} END"
-    if values[1:]:
-        none = f"{paired_off(values, 'coalesce({}, {})')} IS NULL"
-        empty = f"CASE WHEN {none} THEN {empty} ELSE {State.PARTLY_EMPTY} END"
-    all_sound = paired_off([value.is_sound for value in numbers], "({} AND {})")
-    any_faulty = paired_off([value.is_faulty for value in numbers], "({} OR {})")
-    return f"CASE WHEN {all_sound} THEN {sound} WHEN {any_faulty} THEN {State.OUT_OF_RANGE} ELSE {empty} END"

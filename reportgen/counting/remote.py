@@ -36,7 +36,7 @@ class RemoteTallier(Tallier):
                     f"{plan.origin.key}.{model.score_key}: {self.engine} is not asked for lists. Select each "
                     "item as a column, in a query or a view, and write class: column for every class."
                 )
-        self.query = Query(roles, table.where, None, table.singles)
+        self.query = Query(roles, table.where, None, table.singles, has_lists=False)
         # Rows drawn at random cannot be looked at again, so their scores come back with the counts.
         drawn = draws_at_random(server.where) or draws_at_random(server.source)
         self._drawn = {name: array("d") for name in self.query.row_inputs if drawn}
@@ -85,6 +85,9 @@ class RemoteTallier(Tallier):
         if len(binned) == 1:
             ((key, column),) = binned.items()
             # Where every bin holds one value, as with rounded scores, nothing was lost.
-            if np.isin(column.values, column.unmixed).all():
-                return {key: ScoreColumn(column.sizes, column.values, column.weights)}
+            keys = column.values if column.sort_keys is None else column.sort_keys
+            if np.isin(keys, column.unmixed).all():
+                return {
+                    key: ScoreColumn(column.sizes, column.values, column.weights, sort_keys=column.sort_keys)
+                }
         return binned

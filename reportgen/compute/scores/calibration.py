@@ -115,10 +115,11 @@ def reliability(cuttable: Cuttable) -> Reliability:
 def _bin_starts(cases: Floats, expected: Floats) -> list[int]:
     """Join neighbouring bins until each can say something."""
     starts = [0]
-    for stop, edge in enumerate(_EDGES, 1):
-        size, due = cases[starts[-1] : stop].sum(), expected[starts[-1] : stop].sum()
+    sizes, dues = cases.tolist(), expected.tolist()
+    for stop, edge in enumerate(_EDGES.tolist(), 1):
+        size, due = sum(sizes[starts[-1] : stop]), sum(dues[starts[-1] : stop])
         informative = edge in _TENTHS or min(due, size - due) >= MIN_EXPECTED
-        if informative and min(size, cases[stop:].sum()) >= MIN_BAND:
+        if informative and min(size, sum(sizes[stop:])) >= MIN_BAND:
             starts.append(stop)
     return starts
 

@@ -35,8 +35,14 @@ class Cuttable:
     def of(cls, column: ScoreRows, sample: Sample, positive: int) -> "Cuttable":
         return cls(Ranking.split(column, sample.cells.actual == positive), column, sample, positive)
 
+    def as_stated(self) -> "Cuttable":
+        """Ranked by the stated probabilities, even where they tie and sort keys do not, as a threshold is."""
+        if self.column.sort_keys is None:
+            return self
+        return Cuttable.of(replace(self.column, sort_keys=None), self.sample, self.positive)
+
     def bands(self, edges: Floats) -> Bands:
-        return Bands.of(self.ranking, self.column, self.sample, self.positive, edges)
+        return Bands.of(self.ranking, self.column.ranked, self.sample, self.positive, edges)
 
     def _flagged(self, cut: float) -> tuple[Rate, Rate, Rate]:
         """Of the positives, of the negatives and of all."""
@@ -64,7 +70,7 @@ class Cuttable:
     def gap_influence(self, cut: float) -> Floats:
         """Of a case in each row, on the gap at this cut."""
         found, alarms, _ = self._flagged(cut)
-        flagged, is_positive = self.column.values >= cut, self.sample.cells.actual == self.positive
+        flagged, is_positive = self.column.ranked.values >= cut, self.sample.cells.actual == self.positive
         return np.where(
             is_positive.repeat(self.column.sizes),
             (flagged - found.value) / found.total,

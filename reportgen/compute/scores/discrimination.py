@@ -35,11 +35,17 @@ class Discrimination:
         result = np.empty((len(table), len(column.values)))
         for rows, cells in column.blocks():
             values = column.values[rows]
-            order = _rough_order(values)  # rising keys are found several times faster
-            step = np.empty_like(order)
-            step[order] = self.scores.searchsorted(values[order])
-            kind = (_BETWEEN - (self.scores[step] == values)) * ~positive_cells[cells]
-            result[:, rows] = table.take(kind * len(self.scores) + step, axis=1)
+            # Below the lowest positive, as most cases are among many classes, all are at the first step.
+            places = np.full(len(values), _BETWEEN * len(self.scores))
+            order = np.flatnonzero(values >= self.scores[0])
+            order = order[_rough_order(values[order])]  # rising keys are found several times faster
+            rising = values[order]
+            step = self.scores.searchsorted(rising)
+            is_positive = positive_cells[cells if len(cells) == 1 else cells[order]]
+            places[order] = (_BETWEEN - (self.scores[step] == rising)) * ~is_positive * len(
+                self.scores
+            ) + step
+            result[:, rows] = table.take(places, axis=1)
         return result
 
 

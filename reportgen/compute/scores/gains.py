@@ -5,7 +5,8 @@ import numpy as np
 from reportgen.compute.scores.bands import MIN_BAND, tenths
 from reportgen.compute.scores.calibration import Reliability, amounts
 from reportgen.compute.scores.cuts import Cuttable
-from reportgen.compute.tally import Scored
+from reportgen.compute.scores.logistic import expit
+from reportgen.compute.tally import Floats, Scored
 from reportgen.report.scores import Tenth
 
 
@@ -21,11 +22,12 @@ def gains(cuttable: Cuttable, scored: Scored) -> list[Tenth]:
     rates = Reliability(masses, masses, bands.effects(key, sample.level), 1, scale).rates(
         sample.table.settings, 1
     )
-    lowest = [min(float(side.values[0]) for side in sides), *edges.tolist()]
-    highest = [ranking.highest_below(edge) for edge in (*edges.tolist(), np.inf)]
+    stated = np.asarray if cuttable.column.sort_keys is None else _probabilities
+    lowest = stated(np.array([min(side.values[0] for side in sides), *edges])).tolist()
+    highest = stated(np.array([ranking.highest_below(edge) for edge in (*edges.tolist(), np.inf)])).tolist()
     predicted = [None] * len(cases)
     if scored.kind == "probability":
-        predicted = (np.add(*(side.totals_between(edges) for side in sides)) / cases).tolist()
+        predicted = (np.add(*(side.totals_between(edges, stated) for side in sides)) / cases).tolist()
     flagged, found = ((line[::-1].cumsum() / line.sum())[::-1].tolist() for line in (cases, events))
     rows = map(
         Tenth,
@@ -42,3 +44,7 @@ def gains(cuttable: Cuttable, scored: Scored) -> list[Tenth]:
         found,
     )
     return list(rows)[::-1]
+
+
+def _probabilities(sort_keys: Floats) -> Floats:
+    return np.where((sort_keys >= 0) & (sort_keys <= 1), sort_keys, expit(sort_keys))

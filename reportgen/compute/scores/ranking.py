@@ -1,6 +1,6 @@
 """One class against the rest, in order of score."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,10 +58,10 @@ class Side:
     def cases_between(self, edges: Floats) -> Ints:
         return np.diff(self.cases_before(self.bounds(edges)))
 
-    def totals_between(self, edges: Floats) -> Floats:
-        """The sum of the scores in each band."""
+    def totals_between(self, edges: Floats, of: Callable[[Floats], Floats] = np.asarray) -> Floats:
+        """The sum in each band of the scores, or `of` a figure that follows from them."""
         bounds = self.bounds(edges)
-        values = self.values if self.before is None else self.values * np.diff(self.before)
+        values = of(self.values) if self.before is None else of(self.values) * np.diff(self.before)
         totals, filled = np.zeros(len(edges) + 1), np.diff(bounds) > 0
         if filled.any():
             totals[filled] = np.add.reduceat(values, bounds[:-1][filled])
@@ -86,7 +86,7 @@ class Ranking:
 
     @classmethod
     def split(cls, rows: ScoreRows, positive_cells: Flags) -> "Ranking":
-        return cls.of(rows.where(positive_cells), rows.where(~positive_cells))
+        return cls.of(rows.ranked.where(positive_cells), rows.ranked.where(~positive_cells))
 
     @property
     def has_both(self) -> bool:

@@ -26,7 +26,7 @@ from reportgen.report.evaluation import Evaluation
 from reportgen.report.record import Metric, Reason
 
 _MISPLACED = 0.5  # of the ranking, by an unseen heavy case
-Visit = Callable[[Cuttable, Logistic | None], None]
+Visit = Callable[[Cuttable, Cuttable, Logistic | None], None]  # the second is the first `as_stated`
 
 
 @dataclass(frozen=True)
@@ -121,21 +121,23 @@ class ScoreMetrics:
             rows = rows if sample.is_whole else rows.take(sample.index)
             ranking = Ranking.split(rows, positive)
         else:
-            ranking = Ranking.of(rows.take(sample.index[positive]), rows.take(sample.index[~positive]))
+            ranking = Ranking.of(*(rows.ranked.take(sample.index[side]) for side in (positive, ~positive)))
         cuttable = Cuttable(ranking, rows, sample, key)
         is_risk = self._of_risk and sample.is_whole and self.settings.positive is not None
-        logistic = Logistic(cuttable) if is_risk and self.losses else None
+        is_fitted = is_risk and self.losses is not None
+        stated = cuttable.as_stated() if visit or is_fitted else cuttable
+        logistic = Logistic(stated) if is_fitted else None
         if visit:
-            visit(cuttable, logistic)
+            visit(cuttable, stated, logistic)
         if not ranking.has_both:
             return None
         found = discriminate(ranking, keep_influences=joint or clustered)
         risk = of_ranking(cuttable, found.widest_at, logistic) if is_risk else {}
-        del ranking, cuttable, logistic
+        del ranking, cuttable, stated, logistic
         estimates = _with_reach_at_ends(found.estimates, sample, key)
         if not (joint or clustered):
             return estimates, None, rows, risk
-        influence = found.by_row(rows, positive, auc_only=not clustered and len(self.columns) == 1)
+        influence = found.by_row(rows.ranked, positive, auc_only=not clustered and len(self.columns) == 1)
         if clustered:
             estimates = _with_variances(estimates, influence, rows, sample)
         return estimates, influence if joint else None, rows, risk
@@ -177,7 +179,7 @@ class ScoreMetrics:
             positive = sample.cells.actual == key
             if (ranking := Ranking.split(rows, positive)).has_both:
                 influences = discriminate(ranking, keep_influences=True).by_row(
-                    rows, positive, auc_only=False
+                    rows.ranked, positive, auc_only=False
                 )
                 lines.append(influences[list(RANKED).index(name)])
         mean: Floats = np.mean(lines, axis=0)

@@ -1,7 +1,7 @@
 """Ways through a column of scores that copy little of it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,11 @@ class ScoreRows(ScoreColumn):
         """Cell i has the rows from `bounds[i]` up to `bounds[i + 1]`."""
         return np.concatenate([[0], np.cumsum(self.sizes)])
 
+    @property
+    def ranked(self) -> "ScoreRows":
+        """The same rows, whose values are what the cases are ranked by."""
+        return self if self.sort_keys is None else replace(self, values=self.sort_keys, sort_keys=None)
+
     def take(self, cells: Ints) -> "ScoreRows":
         """A copy of the rows of some cells."""
         sizes, starts = self.sizes[cells], self.bounds[cells]
@@ -38,8 +43,8 @@ class ScoreRows(ScoreColumn):
             parts = [array[piece] for piece in pieces]
             return np.concatenate(parts) if isinstance(pieces[0], slice) else parts[0]
 
-        weights = None if self.weights is None else gathered(self.weights)
-        return ScoreRows(sizes, gathered(self.values), weights, self.binned, self.unmixed)
+        weights, keys = (None if each is None else gathered(each) for each in (self.weights, self.sort_keys))
+        return replace(self, sizes=sizes, values=gathered(self.values), weights=weights, sort_keys=keys)
 
     def where(self, chosen: Flags) -> "ScoreRows":
         """Like `take`. It passes over every row, and is the quicker way to most of them."""

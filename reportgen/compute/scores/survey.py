@@ -41,28 +41,37 @@ class ScoreSurvey:
     _fitted: dict[str, Any] = field(default_factory=dict)
     _largest_bin: float | None = None
 
-    def visit(self, cuttable: Cuttable, logistic: Logistic | None) -> None:
-        settings, key, ranking = self.score_metrics.settings, cuttable.positive, cuttable.ranking
-        falling = self.scored.falling
-        self._histograms[key] = histogram(
-            Ranking(ranking.positives.mirrored(), ranking.negatives.mirrored(), None) if falling else ranking
-        )
+    def visit(self, cuttable: Cuttable, stated: Cuttable, logistic: Logistic | None) -> None:
+        settings, ranking = self.score_metrics.settings, cuttable.ranking
         if self.score_metrics.losses and self.sample.cases:
-            self._reliabilities[key] = reliability(cuttable)
-        if not ranking.has_both:
-            return
+            self._reliabilities[stated.positive] = reliability(stated)
+        if len(self.scored.columns) <= MAX_CURVES:  # of more, it is not yet known which are drawn
+            self._draw(cuttable, stated)
+        if settings.positive is not None and ranking.has_both:
+            outline = (
+                self._outlines[settings.positive] if stated is cuttable else self._outline(stated.ranking)
+            )
+            self._chosen = chosen_thresholds(outline, stated.ranking, settings, falling=self.scored.falling)
+            self._gains = gains(cuttable, self.scored)
+            self._largest_bin = ranking.largest_bin if self.score_metrics.binned else None
+            if logistic:
+                self._fitted = {"curve": self._smooth(logistic), "certain": logistic.certain}
+
+    def _draw(self, cuttable: Cuttable, stated: Cuttable) -> None:
+        ranking = stated.ranking
+        if self.scored.falling:
+            ranking = Ranking(ranking.positives.mirrored(), ranking.negatives.mirrored(), None)
+        self._histograms[cuttable.positive] = histogram(ranking)
+        if ranking.has_both:
+            self._outlines[cuttable.positive] = self._outline(cuttable.ranking)
+
+    def _outline(self, ranking: Ranking) -> Steps:
         kept = []
         for steps in ranking.steps():
             keep = visible(steps, ranking)
-            keep[list(best_steps(steps, ranking, settings).values())] = True
+            keep[list(best_steps(steps, ranking, self.score_metrics.settings).values())] = True
             kept.append(steps.take(keep))
-        self._outlines[key] = Steps.joined(kept)
-        if settings.positive is not None:
-            self._chosen = chosen_thresholds(self._outlines[key], ranking, settings, falling=falling)
-            self._gains = gains(cuttable, self.scored)
-            self._largest_bin = ranking.largest_bin if self.score_metrics.binned else None
-        if logistic:
-            self._fitted = {"curve": self._smooth(logistic), "certain": logistic.certain}
+        return Steps.joined(kept)
 
     def _smooth(self, logistic: Logistic) -> list[tuple[float, ...]]:
         if (lines := logistic.curve()) is None:
@@ -77,7 +86,10 @@ class ScoreSurvey:
             self.score_metrics.settings.positive,
         )
         aucs = {key: estimates[AUC].value for key, estimates in measured.by_class.items()}
-        shown = sorted(self._histograms, key=lambda key: (aucs.get(key, np.inf), key))[:MAX_CURVES]
+        shown = sorted(self.scored.columns, key=lambda key: (aucs.get(key, np.inf), key))[:MAX_CURVES]
+        for key in set(shown) - self._histograms.keys():
+            cuttable = Cuttable.of(self.score_metrics.columns[key], self.sample, key)
+            self._draw(cuttable, cuttable.as_stated())
         calibrated = None
         if losses and self.sample.cases:
             calibrated = calibration(self._reliabilities, self.score_metrics, self.sample, measured.metrics)

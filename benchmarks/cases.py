@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchmarks.data import WORK, Data
+from benchmarks.data import WORK, Data, logits
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 REPORTGEN = Path(sys.executable).with_name("reportgen")
@@ -89,6 +89,33 @@ class Ours:
         if self.classes == 2:
             return config | {"classes": {"genuine": ["0"], "fraud": ["1"]}, "positive": "fraud"}
         return config | {"classes": [f"c{k}" for k in range(self.classes)]}
+
+
+@dataclass(frozen=True)
+class OfLogits:
+    """A matrix of logits and its truth, in NumPy files."""
+
+    rows: int
+    classes: int
+    program: str | None = None
+    """One of programs/, to run with the two files in place of a build."""
+
+    def prepare(self, folder: Path, scale: float) -> Command:
+        truth, matrix = logits(_scaled(self.rows, scale), self.classes)
+        if self.program:
+            return [sys.executable, PROGRAMS / f"{self.program}.py", truth, matrix]
+        dataset = {
+            "path": str(matrix),
+            "join": {"path": str(truth), "by": "position"},
+            "actual": {"column": "value", "from": "join"},
+            "logits": "value",
+        }
+        config = folder / "bench.yaml"
+        config.write_text(json.dumps({"classes": list(range(self.classes)), "datasets": {"test": dataset}}))
+        return [REPORTGEN, "build", config, "--out", "out"]
+
+
+Case = Ours | Peer | OfLogits
 
 
 def _archive(config: Path, runs: int) -> Path:

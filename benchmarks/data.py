@@ -1,10 +1,11 @@
-"""Synthetic predictions, written once by DuckDB. Each value is a hash of its row number, so they repeat."""
+"""Synthetic predictions, written once. Each value is seeded or a hash of its row number, and repeats."""
 
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import numpy as np
 
 WORK = Path(__file__).resolve().parent / ".work"
 
@@ -48,6 +49,21 @@ def probabilities(classes: int) -> str:
         for k in range(classes)
     )
     return f"'c' || pick(i, 0, {classes}) AS actual, {', '.join(columns)}"
+
+
+def logits(rows: int, classes: int) -> tuple[Path, Path]:
+    """NumPy files of the truth and of 32-bit logits, with classes of equal size."""
+    folder = WORK / "data" / f"logits-{rows}-{classes}"
+    truth_file, logits_file = folder / "truth.npy", folder / "logits.npy"
+    if not truth_file.exists():
+        random = np.random.default_rng(0)
+        truth = random.permutation(np.arange(rows) % classes)
+        matrix = 2 * random.standard_normal((rows, classes), dtype=np.float32)
+        matrix[np.arange(rows), truth] += 7
+        folder.mkdir(parents=True, exist_ok=True)
+        np.save(logits_file, matrix)
+        np.save(truth_file, truth)
+    return truth_file, logits_file
 
 
 @dataclass(frozen=True)

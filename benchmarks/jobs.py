@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from benchmarks.cases import Ours, Peer
+from benchmarks.cases import Case, OfLogits, Ours, Peer
 from benchmarks.data import Data, binary, moment, multiclass, probabilities
 
 K, M = 1_000, 1_000_000
@@ -12,8 +12,8 @@ K, M = 1_000, 1_000_000
 class Job(NamedTuple):
     name: str
     title: str
-    case: Ours
-    against: Ours | Peer | None = None
+    case: Ours | OfLogits
+    against: Case | None = None
 
 
 LABELS = {"predicted": "predicted"}
@@ -46,11 +46,18 @@ PEER_JOBS = [
     ),
     Job("full-1m", "The same, 1M rows", Ours(M, keys=MONTHS), Peer("evidently", M)),
     Job("digits-1m", "The same, with 0/1 labels", Ours(M, DIGITS, MONTHS), Peer("evidently", M, DIGITS)),
+    Job(
+        "logits-arrays",
+        "`evaluate` on logits of 1,000 classes, 50k rows; scikit-learn's report, AUC, precision and log loss",
+        OfLogits(50 * K, 1000, "of_arrays"),
+        OfLogits(50 * K, 1000, "with_scikit_learn"),
+    ),
 ]
 
 SIZE_JOBS = [
     Job("tumour", "The tumour example", Ours(command="build {root}/configs/tumour.yaml --out out")),
     Job("classes-1000", "1,000 classes, 50k rows", Ours(50 * K, THOUSAND, classes=1000)),
+    Job("logits-npy", "Logits of 1,000 classes in `.npy`, 50k rows", OfLogits(50 * K, 1000)),
     Job("full-10m", "Probability, a slice and months, 10M rows", Ours(10 * M, keys=MONTHS)),
     Job("parquet-100m", "Labels, 100M rows of Parquet", Ours(100 * M, PARQUET, formats="html,json")),
     Job("auc-10m", "Exact AUC too, 10M rows", Ours(10 * M, PARQUET, SCORES, formats="html,json")),

@@ -12,7 +12,7 @@ from dataclasses import replace
 import psutil
 
 from benchmarks import jobs
-from benchmarks.cases import Ours, Peer
+from benchmarks.cases import Case, Ours
 from benchmarks.data import WORK
 from benchmarks.jobs import Job
 from benchmarks.measure import Failed, Trial
@@ -42,6 +42,7 @@ def cost_row(job: Job, measure: Measure) -> list[str]:
 
 
 def wide_row(job: Job, measure: Measure) -> list[str]:
+    assert isinstance(job.case, Ours)
     sizes = [replace(job.case, rows=job.case.rows // 100), job.case]
     if job.case.program:
         cells = ["", "", *map(cell, measure(*sizes))]
@@ -62,7 +63,7 @@ TABLES = {
 
 
 def measurer(name: str, scale: float, repeat: int) -> Measure:
-    def measure(*cases: Ours | Peer) -> list[Trial]:
+    def measure(*cases: Case) -> list[Trial]:
         trials = []
         for number, case in enumerate(cases):
             folder = WORK / "runs" / f"{name}-{number}"

@@ -14,10 +14,11 @@ from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.exact_scores import exact_scores
 from reportgen.counting.faults import MAX_SPELLINGS, one_of, too_many_groups, too_many_values, watched_keys
 from reportgen.counting.model_scores import of_models
-from reportgen.counting.query import FEW_SCORES, RATIO, Query, State
+from reportgen.counting.query import RATIO, Query, State
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
+from reportgen.counting.row_scores import ScoresInList
 from reportgen.sources.join import Joined
 from reportgen.sources.opening import LocalSource
 from reportgen.sources.pairing import Paired
@@ -42,6 +43,8 @@ class Tallier(ABC):
 
 
 _PEEK = 2 * MAX_SPELLINGS  # rows
+_FEW_SCORES = 10  # of a row
+_SCORES_A_FETCH = 10_000_000  # while they are fetched, they take twice their size
 _SCORES_A_BATCH = 25_000_000  # while it gathers a score, the engine needs four times the score's size
 
 
@@ -149,7 +152,7 @@ class LocalTallier(Tallier):
             return {}
         roles = self.query.roles
         is_typed = all(column.kind != "text" for model in roles.models for column in model.scores.values())
-        if len(inputs) > FEW_SCORES:
+        if len(inputs) > _FEW_SCORES:
             is_matched = isinstance(roles.table, Joined) and not isinstance(roles.table, Paired)
             keeps_order = self.kind != "database" and not is_matched
             return self._fill_by_columns(scan_again=is_typed and keeps_order)
@@ -184,13 +187,25 @@ class LocalTallier(Tallier):
             f"CREATE OR REPLACE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch"
         )
         self._places = np.asarray(run("SELECT unnest(places) AS v FROM batch").fetchnumpy()["v"])
-        names = ", ".join(f"{sql} AS v{at}" for at, sql in enumerate(query.row_inputs))
-        columns = run(f"SELECT {names} FROM {query.cases() if scan_again else 'keyed'}").fetchnumpy()
+        pieces = self._fetch_scores(query.cases() if scan_again else "keyed", len(self._places))
         run("DROP TABLE batch; DROP TABLE keyed")
-        # As in `_cleaned`, for which the engine would have a term a column to plan.
-        return {
-            sql: [np.ma.filled(columns.pop(f"v{at}"), 0) + 0.0] for at, sql in enumerate(query.row_inputs)
-        }
+        return pieces
+
+    def _fetch_scores(self, cases: str, rows: int) -> dict[str, list[Floats]]:
+        """Separate columns come a few at a time. Lists are read whole, so all their items come at once."""
+        inputs = self.query.row_inputs
+        has_lists = any(isinstance(row, ScoresInList) for row in self.query.row_scores.values())
+        width = len(inputs) if has_lists else max(_SCORES_A_FETCH // max(rows, 1), _FEW_SCORES)
+        pieces = {}
+        for start in range(0, len(inputs), width):
+            named = {f"v{at}": sql for at, sql in enumerate(inputs[start : start + width])}
+            selected = ", ".join(f"{sql} AS {name}" for name, sql in named.items())
+            columns = self._connection.execute(f"SELECT {selected} FROM {cases}").fetchnumpy()
+            for name, sql in named.items():
+                # As in `_cleaned`, for which the engine would have to plan a term a column.
+                values = np.require(np.ma.filled(columns.pop(name), 0), np.float64, "W")
+                pieces[sql] = [np.add(values, 0.0, out=values)]
+        return pieces
 
     def _batches(self) -> int:
         roles = self.query.roles

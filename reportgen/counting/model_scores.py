@@ -55,7 +55,7 @@ def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: Cel
 
 
 def score_sql(account: Account, model: Predictor, class_: int) -> str:
-    """What `of_models` gives, as SQL over the query's cases, for an engine that bins scores other than logits."""
+    """What `of_models` gives, as SQL over the query's cases, for an engine that bins. Not for logits."""
     score, key = account.query.scores[model.number, class_], model.predicted_key
     low, high = map(double, (0, 1) if model.is_probability else (-_INFINITE, _INFINITE))
     if account.rounded_probabilities or not model.is_probability:  # the engine works it out at each use

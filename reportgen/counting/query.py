@@ -12,7 +12,7 @@ from reportgen.config.dataset import SliceRef
 from reportgen.counting.logits import difference_sql, sigmoid_sql
 from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.row_scores import ITEM, RowScores, ScoresInColumns, ScoresInList, each_item
-from reportgen.counting.row_scores import State as State  # noqa: PLC0414 - its values are those of a key
+from reportgen.counting.row_scores import State as State
 from reportgen.counting.spelling import meaning
 from reportgen.counting.weights import band_sql, ratio_sql
 from reportgen.sources.sql import (
@@ -36,7 +36,8 @@ _BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
 _LIST = re.compile(r'" list \d+"')
 _LARGEST_LOGIT = 1e290  # infinite ones would give no number when subtracted
-FEW_SCORES = 10  # of a row; the local engine takes more as one list
+# The local engine takes more scores than these as one list: of a column of lists, and of separate columns.
+_FEW_ITEMS, _FEW_COLUMNS = 10, 128
 USABLE = (State.SOUND, State.ROUNDED, State.SHARES)
 
 
@@ -237,7 +238,7 @@ class Query:
 
     def _read_scores(self, model: Predictor, marks: Sequence[float], *, probability: bool) -> RowScores:
         size, columns = len(model.scores), model.columns
-        if size <= FEW_SCORES or not self._has_lists:
+        if size <= (_FEW_ITEMS if model.listed else _FEW_COLUMNS) or not self._has_lists:
             columns = self._items(model) if model.listed else columns
             return ScoresInColumns([self._number(each, marks, probability=probability) for each in columns])
         if model.listed:
@@ -277,7 +278,8 @@ class Query:
 
 def _if_of_size(items: str, size: int, value: str, unreadable: str) -> str:
     """A list of another length is unreadable, unless it holds no number at all."""
-    return f"CASE WHEN len({items}) = {size} THEN {value} WHEN list_min({items}) <= 'Infinity' THEN {unreadable} END"
+    has_number = f"list_min({items}) <= 'Infinity'"
+    return f"CASE WHEN len({items}) = {size} THEN {value} WHEN {has_number} THEN {unreadable} END"
 
 
 def _adding(columns: dict[str, str], rows: str) -> str:

@@ -103,7 +103,7 @@ class ScoresInColumns(RowScores):
 
 @dataclass(frozen=True)
 class ScoresInList(RowScores):
-    """For the local engine, whose time to plan a term for each score grows with the square of their number."""
+    """For the local engine, which takes quadratic time to plan a term for each of many scores."""
 
     sql: str
 

@@ -86,7 +86,7 @@ class Ranking:
 
     @classmethod
     def split(cls, rows: ScoreRows, positive_cells: Flags) -> "Ranking":
-        return cls.of(rows.ranked.where(positive_cells), rows.ranked.where(~positive_cells))
+        return cls.of(*rows.ranked.split(positive_cells))
 
     @property
     def has_both(self) -> bool:

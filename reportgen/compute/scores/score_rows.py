@@ -46,9 +46,10 @@ class ScoreRows(ScoreColumn):
         weights, keys = (None if each is None else gathered(each) for each in (self.weights, self.sort_keys))
         return replace(self, sizes=sizes, values=gathered(self.values), weights=weights, sort_keys=keys)
 
-    def where(self, chosen: Flags) -> "ScoreRows":
-        """Like `take`. It passes over every row, and is the quicker way to most of them."""
-        return self._of_pieces(self.sizes[chosen], [chosen.repeat(self.sizes)])
+    def split(self, chosen: Flags) -> tuple["ScoreRows", "ScoreRows"]:
+        """Copies of the rows of the chosen cells, and of the others."""
+        rows = chosen.repeat(self.sizes)
+        return self._of_pieces(self.sizes[chosen], [rows]), self._of_pieces(self.sizes[~chosen], [~rows])
 
     def blocks(self) -> Iterator[tuple[slice, Ints]]:
         """Consecutive rows, with the cell of each or, if they all share one, with just that one."""

@@ -15,6 +15,7 @@ from reportgen.sources.columns import fold_name
 from reportgen.sources.files.file_parts import Field, FilePart, Request
 from reportgen.sources.files.typed import describe
 from reportgen.sources.files.values import Array, as_array, as_floats, as_text
+from reportgen.sources.sql import identifier
 from reportgen.sources.table import ClassList
 
 _serial = count(1)
@@ -46,7 +47,9 @@ class MemoryPart(FilePart):
 
 
 def _listed(items: Sequence[Field]) -> Field:
-    return Field("", "numbers", f"[{', '.join(item.sql for item in items)}]", f"{items[0].stored}[]")
+    """Of the bare columns: the engine plans an expression for each in quadratic time. NaN stays an item."""
+    names = ", ".join(identifier(item.name) for item in items)
+    return Field("", "numbers", f"[{names}]", f"{items[0].stored}[]")
 
 
 def numbered(columns: Iterable[Any]) -> dict[str, Any]:

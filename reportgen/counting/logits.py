@@ -18,8 +18,10 @@ _NEAR_ZERO, _NEAR_ONE = 1e-300, 1 - 1e-9
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    own, other = _power(np.minimum(log_odds, 0)), _power(np.minimum(-log_odds, 0))
-    return own / (own + other)
+    power = _power(-np.abs(log_odds))
+    probabilities = np.where(log_odds < 0, power, 1)
+    probabilities /= 1 + power
+    return probabilities
 
 
 def sigmoid_sql(log_odds: str) -> str:

@@ -142,8 +142,8 @@ def split_by_rows(tally: Tally, codes: NDArray[np.integer[Any]]) -> tuple[Tally,
         pieces = replace(pieces, count=_shared_counts(cells, origins, mass), weight=mass)
 
     def reordered(own: ScoreColumn) -> ScoreColumn:
-        weights = None if own.weights is None else own.weights[order]
-        return replace(own, sizes=sizes, values=own.values[order], weights=weights)
+        weights, keys = (None if each is None else each[order] for each in (own.weights, own.sort_keys))
+        return replace(own, sizes=sizes, values=own.values[order], weights=weights, sort_keys=keys)
 
     split = with_columns(replace(_by_cell(tally, origins), cells=pieces), reordered)
     return split, codes[order[starts]].astype(np.int64)
@@ -208,7 +208,10 @@ def _followed_by(first: ScoreColumn, second: ScoreColumn) -> ScoreColumn:
         )
         weights = np.concatenate(list(both))
     sizes, values = np.append(first.sizes, second.sizes), np.append(first.values, second.values)
-    return replace(first, sizes=sizes, values=values, weights=weights)
+    keys = None
+    if first.sort_keys is not None and second.sort_keys is not None:
+        keys = np.append(first.sort_keys, second.sort_keys)
+    return replace(first, sizes=sizes, values=values, weights=weights, sort_keys=keys)
 
 
 def with_columns(tally: Tally, change: Callable[[ScoreColumn], ScoreColumn]) -> Tally:

@@ -9,7 +9,7 @@ from reportgen.compute.available_cases import has_score
 from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.counts.evaluate import evaluate, share_of_cases
 from reportgen.compute.inference.intervals import add, clamped, scaled, with_limits
-from reportgen.compute.tally import Cells, Floats, Ints, Rival, Scored, Settings, Tally
+from reportgen.compute.tally import SURE_LOG_ODDS, Cells, Floats, Ints, Rival, Scored, Settings, Tally
 from reportgen.report.dataset_result import Assumed
 from reportgen.report.record import Metric
 
@@ -88,13 +88,13 @@ def with_unknown_scores(scored: Scored, cells: int, of_class: Callable[[int], Fl
     known = has_score(scored, cells)
     if known.all():
         return scored
-    columns = {
-        key: replace(
-            column,
-            values=np.where(known.repeat(column.sizes), column.values, of_class(key).repeat(column.sizes)),
-        )
-        for key, column in scored.columns.items()
-    }
+    columns = {}
+    for key, column in scored.columns.items():
+        is_known, given = known.repeat(column.sizes), of_class(key).repeat(column.sizes)
+        keys = column.sort_keys
+        if keys is not None:  # 0 and 1 rank beyond every logit
+            keys = np.where(is_known, keys, np.where(given % 1 == 0, (2 * given - 1) * SURE_LOG_ODDS, given))
+        columns[key] = replace(column, values=np.where(is_known, column.values, given), sort_keys=keys)
     return replace(scored, columns=columns, known=None)
 
 

@@ -18,8 +18,10 @@ from reportgen.counting.query import RATIO, Query
 from reportgen.counting.raw_counts import Coded, RawCounts
 from reportgen.counting.raw_values import refuse_ids_as_dates
 from reportgen.counting.roles import Plan, Roles
+from reportgen.counting.row_scores import ScoresInList
 from reportgen.sources.join import Joined
 from reportgen.sources.opening import LocalSource
+from reportgen.sources.pairing import Paired
 from reportgen.sources.sql import text
 
 
@@ -41,7 +43,8 @@ class Tallier(ABC):
 
 
 _PEEK = 2 * MAX_SPELLINGS  # rows
-_COLUMNS_A_SCAN = 10
+_FEW_SCORES = 10  # of a row
+_SCORES_A_FETCH = 10_000_000  # while they are fetched, they take twice their size
 _SCORES_A_BATCH = 25_000_000  # while it gathers a score, the engine needs four times the score's size
 
 
@@ -58,7 +61,7 @@ class LocalTallier(Tallier):
         types = connection.sql(f"SELECT {', '.join(floats)} FROM {table.relation}").types if floats else []
         singles = {sql for sql, type_ in zip(floats, types, strict=True) if str(type_).startswith("FLOAT")}
         lacking = table.lacking if isinstance(table, Joined) else None
-        self.query = Query(roles, where, lacking, singles)
+        self.query = Query(roles, where, lacking, singles, has_lists=True)
         self._places: Ints | None = None  # of the rows, if their scores are not fetched entry after entry
         self._totals = "n, ratios" if self.query.sums else "n"
         self.statement = self.query.tally(also=self.query.sums) if self.kind == "database" else None
@@ -140,9 +143,10 @@ class LocalTallier(Tallier):
             return {}
         roles = self.query.roles
         is_typed = all(column.kind != "text" for model in roles.models for column in model.scores.values())
-        keeps_order = self.kind != "database" and not isinstance(roles.table, Joined)
-        if is_typed and keeps_order and len(inputs) > _COLUMNS_A_SCAN:
-            return self._fill_by_columns()
+        if len(inputs) > _FEW_SCORES:
+            is_matched = isinstance(roles.table, Joined) and not isinstance(roles.table, Paired)
+            keeps_order = self.kind != "database" and not is_matched
+            return self._fill_by_columns(scan_again=is_typed and keeps_order)
         lists = [f"list({_cleaned(name)}) AS {name}" for name in inputs]
         pieces = defaultdict(list)
         # Text is parsed once, whatever its size. Typed columns are quick to scan again.
@@ -160,24 +164,38 @@ class LocalTallier(Tallier):
             run("DROP TABLE batch")
         return pieces
 
-    def _fill_by_columns(self) -> dict[str, list[Floats]]:
-        """A list for each of many columns is slow, so they come row by row, with one list of places."""
+    def _fill_by_columns(self, *, scan_again: bool) -> dict[str, list[Floats]]:
+        """A list for each of many columns is slow, so they come row by row, with one list of places.
+
+        Unless the source is worth scanning again for the scores, the first scan stores them.
+        """
         run, query = self._connection.execute, self.query
-        kept = ", ".join([*query.keys, *[RATIO] * bool(query.sums)])
-        run(f"CREATE TEMP TABLE keyed AS SELECT {kept} FROM {query.cases()}")
+        kept = [*query.keys, *([RATIO] if query.sums else []), *([] if scan_again else query.score_columns)]
+        run(f"CREATE OR REPLACE TEMP TABLE keyed AS SELECT {', '.join(kept)} FROM {query.cases()}")
         entries = query.grouped("keyed AS cases", [*query.sums, "list(rowid) AS places"])
-        run(f"CREATE TEMP TABLE batch AS {entries}")
-        run(f"CREATE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch")
+        run(f"CREATE OR REPLACE TEMP TABLE batch AS {entries}")
+        run(
+            f"CREATE OR REPLACE TEMP TABLE tally AS SELECT {self._totals}, {', '.join(query.keys)} FROM batch"
+        )
         self._places = np.asarray(run("SELECT unnest(places) AS v FROM batch").fetchnumpy()["v"])
+        pieces = self._fetch_scores(query.cases() if scan_again else "keyed", len(self._places))
         run("DROP TABLE batch; DROP TABLE keyed")
-        inputs = query.row_inputs
-        pieces: dict[str, list[Floats]] = {}
-        for start in range(0, len(inputs), _COLUMNS_A_SCAN):
-            names = ", ".join(
-                f"{_cleaned(name)} AS {name}" for name in inputs[start : start + _COLUMNS_A_SCAN]
-            )
-            columns = run(f"SELECT {names} FROM {query.cases()}").fetchnumpy()
-            pieces |= {name: [np.asarray(columns.pop(name))] for name in list(columns)}
+        return pieces
+
+    def _fetch_scores(self, cases: str, rows: int) -> dict[str, list[Floats]]:
+        """Separate columns come a few at a time. Lists are read whole, so all their items come at once."""
+        inputs = self.query.row_inputs
+        has_lists = any(isinstance(row, ScoresInList) for row in self.query.row_scores.values())
+        width = len(inputs) if has_lists else max(_SCORES_A_FETCH // max(rows, 1), _FEW_SCORES)
+        pieces = {}
+        for start in range(0, len(inputs), width):
+            named = {f"v{at}": sql for at, sql in enumerate(inputs[start : start + width])}
+            selected = ", ".join(f"{sql} AS {name}" for name, sql in named.items())
+            columns = self._connection.execute(f"SELECT {selected} FROM {cases}").fetchnumpy()
+            for name, sql in named.items():
+                # As in `_cleaned`, for which the engine would have to plan a term a column.
+                values = np.require(np.ma.filled(columns.pop(name), 0), np.float64, "W")
+                pieces[sql] = [np.add(values, 0.0, out=values)]
         return pieces
 
     def _batches(self) -> int:

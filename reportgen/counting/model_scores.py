@@ -9,6 +9,7 @@ from reportgen.compute.tally import Floats, Ints, ScoreColumn
 from reportgen.counting.account import Account
 from reportgen.counting.cells import CellIndex, ScoreColumns
 from reportgen.counting.faults import ENOUGH_TO_TELL, one_of
+from reportgen.counting.logits import from_log_odds, from_logits
 from reportgen.counting.query import RATIO
 from reportgen.counting.raw_counts import Mask
 from reportgen.counting.roles import Predictor
@@ -27,7 +28,7 @@ class ConfidenceError(DataError):
 
 
 def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: CellIndex) -> ScoreColumns:
-    """Exact scores, by input of the query, as those of each model's classes."""
+    """Exact scores, by input of the query, as those of each model's classes. Uses up `columns`."""
     rounded = account.rounded_probabilities
     found, masses = {}, None
     if cell_index.ratio_masses is not None:
@@ -37,9 +38,17 @@ def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: Cel
         # A server sends no rows for a cell that has no score, and one row then stands for all of it.
         lone = (ratios.sizes == 1) & ~np.logical_or.reduce(list(cell_index.has_score.values()))
         masses[ratios.sizes.cumsum()[lone] - 1] = cell_index.cells.mass[lone]
+    for model in account.roles.models:
+        if model.answers.logits:
+            names = [name for (number, _), name in account.query.scores.items() if number == model.number]
+            logits = [columns[name] for name in names]
+            converted = from_logits(logits) if len(logits) > 1 else [from_log_odds(logits[0])]
+            columns.update(zip(names, converted, strict=True))
     for (number, class_), name in account.query.scores.items():
         model, column = account.roles.models[number], columns[name]
-        values = column.values.clip(0, 1) if model.is_probability and rounded else column.values
+        values = column.values
+        if model.is_probability and rounded:
+            values.clip(0, 1, out=values)
         if model.answers.confidence:
             rest = np.floor((1 - values) * _DECIMALS + 0.5) / _DECIMALS
             values = np.where(_answered_positive(column, model, account, cell_index), values, rest)
@@ -50,7 +59,7 @@ def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: Cel
 
 
 def score_sql(account: Account, model: Predictor, class_: int) -> str:
-    """What `of_models` gives, as SQL over the query's cases, for an engine that bins the scores."""
+    """What `of_models` gives, as SQL over the query's cases, for an engine that bins. Not for logits."""
     score, key = account.query.scores[model.number, class_], model.predicted_key
     low, high = map(double, (0, 1) if model.is_probability else (-_INFINITE, _INFINITE))
     if account.rounded_probabilities or not model.is_probability:  # the engine works it out at each use
@@ -68,7 +77,9 @@ def usable_scores(columns: ScoreColumns, account: Account, cell_index: CellIndex
     for (number, class_), column in columns.items():
         model, known = account.roles.models[number], cell_index.has_score[number]
         if not known.all():
-            column = replace(column, values=np.where(known.repeat(column.sizes), column.values, np.nan))
+            rows = known.repeat(column.sizes)
+            keys = None if column.sort_keys is None else np.where(rows, column.sort_keys, np.nan)
+            column = replace(column, values=np.where(rows, column.values, np.nan), sort_keys=keys)
         if not model.is_probability:
             column = _finite(column, model.answers.threshold)
             if model.falling:
@@ -85,7 +96,7 @@ def _refuse_other_meaning(
     """Where the model gave an answer and a probability, the one shows what the other is of."""
     answers = cell_index.answers[model.number]
     if not (both := cell_index.has_score[model.number] & (answers >= 0)).all():
-        column, answers = ScoreRows.of(column).where(both), answers[both]
+        column, answers = ScoreRows.of(column).take(np.flatnonzero(both)), answers[both]
     if model.answers.probability and model.answers.threshold is None:
         is_high = len(column.values) and column.values.min() >= 0.5
         if is_high and _no_cut_explains(column, (answers == class_).repeat(column.sizes)):

@@ -126,6 +126,7 @@ class ScoredRows:
             column,
             sizes=np.maximum(sizes, 1),
             values=np.insert(column.values, places, 0.0),
+            sort_keys=None if column.sort_keys is None else np.insert(column.sort_keys, places, 0.0),
             weights=np.insert(weights, places, amounts[~self._has_rows]),
         )
 

@@ -58,16 +58,18 @@ def _row_by_row(tally: Tally) -> Tally:
     if shares_rows(tally):
         return split_by_rows(tally, np.arange(len(score_columns(tally)[0].values)))[0]
     size = len(tally.cells.count)
-    lost = with_columns(
-        tally,
-        lambda column: replace(
-            column, sizes=np.ones(size, np.int64), values=np.full(size, np.nan), weights=tally.cells.mass
-        ),
-    )
+
+    def emptied(column: ScoreColumn) -> ScoreColumn:
+        values = np.full(size, np.nan)
+        keys = None if column.sort_keys is None else values
+        return replace(
+            column, sizes=np.ones(size, np.int64), values=values, weights=tally.cells.mass, sort_keys=keys
+        )
 
     def unknown(scored: Scored | None) -> Scored | None:
         return scored and replace(scored, known=np.zeros(size, bool))
 
+    lost = with_columns(tally, emptied)
     rivals = {name: Rival(rival.predicted, unknown(rival.scores)) for name, rival in lost.challengers.items()}
     return replace(lost, scores=unknown(lost.scores), challengers=rivals)
 
@@ -222,7 +224,9 @@ class _Search:
         return harm
 
     def _by_class(self, scored: Scored) -> dict[int, ScoreColumn]:
-        if self._size > 2 or self._loss is None:
+        if self._loss is None:
+            return {key: ScoreRows.of(column).ranked for key, column in scored.columns.items()}
+        if self._size > 2:
             return scored.columns
         ((key, column),) = scored.columns.items()
         return {key: column, 1 - key: replace(column, values=1 - column.values)}
@@ -238,8 +242,7 @@ class _Search:
 
 def _misranking(column: ScoreColumn, is_own: Flags) -> tuple[Callable[[Floats], Floats], ...]:
     """Gives, by its score, how far one more case of a class, or of the rest, would lower the class's AUC."""
-    rows = ScoreRows.of(column)
-    own, rest = Side.of(rows.where(is_own)), Side.of(rows.where(~is_own))
+    own, rest = map(Side.of, ScoreRows.of(column).split(is_own))
 
     def below(side: Side, scores: Floats) -> Floats:
         less, at_most = (side.cases_before(side.values.searchsorted(scores, way)) for way in _SIDES)

@@ -5,11 +5,11 @@ from pytest import approx
 from support.count_tables import binary, cells_from, random_tables, settings_of
 from support.gallery import report_of
 
-from reportgen.compute.missing_truth import MissingTruth
-from reportgen.judging.requirements import Evidence, judge_requirement
 from reportgen.compute.analysis import analyse
+from reportgen.compute.missing_truth import MissingTruth
 from reportgen.compute.tally import Cells, Grouping, Rival, Tally
 from reportgen.config import load_config
+from reportgen.judging.requirements import Evidence, judge_requirement
 from reportgen.report.evaluation import Rows
 from reportgen.report.record import Metric
 from reportgen.report.source import Source
@@ -45,7 +45,9 @@ def judged(result, **requirement):
         {"classes": classes, "datasets": {"d": columns}, "requirements": [requirement]} | two
     )
     settings = settings_of(len(classes))
-    evidence = Evidence(config.datasets["d"], result, MissingTruth(stored_tally(result, settings), None, settings))
+    evidence = Evidence(
+        config.datasets["d"], result, MissingTruth(stored_tally(result, settings), None, settings)
+    )
     return judge_requirement(config.requirements[0], "d", evidence)
 
 

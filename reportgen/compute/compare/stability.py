@@ -64,7 +64,9 @@ class Reference:
         if tally.scores and settings.positive is not None:
             scored = has(tally, mix_needs(tally, settings)._replace(score=True))
             if scored.any():
-                side = Side.of(ScoreRows.of(tally.scores.columns[settings.positive]).where(scored))
+                side = Side.of(
+                    ScoreRows.of(tally.scores.columns[settings.positive]).take(np.flatnonzero(scored))
+                )
                 edges = _around_ties(side, tenths([side], side.cases / int(tally.cells.count[scored].sum())))
         reference = cls(settings, identity, _scale(tally, settings), edges, {}, {})
         for key in reference._keys(tally):
@@ -166,7 +168,7 @@ class Reference:
         if key[0] == "scores":
             assert tally.scores is not None
             (column,) = map(ScoreRows.of, tally.scores.columns.values())
-            bands, origins = split_cells(column if usable.all() else column.where(usable), cells, self.edges)
+            bands, origins = split_cells(column if usable.all() else column.take(index), cells, self.edges)
             return _Binned(bands.cells, index[origins], bands.band, {str(at): "" for at in range(bands.size)})
         if key[0] == "answers":
             return _Binned(cells, index, cells.predicted, {name: name for name in self.settings.classes})

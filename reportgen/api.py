@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from reportgen.archive.durable import refuse_url, write_atomic, writing_to
 from reportgen.archive.manifest import FILE_NAMES
@@ -20,6 +20,7 @@ from reportgen.config import Config, ConfigSource, load_config
 from reportgen.config.keys import suggest
 from reportgen.errors import ConfigError, MachineError
 from reportgen.formats import DEFAULT_FORMATS, FORMATS, formats_in
+from reportgen.pipeline.assemble import with_findings
 from reportgen.pipeline.build import build_run, evaluate_config
 from reportgen.pipeline.clock import typed_day
 from reportgen.pipeline.outputs import printing, within_limits
@@ -158,6 +159,8 @@ def evaluate(
     config = json.dumps(call.config, default=_plain)  # what is run is what to_yaml gives
     with in_terms_of_arguments():
         report = evaluate_config(load_config(json.loads(config)), frames={DATASET: call.frame})
+    if call.undeclared_answers:
+        report = with_findings(replace(report, undeclared_answers=call.undeclared_answers))
     return _result(report, {}, config)
 
 

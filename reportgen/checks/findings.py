@@ -30,6 +30,7 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (parts.model_declined, "alert"),
     (risk.population_shifted, lambda facts: "alert" if facts["extent"] == "much" else "caution"),
     (risk.no_net_benefit, lambda facts: "alert" if facts else "caution"),
+    (counts.answer_not_in_truth, "caution"),
     (counts.perfect_score, "caution"),
     (parts.baseline_lost, "caution"),
     (parts.accuracy_flattered, "caution"),
@@ -69,7 +70,9 @@ def find(report: Report) -> list[Finding]:
     """From all else that the report holds."""
     reference = report.document.reference_standard
     subjects = {
-        name: Subject(dataset, report.positive, None, reference, report.history, report.level)
+        name: Subject(
+            dataset, report.positive, None, reference, report.history, report.level, report.undeclared_answers
+        )
         if name == report.lead_name
         else Subject(dataset, report.positive, report.lead_name, reference, None, report.level)
         for name, dataset in report.datasets.items()

@@ -159,8 +159,14 @@ def false_alarms_in_use(subject: Subject) -> Iterator[Facts]:
         }
 
 
+def answer_not_in_truth(subject: Subject) -> Iterator[Facts]:
+    if subject.undeclared_answers:
+        yield {"classes": list(subject.undeclared_answers)}
+
+
 def class_absent(subject: Subject) -> Iterator[Facts]:
-    if absent := [name for name, result in subject.dataset.per_class.items() if not result.support]:
+    absent = [name for name, result in subject.dataset.per_class.items() if not result.support]
+    if absent := [name for name in absent if name not in subject.undeclared_answers]:
         yield {"classes": absent}
 
 

@@ -1,5 +1,6 @@
 """What a check looks at, and what it gives back."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.report.dataset_result import DatasetResult
@@ -17,6 +18,7 @@ class Subject(NamedTuple):
     reference: bool  # false when the truth column is only another method
     history: History | None  # of the lead dataset
     level: Level
+    undeclared_answers: Sequence[str] = ()
 
 
 def surely_below(metric: Metric | None, limit: float) -> bool:

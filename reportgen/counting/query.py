@@ -10,6 +10,7 @@ from math import isfinite
 import numpy as np
 
 from reportgen.config.dataset import SliceRef
+from reportgen.counting.cut_points import cut_points
 from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.spelling import meaning
 from reportgen.counting.weights import band_sql, ratio_sql
@@ -196,7 +197,7 @@ class Query:
     def _add_scores(self, model: Predictor) -> None:
         threshold, positive = model.answers.threshold, self.roles.positive
         logits = bool(model.answers.logits)
-        marks = () if threshold is None or logits else (threshold,)
+        marks = cut_points(model.answers, self.roles.plan)
         columns = self._items(model) if model.listed else model.columns
         numbers = [self._number(c, marks, probability=model.is_probability and not logits) for c in columns]
         self.model_numbers[model.number] = numbers

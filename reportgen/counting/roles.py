@@ -39,6 +39,7 @@ class Plan:
     positive: int | None
     min_group: int
     level: Level
+    decision_thresholds: Sequence[float] = ()
 
 
 def plan_of(config: Config, name: str, as_of: date, frame: object | None = None) -> Plan:
@@ -49,6 +50,7 @@ def plan_of(config: Config, name: str, as_of: date, frame: object | None = None)
         config.index_of(config.positive),
         config.min_group,
         Level(config.confidence_level),
+        config.decision_thresholds,
     )
 
 

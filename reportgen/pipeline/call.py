@@ -23,6 +23,7 @@ from reportgen.pipeline.call_classes import (
     found,
     in_sorted_order,
     label_of,
+    refuse_names_among_codes,
     refuse_non_labels,
     swapped_columns,
 )
@@ -74,6 +75,7 @@ class Call:
 
         labelled = ["y_true", *(_column(rival, "y_pred") for rival, own in models.items() if "y_pred" in own)]
         self._classes = self._find_classes(labelled, classes, positive, options)
+        self.undeclared_answers = self._classes.only_answered
         self._positive = self._classes.positive(positive, self._labels["y_true"])
         model, *rivals = (self._answers(rival, own) for rival, own in models.items())
         dataset: dict[str, Any] = {"actual": self._label_column("y_true"), **model, **options}
@@ -91,8 +93,6 @@ class Call:
         refuse_other_index(columns)
         if not len(self.frame["y_true"]):
             raise DataError("y_true is empty.")
-        if getattr(getattr(columns.get("date"), "dtype", None), "time_zone", None):
-            self.frame["date"] = columns["date"]  # Polars; its array has lost the zone
 
     def _find_classes(
         self, labelled: list[str], given: Any, positive: Any, options: dict[str, Any]
@@ -109,6 +109,9 @@ class Call:
         if given is not None:
             classes = declared(given, self._labels["y_true"])
             refuse_non_labels(telling, [*classes.names, *classes.codes])
+            refuse_names_among_codes(
+                {name: own for name, own in self._labels.items() if self.frame[name].dtype != object}, classes
+            )
             return classes
         refuse_non_labels(telling, [])
         matrix = next((name for name in _SCORES if name in self.frame and self.frame[name].ndim == 2), None)

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import DataError
-from reportgen.sources.files.values import Array, as_array
+from reportgen.sources.files.columnar import struct_fields, to_numpy
+from reportgen.sources.files.values import Array, as_array, unmasked
 
 ONE_LABEL = "Each case has one class: multi-label data is not supported."
 
 
 def named_columns(table: Any, argument: str) -> dict[str, Any] | None:
-    """Those of a mapping or of a frame; None for anything else."""
+    """Those of a mapping, a frame or a column of structs; None for anything else."""
+    if fields := struct_fields(table):
+        return fields
     if isinstance(table, Mapping):
         return {str(name): column for name, column in table.items()}
     if not (hasattr(type(table), "columns") and hasattr(table, "__len__")):
@@ -28,6 +31,9 @@ def read_array(values: Any, argument: str) -> tuple[Array, list[str]]:
     """One value a case or one row of numbers, and the names of the columns if they have any."""
     header: list[str] = []
     if columns := named_columns(values, argument):
+        first, *others = columns.values()
+        if not others and struct_fields(first):
+            return read_array(first, argument)
         parts = {name: read_array(column, f"{argument}[{name!r}]")[0] for name, column in columns.items()}
         refuse_other_length({f"{argument}[{name!r}]": part for name, part in parts.items()})
         array = np.column_stack(list(parts.values()))
@@ -59,13 +65,19 @@ def _as_numpy(values: Any, argument: str) -> Array:
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not isinstance(values, Iterable):
         raise DataError(f"{argument} must be a list or an array, not {type(values).__name__}.")
     if np.ma.isMaskedArray(values):
-        values = values.tolist()
-    array = np.asarray(values) if hasattr(values, "__array__") else None
+        values = unmasked(values)
+    array = to_numpy(values) if hasattr(values, "__array__") else None
     if array is not None and (array.dtype != object or array.ndim != 1):
         return array
     items = list(values if array is None else array)
     if not (items and _is_row(items[0])):
         return np.fromiter(items, object, len(items))
+    if getattr(items[0], "ndim", 0) > 1:
+        raise DataError(
+            f"{argument} is a {type(values).__name__} of arrays, the first of shape {tuple(items[0].shape)}, "
+            f"where it needs one array. If the model returns more than its {argument}, pass the item that "
+            "holds them, usually [0]. If the items are batches, concatenate them."
+        )
     try:
         return np.array(list(map(_out_of_torch, items)))
     except ValueError:

@@ -68,6 +68,7 @@ class Classes:
     codes: dict[str, str] = field(default_factory=dict)  # what the data may hold in place of each name
     # Else the order of a matrix's columns is only assumed, and is checked against the truth.
     sure_of_order: bool = False
+    only_answered: list[str] = field(default_factory=list)  # classes only because a model answered them
 
     def codes_in(self, labels: Sequence[str], *, text: bool) -> dict[str, str]:
         """Those that an array with these labels is written in. If a name is also a code, text is the name."""
@@ -92,12 +93,23 @@ class Classes:
         return by_number[Decimal(1)] if by_number.keys() == {0, 1} else None
 
 
+def _is_label2id(classes: Mapping[Any, Any]) -> bool:
+    """Whether the keys are the names. Where both sides are digits, text against 0, 1, 2, … shows it."""
+    keys, values = list(map(label_of, classes)), list(map(label_of, classes.values()))
+    if not all(map(_is_id, values)):
+        return False
+    if not any(map(_is_id, keys)):
+        return True
+    text_to_numbers = all(isinstance(key, str) and not isinstance(own, str) for key, own in classes.items())
+    return text_to_numbers and set(_numbers(values)) == set(range(len(values)))
+
+
 def declared(classes: Any, truth: Sequence[str]) -> Classes:
     if isinstance(classes, Mapping):
         if any(isinstance(name, list | tuple) for name in classes.values()):
             raise ConfigError('classes maps each code to one name, as in {0: "benign", 1: "malignant"}.')
         codes = {label_of(code): label_of(name) for code, name in classes.items()}
-        if not any(map(_is_id, codes)) and all(map(_is_id, codes.values())):  # label2id
+        if _is_label2id(classes):
             codes = {label_of(code): label_of(name) for name, code in classes.items()}
         if numbered := all(map(_is_id, codes)):
             codes = {code: codes[code] for code in in_sorted_order(codes)}
@@ -112,6 +124,22 @@ def declared(classes: Any, truth: Sequence[str]) -> Classes:
     if truth and set(map(meaning, truth)) <= set(map(meaning, codes)):
         return Classes(names, codes, True)
     return Classes(names, codes)
+
+
+def refuse_names_among_codes(labels: Mapping[str, list[str]], classes: Classes) -> None:
+    """Refuse arrays of numbers that hold a class's name, where other names would be read as codes."""
+    codes, names = set(map(meaning, classes.codes)), set(map(meaning, classes.names))
+    misread = {
+        meaning(code) for code, name in classes.codes.items() if meaning(code) != meaning(name)
+    } & names
+    if not misread.intersection(meaning(label) for own in labels.values() for label in own):
+        return
+    for argument, own in labels.items():
+        if named := [label for label in own if meaning(label) in names - codes]:
+            raise DataError(
+                f"{argument} holds {named[0]}, which is a name in classes and no code, yet other numbers "
+                "there are both. Pass the codes; or pass the names, with classes as a list of them."
+            )
 
 
 def refuse_non_labels(labels: Mapping[str, list[str]], known: Sequence[str]) -> None:
@@ -161,6 +189,8 @@ def found(
         names = ["0", "1"] if truth[0].isdigit() else ["False", "True"]
     elif len(truth) == 1 and positive is not None:
         names = in_sorted_order({*truth, label_of(positive)})
+    _refuse_labels_with_no_column(labels, width)
+    only_answered: list[str] = []
     for argument, own in answers:
         matched = Classes(names).indexes(own)
         strays = [label for label, at in zip(own, matched, strict=True) if at < 0]
@@ -172,14 +202,36 @@ def found(
                 "If all are classes, list them in classes=."
             )
         names = in_sorted_order([*names, *strays])
+        only_answered += strays
     numbers = _numbers(names)
     if len(names) < width and 0 in numbers and set(numbers) <= set(range(width)):
         return Classes(list(map(str, range(width))))
     if len(names) == 1:
         raise DataError(f"y_true holds {names[0]!r} alone. Name all the classes in classes=.")
+    if len(names) == width:  # the model has a column for each
+        only_answered = []
     if text and names != sorted(names):
-        return Classes(sorted(names))
-    return Classes(names, {}, None not in numbers)
+        return Classes(sorted(names), only_answered=only_answered)
+    return Classes(names, {}, None not in numbers, only_answered)
+
+
+def _refuse_labels_with_no_column(labels: Mapping[str, list[str]], width: int) -> None:
+    """Refuse a marker such as -1 or 255 among labels that otherwise number the columns of a matrix."""
+    numbers = {_number(label) for own in labels.values() for label in own}
+    too_many = len(numbers) > width and 0 in numbers
+    if not width or None in numbers or not (too_many or numbers == {-1}):
+        return
+    for argument, own in labels.items():
+        if outside := [label for label in own if _number(label) not in range(width)]:
+            way = (
+                f'marks a case with no label, pass missing_values=[{outside[0]}] and missing="exclude"'
+                if argument == "y_true"
+                else f"means that the model gave no answer, pass no_answer=[{outside[0]}]"
+            )
+            raise DataError(
+                f"{argument} holds {outside[0]}, but the model has {width:,} columns, for the classes 0 to "
+                f"{width - 1}. If it {way}. Otherwise name the class of each column in classes=."
+            )
 
 
 def swapped_columns(matrix: Array, truth: Array, classes: Classes) -> tuple[str, str] | None:

@@ -40,6 +40,7 @@ class Report(Record, frozen=True):
     confidence_level: float | None = None  # unless it is 0.95
     ordered: bool = False
     cut_off: bool = True  # false: the model gives scores alone
+    undeclared_answers: list[str] = []  # what `evaluate` took for classes only because a model answered them
     reviews: list[Review] = []  # oldest first; each made an edition
 
     @property

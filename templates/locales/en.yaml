@@ -416,6 +416,7 @@ findings:
     title: Selection rates differ
     text: Where {slice} is {group:q}, the share answered {answer:q} is {ratio:pct0} of that in {reference:q}.
   prevalence_differs: {title: Prevalence differs, text: "In {dataset:q}, prevalence is {change:points} {direction} than in {lead:q}, which moves accuracy and precision by itself."}
+  answer_not_in_truth: {title: An answer that may be no class, text: "No true label is {classes:qs}, yet such answers were counted as classes, and as errors. If they mean that no answer was given, list them in no_answer; otherwise declare the classes."}
   class_absent: {title: Not tested, text: "No case of {classes:qs}. Averages cover the classes that occur."}
   baseline_lost: {title: No longer above the baseline, text: "**Since {since}, accuracy has not beaten the baseline.**"}
   grade_underestimated:

@@ -410,6 +410,7 @@ findings:
     title: Taux de sélection inégaux
     text: Dans le groupe {group:q} ({slice}), la part de réponses {answer:q} représente {ratio:pct0} de celle du groupe {reference:q}.
   prevalence_differs: {title: Prévalence différente, text: "Dans le jeu {dataset:q}, la prévalence est de {change:points} {direction} que dans le jeu {lead:q}, ce qui suffit à déplacer justesse et précision."}
+  answer_not_in_truth: {title: Réponse étrangère aux classes, text: "La référence ne contient jamais {classes:qs}. Ces réponses ont pourtant été comptées comme des classes, et comme des erreurs. S’il s’agit d’abstentions, indiquez-les dans no_answer. Sinon, déclarez les classes."}
   class_absent: {title: Classe non testée, text: "Aucun cas pour {classes:qs}. Les moyennes portent sur les classes présentes."}
   baseline_lost: {title: Le repère n’est plus battu, text: "**Depuis {since}, la justesse ne dépasse plus le repère.**"}
   grade_underestimated:

@@ -23,7 +23,7 @@ from reportgen.report.scores import TOLERATED, Amount, Calibration, Miscalibrati
 MIN_EXPECTED = 5  # cases of the rarer outcome, in the narrow bins near 0 and 1
 _NARROW = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.02, 0.05)
 _TENTHS = tuple(tenth / 10 for tenth in range(1, 10))
-_EDGES = np.array([*_NARROW, *_TENTHS, *(round(1 - edge, 4) for edge in reversed(_NARROW))])
+BAND_EDGES = np.array([*_NARROW, *_TENTHS, *(round(1 - edge, 4) for edge in reversed(_NARROW))])
 
 
 class Misfit(NamedTuple):
@@ -99,11 +99,11 @@ def reliability(cuttable: Cuttable) -> Reliability:
         cuttable.positive,
         (cuttable.ranking.positives, cuttable.ranking.negatives),
     )
-    cases = np.array([side.cases_between(_EDGES) for side in sides], float)
-    stated = np.array([side.totals_between(_EDGES) for side in sides])
+    cases = np.array([side.cases_between(BAND_EDGES) for side in sides], float)
+    stated = np.array([side.totals_between(BAND_EDGES) for side in sides])
     per_case = sample.cases / sample.cells.count.sum()
     starts = _bin_starts(cases.sum(0) / per_case, stated.sum(0) / per_case)
-    edges = _EDGES[np.array(starts[1:], np.int64) - 1]
+    edges = BAND_EDGES[np.array(starts[1:], np.int64) - 1]
     effects, overall = np.ones(len(starts)), 1.0
     if sample.table.design:
         overall = sample.table.rate(sample.table.actual == key).effect
@@ -115,7 +115,7 @@ def reliability(cuttable: Cuttable) -> Reliability:
 def _bin_starts(cases: Floats, expected: Floats) -> list[int]:
     """Join neighbouring bins until each can say something."""
     starts = [0]
-    for stop, edge in enumerate(_EDGES, 1):
+    for stop, edge in enumerate(BAND_EDGES, 1):
         size, due = cases[starts[-1] : stop].sum(), expected[starts[-1] : stop].sum()
         informative = edge in _TENTHS or min(due, size - due) >= MIN_EXPECTED
         if informative and min(size, cases[stop:].sum()) >= MIN_BAND:

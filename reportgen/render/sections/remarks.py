@@ -39,6 +39,7 @@ _EVIDENCE = {
         "cases_left_out",
         "window_not_covered",
         "truth_missing_unevenly",
+        "answer_not_in_truth",
         "few_clusters",
         "perfect_score",
     ),

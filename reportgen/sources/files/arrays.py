@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from tokenize import TokenError
 from zipfile import BadZipFile
@@ -64,11 +63,6 @@ def arrow_part(file: DataFile, request: Request) -> FilePart:
             table.validate(full=True)  # the engine trusts the offsets that it is handed
         except (pa.ArrowException, OSError):
             raise DataError(f"{file.name} is not a whole Arrow file: it is truncated or damaged.") from None
-    for at, field in enumerate(table.schema):  # the engine has no floats of 16 bits
-        if "halffloat" in str(field.type):
-            wider = pa.float32() if field.type == pa.float16() else pa.large_list(pa.float32())
-            with suppress(pa.ArrowException):
-                table = table.set_column(at, field.name, table[at].cast(wider))
     return frame_part(request, table, file.name)
 
 

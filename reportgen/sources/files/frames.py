@@ -12,9 +12,10 @@ import numpy as np
 from reportgen.config.root import MAX_CLASSES
 from reportgen.errors import DataError
 from reportgen.sources.columns import fold_name
+from reportgen.sources.files.columnar import to_numpy, with_engine_types
 from reportgen.sources.files.file_parts import Field, FilePart, Request
 from reportgen.sources.files.typed import describe
-from reportgen.sources.files.values import Array, as_array, as_floats, as_text
+from reportgen.sources.files.values import Array, as_array, as_floats, as_text, unmasked
 from reportgen.sources.table import ClassList
 
 _serial = count(1)
@@ -72,7 +73,7 @@ def frame_part(request: Request, frame: Any, name: str) -> FilePart:
         rows = numbered(columns)
     elif hasattr(frame, "__arrow_c_stream__") and (names := _arrow_names(frame)):
         # A reader yields its rows only once, and a table is scanned more often than that.
-        rows = _ArrowStream(frame.read_all() if hasattr(frame, "read_all") else frame)
+        rows = _ArrowStream(with_engine_types(frame.read_all() if hasattr(frame, "read_all") else frame))
     else:
         raise DataError(
             f"{name} is a {type(frame).__name__}. Pass a pandas, Polars or Arrow table, or a dict of columns."
@@ -130,7 +131,11 @@ def _pandas_columns(frame: Any, request: Request) -> tuple[list[str], list[Any]]
 
 def _pandas_column(series: Any, wanted: bool) -> Any:
     dtype = str(series.dtype)
-    typed = series.dtype.kind in "biufMU" and dtype != "float16" and not dtype.startswith("Sparse")
+    typed = (
+        series.dtype.kind in "biufMU"
+        and dtype not in ("float16", "halffloat[pyarrow]")
+        and not dtype.startswith("Sparse")
+    )
     if typed or dtype in ("str", "string") or (dtype == "object" and not wanted):
         return series.reset_index(drop=True)
     try:
@@ -157,21 +162,21 @@ def _equal_arrays(frame: Mapping[Any, Any], name: str) -> list[Array]:
 
 
 def as_column(values: Any, what: str) -> Array:
+    if hasattr(type(values), "columns") and len(values.columns) == 1:  # a frame of one column
+        values = values[_arrow_names(values)[0]]
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not isinstance(values, Iterable):
         raise DataError(f"{what} is a {type(values).__name__}, not a list or an array.")
     if np.ma.isMaskedArray(values) and np.ndim(values) == 2:
-        values = np.ma.filled(np.ma.array(values, dtype=float), np.nan)
+        values = unmasked(values if values.dtype.kind == "f" else values.astype(float))
     if np.ma.isMaskedArray(values) or not hasattr(values, "__array__"):
         return as_array(list(values))
-    array = np.asarray(values)
+    array = to_numpy(values)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1 and (array.ndim != 2 or array.dtype.kind not in "iuf" or not array.shape[1]):
         raise DataError(
             f"{what} has the shape {array.shape}. A column has one value, or one list of numbers, a case."
         )
-    if getattr(getattr(values, "dtype", None), "time_zone", None):  # Polars; its array has lost the zone
-        return as_array(list(values))
     if array.dtype.kind in "biu" and array.ndim == 1:
         return array.astype(array.dtype.newbyteorder("="), copy=False)
     if array.dtype.kind in "iuf":

@@ -1,5 +1,6 @@
 """Python values as arrays that the engine can scan. Every value has a say in the type, not a sample."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
 _SEQUENCES = {list, tuple, np.ndarray}
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
@@ -62,11 +63,24 @@ def as_floats(array: Array) -> Array:
 def as_text(value: Any) -> str:
     if value is None or value != value:
         return ""
-    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_INTEGERS:
+    if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_INTEGERS:
         return str(int(value))
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
+    if isinstance(value, dict):  # as JSON, so that a path can reach into it
+        with suppress(TypeError, ValueError):
+            return json.dumps(value, ensure_ascii=False, default=_as_json)
     return str(value)
+
+
+def _as_json(value: Any) -> Any:
+    plain = _plain(value)
+    return str(value) if plain is value else plain
+
+
+def unmasked(values: Any) -> Any:
+    """Put NaN in place of masked floats, which keep their width, and None in place of other masked values."""
+    return values.filled(np.nan) if values.dtype.kind == "f" else values.tolist()
 
 
 def _plain(value: Any) -> Any:
@@ -86,7 +100,7 @@ def _plain(value: Any) -> Any:
 
 
 def _fit_floats(values: Sequence[Any]) -> bool:
-    return all(abs(value) < _EXACT_INTEGERS for value in values if type(value) is int)
+    return all(abs(value) < EXACT_INTEGERS for value in values if type(value) is int)
 
 
 def _has_zone(value: Any) -> bool:

@@ -1,0 +1,21 @@
+"""The values that a model's scores will be compared with."""
+
+from reportgen.compute.scores.calibration import BAND_EDGES
+from reportgen.compute.usefulness import curve_thresholds
+from reportgen.config.dataset import Answers
+from reportgen.counting.roles import Plan
+
+
+def cut_points(answers: Answers, plan: Plan) -> list[float]:
+    """List the threshold and, for a probability of two classes, the decision curve's and calibration's cuts."""
+    if answers.logits:
+        return []
+    points = [] if answers.threshold is None else [answers.threshold]
+    if plan.positive is None or answers.score:
+        return points
+    points += BAND_EDGES.tolist()
+    if plan.decision_thresholds:
+        points += curve_thresholds(plan.decision_thresholds)
+    if answers.confidence:  # of a negative answer, it is one less the probability
+        points += [round(1 - point, 15) for point in points]
+    return points

@@ -7,7 +7,7 @@ from reportgen.counting.roles import Plan
 
 
 def cut_points(answers: Answers, plan: Plan) -> list[float]:
-    """List the threshold and, for a probability of two classes, the decision curve's and calibration's cuts."""
+    """List the threshold and, for two classes' probability, the cuts of net benefit and calibration."""
     if answers.logits:
         return []
     points = [] if answers.threshold is None else [answers.threshold]

@@ -132,7 +132,9 @@ def _out_of_range(
     kind = "a probability from 0 to 1" if bounded else "a number"
     if model.listed:
         kind = f"a list of {len(columns):,} {'probabilities' if bounded else 'logits'}, one for each class"
-    if model.answers.probabilities and (model.listed or isinstance(meaning(value), Decimal)):
+    if value.lstrip().startswith("*") and isinstance(meaning(value.strip(" *")), Decimal):
+        advice = " Weka puts a star before the probability of the predicted class. Remove every star."
+    elif model.answers.probabilities and (model.listed or isinstance(meaning(value), Decimal)):
         advice = " If they are logits, write logits in place of probabilities."
         if model.listed and isinstance(meaning(value), Decimal):
             advice = " For the positive class's alone, write probability."

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import compress
 from pathlib import Path
 
@@ -12,27 +13,26 @@ import duckdb
 from reportgen.config.dataset import MAX_CASES, ColumnRef, FileSource, SavedMatrix
 from reportgen.config.root import MAX_CLASSES
 from reportgen.counting.faults import shown
+from reportgen.counting.matrix_layout import TOTALS, Grid, Layout, axis_of, bare_matrix
 from reportgen.counting.raw_values import read_count
 from reportgen.counting.roles import Plan, refuse_other_order
 from reportgen.counting.spelling import Labels, fold, is_empty, meaning
 from reportgen.errors import DataError
 from reportgen.report.source import InputFile
 from reportgen.sources.files import open_files
+from reportgen.sources.files.file_parts import Uses
 from reportgen.sources.files.values import VALUE
 from reportgen.sources.local_engine import connect
 from reportgen.sources.sql import text
 
-TOTALS = {"all", "total", "totals", "sum", "grand total", "total général"}
 _AXIS = re.compile(r"(?<![a-z])(?:(actual|true|truth|reference)|pred)", re.IGNORECASE)
-
-Grid = list[list[str]]
 
 
 def read_matrix(plan: Plan, matrix: SavedMatrix) -> tuple[dict[str, Counter[str]], list[InputFile]]:
     """Gives the cases by truth, then by prediction."""
-    name, heads, grid, files = read_grid(
-        matrix, plan.origin.dated(matrix.path), plan.origin.folder, plan.classes
-    )
+    name, layout, files = read_grid(matrix, plan.origin.dated(matrix.path), plan.origin.folder, plan.classes)
+    _refuse_other_axes(name, layout, matrix)
+    heads, grid = layout.heads, layout.grid
     labels = Labels(plan.classes, {})
     if any(heads):
         sides = _row_labels(name, heads, grid, labels, matrix)
@@ -59,24 +59,33 @@ def read_matrix(plan: Plan, matrix: SavedMatrix) -> tuple[dict[str, Counter[str]
 
 
 def read_grid(
-    source: FileSource, path: str, folder: Path, classes: Iterable[str] = ()
-) -> tuple[str, list[str], Grid, list[InputFile]]:
-    """Its name, header, other cells and hash. Classes show the header, unless counts look like them."""
+    source: FileSource, path: str, folder: Path, classes: Mapping[str, Sequence[str]]
+) -> tuple[str, Layout, list[InputFile]]:
+    """Its name, cells and hash. Classes show the header, unless counts look like them."""
     words = [ColumnRef(column=name) for name in classes if not isinstance(meaning(name), Decimal)]
     with connect() as connection:
-        table = open_files(connection, source, path, folder, words)
+        table = open_files(connection, source, path, folder, words, uses=Uses(preview=True, matrix=True))
         columns = [column for column in table.columns if column.kind != "numbers"] or table.columns
         cells = ", ".join(f"coalesce({text(column.sql)}, '')" for column in columns)
         try:
             rows = connection.execute(
-                f"SELECT {cells} FROM {table.relation} WHERE NOT {table.is_blank} LIMIT {2 * MAX_CLASSES}"
+                f"SELECT {cells} FROM {table.relation} LIMIT {2 * MAX_CLASSES}"
             ).fetchall()
         except duckdb.Error as error:
             raise (table.explain(error) or error) from None
         files = table.finish()
-    if not rows or files[1:]:
-        raise DataError(f"{table.name} has no counts." if not rows else f"{table.name} is several files.")
-    heads, grid = [column.name for column in columns], list(map(list, rows))
+    if files[1:]:
+        raise DataError(f"{table.name} is several files.")
+    labels = Labels(classes, {})
+    layout = bare_matrix(
+        table.above,
+        [column.name for column in columns],
+        list(map(list, rows)),
+        cache(lambda cell: bool(labels.candidates(cell))),
+    )
+    heads, grid = layout.heads, layout.grid
+    if not grid:
+        raise DataError(f"{table.name} has no counts.")
     if heads == [VALUE]:  # a list of lists
         heads, grid = [""], [cell.strip("[]").split(",") for (cell,) in grid]
     else:
@@ -84,7 +93,20 @@ def read_grid(
         heads, *grid = (list(compress(row, used)) for row in (heads, *grid))
     if len(set(map(len, grid))) > 1:
         raise DataError(f"{table.name} has rows of different lengths.")
-    return table.name, heads, grid, files
+    return table.name, layout._replace(heads=heads, grid=grid), files
+
+
+def _refuse_other_axes(name: str, layout: Layout, matrix: SavedMatrix) -> None:
+    other = "predicted" if matrix.rows == "actual" else "actual"
+    for axis, title, wrong in (
+        ("rows", layout.row_title, other),
+        ("columns", layout.column_title, matrix.rows),
+    ):
+        if axis_of(title) == wrong:
+            raise DataError(
+                f"{name} heads its {axis} {shown(title)}, but the config has rows: {matrix.rows}. "
+                f"Write rows: {other}, or correct the heading."
+            )
 
 
 def _row_labels(

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from reportgen.config.dataset import ColumnRef, column_refs
 from reportgen.config.keys import nearest
 from reportgen.errors import DataError
+from reportgen.sources.json_path import splits
 from reportgen.sources.origin import Origin
 from reportgen.sources.sql import identifier
 from reportgen.sources.table import Column, Kind, SourceTable
@@ -56,6 +57,12 @@ def find_column(table: SourceTable, ref: ColumnRef, key: str) -> Column:
     if ref.column is None:
         raise DataError(f"{key}: {table.name} has no column {ref.position}, only {len(table.columns)}.")
     names = [column.name for column in table.columns]
+    for root, _ in splits(ref.column):
+        if matching_columns(table.columns, ColumnRef(column=root)):
+            raise DataError(
+                f"{key}: {table.name} has no column {ref.column!r}, and no row of {root!r} has a value at "
+                f"that path. {offer_columns(ref.column, names)}"
+            )
     raise DataError(f"{key}: {table.name} has no column {ref.column!r}. {offer_columns(ref.column, names)}")
 
 

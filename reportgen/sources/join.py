@@ -162,6 +162,8 @@ class Joined(SourceTable):
     def _store(self, needed: Collection[Column]) -> None:
         self._loaded = [column for column in self.columns if column in needed and self.side(column) != _BOTH]
         for number, side in enumerate(self._sides):
+            own = (self._origins[column][1] for column in self._loaded if self.side(column) == number)
+            side.narrow({*self._keys[number], *own})
             self._connection.execute(
                 f"CREATE TEMP TABLE side_{number} AS SELECT {self._cells(number)} FROM {side.relation}"
             )

@@ -16,6 +16,7 @@ from reportgen.sources.engines.duckdb_file import StoredTable
 from reportgen.sources.engines.server import Server, deadline, source_name
 from reportgen.sources.engines.url import Address
 from reportgen.sources.files import open_files, open_frame
+from reportgen.sources.files.file_parts import Uses
 from reportgen.sources.join import Joined, in_second_file
 from reportgen.sources.local_engine import Progress, connect, connect_for_small_frame, out_of_room, reporting
 from reportgen.sources.origin import Origin
@@ -111,9 +112,12 @@ def _open_local(origin: Origin, progress: Progress | None) -> Iterator[LocalSour
         with _in_users_terms(connection, table, dataset, progress):
             used = used_columns(table, origin).values()
             condition = Condition(connection, where, f"{origin.key}.where", table) if where else None
+            needed = {*used, *(condition.columns if condition else ())}
             if isinstance(table, Joined):
                 narrowed = bool(where or dataset.window) and not draws_at_random(where)
-                table.load({*used, *(condition.columns if condition else ())}, narrowed=narrowed)
+                table.load(needed, narrowed=narrowed)
+            else:
+                table.narrow(needed)
             kind: Literal["files", "frame"] = "files" if origin.frame is None else "frame"
             yield LocalSource(connection, kind, table, condition.sql() if condition else None)
 
@@ -146,19 +150,29 @@ def _open_table(connection: DuckDBPyConnection, origin: Origin) -> SourceTable:
     dataset, join, frame = origin.dataset, origin.dataset.join, origin.frame
     wanted = [*(ref for _, ref in column_refs(dataset)), *(join.key if join else ())]
 
-    def files(source: FileSource, wanted: list[ColumnRef]) -> SourceTable:
+    dates = [dataset.date] if dataset.date and not dataset.date_format else []
+
+    def files(source: FileSource, wanted: list[ColumnRef], dates: list[ColumnRef]) -> SourceTable:
         path = origin.dated(source.path or "")
         ordered = bool(join and join.by)
+        uses = Uses(dates, dataset.where or "")
         return open_files(
-            connection, source, path, origin.folder, wanted, partial=bool(join), ordered=ordered
+            connection, source, path, origin.folder, wanted, partial=bool(join), ordered=ordered, uses=uses
         )
 
     first = [ref for ref in wanted if ref.from_ != "join"]
-    table = files(dataset, first) if frame is None else open_frame(connection, frame, origin.name, first)
+    if frame is None:
+        table = files(dataset, first, [ref for ref in dates if ref in first])
+    else:
+        table = open_frame(connection, frame, origin.name, first)
     if join is None:
         return table
     header = dataset.header if join.header is None else join.header
-    second = files(join.model_copy(update={"header": header}), in_second_file(wanted, table))
+    second = files(
+        join.model_copy(update={"header": header}),
+        in_second_file(wanted, table),
+        in_second_file(dates, table),
+    )
     return (Paired if join.by else Joined)(
         connection, (table, second), join.key, wanted, f"{origin.key}.join"
     )

@@ -1,7 +1,7 @@
 """Rows that SQL can be run on: what every source of data is opened as."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,6 +53,10 @@ class SourceTable(ABC):
     relation: str
     columns: tuple[Column, ...]
     class_lists: tuple[ClassList, ...] = ()
+    above: Sequence[str] = ()  # the cells of the row above the header
+
+    def narrow(self, needed: Collection[Column]) -> None:  # noqa: B027 - only an optimisation
+        """Let the relation leave out the other columns, as planning a query is quadratic in them."""
 
     @property
     def is_blank(self) -> str:

@@ -15,7 +15,13 @@ from reportgen.counting.dates import are_years
 from reportgen.counting.spelling import meaning, tidy
 from reportgen.errors import ConfigError, DataError
 from reportgen.sources.local_engine import connect
-from reportgen.starter.class_columns import WILDCARD, by_class, likely_patterns, list_length
+from reportgen.starter.class_columns import (
+    WILDCARD,
+    by_class,
+    likely_patterns,
+    list_length,
+    one_hot_positions,
+)
 from reportgen.starter.classes import (
     FoundClass,
     are_numbers,
@@ -123,13 +129,27 @@ def survey(choices: Choices, ask: Ask) -> Starter:
         data = _open(connection, choices)
         roles = {key: data.ref(name, key) for key, name in _roles(choices).items()}
         if len({data.column(ref, key) for key, ref in roles.items()}) < len(roles):
-            raise ConfigError("The truth, the prediction and the score cannot be the same column.")
+            message = "The truth, the prediction and the score cannot be the same column."
+            if choices.join:
+                message += " With --join, positions run on from the first file through the second."
+            raise ConfigError(message)
         key = data.ref(choices.key, "key") if choices.key else None
         counts = {key: data.labels(roles[key], key) for key in ("actual", "predicted") if key in roles}
+        one_hot = {key: _one_hot_labels(choices, seen) for key, seen in counts.items()}
+        counts = {key: _relabelled(seen, one_hot[key]) for key, seen in counts.items()}
         actual, predicted = counts["actual"], counts.get("predicted", Counter())
         choices = _explain_values(choices, actual, predicted, ask)
         classes, meanings = _classes(choices, actual, predicted)
         classes, class_columns = _class_columns(data, choices, roles, classes, ask)
+        for role, labels in one_hot.items():
+            if labels:
+                names = [found.name for found in classes]
+                meanings[role] = {
+                    row: meanings[role].get(label) or pick_class(label, names, "--order")
+                    for row, label in labels.items()
+                }
+        others = [ref for role, ref in roles.items() if role not in counts] + list(class_columns.values())
+        other_marks = _marks_in_other_columns(data, others, choices.missing, actual + predicted)
         period = ("year" if are_years(data.sample(roles["date"])) else "month") if choices.date else None
     choices = replace(choices, positive=_choose_positive(choices, classes, ask))
     if choices.higher:
@@ -137,9 +157,40 @@ def survey(choices: Choices, ask: Ask) -> Starter:
             choices, higher=pick_class(choices.higher, [found.name for found in classes], "--higher")
         )
     seen = actual + predicted
-    spellings = sorted(set(map(tidy, seen - without(seen, choices.missing))))
+    spellings = sorted(set(map(tidy, [*(seen - without(seen, choices.missing)), *other_marks])))
     columns = [column.name for column in data.columns]
     return Starter(choices, roles, columns, classes, meanings, spellings, key, 0, class_columns, period)
+
+
+def _one_hot_labels(choices: Choices, seen: Counter[str]) -> dict[str, str]:
+    """The label of each one-hot row: the position of its 1, or the class that --order has there."""
+    positions = one_hot_positions(seen)
+    if not positions or choices.order in (None, _SORTED):
+        return {row: str(at) for row, at in sorted(positions.items(), key=lambda item: item[1])}
+    names, length = [name.strip() for name in (choices.order or "").split(",")], list_length(list(seen))
+    if len(names) != length:
+        raise ConfigError(f"--order has {len(names):,} classes, and the lists have {length:,} numbers.")
+    return {row: names[at] for row, at in sorted(positions.items(), key=lambda item: item[1])}
+
+
+def _relabelled(seen: Counter[str], labels: dict[str, str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for value, count in seen.items():
+        counts[labels.get(value, value)] += count
+    return counts
+
+
+def _marks_in_other_columns(
+    data: Data, columns: Sequence[ColumnRef], missing: Sequence[str], labels: Counter[str]
+) -> list[str]:
+    """The values of --missing that are no label. Each must be in a score, a weight or a date."""
+    marks = [value for value in missing if meaning(value) not in map(meaning, labels)]
+    for value in marks:
+        if not any(data.holds(ref, value) for ref in columns):
+            raise ConfigError(
+                f"--missing: {value!r} is in none of the chosen columns. {suggest(value, labels)}"
+            )
+    return marks
 
 
 def _class_columns(
@@ -206,7 +257,6 @@ def _explain_values(choices: Choices, actual: Counter[str], predicted: Counter[s
     seen = actual + predicted
     named = () if choices.no_answer == ANY_ANSWER else choices.no_answer
     for flag, values in (
-        ("--missing", choices.missing),
         ("--same", tuple(dict(choices.same))),
         ("--no-answer", named),
     ):
@@ -388,4 +438,6 @@ def _open(connection: DuckDBPyConnection, choices: Choices) -> Data:
             raise ConfigError("--join names the data file itself.")
         sources[choices.join] = _source(choices, choices.join)
     names = [name for name in (*_roles(choices).values(), choices.key) if name]
-    return Data(connection, sources, names if len(names) > 1 else [])  # one name could be found in a title
+    if len(names) < 2:  # one name could be found in a title
+        return Data(connection, sources, [])
+    return Data(connection, sources, names, preview=not (choices.has_answers or choices.scored))

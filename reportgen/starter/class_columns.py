@@ -1,12 +1,13 @@
 """The columns that hold a number for each class: one a class, or one of lists."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from reportgen.counting.spelling import Labels, fold
 from reportgen.errors import ConfigError
 
 WILDCARD = "*"  # in a pattern of column names, it stands for the class
+_LONGEST_ONE_HOT = 100  # the config spells out each row
 _PRINTED_LIST = re.compile(r"\s*([a-z]*\(|\[|\{)")
 _NUMBER = re.compile(r"(?<![\w.:])-?(?:[0-9]*\.?[0-9]+\.?(?:e[+-]?[0-9]+)?|inf|nan)", re.IGNORECASE)
 
@@ -14,6 +15,19 @@ _NUMBER = re.compile(r"(?<![\w.:])-?(?:[0-9]*\.?[0-9]+\.?(?:e[+-]?[0-9]+)?|inf|n
 def list_length(values: Sequence[str]) -> int:
     """Of the first of a column's values that is a list of numbers; 0 if none is."""
     return next((len(_NUMBER.findall(value)) for value in values if _PRINTED_LIST.match(value)), 0)
+
+
+def one_hot_positions(values: Collection[str]) -> dict[str, int]:
+    """Map each value to the position of its 1, if all are one-hot rows of one length; else none."""
+    if not all(map(_PRINTED_LIST.match, values)):
+        return {}
+    rows = {value: list(map(float, _NUMBER.findall(value))) for value in values}
+    length = max(map(len, rows.values()), default=0)
+    if not 1 < length <= _LONGEST_ONE_HOT:
+        return {}
+    if not all(row.count(1) == 1 and row.count(0) == length - 1 for row in rows.values()):
+        return {}
+    return {value: row.index(1) for value, row in rows.items()}
 
 
 def likely_patterns(columns: Sequence[str], classes: Sequence[str]) -> list[str]:

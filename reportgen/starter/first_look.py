@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 
 import duckdb
@@ -11,11 +12,14 @@ from duckdb import DuckDBPyConnection
 
 from reportgen.config.dataset import ColumnRef, FileSource
 from reportgen.config.root import MAX_CLASSES
+from reportgen.counting.matrix_layout import bare_matrix
+from reportgen.counting.spelling import meaning
 from reportgen.errors import DataError
 from reportgen.sources.columns import find_column, fold_name, matching_columns
 from reportgen.sources.files import open_files
+from reportgen.sources.files.file_parts import Uses
 from reportgen.sources.table import Column, SourceTable
-from reportgen.starter.class_columns import list_length
+from reportgen.starter.class_columns import list_length, one_hot_positions
 from reportgen.starter.classes import is_score
 
 _PREVIEW_ROWS = 200
@@ -26,13 +30,21 @@ class Data:
     """The data file and the file to join, with headers found from the `names` chosen so far."""
 
     def __init__(
-        self, connection: DuckDBPyConnection, sources: dict[str, FileSource], names: Sequence[str]
+        self,
+        connection: DuckDBPyConnection,
+        sources: dict[str, FileSource],
+        names: Sequence[str],
+        *,
+        preview: bool = True,
     ) -> None:
+        """Without `preview`, a large column that is not among the `names` need not be loaded."""
         self._connection = connection
         wanted = [ColumnRef(column=name) for name in names]
         self._samples: dict[SourceTable, list[tuple[str | None, ...]]] = {}
         self._tables = [
-            open_files(connection, source, path, Path(), wanted, partial=len(sources) > 1)
+            open_files(
+                connection, source, path, Path(), wanted, partial=len(sources) > 1, uses=Uses(preview=preview)
+            )
             for path, source in sources.items()
         ]
         self.columns = [column for table in self._tables for column in table.columns]
@@ -83,9 +95,11 @@ class Data:
     def looks_like_matrix(self) -> bool:
         """The first column names the other columns, which hold whole numbers."""
         table = self._tables[0]
-        heads, rows = {fold_name(column.name) for column in table.columns[1:]}, self._sample(table)
-        sides = [fold_name(row[0] or "") for row in rows]
-        counts = all((cell or "").isdecimal() for row in rows for cell in row[1:])
+        cells = [[cell or "" for cell in row] for row in self._sample(table)]
+        layout = bare_matrix(table.above, [column.name for column in table.columns], cells, lambda _: False)
+        heads, rows = set(map(fold_name, layout.heads[1:])), layout.grid
+        sides = [fold_name(row[0]) for row in rows]
+        counts = all(cell.isdecimal() for row in rows for cell in row[1:])
         return len(heads) > 1 and sorted(heads) == sorted(sides) and counts
 
     def preview(self, files: Sequence[int] = (0, 1)) -> dict[str, str]:
@@ -109,6 +123,19 @@ class Data:
         table, column = self._find(ref, "predicted")
         return self._first_values(table)[column]
 
+    def holds(self, ref: ColumnRef, value: str) -> bool:
+        """Whether a column of numbers or dates holds a word or a number anywhere."""
+        table, column = self._find(ref, "missing")
+        cell, number = f"CAST({column.sql} AS VARCHAR)", meaning(value)
+        with _explained(table):
+            return bool(
+                self._connection.execute(
+                    f"SELECT 1 FROM {table.relation} "
+                    f"WHERE lower(trim({cell})) = lower(trim(?)) OR TRY_CAST({cell} AS DOUBLE) = ? LIMIT 1",
+                    [value, float(number) if isinstance(number, Decimal) else None],
+                ).fetchall()
+            )
+
     def labels(self, ref: ColumnRef, key: str) -> Counter[str]:
         """How often each value occurs."""
         table, column = self._find(ref, key)
@@ -121,12 +148,14 @@ class Data:
         where = f"--{key}: column {str(ref)!r} of {table.name}"
         if is_score(counts):
             raise DataError(f"{where} holds scores, not labels. Give a score with --probability or --score.")
+        if one_hot_positions(counts):
+            return counts
         if list_length(self._first_values(table)[column]) > 1 and len(counts) > counts.total() / 2:
             raise DataError(f"{where} holds lists, not labels. Give them with --probabilities or --logits.")
         if key == "actual" and all(list_length(value) > 1 for value in counts) and counts:
             raise DataError(
-                f"{where} holds a list for each case. If it is one-hot, save its argmax(axis=1), "
-                "or pass it to reportgen.evaluate."
+                f"{where} holds a list for each case. Each case needs one class: of probabilities, or of "
+                "one-hot rows of very many classes, save the argmax(axis=1)."
             )
         if len(rows) == 4 * MAX_CLASSES or (len(counts) > 50 and max(counts.values()) == 1):
             raise DataError(f"{where} has too many different values to be labels. Is it an id?")

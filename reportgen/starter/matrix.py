@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from reportgen.config.dataset import FileSource
-from reportgen.counting.saved_matrix import TOTALS, read_grid
+from reportgen.counting.matrix_layout import TOTALS
+from reportgen.counting.saved_matrix import read_grid
 from reportgen.counting.spelling import fold, meaning
 from reportgen.starter.classes import FoundClass
 
 
 def matrix_classes(source: FileSource, path: str) -> list[FoundClass]:
     """Its labels; with none, 0, 1, 2 and so on."""
-    _, heads, grid, _ = read_grid(source, path, Path())
+    _, (heads, grid, _, _), _ = read_grid(source, path, Path(), {})
     if not any(heads):
         return [FoundClass(str(at)) for at in range(len(grid))]
     # The labels of the rows are the column that shares the most with the header, if it is not square.

@@ -1,6 +1,7 @@
 """A confusion matrix in a file, as scikit-learn and pandas make it."""
 
 import json
+import re
 from collections import Counter
 from hashlib import sha256
 from pathlib import Path
@@ -9,10 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
-from support.files import write
+from support.files import write, write_workbook
 from support.tally import configure, confusion, read, refusal
 
+from reportgen.config.dataset import FileSource
 from reportgen.config.shareable import analysis_part
+from reportgen.starter.matrix import matrix_classes
 
 Y, P = np.random.default_rng(3).choice(list("abc"), (2, 200), p=[0.6, 0.3, 0.1])
 MATRIX = confusion_matrix(Y, P)
@@ -92,3 +95,56 @@ def test_a_report_does_not_carry_the_folder():
 
     assert carried("ab", {"path": "/home/me/m.csv", "rows": "actual"}) == {"path": "m.csv", "rows": "actual"}
     assert carried(["path", "road"], {"path": {"road": 1}}) == {"path": {"road": 1}}
+
+
+PLAIN = ",a,b|a,60,5|b,10,25"
+DRESSED = [
+    ",,Predicted,|,,a,b|Actual,a,60,5|,b,10,25",
+    ",,Predicted,Predicted|,,a,b|Actual,a,60,5|Actual,b,10,25",
+    "Actual vs predicted,,,|,,Model,|,,a,b|,a,60,5|Biopsy,b,10,25|,,,|Accuracy,85%,,",
+    "Predicted,a,b|Actual,,|a,60,5|b,10,25",
+    ",Predicted: a,Predicted: b|Actual: a,60,5|Actual: b,10,25",
+    ",pred_a,pred_b|true_a,60,5|true_b,10,25",
+    ",a,b,Total,Recall|a,60,5,65,0.92|b,10,25,35,71%|Total,70,30,100,|Precision,0.86,0.83,,",
+    PLAIN + "|,,|Accuracy,0.85,|Recall,0.714,",
+    PLAIN + "|,,|Cases,100,|Support,65,35",
+    PLAIN + "||Accuracy,0.85|Source: the registry",
+    PLAIN + "|,,|,precision,recall|a,0.86,0.92|b,0.83,0.71",
+]
+
+
+def save_dressed(name, content):
+    if name.endswith(".csv"):
+        write(Path(name), content.replace("|", "\n"))
+    else:
+        rows = [row.split(",") for row in content.split("|")]
+        write_workbook(name, One=[[int(c) if c.isdecimal() else c or None for c in row] for row in rows])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["m.csv", "m.xlsx"])
+@pytest.mark.parametrize("classes", ["ab", "01"])
+@pytest.mark.parametrize("content", DRESSED)
+def test_titles_and_figures_around_a_matrix_are_passed_over(content, classes, name):
+    save_dressed(name, re.sub(r"(?<![a-zA-Z])[ab](?![a-z])", lambda at: classes["ab".index(at[0])], content))
+    assert confusion(saved(name, classes)) == {"aa": 60, "ab": 5, "ba": 10, "bb": 25}
+    assert [found.name for found in matrix_classes(FileSource(), name)] == list(classes)
+
+
+@pytest.mark.parametrize("name", ["m.csv", "m.xlsx"])
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        (",,Actual,|,,a,b|Predicted,a,60,5|,b,10,25", "Write rows: predicted"),
+        (",True class,|,a,b|a,60,5|b,10,25", "heads its columns 'True class'"),
+        (",a,b|Predicted a,60,5|Predicted b,10,25", "heads its rows 'Predicted'"),
+        (PLAIN + "|c,1,2", "the label 'c' is not a class"),
+        (PLAIN + "|,,|c,1,2", "the label 'c' is not a class"),
+        (PLAIN + "|c,1,", "is not a count"),
+        (PLAIN + "|,,|Old model,,|a,50,15|b,10,25", "twice"),
+        (",a,b,c|a,60,5,1|b,10,25,0", "the label 'c' is not a class"),
+    ],
+)
+def test_what_may_be_cases_or_the_other_way_round_is_refused(content, says, name):
+    save_dressed(name, content)
+    assert says in refusal(saved, name, "ab")

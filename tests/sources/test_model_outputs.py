@@ -264,7 +264,11 @@ def test_arff_agrees_with_scipy():
 
 @pytest.mark.parametrize(
     ("content", "says"),
-    [(WEKA + "{0 ok}\n", "sparse"), (WEKA + "ok,ok,1,{2}\n", "line 14 has 4 fields"), (WEKA[:90], "@data")],
+    [
+        (WEKA + "{0 ok}\n", "sparse"),
+        (WEKA + "ok,ok,1,{2}\n", "line 14 gives its row the weight"),
+        (WEKA[:90], "@data"),
+    ],
 )
 def test_faulty_arff_is_refused(tmp_path, content, says):
     assert says in refusal(write(tmp_path / "d.arff", content), ["y", "s"])

@@ -157,3 +157,41 @@ def test_all_of_it_can_be_asked():
         "column 2",
         ("column 1",),
     )
+
+
+def test_a_mark_for_a_missing_score():
+    write(Path("d.csv"), "y,s\n" + "a,0.1\nb,0.8\na,0.3\n" * 100 + "b,?\n")
+    assert "in none of the chosen columns" in init(
+        "d.csv --actual y --score s --positive b --missing -", status=2
+    )
+    init("d.csv --actual y --probability s --positive b --missing ?")
+    assert counted().rows.excluded == {"missing_prediction": 1}
+
+
+@pytest.mark.parametrize("type_", [float, int, np.float32])
+@pytest.mark.parametrize("order", [None, "pos,neg,so so"])
+def test_a_one_hot_truth(type_, order):
+    np.save("y.npy", np.eye(3, dtype=type_)[CODES])
+    np.save("z.npy", LOGITS)
+    init(
+        "z.npy --join y.npy --by-position --actual value --logits value",
+        *(["--order", order] if order else []),
+    )
+    names, found = list(load_config("c.yaml").classes), counted().tally.cells
+    pairs = zip(found.actual, found.predicted, found.count, strict=True)
+    assert {(names[y], names[p]): n for y, p, n in pairs} == (IN_WORDS if order else IN_CODES)
+
+
+def test_a_matrix_with_titles_is_noticed():
+    write(Path("m.csv"), ",,Predicted,\n,,a,b\nActual,a,60,5\n,b,10,25\n,,,\nAccuracy,0.85,,\n")
+    assert "looks like a confusion matrix" in init("m.csv", status=2)
+    init("m.csv --matrix-rows actual --positive b")
+    assert counted().rows.evaluated == 100
+
+
+def test_an_answer_nested_in_rows_under_a_key():
+    rows = [{"y": y, "reply": {"labels": [p]}} for y, p in zip(Y, P, strict=True)]
+    write(Path("d.json"), json.dumps({"note": "run 7", "outputs": rows}))
+    assert "Choose from: 'y', 'reply'" in init("d.json", status=2)
+    init("d.json --actual y --predicted reply.labels[0]")
+    assert counted().rows.evaluated == 90

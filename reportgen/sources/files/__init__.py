@@ -9,9 +9,10 @@ from reportgen.config.dataset import ColumnRef, FileSource
 from reportgen.config.shareable import shareable_path
 from reportgen.errors import DataError
 from reportgen.sources.files.file_formats import open_parts
-from reportgen.sources.files.file_parts import PartsTable, Request
+from reportgen.sources.files.file_parts import PartsTable, Request, Uses
 from reportgen.sources.files.frames import frame_part
 from reportgen.sources.files.hashes import Fingerprints
+from reportgen.sources.files.path_fields import add_path_fields
 from reportgen.sources.files.paths import find_files
 from reportgen.sources.table import SourceTable
 
@@ -25,9 +26,10 @@ def open_files(
     *,
     partial: bool = False,
     ordered: bool = False,
+    uses: Uses | None = None,
 ) -> SourceTable:
     """`path` has its dates filled in. For the other arguments, see `Request`."""
-    request = Request(connection, source, wanted, partial, ordered)
+    request = Request(connection, source, wanted, partial, ordered, uses or Uses())
     files = find_files(path, folder)
     if ordered and files[1:]:
         raise DataError(
@@ -37,6 +39,7 @@ def open_files(
     fingerprints = Fingerprints(files)
     try:
         parts = open_parts(files, request)
+        add_path_fields(parts, request)
     except DataError:
         fingerprints.refuse_changes()  # a file that is still being written looks truncated
         raise
@@ -47,4 +50,6 @@ def open_frame(
     connection: DuckDBPyConnection, frame: object, name: str, wanted: Sequence[ColumnRef]
 ) -> SourceTable:
     request = Request(connection, FileSource(), wanted, partial=False)
-    return PartsTable(request, name, [frame_part(request, frame, name)])
+    parts = [frame_part(request, frame, name)]
+    add_path_fields(parts, request)
+    return PartsTable(request, name, parts)

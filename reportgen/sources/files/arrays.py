@@ -1,10 +1,11 @@
 """NumPy and Arrow files, read into memory. Nothing in them is ever unpickled."""
 
+import re
 import zlib
 from collections.abc import Callable
 from functools import partial
 from tokenize import TokenError
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from reportgen.sources.files.paths import DataFile
 from reportgen.sources.files.values import VALUE, Array
 
 MAX_COLUMNS = 10_000
+_WIDEST_ID = 256  # bytes: 64 characters
+_SMALL_ARRAY = 4_000_000  # bytes
 
 
 def npy_part(file: DataFile, request: Request) -> FilePart:
@@ -33,22 +36,52 @@ def npy_part(file: DataFile, request: Request) -> FilePart:
 
 
 def npz_part(file: DataFile, request: Request) -> FilePart:
-    """An array that cannot be a column is passed over, unless the config names it."""
+    """An array that cannot be a column is passed over, unless the config names it.
+
+    A large array that nothing reads is not loaded. A constant stands in for it, and keeps its name and place.
+    """
     arrays = {}
     with file.reading(), np.load(file.path, allow_pickle=False) as bundle:
-        for name in bundle.files:
+        outlines = {
+            name: _loaded(f"{file.name}, array {name!r}", partial(_outline, bundle.zip, name))
+            for name in bundle.files
+        }
+        lengths = {
+            len(each) for name, each in outlines.items() if each.ndim and fold_name(name) in request.names
+        }
+        for name, outline in outlines.items():
             wanted, where = fold_name(name) in request.names, f"{file.name}, array {name!r}"
-            try:
-                array = _loaded(where, partial(bundle.__getitem__, name))
-            except _ObjectsError:
-                if wanted:
-                    raise
+            is_column = _is_by_case(outline) and (outline.ndim == 1 or outline.dtype.kind in "iuf" or wanted)
+            if wanted and not is_column and not outline.dtype.hasobject:
+                raise DataError(f"{where} has the shape {outline.shape}, not a value or a row for each case.")
+            if not wanted and (outline.dtype.hasobject or not is_column):
                 continue
-            if _is_by_case(array) and (array.ndim == 1 or array.dtype.kind in "iuf" or wanted):
-                arrays[name] = array
-            elif wanted:
-                raise DataError(f"{where} has the shape {array.shape}, not a value or a row for each case.")
+            # Ids check a pairing by position, and a list of classes the order of a matrix.
+            may_be_ids = outline.ndim == 1 and len(outline) in lengths and outline.itemsize <= _WIDEST_ID
+            if wanted or may_be_ids or outline.nbytes <= _SMALL_ARRAY or _may_be_read(name, request):
+                arrays[name] = _loaded(where, partial(bundle.__getitem__, name))
+            else:
+                arrays[name] = np.broadcast_to(True, len(outline))
     return bundle_part(request, arrays, file.name)
+
+
+def _outline(archive: ZipFile, name: str) -> Array:
+    """Make an array of a member's shape and type, from its header alone, that takes no memory."""
+    with archive.open(f"{name}.npy") as stream:
+        is_first_version = np.lib.format.read_magic(stream) == (1, 0)
+        read = (
+            np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
+        )
+        shape, _, dtype = read(stream)
+    return np.broadcast_to(np.empty((), dtype), shape)
+
+
+def _may_be_read(name: str, request: Request) -> bool:
+    """Whether something other than its name in the config may lead to an array."""
+    where, folded = fold_name(request.uses.where), fold_name(name)
+    by_position = any(ref.position for ref in request.wanted) or "column_" in where
+    in_where = re.search(rf"(?<![a-z0-9]){re.escape(folded)}(?![a-z0-9])", where) is not None
+    return request.uses.preview or by_position or in_where or folded in request.roots
 
 
 def arrow_part(file: DataFile, request: Request) -> FilePart:
@@ -66,16 +99,12 @@ def arrow_part(file: DataFile, request: Request) -> FilePart:
     return frame_part(request, table, file.name)
 
 
-class _ObjectsError(DataError):
-    """An array that only unpickling could read."""
-
-
 def _loaded(where: str, load: Callable[[], Array]) -> Array:
     try:
         return np.asarray(load())
     except (ValueError, EOFError, MemoryError, OSError, TokenError, BadZipFile, zlib.error) as error:
         if "allow_pickle" in str(error):
-            raise _ObjectsError(
+            raise DataError(
                 f"{where} holds Python objects, and loading them could run code. Save labels as text, as in "
                 "np.save(file, labels.astype(str)), and numbers with astype(float)."
             ) from None

@@ -9,6 +9,7 @@ from itertools import islice
 import duckdb
 
 from reportgen.errors import DataError
+from reportgen.sources.files.arff import plain_rows
 from reportgen.sources.files.file_parts import Field, Request, StoredPart
 from reportgen.sources.files.layout import TextLayout, long_fields
 from reportgen.sources.files.text import BLOCK, MAX_LINE_BYTES, TextFile, write_copy
@@ -23,12 +24,14 @@ class DelimitedPart(StoredPart):
 
     def __init__(self, text: TextFile, layout: TextLayout, request: Request) -> None:
         self.name, self._text, self._layout = text.name, text, layout
+        self.above = layout.above
         if line_end := untouched_line_end(text, layout):
             self.path, self._skipped = text.file.path, len(layout.top)
         else:
-            self.path, self._skipped = write_copy(text.name, tidy_blocks(text, layout), request.scratch), 0
+            blocks = plain_rows(text, layout) if layout.is_arff else tidy_blocks(text, layout)
+            self.path, self._skipped = write_copy(text.name, blocks, request.scratch), 0
         slots = [f"c{index}" for index in range(len(layout.names))]
-        cells = (f"nullif(trim({slot}), '?')" if layout.is_arff else f"nullif({slot}, '')" for slot in slots)
+        cells = (f"trim(nullif({slot}, '?'))" if layout.is_arff else f"nullif({slot}, '')" for slot in slots)
         self.fields = tuple(Field(name, "text", cell) for name, cell in zip(layout.names, cells, strict=True))
         options = {
             "auto_detect": "false",
@@ -46,6 +49,8 @@ class DelimitedPart(StoredPart):
             # Extra fields pass if they are null, so an empty one is not, unless every row ends in one.
             "nullstr": "''" if layout.trailing_separator else "'\n'",
         }
+        if request.uses.matrix:
+            options |= {"null_padding": "true", "parallel": "false"}
         self.options = ", ".join(f"{option} = {value}" for option, value in options.items())
         # The line end is left to the engine: told of CRLF in strict mode, DuckDB 2.0 reads no rows at all.
         self.variant = line_end

@@ -3,7 +3,7 @@
 import glob
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from reportgen.errors import DataError, ReportgenError
 from reportgen.report.source import InputFile
 from reportgen.sources.columns import fold_name, matching_columns, name_columns, offer_columns
 from reportgen.sources.files.hashes import Fingerprints
+from reportgen.sources.json_path import splits
 from reportgen.sources.local_engine import scratch_folder
 from reportgen.sources.sql import literal
 from reportgen.sources.table import ClassList, Column, Kind, Place, SourceTable
@@ -33,6 +34,15 @@ _NOT_THE_DATA = (
 )
 
 
+class Uses(NamedTuple):
+    """What a reader may need to know besides the wanted columns."""
+
+    dates: Sequence[ColumnRef] = ()  # the column of dates, if there is one
+    where: str = ""  # may name further columns
+    preview: bool = False  # the columns are not all chosen yet, so any may be looked at
+    matrix: bool = False  # the wanted names are classes, and a note below the counts may be a short row
+
+
 @dataclass(frozen=True)
 class Request:
     """What a reader is asked for."""
@@ -42,10 +52,16 @@ class Request:
     wanted: Sequence[ColumnRef]
     partial: bool  # one side of a join, which holds only some of the wanted columns
     ordered: bool = False  # its rows are paired with another file's by position
+    uses: Uses = Uses()  # noqa: RUF009 - a tuple
 
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(fold_name(ref.column) for ref in self.wanted if ref.column)
+
+    @cached_property
+    def roots(self) -> frozenset[str]:
+        """The names of the columns that a wanted name may be a path into."""
+        return frozenset(fold_name(root) for ref in self.wanted for root, _ in splits(ref.column or ""))
 
     @property
     def has_header(self) -> bool:
@@ -61,6 +77,7 @@ class Field(NamedTuple):
     kind: Kind
     sql: str  # an expression over the part's scan
     stored: str = "VARCHAR"  # the type in the scan, which the engine would force on every file that shares it
+    nested: str = ""  # of a struct or a list: its SQL with its own type
 
 
 class FilePart(ABC):
@@ -71,6 +88,7 @@ class FilePart(ABC):
     options: str = ""
     variant: object = None  # whatever else keeps parts out of one scan
     class_lists: tuple[ClassList, ...] = ()
+    above: Sequence[str] = ()  # the cells of the row above the header
 
     @abstractmethod
     def scan(self, parts: Sequence["FilePart"]) -> str:
@@ -119,12 +137,18 @@ class PartsTable(SourceTable):
             alike[part.fields, part.options, part.variant].append(part)
         self._groups = list(alike.values())
         self.class_lists = tuple(each for part in parts for each in part.class_lists)
+        self.above = parts[0].above
         self._columns = _merge_fields([group[0] for group in self._groups])
         self.columns = tuple(self._columns.values())
         self._widened = _partly_single([group[0] for group in self._groups])
         if len(self._groups) > 1:
             self._refuse_uneven_parts(request)
-        self.relation = "(" + " UNION ALL ".join(map(self._select, self._groups)) + ")"
+        self.narrow(set(self.columns))
+
+    def narrow(self, needed: Collection[Column]) -> None:
+        kept = {key: column for key, column in self._columns.items() if column in needed}
+        selects = (self._cells(group[0].fields, group[0].scan(group), kept) for group in self._groups)
+        self.relation = f"({' UNION ALL '.join(selects)})"
 
     @property
     def blank_rows(self) -> str:
@@ -186,10 +210,12 @@ class PartsTable(SourceTable):
     def _select(self, parts: Sequence[FilePart]) -> str:
         return self._cells(parts[0].fields, parts[0].scan(parts))
 
-    def _cells(self, own: Sequence[Field], scan: str) -> str:
+    def _cells(
+        self, own: Sequence[Field], scan: str, only: dict[tuple[str, int], Column] | None = None
+    ) -> str:
         fields = _keyed(own)
         cells = []
-        for key, column in self._columns.items():
+        for key, column in (only or self._columns).items():
             field = fields.get(key)
             sql = field.sql if field else "NULL"
             if field and field.stored == _SINGLE and key in self._widened:

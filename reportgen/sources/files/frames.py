@@ -20,7 +20,7 @@ from reportgen.sources.table import ClassList
 
 _serial = count(1)
 
-_OF_CLASSES = re.compile("class|label|name", re.IGNORECASE)
+OF_CLASSES = re.compile("class|label|name", re.IGNORECASE)
 
 
 class MemoryPart(FilePart):
@@ -47,7 +47,8 @@ class MemoryPart(FilePart):
 
 
 def _listed(items: Sequence[Field]) -> Field:
-    return Field("", "numbers", f"[{', '.join(item.sql for item in items)}]", f"{items[0].stored}[]")
+    sql = f"[{', '.join(item.sql for item in items)}]"
+    return Field("", "numbers", sql, f"{items[0].stored}[]", nested=sql)
 
 
 def numbered(columns: Iterable[Any]) -> dict[str, Any]:
@@ -90,13 +91,14 @@ def bundle_part(request: Request, bundle: Mapping[str, Any], name: str) -> FileP
     """Of arrays that were saved together, those with a value for each case: not the list of classes."""
     lengths = {key: len(values) for key, values in bundle.items()}
     wanted = [key for key in bundle if fold_name(key) in request.names]
+    wanted = wanted or [key for key in bundle if fold_name(key) in request.roots]
     cases = lengths[wanted[0]] if wanted else max(lengths.values(), default=0)
     columns = {key: values for key, values in bundle.items() if key in wanted or lengths[key] == cases}
     part = frame_part(request, columns, name)
     part.class_lists = tuple(
         ClassList(f"{name}, {key!r}", list(map(as_text, values)))
         for key, values in bundle.items()
-        if key not in columns and _OF_CLASSES.search(key) and lengths[key] <= MAX_CLASSES
+        if key not in columns and OF_CLASSES.search(key) and lengths[key] <= MAX_CLASSES
     )
     return part
 
@@ -122,9 +124,9 @@ def _pandas_columns(frame: Any, request: Request) -> tuple[list[str], list[Any]]
         if label is not None and str(label) not in labels:
             labels.append(str(label))
             series.append(frame.index.get_level_values(level).to_series())
-    positions = {ref.position for ref in request.wanted}
+    positions, names = {ref.position for ref in request.wanted}, request.names | request.roots
     return labels, [
-        _pandas_column(column, position in positions or fold_name(label) in request.names)
+        _pandas_column(column, position in positions or fold_name(label) in names)
         for position, (label, column) in enumerate(zip(labels, series, strict=True), 1)
     ]
 

@@ -7,12 +7,16 @@ from statistics import median_high
 from reportgen.config.dataset import ColumnRef, KeyRef
 from reportgen.errors import DataError
 from reportgen.sources.columns import fold_name
+from reportgen.sources.json_path import splits
 
 MAX_TITLE_ROWS = 200
 SAMPLE_ROWS = 200
 
 Row = Sequence[str]
 _NUMBER = re.compile(r"\s*[-+]?\d*[.,]?\d+([eE][-+]?\d+)?\s*")
+_TYPE = re.compile("continuous|discrete|string|text|time|[cdst]|")
+_ROLES = re.compile(r"((class|meta|ignore|weight|[cmiw]|[^\s=]+=\S*)( +|$))*")
+_ANNOTATIONS = frozenset(("continuous", "discrete", "class", "meta"))
 
 
 def filled(row: Row) -> int:
@@ -21,6 +25,31 @@ def filled(row: Row) -> int:
 
 def names_held(row: Row, names: frozenset[str]) -> int:
     return len(names.intersection(map(fold_name, row)))
+
+
+def columns_held(keys: Row, wanted: Sequence[ColumnRef]) -> int:
+    """Count the wanted names that are one of the keys, or a path into one."""
+    folded = set(map(fold_name, keys))
+    names = {ref.column for ref in wanted if ref.column}
+    return sum(
+        fold_name(name) in folded or any(fold_name(root) in folded for root, _ in splits(name))
+        for name in names
+    )
+
+
+def annotation_rows(header: Row, below: Sequence[Row]) -> int:
+    """Count the rows under the header that give each column's type and role, as Orange's do: 2 or 0."""
+    if len(below) < 2 or not len(header) == len(below[0]) == len(below[1]):
+        return 0
+    types, roles = ([cell.strip() for cell in row] for row in below[:2])
+    # A discrete column may list its values in place of its type.
+    if not (
+        all(_TYPE.fullmatch(cell) or " " in cell for cell in types) and all(map(_ROLES.fullmatch, roles))
+    ):
+        return 0
+    words = _ANNOTATIONS.intersection([*types, *roles])
+    are_labels = any(words.intersection(row) for row in below[2:])
+    return 2 if words and not are_labels else 0
 
 
 def likely_header(rows: Sequence[Row]) -> int:

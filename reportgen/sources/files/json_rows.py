@@ -15,9 +15,10 @@ import duckdb
 from reportgen.errors import DataError
 from reportgen.sources.columns import fold_name
 from reportgen.sources.files.file_parts import Field, FilePart, Request, StoredPart, path_list
-from reportgen.sources.files.header import names_held
+from reportgen.sources.files.header import columns_held
 from reportgen.sources.files.text import BLOCK, MAX_LINE_BYTES, TextFile, write_copy
-from reportgen.sources.sql import empty_text, identifier, literal
+from reportgen.sources.json_path import pointer
+from reportgen.sources.sql import empty_text, identifier
 
 _SAMPLE_RECORDS = 20_000
 _ONE_OBJECT_A_ROW = 'Write one object for each row, as pandas does with orient="records".'
@@ -46,7 +47,7 @@ class JsonPart(StoredPart):
     def find_keys(self, request: Request) -> list[str]:
         try:
             keys = _keys([self], request, f"LIMIT {_SAMPLE_RECORDS}")[self]
-            if names_held(keys, request.names) < len(request.names):
+            if columns_held(keys, request.wanted) < len({ref.column for ref in request.wanted} - {None}):
                 keys = _keys([self], request)[self]
         except duckdb.InvalidInputException:
             raise self._diagnose() from None
@@ -56,7 +57,7 @@ class JsonPart(StoredPart):
         if not keys:
             raise DataError(f"{self.name} has no rows with named values. {_ONE_OBJECT_A_ROW}")
         self._extracted = tuple(
-            Field(key, "text", f"nullif(json_extract_string(json, {_pointer(key)}), '')") for key in keys
+            Field(key, "text", f"nullif(json_extract_string(json, {pointer(key)}), '')") for key in keys
         )
         if len(set(map(fold_name, keys))) < len(keys) or "" in keys:
             # The faster reader cannot hold keys like y and Y side by side.
@@ -193,7 +194,3 @@ def _ends_array(path: Path) -> bool:
     with path.open("rb") as stream:
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - BLOCK))
         return stream.read().rstrip().endswith(b"]")
-
-
-def _pointer(key: str) -> str:
-    return literal("/" + key.replace("~", "~0").replace("/", "~1"))

@@ -18,6 +18,7 @@ from reportgen.sources.files.header import (
     MAX_TITLE_ROWS,
     SAMPLE_ROWS,
     Row,
+    annotation_rows,
     filled,
     likely_header,
     names_are_values,
@@ -34,6 +35,10 @@ _SEPARATORS = "\t;,|"
 _RARE_SEPARATORS = " :^~\x01"  # also found in titles, so tried last
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"\s*-?[0-9],[0-9]+\s*")
+_LABELLED_LINES = {
+    "LIBSVM's": re.compile(r"[-+]?[0-9.]+(?: +(?:qid|[0-9]+):[-+0-9.eE]+)*(?: *#.*)?$"),
+    "fastText's": re.compile(r"__label__[^\s,;|]+(?: |$)"),
+}
 _FEW_LABELS = 10  # as many as the one digit before the comma can tell apart
 _SAMPLE_CHARACTERS = 2 * MAX_LINE_BYTES
 _limits_before: list[int] = []
@@ -89,25 +94,28 @@ class TextLayout:
     sample: str = ""  # the first lines below it
     header_may_recur: bool = False  # a row that equals it is a header again, not data
     trailing_separator: bool = False  # on the rows, though not on the header
-    is_arff: bool = False  # % starts a comment, and ? is an empty cell
+    is_arff: bool = False  # its rows are rewritten by `plain_rows`, and ? is an empty cell
+    above: tuple[str, ...] = ()  # the cells of the line above the header
 
 
 @long_fields()
 def find_layout(text: TextFile, request: Request) -> TextLayout:
     lines = _first_lines(text)
+    _refuse_labelled_lines(text.name, lines)
     if not request.has_header:
         return _without_header(text.name, lines)
-    start, dialect = _find_header(lines, request.names)
+    start, dialect = _find_header(lines, request)
     reader = dialect.reader(lines[start:])
     try:
         names = next(reader)
     except csv.Error:
         raise text.too_long(start + 1) from None
-    end = start + reader.line_num
+    header_end = start + reader.line_num
+    end = header_end + annotation_rows(names, _line_by_line(dialect, lines[header_end:][:SAMPLE_ROWS]))
     below = lines[end : end + SAMPLE_ROWS]
     dialect = _find_quoting(dialect, below, len(names))
     body = [row for row in dialect.rows(below) if filled(row)]
-    where, header = f"{text.name}, line {start + 1}", "".join(lines[start:end]).removesuffix("\n")
+    where, header = f"{text.name}, line {start + 1}", "".join(lines[start:header_end]).removesuffix("\n")
     refuse_data_as_header(where, names, body, request.wanted)
     refuse_data_above(where, _line_by_line(dialect, lines[:start]), names, body, request.names)
     header_may_recur = not names_are_values(names, body)
@@ -127,7 +135,19 @@ def find_layout(text: TextFile, request: Request) -> TextLayout:
         "".join(below),
         header_may_recur,
         trailing_separator,
+        above=tuple(next(dialect.rows(lines[start - 1 : start]), ())),
     )
+
+
+def _refuse_labelled_lines(name: str, lines: Sequence[str]) -> None:
+    """Name the formats in which a label starts each line, unless spaces happen to split them into a table."""
+    filled_lines = [line.strip() for line in lines if line.strip()]
+    for format_, pattern in _LABELLED_LINES.items():
+        if all(map(pattern.match, filled_lines)) and len({line.count(" ") for line in filled_lines}) > 1:
+            raise DataError(
+                f"{name} is in {format_} format: each line is a label and then its features, not a row of a "
+                "table. Save the labels alone, as with: cut -d ' ' -f 1 FILE > labels.txt"
+            )
 
 
 def _without_header(name: str, lines: Sequence[str]) -> TextLayout:
@@ -167,11 +187,13 @@ def _first_lines(text: TextFile) -> list[str]:
     return lines
 
 
-def _find_header(lines: Sequence[str], names: frozenset[str]) -> tuple[int, Dialect]:
+def _find_header(lines: Sequence[str], request: Request) -> tuple[int, Dialect]:
     """The first line that holds the most of the names."""
-    declared = _DECLARED.fullmatch(lines[0])
+    declared, names = _DECLARED.fullmatch(lines[0]), request.names
     first = 1 if declared and len(lines) > 1 else 0
     choices = [declared[1]] if declared and declared[1] != '"' else [_SEPARATORS, _RARE_SEPARATORS]
+    if request.uses.matrix and any(_evenness(Dialect(each), lines[first:])[0] for each in choices[0]):
+        choices = choices[:1]  # or a space would be taken to part "Predicted cat"
     for separators in choices:
         most, best = 0, None
         for index in range(first, min(len(lines), MAX_TITLE_ROWS + 1) if names else 0):

@@ -52,14 +52,11 @@ def _ends_evenly(block: bytes, end: bytes) -> bool:
 
 
 class _Clutter:
-    """Lines that are not rows: spaces, comments, and the header again where files were joined end to end."""
+    """Lines that are not rows: spaces, and the header again where files were joined end to end."""
 
     def __init__(self, layout: TextLayout) -> None:
         self._spaces = b" " if layout.dialect.separator == "\t" else b" \t"
         patterns = [b"[" + self._spaces + b"]+"]
-        self._comments = layout.is_arff
-        if self._comments:
-            patterns.append(rb"[ \t]*%[^\n]*")
         self._header = layout.header.encode() if layout.header_may_recur else b""
         if self._header:
             patterns.append(b"(?:\xef\xbb\xbf)?" + re.escape(self._header))
@@ -77,8 +74,6 @@ class _Clutter:
         return self._pattern.sub(lambda line: breaks[: line[0].count(b"\n")], b"\n" + block)[1:]
 
     def _may_be_in(self, block: bytes) -> bool:
-        if self._comments and b"%" in block:
-            return True
         if self._header and self._rarest in block and self._header in block:
             return True
         if not any(space in block for space in self._spaces):

@@ -11,12 +11,15 @@ from reportgen.sources.sql import identifier
 from reportgen.sources.table import Kind
 
 
-def describe(connection: DuckDBPyConnection, scan: str) -> tuple[Field, ...]:
-    relation = connection.sql(f"SELECT * FROM {scan}")
-    return tuple(
-        _typed_field(name, identifier(name), type_)._replace(stored=str(type_))
-        for name, type_ in zip(relation.columns, relation.types, strict=True)
-    )
+def describe(connection: DuckDBPyConnection, scan: str, expression: str = "") -> tuple[Field, ...]:
+    """Give a field for each column of the scan, or for one `expression` over it."""
+    relation = connection.sql(f"SELECT {expression or '*'} FROM {scan}")
+    fields = []
+    for name, type_ in zip(relation.columns, relation.types, strict=True):
+        sql = expression or identifier(name)
+        nested = sql if type_.id in ("struct", "map", "list", "array") else ""
+        fields.append(_typed_field(name, sql, type_)._replace(stored=str(type_), nested=nested))
+    return tuple(fields)
 
 
 def _typed_field(name: str, sql: str, type_: DuckDBPyType) -> Field:

@@ -2,18 +2,22 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from reportgen.config.keys import suggest
 from reportgen.errors import DataError
-from reportgen.sources.columns import fold_name
+from reportgen.sources.columns import fold_name, matching_columns, name_columns
+from reportgen.sources.files.date_system import USUAL_DAY_ZERO, day_zero
 from reportgen.sources.files.file_parts import Request
 from reportgen.sources.files.frames import MemoryPart, numbered
 from reportgen.sources.files.header import (
     MAX_TITLE_ROWS,
     SAMPLE_ROWS,
+    annotation_rows,
     filled,
     likely_header,
     names_are_values,
@@ -26,6 +30,8 @@ from reportgen.sources.files.paths import DataFile
 from reportgen.sources.files.values import as_array, as_text
 
 SheetRows = list[list[Any]]
+# From 1980 on the 1904 system. Other numbers may count from 1970, or be years or Unix times.
+_DAY_NUMBERS = range(27_759, 100_000)
 
 
 class _Candidate(NamedTuple):
@@ -39,6 +45,7 @@ class SheetPart(MemoryPart):
     def __init__(self, file: DataFile, request: Request) -> None:
         sheet, top, header, _ = _choose(_candidates(file, request), file.name, request)
         self._where, self._header_row = f"{file.name}, sheet {sheet.name!r}", header + 1
+        self.above = top[header - 1] if header > 0 else ()
         names, sample = top[header] if request.has_header else [""] * len(top[0]), top[header + 1 :]
         refuse_data_as_header(self.place(0), names, sample, request.wanted)
         refuse_data_above(self.place(0), top[: max(header, 0)], names, sample, request.names)
@@ -47,6 +54,9 @@ class SheetPart(MemoryPart):
         body, blank = rows[header + 1 :], [""] * len(names)
         if request.has_header and not names_are_values(names, sample):
             body = [blank if row == rows[header] else row for row in body]
+        if request.has_header and (annotations := annotation_rows(names, sample)):
+            body[:annotations] = [blank] * annotations
+        _convert_day_numbers(body, names, file, request)
         notes = _first_note(body)
         body[notes:] = [blank] * (len(body) - notes)
         columns = (as_array([_whole(row[index]) for row in body]) for index in range(len(names)))
@@ -68,13 +78,34 @@ def _candidates(file: DataFile, request: Request) -> list[_Candidate]:
             # Only the deprecated default loads merged cells where the format has them and goes on where not.
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 sheets = [book.get_sheet_by_name(title) for title in titles]
-    except PasswordError:
-        raise DataError(f"{file.name} is protected by a password. Save a copy without it.") from None
     except CalamineError:
+        if _has_password(file):
+            raise DataError(f"{file.name} is protected by a password. Save a copy without it.") from None
         raise DataError(
             f"{file.name} is not a whole workbook: it is truncated, damaged or too large."
         ) from None
     return [_find_header(sheet, request) for sheet in sheets if sheet.start]
+
+
+def _has_password(file: DataFile) -> bool:
+    """Ask the library by path, the only way it tells. For reading rows, that would trust the suffix."""
+    with suppress(CalamineError, OSError):
+        try:
+            CalamineWorkbook.from_path(file.path).close()
+        except PasswordError:
+            return True
+    return False
+
+
+def _convert_day_numbers(body: SheetRows, names: Sequence[str], file: DataFile, request: Request) -> None:
+    """Turn day numbers in the column of dates into dates, if the workbook does not count from 1900."""
+    for ref in request.uses.dates:
+        columns = matching_columns(name_columns(names, ["text"] * len(names)), ref)
+        if columns and (start := day_zero(file)) != USUAL_DAY_ZERO:
+            at = columns[0].position - 1
+            for row in body:
+                if type(row[at]) in (int, float) and _DAY_NUMBERS.start <= row[at] < _DAY_NUMBERS.stop:
+                    row[at] = start + timedelta(days=row[at])
 
 
 def _find_header(sheet: CalamineSheet, request: Request) -> _Candidate:

@@ -1,0 +1,142 @@
+"""What people write around a confusion matrix: titles on its axes, and figures below or beside it."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from reportgen.counting.raw_values import read_count
+from reportgen.counting.spelling import fold, is_empty, meaning, tidy
+
+TOTALS = {"all", "total", "totals", "sum", "grand total", "total général"}
+_ACTUAL = "(?:actuals?|true|truth|ground truth|reference|observed|référence|réel(?:le)?s?|vérité)"
+_AXIS = f"(?:y_)?(?:(?P<actual>{_ACTUAL})|predicted|predictions?|pred|prédite?s?|prédictions?)"
+_TITLE = re.compile(
+    rf"(?:classe )?{_AXIS}(?:[ _](?:class|classes|labels?|values?|condition))? ?:?", re.IGNORECASE
+)
+_PREFIXED = re.compile(rf"(?P<title>{_AXIS})[ _:=]+(?P<label>.+)", re.IGNORECASE)
+# A share, a percentage or another fraction; not 1.250, which may be a count with a separator of thousands.
+_FIGURE = re.compile(r"-?0?[.,][0-9]+|[0-9.,]+ ?%|-?[0-9]+[.,]([0-9]{1,2}|[0-9]{4,})")
+
+Grid = list[list[str]]
+
+
+class Layout(NamedTuple):
+    heads: list[str]
+    grid: Grid
+    row_title: str = ""
+    column_title: str = ""
+
+
+def axis_of(title: str) -> Literal["actual", "predicted"] | None:
+    """Tell what an axis stands for, if its title says that and nothing else."""
+    found = _TITLE.fullmatch(tidy(title))
+    if not found:
+        return None
+    return "actual" if found["actual"] else "predicted"
+
+
+def bare_matrix(
+    above: Sequence[str], heads: list[str], grid: Grid, is_class: Callable[[str], bool]
+) -> Layout:
+    """Reduce a table to its labels, counts and totals. What may be a class stays, to be refused."""
+    if grid[1:] and any(heads) and all(axis_of(head) and not is_class(head) for head in heads if head):
+        above, heads, grid = heads, [tidy(cell) for cell in grid[0]], grid[1:]
+    elif _heads_the_rows_below(above, [heads, *grid]):
+        above, heads, grid = (), [tidy(cell) for cell in above], [heads, *grid]
+    column_title, heads = _without_prefix(heads, is_class)
+    headed = {meaning(head) for head in heads if head}
+
+    def is_label(cell: str) -> bool:
+        return is_class(cell) or meaning(cell) in headed or fold(cell) in TOTALS
+
+    def labels_in(at: int) -> int:
+        return sum(is_label(cell) for cell in set(_without_prefix([row[at] for row in grid], is_class)[1]))
+
+    others = [at for at, head in enumerate(heads) if not is_class(head) and fold(head) not in TOTALS]
+    side = max(others, key=labels_in, default=None)
+    if side is None or not any(heads) or not labels_in(side):
+        return Layout(heads, [row for row in grid if any(map(tidy, row))], "", column_title or _title(above))
+    column_title = column_title or _title(above[side + 1 :])
+    row_title, sides = _without_prefix([row[side] for row in grid], is_class)
+    grid = [[*row[:side], label, *row[side + 1 :]] for row, label in zip(grid, sides, strict=True)]
+    if len(first := list(filter(tidy, grid[0]))) == 1 and axis_of(first[0]) and not is_class(first[0]):
+        # Both axes are named, as pandas prints them: the corner is that of the columns.
+        row_title, column_title, grid = first[0], column_title or heads[side], grid[1:]
+        heads = [*heads[:side], "", *heads[side + 1 :]]
+    counted = [
+        at for at, head in enumerate(heads) if at != side and head and (at not in others or head in sides)
+    ]
+    grid = _without_figures_below(grid, side, counted, is_label)
+
+    kept = []
+    for at, head in enumerate(heads):
+        cells = {tidy(row[at]) for row in grid} - {""}
+        if at < side and at in others and len(cells) == 1 and read_count(min(cells)) < 0:
+            row_title = row_title or min(cells)
+        elif at == side or at not in others or head in sides or not any(map(_is_figure, cells)):
+            kept.append(at)
+    return Layout(
+        [heads[at] for at in kept], [[row[at] for at in kept] for row in grid], row_title, column_title
+    )
+
+
+def _heads_the_rows_below(cells: Sequence[str], rows: Grid) -> bool:
+    """Whether a row lists the labels that run down a column. If half empty, it looks like a title."""
+    labels = [tidy(cell) for cell in cells if not is_empty(cell)]
+    if len(labels) < 2 or len(cells) != len(rows[0]):
+        return False
+    margin = next(at for at, cell in enumerate(cells) if not is_empty(cell))
+    return any([tidy(row[at]) for row in rows[: len(labels)]] == labels for at in range(margin))
+
+
+def _title(cells: Sequence[str]) -> str:
+    titles = {tidy(cell) for cell in cells if axis_of(cell)}
+    return titles.pop() if len(titles) == 1 else ""
+
+
+def _without_prefix(labels: list[str], is_class: Callable[[str], bool]) -> tuple[str, list[str]]:
+    """Split labels such as "Predicted: cat" and "Predicted: dog" into the axis's title and the classes."""
+    found = {
+        label: match
+        for label in labels
+        if (match := _PREFIXED.fullmatch(tidy(label))) and not is_class(label) and not axis_of(label)
+    }
+    titles = {match["title"] for match in found.values()}
+    if len(found) < 2 or len(titles) > 1:
+        return "", labels
+    return titles.pop(), [found[label]["label"] if label in found else label for label in labels]
+
+
+def _without_figures_below(
+    grid: Grid, side: int, counted: list[int], is_label: Callable[[str], bool]
+) -> Grid:
+    """End the matrix at the first row that is no class's, and holds a fraction or stands apart.
+
+    A later row of a class's counts is kept, so that a second matrix is refused and no case is lost.
+    """
+    rows: Grid = []
+    apart = ended = False
+    for row in grid:
+        cells = [row[at] for at in counted]
+        if all(map(is_empty, row)):
+            apart = bool(rows)
+            continue
+        if is_label(row[side]):
+            is_counts = all(read_count(cell) >= 0 for cell in cells if not is_empty(cell))
+            if not ended or (is_counts and fold(row[side]) not in TOTALS):
+                rows.append(row)
+        elif rows and _is_remark(row[:side] + row[side + 1 :], cells, apart=apart):
+            ended = True
+        elif not ended:
+            rows.append(row)
+    return rows
+
+
+def _is_remark(cells: list[str], counts: list[str], *, apart: bool) -> bool:
+    if counts and all(read_count(cell) >= 0 for cell in counts):
+        return False
+    return apart or any(map(_is_figure, cells)) or all(map(is_empty, counts))
+
+
+def _is_figure(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(tidy(cell))) and read_count(cell) < 0

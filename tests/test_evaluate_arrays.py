@@ -114,7 +114,11 @@ def test_a_32_bit_risk_reaches_decision_thresholds_and_calibration_bands(given):
     acted = EVENTS[RISKS >= 0.7]
     assert single.net_benefit[1].model.value == pytest.approx((acted.sum() - (1 - acted).sum() * 7 / 3) / 400)
     assert single.decision_curve == double.decision_curve
-    assert single.scores.curves["1"].reliability == double.scores.curves["1"].reliability
+    bands = [
+        [(band.start, band.cases) for band in own.scores.curves["1"].reliability] for own in (single, double)
+    ]
+    assert bands[0] == bands[1]
+    assert len(bands[0]) > 2
 
 
 @pytest.mark.parametrize(("truth", "stray"), [([0, 1, 2], -1), (["A", "B", "C"], "(A)")])

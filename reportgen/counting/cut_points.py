@@ -13,7 +13,9 @@ def cut_points(answers: Answers, plan: Plan) -> list[float]:
     points = [] if answers.threshold is None else [answers.threshold]
     if plan.positive is None or answers.score:
         return points
-    points += BAND_EDGES.tolist()
+    # Each point costs a comparison a row, and an edge that 32 bits round up is reached anyway.
+    edges = BAND_EDGES if answers.confidence else BAND_EDGES[BAND_EDGES.astype("float32") < BAND_EDGES]
+    points += edges.tolist()
     if plan.decision_thresholds:
         points += curve_thresholds(plan.decision_thresholds)
     if answers.confidence:  # of a negative answer, it is one less the probability

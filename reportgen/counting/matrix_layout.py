@@ -39,10 +39,7 @@ def bare_matrix(
     above: Sequence[str], heads: list[str], grid: Grid, is_class: Callable[[str], bool]
 ) -> Layout:
     """Reduce a table to its labels, counts and totals. What may be a class stays, to be refused."""
-    if grid[1:] and any(heads) and all(axis_of(head) and not is_class(head) for head in heads if head):
-        above, heads, grid = heads, [tidy(cell) for cell in grid[0]], grid[1:]
-    elif _heads_the_rows_below(above, [heads, *grid]):
-        above, heads, grid = (), [tidy(cell) for cell in above], [heads, *grid]
+    above, heads, grid = _under_the_classes(above, heads, grid, is_class)
     column_title, heads = _without_prefix(heads, is_class)
     headed = {meaning(head) for head in heads if head}
 
@@ -67,17 +64,31 @@ def bare_matrix(
         at for at, head in enumerate(heads) if at != side and head and (at not in others or head in sides)
     ]
     grid = _without_figures_below(grid, side, counted, is_label)
+    asides = [
+        at for at in others if at != side and at not in counted and _is_aside([row[at] for row in grid])
+    ]
+    for row in grid:  # a total may be labelled under the title of the rows
+        row[side] = row[side] or next((row[at] for at in asides if fold(row[at]) in TOTALS), "")
+    row_title = row_title or _title([row[at] for row in grid for at in asides])
+    heads, *grid = ([cell for at, cell in enumerate(row) if at not in asides] for row in (heads, *grid))
+    return Layout(heads, grid, row_title, column_title)
 
-    kept = []
-    for at, head in enumerate(heads):
-        cells = {tidy(row[at]) for row in grid} - {""}
-        if at < side and at in others and len(cells) == 1 and read_count(min(cells)) < 0:
-            row_title = row_title or min(cells)
-        elif at == side or at not in others or head in sides or not any(map(_is_figure, cells)):
-            kept.append(at)
-    return Layout(
-        [heads[at] for at in kept], [[row[at] for at in kept] for row in grid], row_title, column_title
-    )
+
+def _under_the_classes(
+    above: Sequence[str], heads: list[str], grid: Grid, is_class: Callable[[str], bool]
+) -> tuple[Sequence[str], list[str], Grid]:
+    """Move the header by a row, if the reader took the columns' title or the first counts for it."""
+    if grid[1:] and any(heads) and all(axis_of(head) and not is_class(head) for head in heads if head):
+        return heads, list(map(tidy, grid[0])), grid[1:]
+    if _heads_the_rows_below(above, [heads, *grid]):
+        return [], list(map(tidy, above)), [heads, *grid]
+    return above, heads, grid
+
+
+def _is_aside(column: list[str]) -> bool:
+    """Whether a column holds figures, or words and no number."""
+    cells = [tidy(cell) for cell in column if not is_empty(cell)]
+    return any(map(_is_figure, cells)) or (bool(cells) and not any(cell[0].isdigit() for cell in cells))
 
 
 def _heads_the_rows_below(cells: Sequence[str], rows: Grid) -> bool:
@@ -112,22 +123,24 @@ def _without_figures_below(
 ) -> Grid:
     """End the matrix at the first row that is no class's, and holds a fraction or stands apart.
 
-    A later row of a class's counts is kept, so that a second matrix is refused and no case is lost.
+    Later counts are kept if they are a class's, or if a row is still lacking, so that no case is lost.
     """
     rows: Grid = []
+    seen: set[object] = set()
     apart = ended = False
     for row in grid:
-        cells = [row[at] for at in counted]
+        counts = [row[at] for at in counted]
         if all(map(is_empty, row)):
             apart = bool(rows)
-            continue
-        if is_label(row[side]):
-            is_counts = all(read_count(cell) >= 0 for cell in cells if not is_empty(cell))
-            if not ended or (is_counts and fold(row[side]) not in TOTALS):
+        elif is_label(row[side]):
+            is_counts = all(read_count(cell) >= 0 for cell in counts if not is_empty(cell))
+            is_new = meaning(row[side]) not in seen
+            if not ended or ((is_counts or is_new) and fold(row[side]) not in TOTALS):
                 rows.append(row)
-        elif rows and _is_remark(row[:side] + row[side + 1 :], cells, apart=apart):
+                seen.add(meaning(row[side]))
+        elif rows and _is_remark(row[:side] + row[side + 1 :], counts, apart=apart):
             ended = True
-        elif not ended:
+        elif not ended or len(seen) < len(counted):
             rows.append(row)
     return rows
 

@@ -17,7 +17,7 @@ _ESCAPE = re.compile(r"\\(.)")
 # A comment; a quoted value; a weight or a sparse row; a bare value; a comma; a quote that is not closed.
 _TOKEN = re.compile(rf"""%.*|{_QUOTED}|\{{[^}}]*\}}?|[^\s,%'"{{][^\s,%{{]*|,|['"]""")
 _PLAIN_CELL = r"""(?:[^\s,%'"{]*+|'[^'\\\n?][^'\\\n]*+')"""
-_OTHER_LINE = re.compile(rf"^(?!{_PLAIN_CELL}(?:,{_PLAIN_CELL})*$).+", re.MULTILINE)
+_OTHER_LINE = re.compile(rf"^(?!{_PLAIN_CELL}(?:, ?{_PLAIN_CELL})*$).+", re.MULTILINE)
 _SPECIAL = b" \t%'\"{"
 
 

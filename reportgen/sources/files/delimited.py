@@ -31,7 +31,10 @@ class DelimitedPart(StoredPart):
             blocks = plain_rows(text, layout) if layout.is_arff else tidy_blocks(text, layout)
             self.path, self._skipped = write_copy(text.name, blocks, request.scratch), 0
         slots = [f"c{index}" for index in range(len(layout.names))]
-        cells = (f"trim(nullif({slot}, '?'))" if layout.is_arff else f"nullif({slot}, '')" for slot in slots)
+        cells = (
+            f"rtrim(nullif(ltrim({slot}), '?'))" if layout.is_arff else f"nullif({slot}, '')"
+            for slot in slots
+        )
         self.fields = tuple(Field(name, "text", cell) for name, cell in zip(layout.names, cells, strict=True))
         options = {
             "auto_detect": "false",

@@ -142,7 +142,8 @@ def split_by_rows(tally: Tally, codes: NDArray[np.integer[Any]]) -> tuple[Tally,
         pieces = replace(pieces, count=_shared_counts(cells, origins, mass), weight=mass)
 
     def reordered(own: ScoreColumn) -> ScoreColumn:
-        weights, keys = (None if each is None else each[order] for each in (own.weights, own.sort_keys))
+        weights = None if own.weights is None else own.weights[order]
+        keys = None if own.sort_keys is None else own.sort_keys[order]
         return replace(own, sizes=sizes, values=own.values[order], weights=weights, sort_keys=keys)
 
     split = with_columns(replace(_by_cell(tally, origins), cells=pieces), reordered)

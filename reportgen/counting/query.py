@@ -9,6 +9,7 @@ from math import isfinite
 import numpy as np
 
 from reportgen.config.dataset import SliceRef
+from reportgen.counting.cut_points import cut_points
 from reportgen.counting.logits import difference_sql, sigmoid_sql
 from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.row_scores import ITEM, RowScores, ScoresInColumns, ScoresInList, each_item
@@ -230,7 +231,7 @@ class Query:
     def _add_scores(self, model: Predictor) -> None:
         threshold, positive = model.answers.threshold, self.roles.positive
         logits = bool(model.answers.logits)
-        marks = () if threshold is None or logits else (threshold,)
+        marks = cut_points(model.answers, self.roles.plan)
         row = self._read_scores(model, marks, probability=model.is_probability and not logits)
         self.row_scores[model.number] = row
         self.keys[model.state_key] = row.state(logits=logits)

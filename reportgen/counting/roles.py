@@ -38,6 +38,7 @@ class Plan:
     classes: Mapping[str, Sequence[str]]  # with their other spellings
     positive: int | None
     min_group: int
+    decision_thresholds: Sequence[float] = ()
 
 
 def plan_of(config: Config, name: str, as_of: date, frame: object | None = None) -> Plan:
@@ -47,6 +48,7 @@ def plan_of(config: Config, name: str, as_of: date, frame: object | None = None)
         config.classes,
         config.index_of(config.positive),
         config.min_group,
+        config.decision_thresholds,
     )
 
 

@@ -41,6 +41,7 @@ _EVIDENCE = {
         "values_missing",
         "window_not_covered",
         "truth_missing_unevenly",
+        "answer_not_in_truth",
         "few_clusters",
         "perfect_score",
     ),

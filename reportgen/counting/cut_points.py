@@ -1,0 +1,23 @@
+"""The values that a model's scores will be compared with."""
+
+from reportgen.compute.scores.calibration import BAND_EDGES
+from reportgen.compute.usefulness import curve_thresholds
+from reportgen.config.dataset import Answers
+from reportgen.counting.roles import Plan
+
+
+def cut_points(answers: Answers, plan: Plan) -> list[float]:
+    """List the threshold and, for two classes' probability, the cuts of net benefit and calibration."""
+    if answers.logits:
+        return []
+    points = [] if answers.threshold is None else [answers.threshold]
+    if plan.positive is None or answers.score:
+        return points
+    # Each point costs a comparison a row, and an edge that 32 bits round up is reached anyway.
+    edges = BAND_EDGES if answers.confidence else BAND_EDGES[BAND_EDGES.astype("float32") < BAND_EDGES]
+    points += edges.tolist()
+    if plan.decision_thresholds:
+        points += curve_thresholds(plan.decision_thresholds)
+    if answers.confidence:  # of a negative answer, it is one less the probability
+        points += [round(1 - point, 15) for point in points]
+    return points

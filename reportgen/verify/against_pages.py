@@ -23,6 +23,7 @@ from reportgen.render.pdf import PdfRenderer
 from reportgen.render.writers.pdf_writer import CONFIG_ATTACHMENT, config_attachment
 from reportgen.report.pack import Pack, Stored
 from reportgen.verify.observations import Observation, differs, holds, unchecked, unproven
+from reportgen.verify.same_members import same_members
 
 _OTHER_SOFTWARE = "other code or libraries laid them out"
 
@@ -124,6 +125,8 @@ def check_written(content: bytes, kind: str, report: Stored, manifest: Manifest)
         return
     if content == again:
         yield holds(f"{name} is, byte for byte, what {REPORT} renders to.")
+    elif kind in ("docx", "xlsx") and same_members(content, again):
+        yield holds(f"Every part of {name} is what {REPORT} renders to.")
     else:
         yield differs(f"{name} is not what {REPORT} renders to.")
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -38,6 +39,14 @@ def code_fingerprint() -> str:
 def made_by_this_code(versions: Mapping[str, str]) -> bool:
     """`versions` are a report's. They are its own claim, so False must never excuse a fault."""
     return (versions.get("reportgen"), versions.get("code")) == (VERSION, code_fingerprint())
+
+
+def is_older_release(versions: Mapping[str, str], than: str) -> bool:
+    """Return whether a report's `versions` name an earlier release of reportgen than `than`."""
+    own, other = (
+        list(map(int, re.findall(r"\d{1,9}", each))) for each in (versions.get("reportgen", ""), than)
+    )
+    return own[:3] < other[:3]
 
 
 @cache

@@ -73,9 +73,14 @@ def comparison_key(report: Stored) -> str:
     """Equal for runs that can be compared. Paths, dates, groups, requirements and looks may differ."""
     if isinstance(report, Pack):
         return ""
+    return sha256(msgspec.json.encode(meaning_of(report), order="sorted"))
+
+
+def meaning_of(report: Report) -> dict[str, object]:
+    """Return the settings that decide what a run's first dataset measures."""
     dataset = report.config["datasets"][report.lead_name]
     spellings = report.config["classes"] if isinstance(report.config["classes"], dict) else {}
-    meaning = {
+    meaning: dict[str, object] = {
         "classes": {name: sorted(spellings.get(name, ())) for name in report.classes},
         "positive": report.positive,
         "dataset": report.lead_name,
@@ -84,7 +89,7 @@ def comparison_key(report: Stored) -> str:
     } | {key: dataset[key] for key in _MEANING if key in dataset}
     if report.confidence_level:  # differences are made from both runs' intervals
         meaning["confidence_level"] = report.confidence_level
-    return sha256(msgspec.json.encode(meaning, order="sorted"))
+    return meaning
 
 
 MANIFEST = "manifest.json"
@@ -152,6 +157,8 @@ class Manifest(Record, frozen=True):
     # Mappings share one archive, so each run names its model; "" if it has no name. None for a config file.
     model: str | None = None
     standing: Standing | None = None
+    source_key: str | None = None  # tells databases apart; see pipeline/source_key.py
+    carries_objections: bool = False  # releases before 0.4.0 left those of other runs out
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"

@@ -32,10 +32,24 @@ def refuse_out(folder: Path, formats: Iterable[str], reviews: Sequence[Review] =
     for place in (folder.resolve(), *folder.resolve().parents):
         if (run := find_run(place)) and run.manifest.chain:
             raise MachineError(f"{place} is an archived run, which is never changed. Choose another folder.")
+    finish_interrupted_write(folder)
     if folder.is_dir():
         with locked(folder):  # or another build's swap would look like somebody else's files
             _replaceable(folder, [FILE_NAMES[kind] for kind in formats])
             _keep_reviews(folder, reviews)
+
+
+def has_waiting_report(folder: Path) -> bool:
+    """Return whether a killed build or review left its finished report waiting in `folder`."""
+    return os.path.lexists(folder / _READY / REPORT)
+
+
+def finish_interrupted_write(folder: Path) -> None:
+    """Move a waiting report into place, so that the folder can be read as one run."""
+    if os.path.lexists(folder / _READY):
+        with locked(folder), writing_to(folder):
+            if (folder / _READY).exists():  # its writer may have been alive, and have held the lock
+                _swap_in(folder)
 
 
 def write_out(

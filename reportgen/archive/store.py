@@ -91,7 +91,7 @@ class Archive:
         name = name or next(
             one for one in names if one not in known and not os.path.lexists(self.folder / one)
         )
-        return describe_run(report, files, config_sha256, name, chain)
+        return replace(describe_run(report, files, config_sha256, name, chain), carries_objections=True)
 
     def add(
         self, manifest: Manifest, files: Mapping[str, bytes], index: str, config_file: Path | None

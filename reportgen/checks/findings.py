@@ -20,6 +20,7 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (counts.window_not_covered, "alert"),
     (counts.truth_missing_unevenly, "alert"),
     (counts.fewer_cases, "alert"),
+    (counts.history_restarted, "alert"),
     (counts.skill_not_shown, "alert"),
     (counts.classes_swapped, "alert"),
     (counts.class_mostly_missed, "alert"),
@@ -69,7 +70,7 @@ def find(report: Report) -> list[Finding]:
     """From all else that the report holds."""
     reference = report.document.reference_standard
     subjects = {
-        name: Subject(dataset, report.positive, None, reference, report.history, report.level)
+        name: Subject(dataset, report.positive, None, reference, report.history, report.level, report.restart)
         if name == report.lead_name
         else Subject(dataset, report.positive, report.lead_name, reference, None, report.level)
         for name, dataset in report.datasets.items()

@@ -69,6 +69,13 @@ def fewer_cases(subject: Subject) -> Iterator[Facts]:
         yield {"cases": cases, "before": before}
 
 
+def history_restarted(subject: Subject) -> Iterator[Facts]:
+    """Flag a run that can be compared with none of the model's earlier runs."""
+    if restart := subject.restart:
+        cause: Facts = {"changed": restart.changed} if restart.cause == "config" else {"fault": restart.cause}
+        yield cause | {"run": restart.run}
+
+
 def skill_not_shown(subject: Subject) -> Iterator[Facts]:
     """The verdict on page one is the lead's, so that of another dataset could go unseen."""
     if subject.lead and subject.dataset.verdict.skill != "shown":

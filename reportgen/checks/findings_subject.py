@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.earlier_runs import History
+from reportgen.report.earlier_runs import History, Restart
 from reportgen.report.judgements import Fact
 from reportgen.report.record import Level, Metric
 
@@ -17,6 +17,7 @@ class Subject(NamedTuple):
     reference: bool  # false when the truth column is only another method
     history: History | None  # of the lead dataset
     level: Level
+    restart: Restart | None = None  # of the lead dataset's history
 
 
 def surely_below(metric: Metric | None, limit: float) -> bool:

@@ -253,6 +253,7 @@ def _delivered(
 @click.option("--name", required=True, help="The reviewer's. It is recorded as typed, and proves nothing.")
 @click.option("--decision", required=True, type=click.Choice(["approved", "conditional", "rejected"]))
 @click.option("--comment", type=PATH, metavar="FILE", help="A file of text or Markdown.")
+@click.option("--due", callback=_day, metavar="DATE", help="The day by which a condition is to be met.")
 @click.option("--out", type=PATH, metavar="DIR", help="Write the edition here, not into the run's archive.")
 @click.option(
     "--config", "config_file", type=PATH, help="Take the signing key from here, not from the run's config."
@@ -263,6 +264,7 @@ def review(
     name: str,
     decision: "Decision",
     comment: Path | None,
+    due: date | None,
     out: Path | None,
     config_file: Path | None,
 ) -> None:
@@ -270,12 +272,15 @@ def review(
 
     No data is read, no figure changes, and RUN is left as it is.
     """
+    from reportgen.archive.out import finish_interrupted_write
     from reportgen.archive.run import open_run
     from reportgen.pipeline.review import new_review, review_run
     from reportgen.render.terminal import opinion_lines
     from reportgen.verify.verifier import refuse_damaged
 
-    given, opened = new_review(role, name, decision, comment), open_run(run)
+    given = new_review(role, name, decision, comment, due)
+    finish_interrupted_write(run)
+    opened = open_run(run)
     refuse_damaged(opened)
     built = review_run(opened, given, config_file, out)
     _tell_built(built, opinion_lines(built.report))

@@ -10,10 +10,18 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from reportgen.archive.durable import refuse_unwritable, refuse_url, sha256
-from reportgen.archive.editions import newest_edition_name, of_period, originals, rejection_before, subject
+from reportgen.archive.editions import (
+    newest_edition_name,
+    of_period,
+    of_source,
+    originals,
+    source_keys,
+    subject,
+)
 from reportgen.archive.manifest import FILE_NAMES, Manifest, edition_of, model_identity
 from reportgen.archive.out import refuse_out, write_out
-from reportgen.archive.store import INDEX, Archive, extending
+from reportgen.archive.review_log import ReviewLog
+from reportgen.archive.store import INDEX, Archive, extending, read_archive
 from reportgen.config import Config
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.pipeline.clock import day_of, now
@@ -46,6 +54,7 @@ class ConfigStamp(NamedTuple):
     sha256: str
     file: Path | None
     model: str | None = None  # as in the manifest
+    source_key: str | None = None  # likewise
 
 
 def evaluate_config(
@@ -82,8 +91,21 @@ def build_run(
     if out is None:
         built = archive_report(report, config, printer, signer)
     else:
+        report = with_open_objections(report, config)
         built = store_out(out, report, printer, signer, ConfigStamp(config.sha256, config.file))
     return with_mail_warning(built, config)
+
+
+def with_open_objections(report: Kind, config: Config) -> Kind:
+    """Carry what is open in the config's archive, if it has one, to a report that is stored elsewhere."""
+    folder = config.resolve(config.output) / config.name
+    if not folder.is_dir():
+        return report
+    return ReviewLog(read_archive(folder)).carried_to(report, _model_of(report, config))
+
+
+def _model_of(report: Stored, config: Config) -> str | None:
+    return model_identity(report) if isinstance(report, Report) and not config.file else None
 
 
 def with_mail_warning(built: Built[Kind], config: Config) -> Built[Kind]:
@@ -145,14 +167,15 @@ def archive_report(
     report: Report, config: Config, printer: Printer, signer: "Signer | None"
 ) -> Built[Report]:
     from reportgen.pipeline.assemble import with_findings
-    from reportgen.pipeline.history import find_history
+    from reportgen.pipeline.history import with_history
+    from reportgen.pipeline.source_key import source_key
 
-    origin = ConfigStamp(config.sha256, config.file, None if config.file else model_identity(report))
+    key = source_key(config) if report.lead.source.kind in ("database", "spark") else None
+    origin = ConfigStamp(config.sha256, config.file, _model_of(report, config), key)
     with extending(archive_folder(config)) as archive:
-        history, damaged = find_history(report, archive, origin.model)
-        built = add_to_archive(
-            archive, with_findings(replace(report, history=history)), printer, signer, origin
-        )
+        report, damaged = with_history(report, archive, origin.model, origin.source_key)
+        report = ReviewLog(archive).carried_to(with_findings(report), origin.model)
+        built = add_to_archive(archive, report, printer, signer, origin)
     if damaged:
         built.warnings.append(
             f"Damaged earlier runs were left out of the history: {', '.join(damaged[:3])}"
@@ -170,13 +193,16 @@ def add_to_archive(
     edition: str | None = None,
 ) -> Built[Kind]:
     """Needs the lock."""
-    from reportgen.pipeline.listing import listing
+    from reportgen.pipeline.listing import listing, open_by_model
     from reportgen.render.index import render_index
 
     files = printer.files(report, signer, archived=True)
     manifest = archive.describe_next(report, files, origin.sha256, edition)
-    manifest = replace(manifest, rendered_by=printer.rendered_by(), model=origin.model)
-    run = archive.add(manifest, files, render_index(report, listing(archive, manifest)), origin.file)
+    manifest = replace(
+        manifest, rendered_by=printer.rendered_by(), model=origin.model, source_key=origin.source_key
+    )
+    index = render_index(report, listing(archive, manifest), open_by_model(archive, manifest, report))
+    run = archive.add(manifest, files, index, origin.file)
     warnings = [*printer.warnings(), *_supersession(archive, manifest)]
     if not archive.owns_index():
         warnings.append(f"{archive.folder / INDEX} is not reportgen's and was left alone.")
@@ -184,11 +210,13 @@ def add_to_archive(
 
 
 def _supersession(archive: Archive, new: Manifest) -> list[str]:
-    """A review is of one run, and does not pass to its repeat."""
+    """An approval is of one run, and does not pass to its repeat."""
     if new.model == "":
         return []
     alike = [entry for entry in originals(archive) if entry.manifest.model == new.model]
-    if (own := edition_of(new.summary.run)).number:
+    own = edition_of(new.summary.run)
+    alike = of_source(alike, source_keys(alike).get(own.original, new.source_key))
+    if own.number:
         repeats = [entry.name for entry in alike if subject(entry.manifest) == subject(new)]
         return [
             f"The reviewed run was already superseded by {name}."
@@ -197,9 +225,7 @@ def _supersession(archive: Archive, new: Manifest) -> list[str]:
         ]
     repeats = of_period(alike, new)
     if repeats and (last := newest_edition_name(archive, repeats[-1])) != repeats[-1]:
-        return [f"This run follows {last}, of the same period, whose reviews do not carry over."]
-    if new.model is None and (rejected := rejection_before(archive, own.original)):
-        return [f"The last review, in {rejected}, was a rejection. This run has no review yet."]
+        return [f"This run follows {last}, of the same period, whose approvals do not carry over."]
     return []
 
 

@@ -1,62 +1,80 @@
-"""Which earlier runs a report is compared with."""
+"""Which earlier runs a report is compared with, or why there are none."""
 
-from reportgen.archive.editions import originals, subject
-from reportgen.archive.manifest import Manifest, describe_run, is_summary_of, model_identity
-from reportgen.archive.run import Run
+from msgspec.structs import replace
+
+from reportgen.archive.editions import is_of_model, of_source, originals, stored_report, subject
+from reportgen.archive.manifest import Manifest, describe_run, edition_of, meaning_of
 from reportgen.archive.store import Archive, Entry
 from reportgen.compute.compare.shift import shift
-from reportgen.errors import DataError
 from reportgen.report import Report
-from reportgen.report.earlier_runs import History
+from reportgen.report.earlier_runs import History, Restart
 
 TREND_RUNS = 24
+# The parts of a run's meaning that the config calls by another name.
+_CONFIG_KEYS = {"dataset": "datasets", "join": "join.key", "window_on": "window"}
 
 
-def find_history(report: Report, archive: Archive, model: str | None) -> tuple[History | None, list[str]]:
-    """The history, and the names of the runs that were found damaged and left out of it.
+def with_history(
+    report: Report, archive: Archive, model: str | None, source_key: str | None
+) -> tuple[Report, list[str]]:
+    """Return the report with its history or its restart, and the names of the damaged runs that it left out.
 
-    `model` is as in the manifest.
+    `model` and `source_key` are as in the manifest.
     """
     names = {entry.name for entry in archive.intact()}
     damaged = archive.unreadable + [entry.name for entry in archive.entries if entry.name not in names]
     current = describe_run(report, {}, None)
+    of_model = [entry for entry in originals(archive) if is_of_model(archive, entry, model)]
+    same_source = of_source(of_model, source_key)
     candidates = [
         entry
-        for entry in originals(archive)
-        if _precedes(entry.manifest, current, report.lead_name) and _same_model(archive, entry, model)
+        for entry in same_source
+        if _precedes(entry.manifest, current) and entry.manifest.comparison_key == current.comparison_key
     ]
     while earlier := _without_repeats(candidates):
         last = earlier[-1]
-        if before := _stored_report(archive, last):
-            was, now = before.lead.source, report.lead.source
-            shown = earlier[-TREND_RUNS:]
-            first = _stored_report(archive, shown[0]) if shown[1:] else None
-            history = History(
-                runs=[entry.manifest.summary for entry in shown],
-                since_first=shift(first.lead, report.lead, report.level) if first else None,
-                change=shift(before.lead, report.lead, report.level),
-                same_data=now.window is None
-                and was.tally_sha256 == now.tally_sha256
-                and [file.sha256 for file in was.files] == [file.sha256 for file in now.files],
-            )
-            return history, damaged
+        if before := stored_report(archive, last):
+            return replace(report, history=_history(report, before, earlier, archive)), damaged
         damaged.append(last.name)
         candidates = [entry for entry in candidates if entry is not last]
-    return None, damaged
+
+    restart = None
+    if preceding := [entry for entry in of_model if _precedes(entry.manifest, current)]:
+        last = ([entry for entry in preceding if entry in same_source] or preceding)[-1]
+        restart = _restart(report, last.name, stored_report(archive, last), same_source=last in same_source)
+    elif model is None and (
+        lost := [name for name in archive.known() - names if not edition_of(name).number]
+    ):
+        restart = Restart(max(lost), "damaged")
+    return replace(report, restart=restart), damaged
 
 
-def _same_model(archive: Archive, entry: Entry, model: str | None) -> bool:
-    """A config file has its archive to itself. Mappings share one, so only a name can link their runs."""
-    if model and entry.manifest.model is None:  # 0.1.0 named no model in the manifest
-        stored = _stored_report(archive, entry)
-        return stored is not None and model_identity(stored) == model
-    return model != "" and entry.manifest.model == model
+def _history(report: Report, before: Report, earlier: list[Entry], archive: Archive) -> History:
+    was, now = before.lead.source, report.lead.source
+    shown = earlier[-TREND_RUNS:]
+    first = stored_report(archive, shown[0]) if shown[1:] else None
+    return History(
+        runs=[entry.manifest.summary for entry in shown],
+        since_first=shift(first.lead, report.lead, report.level) if first else None,
+        change=shift(before.lead, report.lead, report.level),
+        same_data=now.window is None
+        and was.tally_sha256 == now.tally_sha256
+        and [file.sha256 for file in was.files] == [file.sha256 for file in now.files],
+    )
 
 
-def _precedes(run: Manifest, current: Manifest, lead: str) -> bool:
+def _restart(report: Report, run: str, before: Report | None, *, same_source: bool) -> Restart:
+    if before is None:
+        return Restart(run, "damaged")
+    was, now = meaning_of(before), meaning_of(report)
+    changed = [_CONFIG_KEYS.get(key, key) for key in was | now if was.get(key) != now.get(key)]
+    if changed:
+        return Restart(run, "config", changed)
+    return Restart(run, "release" if same_source else "source")
+
+
+def _precedes(run: Manifest, current: Manifest) -> bool:
     """By the days covered, not the day built, so that a back-filled month never follows a later one."""
-    if run.comparison_key != current.comparison_key or lead not in run.inputs:
-        return False
     if run.summary.window and current.summary.window:
         return run.summary.window[1] < current.summary.window[1]
     return run.summary.as_of <= current.summary.as_of and subject(run) != subject(current)
@@ -65,11 +83,3 @@ def _precedes(run: Manifest, current: Manifest, lead: str) -> bool:
 def _without_repeats(entries: list[Entry]) -> list[Entry]:
     latest = {subject(entry.manifest): entry for entry in entries}
     return [entry for entry in entries if entry is latest[subject(entry.manifest)]]
-
-
-def _stored_report(archive: Archive, entry: Entry) -> Report | None:
-    try:
-        report = Run(archive.folder / entry.name, entry.manifest).report()
-    except DataError:
-        return None
-    return report if is_summary_of(report, entry.manifest.summary) else None

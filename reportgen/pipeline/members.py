@@ -11,25 +11,29 @@ from typing import TYPE_CHECKING, TypeVar
 
 from reportgen.archive.editions import (
     newest_edition,
+    of_source,
     originals,
     period_end,
-    rejection_before,
     standing,
     subject,
     successor,
 )
-from reportgen.archive.manifest import describe_run, edition_of
+from reportgen.archive.manifest import describe_run, edition_of, summarise
+from reportgen.archive.review_log import OpenItems, ReviewLog
 from reportgen.archive.store import Archive, Entry, read_archive
 from reportgen.config import Config, load_config
 from reportgen.config.portfolio import Portfolio
 from reportgen.config.shareable import analysis_part
 from reportgen.config.window import window_days
 from reportgen.errors import ConfigError, DataError, MachineError, ReportgenError
+from reportgen.fingerprint import is_older_release
 from reportgen.pipeline.build import Progress, archive_folder, archive_report, evaluate_config, prepare_run
 from reportgen.pipeline.gather import signoff_of
 from reportgen.pipeline.outputs import Printer, printing
+from reportgen.pipeline.source_key import source_key
 from reportgen.report import Report
 from reportgen.report.pack import Absence, Fault, Light, Member, Pack
+from reportgen.version import VERSION
 
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
@@ -150,15 +154,22 @@ def _stored(
 
 
 def _reviewed_already(name: str, config: Config, fresh: Report) -> Member | None:
-    """A repeat that changes nothing would supersede a reviewed run, and so lose its reviews."""
+    """A repeat that changes nothing would supersede a reviewed run, and so lose its approvals."""
     archive, due = read_archive(archive_folder(config)), subject(describe_run(fresh, {}, None))
-    if repeats := [entry for entry in originals(archive) if subject(entry.manifest) == due]:
+    if repeats := [entry for entry in _runs_of(archive, config) if subject(entry.manifest) == due]:
         with suppress(DataError):
             run = newest_edition(archive, repeats[-1].name)
             report = run.report()
-            if report.reviews and all(getattr(report, key) == getattr(fresh, key) for key in _SUBSTANCE):
+            unchanged = all(getattr(report, key) == getattr(fresh, key) for key in _SUBSTANCE)
+            if report.reviews and unchanged and not is_older_release(report.versions, VERSION):
                 return _member(name, archive, run.folder.name, report)
     return None
+
+
+def _runs_of(archive: Archive, config: Config) -> list[Entry]:
+    """List the runs of the database that the config leads to now, or all if that is not known."""
+    key = source_key(config)
+    return of_source(originals(archive), key) if key else originals(archive)
 
 
 def stored_members(portfolio: Portfolio, as_of: date, tell: Teller) -> list[Member]:
@@ -178,7 +189,7 @@ def stored_members(portfolio: Portfolio, as_of: date, tell: Teller) -> list[Memb
 
 def _from_archive(name: str, config: Config, as_of: date) -> Member:
     archive = read_archive(archive_folder(config))
-    current = [entry for entry in originals(archive) if _is_due(entry, config, as_of)]
+    current = [entry for entry in _runs_of(archive, config) if _is_due(entry, config, as_of)]
     if not current:
         return _absent(name, config, as_of, "stale")
     try:
@@ -200,10 +211,11 @@ def outdated_rows(pack: Pack, portfolio: Portfolio) -> Iterator[str]:
     models = load_models(portfolio)
     for member in pack.models:
         model = models.get(member.name)
-        if (
-            member.run
-            and isinstance(model, Config)
-            and successor(read_archive(archive_folder(model)), member.run)
+        if not member.run or not isinstance(model, Config):
+            continue
+        archive = read_archive(archive_folder(model))
+        if successor(archive, member.run) or ReviewLog(archive).lacking(
+            member.open_objections, member.run, None
         ):
             yield f"{member.name} was reviewed or rebuilt since this pack. `build --stored` renews it."
 
@@ -221,6 +233,7 @@ def _is_due(entry: Entry, config: Config, as_of: date) -> bool:
 def _member(name: str, archive: Archive, run: str, report: Report) -> Member:
     model, before = report.document.model, report.history and report.history.runs[-1].run
     last = [entry for entry in archive.entries if entry.name == before]
+    objections, lost = ReviewLog(archive).of_other_runs(summarise(report, run), None)
     return Member(
         name,
         report.document.title_in_pack,
@@ -228,20 +241,29 @@ def _member(name: str, archive: Archive, run: str, report: Report) -> Member:
         run,
         report,
         last_light=_last_light(archive, last),
-        rejected_before=not report.reviews and bool(rejection_before(archive, run)),
+        open_objections=objections,
+        lost_reviews=lost,
+        older_rules=is_older_release(report.versions, VERSION),
     )
 
 
 def _absent(name: str, config: Config | ReportgenError, as_of: date, absence: Absence) -> Member:
     if not isinstance(config, Config):
         return Member(name, absence=absence)
-    light = None
+    light, items = None, OpenItems([], [])
     with suppress(OSError):  # which may be why it is absent
         archive, window = read_archive(archive_folder(config)), _window(config, as_of)
         end = window[1] if window else as_of
-        light = _last_light(archive, [entry for entry in originals(archive) if period_end(entry) < end])
+        earlier = [entry for entry in _runs_of(archive, config) if period_end(entry.manifest.summary) < end]
+        light, items = _last_light(archive, earlier), ReviewLog(archive).open_items(None)
     return Member(
-        name, config.title or config.model.name, config.model.owner, absence=absence, last_light=light
+        name,
+        config.title or config.model.name,
+        config.model.owner,
+        absence=absence,
+        last_light=light,
+        open_objections=items.objections,
+        lost_reviews=items.lost_reviews,
     )
 
 

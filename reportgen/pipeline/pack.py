@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reportgen.archive.editions import originals
+from reportgen.archive.review_log import ReviewLog
 from reportgen.archive.run import Run
 from reportgen.archive.store import Archive, extending, read_archive
 from reportgen.config.portfolio import Portfolio
@@ -21,6 +22,7 @@ from reportgen.pipeline.build import (
     prepare_run,
     store_out,
     with_mail_warning,
+    with_open_objections,
 )
 from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.gather import gather_document
@@ -64,11 +66,11 @@ def build_pack(
         progress("Writing the pack", None)
     origin = ConfigStamp(config.sha256, config.file)
     if out:
+        pack = with_open_objections(pack, config)
         return with_mail_warning(store_out(out, pack, printer, signer, origin), config)
     with extending(folder) as archive:
-        built = add_to_archive(
-            archive, replace(pack, dropped=_dropped(archive, pack)), printer, signer, origin
-        )
+        pack = ReviewLog(archive).carried_to(replace(pack, dropped=_dropped(archive, pack)), None)
+        built = add_to_archive(archive, pack, printer, signer, origin)
     return with_mail_warning(built, config)
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,10 @@ from msgspec.structs import replace
 
 from reportgen.archive.editions import newest_edition
 from reportgen.archive.manifest import FILE_NAMES, Edition, edition_of
-from reportgen.archive.out import refuse_out
+from reportgen.archive.out import finish_interrupted_write, refuse_out
+from reportgen.archive.review_log import ReviewLog
 from reportgen.archive.run import Run, find_run
-from reportgen.archive.store import extending, read_archive
+from reportgen.archive.store import Archive, extending, read_archive
 from reportgen.config import Config
 from reportgen.config.load import decode_text, load_config_or_portfolio, read_limited
 from reportgen.config.portfolio import Portfolio, own_config
@@ -23,8 +25,8 @@ from reportgen.pipeline.clock import day_of, now
 from reportgen.pipeline.members import outdated_rows
 from reportgen.pipeline.outputs import printing, within_limits
 from reportgen.render.users_markdown import lost_in_markdown
-from reportgen.report.pack import Pack, Stored
-from reportgen.report.reviews import Decision, Review, awaited, folded
+from reportgen.report.pack import Pack, Stored, with_fewer_reviews
+from reportgen.report.reviews import Decision, Review, awaited, folded, lifts
 
 if TYPE_CHECKING:
     from reportgen.archive.signing import Signer
@@ -33,7 +35,11 @@ MAX_COMMENT_BYTES = 100_000
 LONGEST_NAME = 80
 
 
-def new_review(role: str, name: str, decision: Decision, comment_file: Path | None) -> Review:
+def new_review(
+    role: str, name: str, decision: Decision, comment_file: Path | None, due: date | None
+) -> Review:
+    if due and decision != "conditional":
+        raise ConfigError("--due is the date of a condition, so it goes with --decision conditional.")
     comment = None
     if comment_file:
         origin = f"The comment file {comment_file}"
@@ -47,7 +53,7 @@ def new_review(role: str, name: str, decision: Decision, comment_file: Path | No
                 f"{origin} has words that Markdown would not show: {' '.join(lost[:8])}. Look for a table "
                 "row with too many |, a [note]: that nothing cites, or lists nested ten deep."
             )
-    return Review(_one_line("--role", role), _one_line("--name", name), day_of(now()), decision, comment)
+    return Review(_one_line("--role", role), _one_line("--name", name), day_of(now()), decision, comment, due)
 
 
 def _one_line(option: str, text: str) -> str:
@@ -59,7 +65,7 @@ def _one_line(option: str, text: str) -> str:
 
 def review_run(run: Run, review: Review, config_file: Path | None, out: Path | None) -> Built[Stored]:
     """The review joins those of the newest edition, whichever `run` is."""
-    folder, archived = run.folder.resolve(), _is_archived(run)
+    folder, archived, model = run.folder.resolve(), _is_archived(run), run.manifest.model
     if out is None and not archived:
         raise ConfigError(
             f"{run.folder} is in no archive, and is never changed. Give --out for the new edition."
@@ -71,23 +77,29 @@ def review_run(run: Run, review: Review, config_file: Path | None, out: Path | N
         signer = _signer(run, config, chosen=config_file is not None) if printer.pdf else None
         # The mail settings stay those of the build, even if the key came from another config.
         origin = ConfigStamp(
-            run.manifest.config_sha256 or "", run.config_path() or config_file, run.manifest.model
+            run.manifest.config_sha256 or "", run.config_path() or config_file, model, run.manifest.source_key
         )
         if out:
-            newest = newest_edition(read_archive(folder.parent), folder.name) if archived else run
-            before = _with_those_in(out, _report_of(run, newest))
-            report = replace(before, reviews=[*before.reviews, review])
+            finish_interrupted_write(out)
+            before = _as_it_stands(run, read_archive(folder.parent)) if archived else run.stored()
+            before = _with_those_in(out, before)
+            report = _with_review(before, review)
             refuse_out(out, printer.formats, report.reviews)
             with within_limits(report, printer.pdf):
                 built = store_out(out, report, printer, signer, origin)
         else:
             with extending(folder.parent) as archive:
-                before = _report_of(run, newest_edition(archive, folder.name))
-                report = replace(before, reviews=[*before.reviews, review])
+                before = _as_it_stands(run, archive)
+                report = _with_review(before, review)
                 name = Edition(edition_of(folder.name).original, len(report.reviews)).name
                 with within_limits(report, printer.pdf):
                     built = add_to_archive(archive, report, printer, signer, origin, name)
     built.warnings.extend(_unexpected(before, review))
+    if review.is_overdue(review.date_):
+        built.warnings.append(f"The condition is already overdue: --due is {review.due}.")
+    for objection in report.open_objections:
+        if lifts(review, objection.review):
+            built.warnings.append(f"The objection in {objection.edition} stays open: it is to a later run.")
     if isinstance(before, Pack) and isinstance(config, Portfolio):
         with suppress(ConfigError):  # the review is stored, whatever became of the models' configs
             built.warnings.extend(outdated_rows(before, config))
@@ -105,23 +117,33 @@ def _is_archived(run: Run) -> bool:
     )
 
 
-def _report_of(run: Run, newest: Run) -> Stored:
-    """As its newest edition has it."""
+def _as_it_stands(run: Run, archive: Archive) -> Stored:
+    """Return the report of the run's newest edition, with what is open on its model now."""
+    name = run.manifest.summary.run
+    newest = newest_edition(archive, name)
     given, report = run.stored(), newest.stored()
     if not _extends(report, given):
         raise DataError(f"{newest.folder} differs from {run.folder} by more than its reviews.")
-    return report
+    return ReviewLog(archive).carried_to(report, run.manifest.model, name)
+
+
+def _with_review(report: Stored, review: Review) -> Stored:
+    still_open = [
+        each for each in report.open_objections if each.of_later_run or not lifts(review, each.review)
+    ]
+    return replace(report, reviews=[*report.reviews, review], open_objections=still_open)
 
 
 def _extends(later: Stored, earlier: Stored) -> bool:
-    return replace(later, reviews=later.reviews[: len(earlier.reviews)]) == earlier
+    return with_fewer_reviews(later, len(earlier.reviews), earlier) == earlier
 
 
 def _with_those_in(out: Path, report: Stored) -> Stored:
     """Reviews that are written to one folder add up too."""
     with suppress(DataError):  # refuse_out names what is in the way
         if (there := find_run(out)) and _extends(later := there.stored(), report):
-            return later
+            for review in later.reviews[len(report.reviews) :]:
+                report = _with_review(report, review)
     return report
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reportgen.archive.durable import locked, write_atomic
 from reportgen.archive.editions import newest_edition_name
 from reportgen.archive.manifest import FILE_NAMES, REPORT
+from reportgen.archive.review_log import ReviewLog
 from reportgen.archive.run import Run, open_run, read_stored
 from reportgen.archive.store import read_archive
 from reportgen.config import Config, ConfigSource
@@ -64,6 +65,8 @@ def _later_reviews(run: Run, config: Config | Portfolio) -> Iterator[str]:
         name, archive = run.manifest.summary.run, read_archive(run.folder.resolve().parent)
         if (newest := newest_edition_name(archive, name)) != name:
             yield f"A reviewed edition replaces this run: send {archive.folder / newest}."
+        for objection in ReviewLog(archive).lacking(run.stored().open_objections, name, run.manifest.model):
+            yield f"This run lacks the open objection in {objection.edition}: build it again."
     if isinstance(config, Portfolio) and isinstance(pack := run.stored(), Pack):
         yield from outdated_rows(pack, config)
 

@@ -35,7 +35,14 @@ def alert_names(view: View, standing: Standing) -> list[Markup]:
 
 
 def review_cell(view: View, standing: Standing) -> Cell:
-    if standing.decision is None:
-        return Cell(view.words("glance.awaited" if standing.awaited else "glance.unreviewed"))
-    more = view.words("glance.more_awaited", n=standing.awaited) if standing.awaited else ""
-    return decision_cell(view, standing.decision)._replace(under=more)
+    words, decision = view.words, standing.gravest_decision
+    if standing.lost_review and decision in (None, "approved"):
+        return Cell(words("glance.lost_review"), strong=True, kind="amber")
+    if decision is None:
+        return Cell(words("glance.awaited" if standing.awaited else "glance.unreviewed"))
+    notes = []
+    if decision != standing.decision:
+        notes.append(words("glance.carried"))
+    if standing.awaited:
+        notes.append(words("glance.more_awaited", n=standing.awaited))
+    return decision_cell(view, decision)._replace(under=Markup(", ").join(notes))

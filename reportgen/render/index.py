@@ -5,17 +5,20 @@ from typing import NamedTuple, get_args
 
 from markupsafe import Markup
 
-from reportgen.render.blocks import Block, Cell, in_pairs
+from reportgen.render.blocks import Block, Cell, Content, Facts, Heading, Text, in_pairs
 from reportgen.render.environment import filled_page
 from reportgen.render.glance import alert_names, days_in_brief, light_cell, review_cell
 from reportgen.render.pack_view import PackView, view_of
 from reportgen.render.sections.naming import run_label
+from reportgen.render.sections.opinion import decision_cell, gravest_first, lost_note, told
 from reportgen.render.sections.requirements_section import statuses_outcome
 from reportgen.render.sections.time_charts import Moment, charts_over_time, main_metrics
 from reportgen.render.view import View
+from reportgen.render.words import user_text
 from reportgen.render.writers.html_writer import HtmlLayout
 from reportgen.report.earlier_runs import RunSummary
 from reportgen.report.pack import Light, Stored
+from reportgen.report.reviews import RecordedReview
 from reportgen.report.standing import Standing
 
 _RUNS_CHARTED = 36
@@ -32,11 +35,17 @@ class Listed(NamedTuple):
     comparable: bool  # with the run that writes the index
 
 
-def render_index(report: Stored, runs: list[Listed]) -> str:
+class OpenOnModel(NamedTuple):
+    model: str | None
+    objections: list[RecordedReview]
+    lost_reviews: list[str]
+
+
+def render_index(report: Stored, runs: list[Listed], open_items: list[OpenOnModel]) -> str:
     """`runs` come by period, oldest first; `report` gives the title and language."""
     view = view_of(report)
     metrics = [] if isinstance(view, PackView) else main_metrics(view)
-    any_review = any(run.standing and (run.standing.decision or run.standing.awaited) for run in runs)
+    any_review = any(run.standing and (run.standing.gravest_decision or run.standing.awaited) for run in runs)
     rows = [
         {
             "run": run,
@@ -49,12 +58,14 @@ def render_index(report: Stored, runs: list[Listed]) -> str:
         for run in reversed(runs)
     ]
     mixed = len({run.model or "" for run in runs}) > 1
-    trend = HtmlLayout(view)([] if mixed or not metrics else _trend(view, runs, metrics))
+    layout = HtmlLayout(view)
+    trend = layout([] if mixed or not metrics else _trend(view, runs, metrics))
     return filled_page(
         "index.html",
         view,
         rows=rows,
         metrics=metrics,
+        objections=layout(_objections(view, open_items, mixed=mixed)),
         trend=trend,
         mixed=mixed,
         any_review=any_review,
@@ -66,6 +77,20 @@ def with_way_back(page: bytes, view: View) -> bytes:
     """Where a run lies is no part of its report, so the link is put into the finished page."""
     link = Markup('<p class="back"><a href="../index.html">← %s</a></p>') % view.words("index.back")
     return page.replace(b"<!-- archive -->", link.encode(), 1)
+
+
+def _objections(view: View, open_items: list[OpenOnModel], *, mixed: bool) -> list[Block]:
+    rows: list[tuple[Content, Content]] = []
+    for model, objections, _ in open_items:
+        whose = user_text(model) if mixed and model else ""
+        for each in gravest_first([], objections, view):
+            rows.append((decision_cell(view, each.review.decision)._replace(under=whose), told(view, each)))
+    blocks: list[Block] = []
+    if rows:
+        blocks += [Heading(view.words("review.open"), 2), Facts(rows, "remarks opinion")]
+    if lost := sorted({name for each in open_items for name in each.lost_reviews}):
+        blocks.append(Text(lost_note(view, lost)))
+    return blocks
 
 
 def _covers(view: View, run: RunSummary) -> str:

@@ -8,10 +8,11 @@ from reportgen.render.glance import review_cell
 from reportgen.render.pack_view import PackView, view_of
 from reportgen.render.sections.conclusion import conclusion
 from reportgen.render.sections.metric_tables import headline_metrics, metric_rows
-from reportgen.render.sections.opinion import opinion_in_brief
+from reportgen.render.sections.opinion import decision_cell, decisions, opinion_in_brief, told
 from reportgen.render.sections.pack_overview import (
     ModelRow,
     model_rows,
+    open_objections,
     pack_conclusion,
     pack_outcome,
     pack_subtitle,
@@ -22,7 +23,6 @@ from reportgen.render.sections.requirements_section import requirement_lines, st
 from reportgen.render.view import View
 from reportgen.render.words import Words, plain, user_text
 from reportgen.report.pack import Fault, Stored
-from reportgen.report.reviews import has_objection
 from reportgen.report.standing import standing_of
 
 Cause = Literal[Fault, "delivery", "models"]
@@ -40,11 +40,15 @@ def render_mail(report: Stored, subject: str | None = None) -> MailText:
     view = view_of(report)
     outcome, context = _of_pack(view) if isinstance(view, PackView) else _of_model(view)
     outcome = view.words.recased(plain(outcome), upper=True)
-    if report.reviews:
-        review = review_cell(view, standing_of(report))
-        decision = plain(", ".join(filter(None, (review.text, review.under))))
+    standing = standing_of(report)
+    if standing.gravest_decision or standing.lost_review:
+        review = review_cell(view, standing)
+        overdue = any(each.review.is_overdue(view.status_day) for each in decisions(view))
+        parts = (review.text, view.words("glance.overdue") if overdue else "", review.under)
+        decision = plain(", ".join(filter(None, parts)))
+        approved = standing.gravest_decision == "approved" and not standing.lost_review
         # An approval must not push bad news off a phone's screen.
-        outcome = f"{decision} · {outcome}" if has_objection(report.reviews) else f"{outcome} · {decision}"
+        outcome = f"{outcome} · {decision}" if approved else f"{decision} · {outcome}"
     subject = (subject or "{outcome} · {title}").format(
         outcome=outcome, title=plain(view.title), as_of=report.as_of
     )
@@ -64,6 +68,10 @@ def _of_pack(view: PackView) -> tuple[str, dict[str, object]]:
         "conclusion": pack_conclusion(view),
         "models": model_rows(view),
         "details": details,
+        "objections": [
+            (user_text(title), decision_cell(view, each.review.decision), told(view, each))
+            for title, each in open_objections(view)
+        ],
     }
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from reportgen.render.blocks import Block, Box, Cell, Columns, Contents, Heading, Masthead, Slot
 from reportgen.render.manuscript import Manuscript, compose
 from reportgen.render.pack_view import PackView
+from reportgen.render.sections.opinion import decisions
 from reportgen.render.sections.pack_overview import model_titles, overview
 from reportgen.render.sections.page_one import Fit
 from reportgen.render.sections.signoff_section import comments
 from reportgen.render.words import plain, user_text
-from reportgen.report.reviews import in_force
 
 
 @compose.register
@@ -29,7 +29,7 @@ def compose_pack(view: PackView, fits: Mapping[str, Fit], *, summary: bool) -> M
             source = words("pack.source", name=member.name, run=member.run)
             sections.append(Box(_headed(page, source, anchor), "page"))
             entries.append(Cell(user_text(title), link=anchor))
-            if said := list(comments(view, in_force(own.report.reviews))):
+            if said := list(comments(view, decisions(own))):
                 remarked += [Heading(user_text(title)), *said]
     if not summary and (signoff := [*view.section("signoff"), *remarked]):
         sections.append(Box([Heading(view.heading("signoff"), 2, "signoff"), *signoff], "page"))

@@ -27,13 +27,16 @@ class PackView(View):
     def model_views(self) -> dict[str, View]:
         """By name, in the pack's language and looks, and without templates, which could say anything."""
         looks = {key: getattr(self.document, key) for key in ("language", "paper", "accent", "fonts")}
-        return {
+        views = {
             member.name: View(
                 replace(report, document=replace(report.document, **looks, templates={})), self.undrawable
             )
             for member in self.members
-            if (report := member.report)
+            if (report := member.current_report)
         }
+        for view in views.values():
+            view.status_day = self.status_day
+        return views
 
 
 def view_of(report: Stored) -> View:

@@ -18,6 +18,7 @@ from reportgen.render.words import Words, plain, read_profile, user_text
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.document import Document, Section
+from reportgen.report.pack import status_day
 from reportgen.report.record import Metric
 
 Amount = TypeVar("Amount", int, float)
@@ -51,6 +52,7 @@ class View:
 
     def _set_looks(self, document: Document, words: Words, undrawable: frozenset[str]) -> None:
         self.document, self.undrawable = document, undrawable
+        self.status_day = status_day(self.report)
         self._sections: dict[str, list[Block]] = {}
         self.words, self.numbers, self.display = words, words.numbers, MetricDisplay(words)
         self.accent = document.accent or DEFAULT_ACCENT

@@ -1,6 +1,7 @@
 """The earlier runs of the same audit."""
 
 from datetime import date, datetime
+from typing import Literal
 
 from reportgen.report.evaluation import Verdict
 from reportgen.report.judgements import Status
@@ -22,6 +23,14 @@ class RunSummary(Record, frozen=True):
     metrics: dict[str, Metric]
     window: tuple[date, date] | None = None
     alerts: int = 0
+
+
+class Restart(Record, frozen=True):
+    """Why a run has no history although the model has earlier runs."""
+
+    run: str  # the last of them
+    cause: Literal["config", "source", "release", "damaged"]
+    changed: list[str] = []  # the config's keys that differ from that run's
 
 
 class History(Record, frozen=True):

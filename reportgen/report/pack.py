@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from reportgen.report.document import Document
 from reportgen.report.record import Record
-from reportgen.report.reviews import Review, has_objection
+from reportgen.report.reviews import RecordedReview, Review, has_objection
 from reportgen.report.top_level import (
     Report,
     decode_stored,
@@ -34,11 +34,23 @@ class Member(Record, frozen=True):
     report: Report | None = None
     absence: Absence | None = None
     last_light: Light | None = None
-    rejected_before: bool = False  # the last review was of an earlier run, and rejected it
+    rejected_before: bool = False  # only in packs of 0.3, which lack open_objections
+    # As in a report, but when the pack was made: a stored run may be older than an objection.
+    open_objections: list[RecordedReview] = []
+    lost_reviews: list[str] = []
+    older_rules: bool = False  # an earlier release than the pack's judged the run
+
+    @property
+    def current_report(self) -> Report | None:
+        """The report, with what was open on the model when the pack was made."""
+        if self.report is None:
+            return None
+        return replace(self.report, open_objections=self.open_objections, lost_reviews=self.lost_reviews)
 
     @property
     def needs_attention(self) -> bool:
-        return not self.report or self.report.needs_attention or self.rejected_before
+        report = self.current_report
+        return report is None or report.needs_attention or self.rejected_before or self.older_rules
 
 
 class Pack(Record, frozen=True):
@@ -51,6 +63,8 @@ class Pack(Record, frozen=True):
     models: list[Member]
     dropped: list[str] = []  # the models of the pack before that this one lacks
     reviews: list[Review] = []
+    open_objections: list[RecordedReview] = []  # to other packs; those to a model are in its Member
+    lost_reviews: list[str] = []
 
     @property
     def config(self) -> dict[str, Any]:
@@ -63,7 +77,8 @@ class Pack(Record, frozen=True):
     @property
     def needs_attention(self) -> bool:
         troubled = any(member.needs_attention for member in self.models)
-        return troubled or bool(self.dropped) or has_objection(self.reviews)
+        unresolved = bool(self.open_objections or self.lost_reviews)
+        return troubled or bool(self.dropped) or unresolved or has_objection(self.reviews)
 
     def to_json(self) -> bytes:
         models = [
@@ -73,6 +88,21 @@ class Pack(Record, frozen=True):
 
 
 Stored = Report | Pack  # what a run holds
+
+
+def status_day(report: Stored) -> date:
+    """Return the day on which a report's conditions are held against their due dates."""
+    return max(report.as_of, report.created.date(), *(review.date_ for review in report.reviews))
+
+
+def with_fewer_reviews(edition: Stored, kept: int, earlier: Stored) -> Stored:
+    """Return an edition with its first `kept` reviews, and with what was open at the time of `earlier`."""
+    return replace(
+        edition,
+        reviews=edition.reviews[:kept],
+        open_objections=earlier.open_objections,
+        lost_reviews=earlier.lost_reviews,
+    )
 
 
 def parse_stored(content: bytes, origin: str) -> Stored:

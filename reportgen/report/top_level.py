@@ -8,11 +8,11 @@ import msgspec
 from reportgen.errors import DataError
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.document import Document
-from reportgen.report.earlier_runs import History
+from reportgen.report.earlier_runs import History, Restart
 from reportgen.report.judgements import Finding, RequirementResult
 from reportgen.report.parts import material_falls
 from reportgen.report.record import Level, Record
-from reportgen.report.reviews import Review, has_objection
+from reportgen.report.reviews import RecordedReview, Review, has_objection
 
 FORMAT = 1
 CONDENSED = 2  # the format of a large report, which leaves out what its counts give again
@@ -41,6 +41,9 @@ class Report(Record, frozen=True):
     ordered: bool = False
     cut_off: bool = True  # false: the model gives scores alone
     reviews: list[Review] = []  # oldest first; each made an edition
+    open_objections: list[RecordedReview] = []  # the rejections and conditions of the model's other runs
+    lost_reviews: list[str] = []  # the model's editions that are damaged or gone
+    restart: Restart | None = None
 
     @property
     def level(self) -> Level:
@@ -78,7 +81,8 @@ class Report(Record, frozen=True):
 
     @property
     def needs_attention(self) -> bool:
-        return self.has_warning or has_objection(self.reviews)
+        unresolved = bool(self.open_objections or self.lost_reviews)
+        return self.has_warning or unresolved or has_objection(self.reviews)
 
     def as_stored(self) -> "Report":
         if self.format != CONDENSED:

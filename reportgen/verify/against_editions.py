@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from reportgen.archive.editions import successor
 from reportgen.archive.manifest import Edition, edition_of
 from reportgen.archive.run import Run, open_run
 from reportgen.archive.store import is_run_name, read_archive
 from reportgen.errors import DataError
+from reportgen.fingerprint import is_older_release
 from reportgen.report import Report
-from reportgen.report.pack import Member, Stored
+from reportgen.report.pack import Member, Pack, Stored, with_fewer_reviews
 from reportgen.verify.observations import (
     Observation,
     describe_differences,
@@ -34,13 +33,13 @@ def check_edition(run: Run, report: Stored) -> Iterator[Observation]:
         yield unchecked(
             "That a review is all that it adds: the run that it replaces is not beside it, intact."
         )
-    elif found := list(differences(replace(report, reviews=report.reviews[:-1]), replaced)):
+    elif found := list(differences(with_fewer_reviews(report, len(report.reviews) - 1, replaced), replaced)):
         yield from describe_differences(found, "in the run that it replaces")
     else:
         yield holds("It differs from the run that it replaces by one review alone.")
 
 
-def check_row(member: Member, report: Report) -> Iterator[Observation]:
+def check_row(pack: Pack, member: Member, report: Report) -> Iterator[Observation]:
     """Else one model's figures could stand under another's name."""
     document = report.document
     named = Path(member.name).stem if "/" in member.name else member.name
@@ -50,6 +49,10 @@ def check_row(member: Member, report: Report) -> Iterator[Observation]:
     )
     if row != own:
         yield differs("Its row does not have the name, title and owner of its report.")
+    release = pack.versions.get("reportgen", "")
+    must_say = is_older_release(report.versions, release) and not is_older_release(pack.versions, "0.4.0")
+    if must_say and not member.older_rules:
+        yield differs("Its row does not say that an earlier release judged it.")
 
 
 def check_member(member: Member, archive: Path, *, expected: bool) -> Iterator[Observation]:

@@ -7,15 +7,22 @@ from msgspec.structs import replace
 
 from reportgen.archive.durable import sha256
 from reportgen.archive.manifest import MANIFEST, RESERVED, describe_run, is_summary_of
+from reportgen.archive.out import has_waiting_report
 from reportgen.archive.run import Run
 from reportgen.archive.store import INDEX, Archive, is_run_name, run_names
 from reportgen.errors import DataError
+from reportgen.fingerprint import made_by_this_code
 from reportgen.formats import RECORD_FILE
-from reportgen.report.pack import Stored
+from reportgen.report.pack import Pack, Stored
+from reportgen.report.standing import Standing, standing_of, worst
 from reportgen.verify.observations import Observation, differs, holds, unchecked
 
 
 def check_files(run: Run) -> Iterator[Observation]:
+    if has_waiting_report(run.folder):
+        yield unchecked(
+            "The report of a build or review that was interrupted here. The next one finishes it."
+        )
     faults = []
     for name in run.manifest.outputs:
         try:
@@ -42,11 +49,25 @@ def check_manifest(run: Run, report: Stored) -> Iterator[Observation]:
     expected = describe_run(report, {}, stored.config_sha256, stored.summary.run, stored.chain)
     # A later release may define comparable runs more finely, and an earlier one gave no standing.
     standing = stored.standing and expected.standing
+    if not made_by_this_code(report.versions) and stored.standing == _standing_before_0_4(report):
+        standing = stored.standing
     described = replace(
         stored, name=expected.name, versions=expected.versions, inputs=expected.inputs, standing=standing
     )
     if stored != described or not is_summary_of(report, stored.summary):
         yield differs(f"{MANIFEST} does not say what report.json says.")
+
+
+def _standing_before_0_4(report: Stored) -> Standing:
+    """Return the standing under the old rule that a model without requirements is never rated."""
+    standing = standing_of(report)
+    if not isinstance(report, Pack):
+        return standing if report.requirements else replace(standing, light="grey")
+    lights = [
+        "grey" if member.report and not member.report.requirements else light
+        for member, light in zip(report.models, standing.lights, strict=True)
+    ]
+    return replace(standing, light=worst(lights), lights=lights)
 
 
 def check_chain(archive: Archive) -> Iterator[Observation]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from reportgen.archive.durable import sha256
 from reportgen.archive.editions import newest_edition_name
 from reportgen.archive.manifest import FILE_NAMES, MANIFEST, Manifest
+from reportgen.archive.review_log import ReviewLog
 from reportgen.archive.run import Run, find_run, open_run, read_stored
 from reportgen.archive.store import read_archive, run_names
 from reportgen.archive.stored_pdf import StoredPdf
@@ -26,6 +27,7 @@ from reportgen.report.pack import Pack, Stored, parse_stored
 from reportgen.verify.against_counts import check_figures, needs_rows
 from reportgen.verify.against_data import check_data
 from reportgen.verify.against_editions import check_edition, check_member, check_row
+from reportgen.verify.against_objections import check_member_objections, check_objections
 from reportgen.verify.against_pages import check_attachments, check_pages, check_signers, check_written
 from reportgen.verify.integrity import check_chain, check_files, check_index, check_manifest
 from reportgen.verify.observations import Observation, differs, holds, unchecked
@@ -75,6 +77,7 @@ class _Verifier:
     digest_found: bool = False
     read_data: bool = False
     unreadable_data: list[DataError] = field(default_factory=list)
+    review_logs: dict[Path, ReviewLog] = field(default_factory=dict)  # by archive
 
     @cached_property
     def renderer(self) -> PdfRenderer:
@@ -83,6 +86,11 @@ class _Verifier:
     @cached_property
     def models(self) -> dict[str, Config | ReportgenError]:
         return load_models(self.config) if isinstance(self.config, Portfolio) else {}
+
+    def review_log(self, archive: Path) -> ReviewLog:
+        if archive not in self.review_logs:
+            self.review_logs[archive] = ReviewLog(read_archive(archive))
+        return self.review_logs[archive]
 
     def file(self, path: Path) -> Iterator[Observation]:
         content = read_stored(path)
@@ -154,6 +162,8 @@ class _Verifier:
                 return
             yield from check_manifest(run, report)
             yield from check_edition(run, report)
+            if run.manifest.chain:
+                yield from check_objections(run, report, self.review_log(run.folder.resolve().parent))
             if isinstance(report, Pack):
                 yield from self._members(run, report)
             for kind in sorted(files.keys() & PDF_FORMATS):
@@ -199,10 +209,17 @@ class _Verifier:
 
     def _members(self, run: Run, pack: Pack) -> Iterator[Observation]:
         for member in pack.models:
+            config, beside = self.models.get(member.name), run.folder.resolve().parent.parent
+            if isinstance(config, Config):
+                folder = archive_folder(config)
+            elif member.report:
+                folder = beside / member.report.name
+            else:
+                continue
             if member.report:
-                config, beside = self.models.get(member.name), run.folder.resolve().parent.parent
-                folder = archive_folder(config) if isinstance(config, Config) else beside / member.report.name
                 yield from check_member(member, folder, expected=isinstance(config, Config))
+            if folder.is_dir():
+                yield from check_member_objections(pack, member, self.review_log(folder))
 
     def _stored(self, report: Stored) -> Generator[Observation, None, bool]:
         if not isinstance(report, Pack):
@@ -218,7 +235,7 @@ class _Verifier:
             if member.report:
                 config = self.models.get(member.name)
                 remarks = list(self._report(member.report, config if isinstance(config, Config) else None))
-                remarks += check_row(member, member.report)
+                remarks += check_row(report, member, member.report)
                 sound &= _DISAGREES not in remarks
                 for remark in remarks:
                     named = remark.outcome == "differs"

@@ -333,6 +333,13 @@ findings:
     never_checked: No case answered {answers:qs} has a truth, so any error among those goes unseen.
     by_score: Whether a case has a truth depends on its score, which may bias this report’s figures.
   fewer_cases: {title: Far fewer cases, text: "Cases evaluated: {cases}, against {before} in the last run. Check that the data is complete."}
+  history_restarted:
+    title: History restarted
+    text: "The config has changed since run {run}, in {changed:qs}."
+    source: "It reads another database than run {run} did."
+    release: "Run {run} was made by a release that defined comparable runs otherwise."
+    damaged: "Run {run} is damaged or gone."
+    run: This run is compared with no earlier one, so a fall would not show.
   skill_not_shown: {title: No skill shown, text: "{skill}"}
   class_mostly_missed:
     title: Class mostly missed
@@ -949,6 +956,13 @@ review:
   typed: A typed name is not proof of identity.
   proof: Each name is as it was typed when the review was recorded, and is not proof of identity. A review changes no figure.
   revised: since revised
+  open: Open rejections and conditions
+  open_from: {window: "Still open from the run for {days}.", day: "Still open from the run of {day:day}."}
+  due: "Due by {day:day}."
+  overdue: "**Overdue:** it was due by {day:day}."
+  lost:
+    one: "**A review is damaged or gone,** and may have been a rejection: {editions:list}."
+    other: "**{n} reviews are damaged or gone,** and may have been rejections: {editions:list}."
   replaces: This edition adds a review and replaces the earlier one. The figures are unchanged.
 
 glance:
@@ -956,6 +970,9 @@ glance:
   worse: Worse than the last run
   awaited: Awaits review
   unreviewed: Not reviewed
+  carried: from another run
+  overdue: overdue
+  lost_review: Review lost
   more_awaited: {one: 1 review to come, other: "{n} reviews to come"}
 
 pack:
@@ -978,13 +995,17 @@ pack:
     amber: "Amber: {names:list}"
     rejected: "Rejected in review: {names:list}"
     conditional: "Approved with conditions: {names:list}"
+    overdue: "Condition overdue: {names:list}"
+    lost_review: "Review lost: {names:list}"
     dropped: "No longer in the portfolio: {names:list}"
     rejected_before: "Rejected at the last review: {names:list}"
   lights: {red: "{n} red", amber: "{n} amber", green: "{n} green", grey: "{n} not rated"}
   waiting: {one: A review is awaited for one model., other: "Reviews are awaited for {n} models."}
-  legend: "**Red:** a requirement is not met, or there is no report. **Amber:** one is inconclusive or near its limit, or all are met but the figures give another warning. **Not rated:** the model has no requirements. A review changes no light."
+  legend: "**Red:** a requirement is not met, or there is no report. **Amber:** one is inconclusive or near its limit, the figures give another warning, or a pass dates from older rules. **Not rated:** no requirements and no warning. A review changes no light."
   undated: Undated
   same_data: data unchanged
+  older_rules: Judged under older rules (reportgen {release})
+  open: {model: Model, decision: Decision, by: By, since: Since, due: Due}
   source: "{name} · {run}"
   absence:
     config: "Not checked: its config could not be used."

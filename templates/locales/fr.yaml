@@ -329,6 +329,13 @@ findings:
     never_checked: "Aucune réponse {answers:qs} n’a été vérifiée : si certaines sont fausses, ce rapport ne le voit pas."
     by_score: La part des cas vérifiés dépend du score, ce qui peut fausser les chiffres de ce rapport.
   fewer_cases: {title: Effectif en forte baisse, text: "Cas évalués : {cases}, contre {before} la fois précédente. Vérifiez que les données sont complètes."}
+  history_restarted:
+    title: L’historique repart de zéro
+    text: "La configuration a changé depuis le rapport {run} : {changed:qs}."
+    source: "La base de données n’est pas celle du rapport {run}."
+    release: "Le rapport {run} vient d’une version qui comparait selon d’autres critères."
+    damaged: "Le rapport {run} est endommagé ou a disparu."
+    run: Faute de rapport comparable, un recul passerait inaperçu.
   skill_not_shown: {title: Discrimination non établie, text: "{skill}"}
   class_mostly_missed:
     title: Classe souvent manquée
@@ -941,6 +948,13 @@ review:
   typed: Un nom saisi ne prouve pas une identité.
   proof: Chaque nom est celui qui a été saisi avec l’avis ; il ne prouve pas l’identité de son auteur. Un avis ne modifie aucun chiffre.
   revised: revu depuis
+  open: Avis défavorables et réserves à lever
+  open_from: {window: "Reste à lever (période : {days}).", day: "Reste à lever (évaluation du {day:day})."}
+  due: "Échéance : {day:day}."
+  overdue: "**Échéance dépassée :** {day:day}."
+  lost:
+    one: "**Un avis est endommagé ou a disparu ;** il était peut-être défavorable : {editions:list}."
+    other: "**{n} avis sont endommagés ou ont disparu ;** ils étaient peut-être défavorables : {editions:list}."
   replaces: Cette édition ajoute un avis et remplace la précédente. Les chiffres sont inchangés.
 
 glance:
@@ -948,6 +962,9 @@ glance:
   worse: En recul depuis le dernier rapport
   awaited: Avis en attente
   unreviewed: Sans avis
+  carried: émis sur un autre rapport
+  overdue: échéance dépassée
+  lost_review: Avis perdu
   more_awaited: "{n} avis à venir"
 
 pack:
@@ -975,12 +992,16 @@ pack:
     amber: "À l’orange : {names:list}"
     rejected: "Avis défavorable : {names:list}"
     conditional: "Avis favorable sous réserves : {names:list}"
+    overdue: "Échéance dépassée : {names:list}"
+    lost_review: "Avis perdu : {names:list}"
     dropped: "Hors du portefeuille désormais : {names:list}"
     rejected_before: "Dernier avis défavorable : {names:list}"
   waiting: {one: Un avis est attendu pour un modèle., other: "Des avis sont attendus pour {n} modèles."}
-  legend: "**Rouge :** une exigence n’est pas satisfaite, ou le rapport manque. **Orange :** une exigence reste non concluante ou frôle sa limite, ou bien toutes sont satisfaites mais les chiffres donnent une autre alerte. **Non noté :** le modèle n’a pas d’exigence. Un avis ne change aucun feu."
+  legend: "**Rouge :** une exigence n’est pas satisfaite, ou le rapport manque. **Orange :** une exigence reste non concluante ou frôle sa limite, les chiffres donnent une autre alerte, ou le jugement repose sur d’anciennes règles. **Non noté :** ni exigence ni alerte. Un avis ne change aucun feu."
   undated: Sans date
   same_data: données inchangées
+  older_rules: Jugé selon d’anciennes règles (reportgen {release})
+  open: {model: Modèle, decision: Avis, by: Émis par, since: Depuis le, due: Échéance}
   source: "{name} · {run}"
   absence:
     config: "Non contrôlé : sa configuration est inutilisable."

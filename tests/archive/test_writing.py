@@ -2,13 +2,14 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 from itertools import count
 
 import pytest
-from support.runs import COMMAND, GOOD, invoke, snapshot, spawn, write_config
+from support.runs import COMMAND, GOOD, invoke, review, snapshot, spawn, write_config
 
 import reportgen
 from reportgen.archive.durable import locked
@@ -72,6 +73,28 @@ def test_a_kill_at_any_step_never_mixes_two_reports(tmp_path):
         if not killed:
             break
     assert step > 10 and reportgen.load(out).lead.rows.evaluated == 1000
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("given", ["run", "out"])
+def test_the_next_review_finishes_what_a_killed_one_began(tmp_path, given):
+    run, out = tmp_path / "run", tmp_path / "out"
+    reportgen.build(write_config(tmp_path), out=run, formats=["md"])
+    for step in count(1):
+        shutil.rmtree(out, ignore_errors=True)
+        review(run, "--out", out, name="Ann")
+        killed = killed_at(step, out, lambda: review(run, "--out", out, name="Bob", decision="rejected"))
+        waiting = (out / ".reportgen-ready/report.json").exists()
+        assert ("was interrupted here" in invoke("verify", out).stdout) == waiting
+        recorded = waiting or b"Bob" in (out / "report.json").read_bytes()
+        done = review(tmp_path / given, "--out", out, name="Cat")
+        assert done.exit_code == 0, done.output
+        names = [each.name for each in reportgen.load(out).reviews]
+        assert names == (["Ann", "Bob", "Cat"] if recorded else ["Ann", "Cat"])
+        if not killed:
+            break
+    assert step > 10 and invoke("verify", out).exit_code == 0
 
 
 @pytest.mark.slow

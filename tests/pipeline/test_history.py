@@ -1,10 +1,26 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
-from support.runs import GOOD, MONTHLY, TUMOUR, after, edit_json, invoke, write_config, write_months
+from support.runs import (
+    GOOD,
+    MONTHLY,
+    TUMOUR,
+    after,
+    edit_json,
+    invoke,
+    shown_text,
+    snapshot,
+    write_config,
+    write_months,
+)
 
 import reportgen
+from reportgen.config import load_config
+from reportgen.pipeline.source_key import source_key
+from reportgen.render.mail import render_mail
 
 
 @pytest.fixture
@@ -58,6 +74,115 @@ def test_only_runs_that_measure_the_same_thing_are_compared(audit, dataset, keys
     audit(1)
     assert months(audit(2, dataset, **keys)) == ([1] if comparable else [])
     assert months(audit(3)) == ([1, 2] if comparable else [1])
+
+
+def restarts(report):
+    return [finding.facts for finding in report.findings if finding.code == "history_restarted"]
+
+
+@pytest.mark.slow
+def test_a_history_that_restarts_says_why_until_it_has_a_run_again(audit):
+    january = audit(1, {"where": "site = 'A'"})
+    assert restarts(january) == [] and not january.needs_attention
+    for _ in ("built", "built again"):
+        february = audit(2, {"where": "site = 'B'"})
+        assert restarts(february) == [{"changed": ["where"], "run": january.folder.name}]
+    mail = render_mail(february)
+    assert february.needs_attention and mail.subject.startswith("History restarted")
+    assert "in “where”. This run is compared with no earlier one" in mail.text
+    assert restarts(audit(3, {"where": "site = 'B'"})) == []
+    assert invoke("verify", january.folder.parent).exit_code == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["report.json", "manifest.json"])
+def test_a_history_that_is_lost_to_damage_says_so(audit, name):
+    january = audit(1).folder
+    (january / name).write_text("{")
+    with pytest.warns(UserWarning, match=january.name):
+        assert restarts(audit(2)) == [{"fault": "damaged", "run": january.name}]
+
+
+@pytest.fixture
+def from_database(tmp_path, monkeypatch):
+    """Audit a month of 1,000 ill and 1,000 well cases, in which the model finds `found` of the ill."""
+    dataset = {key: value for key, value in MONTHLY.items() if key != "path"}
+    config = write_config(tmp_path, dataset | {"database": "${URL}", "table": "t", "count": "n"})
+
+    def run(stage, month, found):
+        cells = [("malignant", "malignant", found), ("malignant", "benign", 1000 - found)]
+        cells += [("benign", "benign", 950), ("benign", "malignant", 50)]
+        rows = [(*cell, f"2026-{month:02}-{day:02}") for cell in cells for day in range(1, 29)]
+        with closing(sqlite3.connect(tmp_path / f"{stage}.db")) as database, database:
+            database.execute("CREATE TABLE IF NOT EXISTS t (truth TEXT, answer TEXT, n INTEGER, day TEXT)")
+            database.executemany("INSERT INTO t VALUES (?, ?, ?, ?)", rows)
+        monkeypatch.setenv("URL", f"sqlite:///{stage}.db")
+        return reportgen.build(config, formats=["json"], as_of=after(month))
+
+    return run
+
+
+@pytest.mark.slow
+def test_production_is_never_compared_with_staging(from_database):
+    january = from_database("production", 1, 900)
+    assert restarts(from_database("staging", 1, 780)) == []
+    february = from_database("production", 2, 780)
+    assert [run.run for run in february.history.runs] == [january.folder.name]
+    assert february.history.change.differences["recall"].value == pytest.approx(-0.12)
+    assert february.worse_than_last_run
+    third = from_database("elsewhere", 3, 780)
+    assert third.history is None and restarts(third) == [{"fault": "source", "run": february.folder.name}]
+    archive = january.folder.parent
+    assert "superseded" not in shown_text(archive / "index.html")
+    assert not any(
+        b"staging" in content or b"production" in content for content in snapshot(archive).values()
+    )
+    assert invoke("verify", archive).exit_code == 0
+
+
+@pytest.mark.slow
+def test_a_stored_pack_takes_the_run_of_the_database_that_is_set(from_database, tmp_path, monkeypatch):
+    production = from_database("production", 1, 780)
+    from_database("staging", 1, 900)
+    (tmp_path / "all.yaml").write_text("models: [audit.yaml]")
+    monkeypatch.setenv("URL", "sqlite:///production.db")
+    invoke("build", tmp_path / "all.yaml", "--stored", "--as-of", after(1), "--format", "json")
+    [pack] = tmp_path.glob("output/all/*/report.json")
+    assert json.loads(pack.read_bytes())["models"][0]["run"] == production.folder.name
+
+
+@pytest.mark.slow
+def test_runs_that_recorded_no_database_belong_to_the_first_that_follows(from_database):
+    edit_json(from_database("production", 1, 900).folder / "manifest.json", "source_key", None)
+    assert months(from_database("production", 2, 900)) == [1]
+    assert months(from_database("staging", 3, 900)) == []
+    assert months(from_database("production", 3, 900)) == [1, 2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("key", "first", "second", "same"),
+    [
+        ("database", "postgresql://u:one@h/d", "postgresql+psycopg://u:t?w#o@H:5432/d?sslmode=require", True),
+        ("database", "postgresql://u@h/d?password=one", "postgres://u@h/d?password=two", True),
+        ("database", "postgresql://u@h/d", "postgresql://u@other/d", False),
+        ("database", "postgresql://u@h/d", "postgresql://u@h:5433/d", False),
+        ("database", "postgresql://u@h/d", "postgresql://u@h/staging", False),
+        ("database", "postgresql://u.one@h/d", "postgresql://u.two@h/d", False),
+        ("database", "postgresql:///d?host=/a", "postgresql:///d?host=/b", False),
+        ("database", "postgresql://h/d", "postgresql://h/d?options=-csearch_path%3Dstaging", False),
+        ("database", "duckdb:///a.db", "duckdb:///./a.db", True),
+        ("spark", "sc://h:15002/;token=one", "sc://h:15002/;token=two", True),
+        ("spark", "sc://h:15002", "sc://other:15002", False),
+    ],
+)
+def test_a_source_key_follows_the_place_and_not_the_password(tmp_path, monkeypatch, key, first, second, same):
+    dataset = {key: "${URL}", "table": "t", "actual": "truth", "predicted": "answer"}
+    config, keys = load_config(write_config(tmp_path, dataset)), set()
+    for address in (first, second):  # nothing connects to them
+        monkeypatch.setenv("URL", address)
+        keys.add(source_key(config))
+    assert None not in keys and len(keys) == (1 if same else 2)
 
 
 def test_without_a_window_unchanged_data_is_said_to_be(tmp_path):

@@ -61,7 +61,8 @@ def pack(*options, formats="md"):
 
 def rows(done):
     """Of the first page's table: light, last run if any has one, model, period, headline and review."""
-    table = re.findall(r"^\| .*", (folder_of(done) / "report.md").read_text(encoding="utf-8"), re.M)[1:]
+    page = (folder_of(done) / "report.md").read_text(encoding="utf-8")
+    table = re.findall(r"^\| .*", page.partition("Open rejections")[0], re.M)[1:]
     cells = (" ".join(line.replace("**", "").split())[1:-1].split("|") for line in table)
     return [[cell.strip(" ×!✓–") for cell in row] for row in cells]
 
@@ -94,6 +95,30 @@ def test_rows_come_worst_first_and_no_light_is_greener_than_its_evidence():
     [own] = Path("output/a-green").glob("20*")
     assert stored_json(folder_of(done))["models"][0]["report"] == stored_json(own)
     assert invoke("verify", "output", "--config", "all.yaml").exit_code == 0
+
+
+def test_a_model_with_no_skill_is_amber_even_without_requirements():
+    model("a-unrated")
+    model("b-open", **recall(0.9))
+    model("c-useless", {"counts": TUMOUR})
+    portfolio()
+    assert lights(pack()) == [("b-open", "Amber"), ("c-useless", "Amber"), ("a-unrated", "Not rated")]
+
+
+def test_a_run_of_an_older_release_says_so_and_is_not_green():
+    model("a", **recall(0.5))
+    portfolio()
+    run = folder_of(invoke("build", "a.yaml", "--as-of", after(1), "--format", "json"))
+    for name in ("report.json", "manifest.json"):
+        edit_json(run / name, "versions.reportgen", "0.2.0")
+    rehash(run, "report.json")
+    review(run)
+    done = pack("--stored", "--as-of", after(1))
+    [row] = rows(done)
+    assert row[0] == "Amber" and "Judged under older rules (reportgen 0.2.0)" in row[-2]
+    assert open_run(folder_of(done)).stored().needs_attention and invoke("verify", "output").exit_code == 0
+    [row] = rows(pack("--as-of", after(1)))
+    assert row[0] == "Green" and "older rules" not in row[-2]
 
 
 def test_only_green_models_make_a_green_pack():
@@ -322,9 +347,9 @@ def test_building_again_does_not_hide_a_rejection():
     pack("--as-of", after(1))
     review(newest("a"), decision="rejected")
     done = pack("--as-of", after(2))
-    assert "was a rejection" in done.stderr and "last review was a rejection" in rows(done)[0][-1]
+    assert rows(done)[0][-1].startswith("Rejected") and "from another run" in rows(done)[0][-1]
     stored = open_run(folder_of(done)).stored()
-    assert render_mail(stored).subject.startswith("Rejected at the last review: a") and stored.needs_attention
+    assert render_mail(stored).subject.startswith("Rejected in review: a") and stored.needs_attention
     review(Path("output/a", stored.models[0].run))
     assert rows(pack("--stored"))[0][-1] == "Approved"
 

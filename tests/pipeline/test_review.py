@@ -143,10 +143,10 @@ def test_an_edition_is_no_point_in_the_history_and_revives_no_superseded_run(tmp
     assert [run.run for run in reportgen.load(february).history.runs] == [again.name]
 
 
-def test_a_rebuild_says_that_it_leaves_reviews_behind(run, tmp_path):
+def test_a_rebuild_says_that_it_leaves_approvals_behind(run, tmp_path):
     review(run)
     assert (
-        "whose reviews do not carry over"
+        "whose approvals do not carry over"
         in invoke("build", tmp_path / "audit.yaml", "--format", "json").stderr
     )
 

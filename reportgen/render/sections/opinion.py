@@ -1,15 +1,17 @@
 """What the reviewers decided, for page one, the mail and the terminal."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Cell, Facts, Text
+from reportgen.render.sections.naming import days_named
 from reportgen.render.users_markdown import markdown
 from reportgen.render.view import View
 from reportgen.render.words import plain, sentences
-from reportgen.report.reviews import Decision, Review, awaited, in_force
+from reportgen.report.reviews import Decision, RecordedReview, Review, awaited, gravity, in_force
 
 MOST_REVIEWS = 3
 _QUOTED_CHARACTERS = 240  # shared among the comments that are shown
@@ -20,6 +22,23 @@ class Opinion(NamedTuple):
     note: Markup
 
 
+class Decided(NamedTuple):
+    review: Review
+    carried: RecordedReview | None = None  # if it is of another run
+
+
+def gravest_first(reviews: Sequence[Review], carried: Sequence[RecordedReview], view: View) -> list[Decided]:
+    """List a run's reviews in force and the objections carried to it: gravest, overdue, then oldest first."""
+    every = [*(Decided(each.review, each) for each in carried), *map(Decided, in_force(reviews))]
+    return sorted(
+        every, key=lambda each: (gravity(each.review.decision), not each.review.is_overdue(view.status_day))
+    )
+
+
+def decisions(view: View) -> list[Decided]:
+    return gravest_first(view.report.reviews, view.report.open_objections, view)
+
+
 def opinion(view: View) -> list[Block]:
     rows, note = opinion_in_brief(view)
     blocks: list[Block] = [Facts(rows, "remarks opinion")] if rows else []
@@ -28,15 +47,16 @@ def opinion(view: View) -> list[Block]:
 
 def opinion_in_brief(view: View) -> Opinion:
     """The gravest come first, so that what is left out is never worse than what is shown."""
-    words, every = view.words, in_force(view.report.reviews)
+    words, every = view.words, decisions(view)
     shown, rest = every[:MOST_REVIEWS], every[MOST_REVIEWS:]
-    room = _QUOTED_CHARACTERS // max(1, sum(bool(review.comment) for review in shown))
-    rows = [(decision_cell(view, review.decision), _told(view, review, room)) for review in shown]
+    room = _QUOTED_CHARACTERS // max(1, sum(bool(each.review.comment) for each in shown))
+    rows = [(decision_cell(view, each.review.decision), told(view, each, room)) for each in shown]
     roles = list(dict.fromkeys(place.role for place in awaited(view.document.signoff, view.report.reviews)))
     notes = [
+        lost_note(view, view.report.lost_reviews),
         words("review.awaits", roles=roles) if roles else None,
         words("review.more", n=len(rest)) if rest else None,
-        words("review.in_full") if any(len(_in_one_line(review)) > room for review in shown) else None,
+        words("review.in_full") if any(len(_in_one_line(each.review)) > room for each in shown) else None,
         words("review.typed") if shown else None,
     ]
     return Opinion(rows, sentences(notes))
@@ -51,12 +71,39 @@ def reviewer(view: View, review: Review) -> Markup:
     return view.words("review.by", name=review.name, role=review.role, day=review.date_)
 
 
-def _told(view: View, review: Review, room: int) -> Markup:
+def due_note(view: View, review: Review) -> Markup:
+    if review.due is None:
+        return Markup()
+    return view.words(
+        "review.overdue" if review.is_overdue(view.status_day) else "review.due", day=review.due
+    )
+
+
+def origin_note(view: View, carried: RecordedReview | None) -> Markup:
+    """Say which other run an objection was made on."""
+    if carried is None:
+        return Markup()
+    if carried.window is None:
+        return view.words("review.open_from.day", day=carried.as_of)
+    return view.words("review.open_from.window", days=days_named(view, carried.window))
+
+
+def lost_note(view: View, editions: list[str]) -> Markup:
+    return view.words("review.lost", n=len(editions), editions=editions) if editions else Markup()
+
+
+def told(view: View, decided: Decided, room: int = _QUOTED_CHARACTERS) -> Markup:
+    """Say who decided, when and why, in a line that quotes at most `room` characters."""
+    who, comment = reviewer(view, decided.review), comment_in_brief(decided.review, room)
+    said = view.words("review.said", who=who, comment=comment) if comment else who
+    return sentences([origin_note(view, decided.carried), due_note(view, decided.review), said])
+
+
+def comment_in_brief(review: Review, room: int = _QUOTED_CHARACTERS) -> str:
     comment = _in_one_line(review)
     if len(comment) > room:
-        comment = re.sub(r"\s+\S{0,20}$", "", comment[:room]) + "…"
-    who = reviewer(view, review)
-    return view.words("review.said", who=who, comment=comment) if comment else who
+        return re.sub(r"\s+\S{0,20}$", "", comment[:room]) + "…"
+    return comment
 
 
 def _in_one_line(review: Review) -> str:

@@ -1,11 +1,12 @@
 """Every review in full, and room for the signatures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportgen.render.blocks import Block, Content, Prose, Table, Text
-from reportgen.render.sections.opinion import decision_cell, reviewer
+from reportgen.render.sections.opinion import Decided, decision_cell, due_note, origin_note, reviewer
 from reportgen.render.view import View
-from reportgen.report.reviews import Review, awaited, in_force
+from reportgen.render.words import sentences
+from reportgen.report.reviews import awaited, in_force
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -13,7 +14,7 @@ def blocks(view: View) -> Iterator[Block]:
     standing = in_force(reviews)
     rows: list[list[Content]] = []
     for review in reviews:
-        decision = decision_cell(view, review.decision)
+        decision = decision_cell(view, review.decision)._replace(under=due_note(view, review))
         if not any(review is each for each in standing):
             decision = decision._replace(strong=False, kind="muted", under=words("review.revised"))
         rows.append([review.role, review.name, words.day(review.date_), decision, ""])
@@ -24,13 +25,18 @@ def blocks(view: View) -> Iterator[Block]:
         yield Table(head, rows, len(head), "signoff")
     if reviews:
         yield Text(words("review.proof"), "note")
-    yield from comments(view, reviews)
+    yield from comments(view, map(Decided, reviews))
+    yield from comments(view, [Decided(each.review, each) for each in view.report.open_objections])
 
 
-def comments(view: View, reviews: list[Review]) -> Iterator[Block]:
+def comments(view: View, decisions: Iterable[Decided]) -> Iterator[Block]:
+    """Give each comment in full. An objection to another run is named even if it has none."""
     words = view.words
-    for review in reviews:
-        if review.comment:
+    for review, carried in decisions:
+        if review.comment or carried:
             decided = words(f"review.decision.{review.decision}")
             yield Text(words("labelled", label=decided, text=reviewer(view, review)), "subhead")
+        if carried:
+            yield Text(sentences([origin_note(view, carried), due_note(view, review)]))
+        if review.comment:
             yield Prose(review.comment)

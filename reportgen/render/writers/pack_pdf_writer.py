@@ -8,6 +8,7 @@ from reportgen.render.pack_manuscript import compose_pack, page_anchors
 from reportgen.render.pack_view import PackView
 from reportgen.render.pdf import PdfRenderer
 from reportgen.render.pdf.messages import Job, Pdf
+from reportgen.render.sections.opinion import decisions
 from reportgen.render.sections.page_one import Fit, is_short, whole_page
 from reportgen.render.writers.html_writer import for_print
 from reportgen.render.writers.pdf_writer import attachments, measured_fit, with_drawable_text
@@ -26,7 +27,7 @@ def write(
 
         models = {} if summary else view.model_views
         # A short page nearly always fits whole, and is measured only once it has spilt.
-        short = {name for name, model in models.items() if is_short(model) and not model.report.reviews}
+        short = {name for name, model in models.items() if is_short(model) and not decisions(model)}
         fits = {
             name: whole_page(model)._replace(roomy=False) if name in short else measured_fit(model, renderer)
             for name, model in models.items()

@@ -4,13 +4,26 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
 from reportgen.config.shareable import shareable_path
 from reportgen.errors import ConfigError, DataError
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CREDENTIALS = re.compile(r"://[^/:@\s]*:(\S*)@|(?:password|token|secret)\w*=([^&;\s]+)", re.IGNORECASE)
+# As in libpq, and not in urllib, a password may hold ? and #.
+_SERVER_URL = re.compile(
+    r"(?:(?P<user>[^:/@]*)[^/]*@)?(?P<server>[^/?;]*)(?:/(?P<database>[^?]*))?(?:\?(?P<query>.*))?"
+)
+# The parameters of libpq that choose the data, and the variables that stand in for them.
+_LIBPQ_PLACE = {
+    "host": "PGHOST",
+    "hostaddr": "PGHOSTADDR",
+    "port": "PGPORT",
+    "dbname": "PGDATABASE",
+    "service": "PGSERVICE",
+    "options": "PGOPTIONS",
+}
 
 
 @dataclass(frozen=True)
@@ -33,9 +46,38 @@ class Address:
         """Without the driver that SQLAlchemy's URLs may name, as in postgresql+psycopg."""
         return self.url.partition("://")[0].partition("+")[0].lower()
 
+    @property
+    def is_file(self) -> bool:
+        return self.scheme in ("sqlite", "duckdb")
+
+    def location(self, folder: Path) -> str:
+        """Return which data the address leads to, without its password, driver or connection settings."""
+        if self.is_file:
+            path = (folder / Path(self._written_path).expanduser()).absolute()
+            # Relative to the config, so that a project can be moved.
+            near = path.is_relative_to(folder.absolute())
+            return (path.relative_to(folder.absolute()) if near else path).as_posix()
+        parts = _SERVER_URL.match(self.url.partition("://")[2])
+        assert parts  # every group is optional
+        if self.scheme not in ("postgresql", "postgres"):
+            return parts["server"].lower()  # Spark, whose token follows the server
+        host, port = parts["server"].lower(), ""
+        if numbered := re.fullmatch(r"(.*):(\d+)", host):
+            host, port = numbered.groups()
+        given = {"user": parts["user"] or "", "host": host, "port": port, "dbname": parts["database"] or ""}
+        given |= parse_qsl(parts["query"] or "")
+        place = {key: given.get(key) or os.environ.get(name, "") for key, name in _LIBPQ_PLACE.items()}
+        place["port"] = place["port"] or "5432"
+        # The user chooses the default schema and the visible rows, and behind some poolers the database.
+        return "\n".join([given["user"], *place.values()])
+
+    @property
+    def _written_path(self) -> str:
+        return self.url.partition(":///")[2].partition("?")[0]
+
     def file(self, folder: Path) -> Path:
         """Three slashes start a path relative to the config, and four an absolute one."""
-        written = self.url.partition(":///")[2].partition("?")[0]
+        written = self._written_path
         if not written:
             raise ConfigError(f"{self.key} must name a file, as in {self.scheme}:///data/predictions.db.")
         if not (path := folder / Path(written).expanduser()).is_file():

@@ -1,0 +1,154 @@
+"""Replay an archive's reviews to find the rejections and conditions that are still open on a model."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from reportgen.archive.editions import is_of_model, period_end
+from reportgen.archive.manifest import REPORT, Edition, edition_of, summarise
+from reportgen.archive.run import Run
+from reportgen.archive.store import Archive, Entry
+from reportgen.errors import DataError
+from reportgen.report.earlier_runs import RunSummary
+from reportgen.report.pack import Stored
+from reportgen.report.reviews import RecordedReview, ReviewFields, lifts, reviewer_key
+from reportgen.report.top_level import decode_stored
+
+Kind = TypeVar("Kind", bound=Stored)
+
+
+class OpenItems(NamedTuple):
+    objections: list[RecordedReview]  # oldest first
+    lost_reviews: list[str]  # editions that cannot be read, and may have held an objection
+
+
+class ReviewLog:
+    """The reviews of one archive, in the order in which they were recorded."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._intact = {entry.name: entry for entry in archive.intact()}
+        self._positions = {name: at for at, name in enumerate(_in_chain_order(archive))}
+        self._editions = [name for name in self._positions if edition_of(name).number]
+        # By edition: its review, and a run that shows which model that was of.
+        self._reviews: dict[str, tuple[RecordedReview, Entry]] = {}
+        self._known_lost: dict[str, list[str]] = {}  # by readable edition: the losses that it states
+        for entry, fields in self._readable(self._editions):
+            self._note(entry, fields)
+        if any(name not in self._reviews for name in self._editions):
+            # A later run quotes an objection in full, so it outlives the loss of its own edition.
+            for entry, fields in self._readable(list(self._intact)):
+                for quoted in fields.open_objections:
+                    self._reviews.setdefault(quoted.edition, (replace(quoted, of_later_run=False), entry))
+
+    @property
+    def has_reviews(self) -> bool:
+        return bool(self._editions)
+
+    def add(self, entry: Entry, report: Stored) -> None:
+        """Take in a run or an edition that is about to be written."""
+        self._positions[entry.name] = len(self._positions)
+        if report.reviews:
+            self._editions.append(entry.name)
+            self._note(entry, ReviewFields(report.reviews, lost_reviews=report.lost_reviews))
+
+    def open_items(self, model: str | None, until: str | None = None) -> OpenItems:
+        """Return what is open on a model now, or just after the run `until` was written."""
+        objections: list[RecordedReview] = []
+        lost: list[str] = []
+        if model == "":  # nothing shows that two unnamed mappings are one model
+            return OpenItems(objections, lost)
+        for name in self._editions:
+            if until is not None and self._positions[name] > self._positions[until]:
+                break
+            if name not in self._reviews:
+                original = self._intact.get(edition_of(name).original)
+                if original is None or is_of_model(self._archive, original, model):
+                    lost.append(name)
+                continue
+            recorded, entry = self._reviews[name]
+            if not is_of_model(self._archive, entry, model):
+                continue
+            objections = [each for each in objections if not self._closes(recorded, each)]
+            if recorded.review.decision == "approved":
+                lost = [each for each in lost if each not in self._known_lost.get(name, [])]
+            else:
+                objections.append(recorded)
+        return OpenItems(objections, lost)
+
+    def of_other_runs(self, summary: RunSummary, model: str | None) -> OpenItems:
+        """Return the open items that a run must show beside its own reviews."""
+        objections, lost = self.open_items(model)
+        own = edition_of(summary.run).original
+        rank = self._rank(own, period_end(summary))
+        others = [
+            replace(each, of_later_run=self._rank(each.edition, period_end(each)) > rank)
+            for each in objections
+            if edition_of(each.edition).original != own
+        ]
+        return OpenItems(others, lost)
+
+    def carried_to(self, report: Kind, model: str | None, run: str = "") -> Kind:
+        """Return the report with what is open now. Without `run`, it is not in the archive yet."""
+        objections, lost = self.of_other_runs(summarise(report, run), model)
+        return replace(report, open_objections=objections, lost_reviews=lost)
+
+    def lacking(
+        self, shown: list[RecordedReview], run: str, model: str | None, until: str | None = None
+    ) -> list[RecordedReview]:
+        """Return the open objections to other runs than `run` that are not among those `shown`."""
+        quoted = [replace(each, of_later_run=False) for each in shown]
+        return [
+            each
+            for each in self.open_items(model, until).objections
+            if edition_of(each.edition).original != edition_of(run).original and each not in quoted
+        ]
+
+    def is_whole_until(self, run: str) -> bool:
+        """Return whether every run up to this one is intact, and no review was ever known to be lost."""
+        if run not in self._positions:
+            return False
+        names = list(self._positions)[: self._positions[run] + 1]
+        editions = [name for name in names if edition_of(name).number]
+        return all(name in self._intact for name in names) and all(
+            self._known_lost.get(name) == [] for name in editions
+        )
+
+    def _closes(self, later: RecordedReview, objection: RecordedReview) -> bool:
+        if edition_of(later.edition).original == edition_of(objection.edition).original:
+            return reviewer_key(later.review) == reviewer_key(objection.review)
+        ranks = [self._rank(each.edition, period_end(each)) for each in (objection, later)]
+        return ranks[0] < ranks[1] and lifts(later.review, objection.review)
+
+    def _rank(self, run: str, end: date) -> tuple[date, int]:
+        """Order runs by the period that they cover, and then as they were built."""
+        return end, self._positions.get(edition_of(run).original, len(self._positions))
+
+    def _readable(self, names: list[str]) -> Iterator[tuple[Entry, ReviewFields]]:
+        for name in names:
+            if entry := self._intact.get(name):
+                with suppress(DataError):
+                    content = Run(self._archive.folder / name, entry.manifest).file(REPORT)
+                    yield entry, decode_stored(content or b"", name, ReviewFields)
+
+    def _note(self, entry: Entry, fields: ReviewFields) -> None:
+        """Record an edition's reviews, which include those of the editions before it."""
+        original, summary = edition_of(entry.name).original, entry.manifest.summary
+        self._known_lost[entry.name] = fields.lost_reviews
+        for number, review in enumerate(fields.reviews, 1):
+            name = Edition(original, number).name
+            recorded = RecordedReview(name, review, summary.as_of, summary.window)
+            self._reviews.setdefault(name, (recorded, entry))
+
+
+def _in_chain_order(archive: Archive) -> list[str]:
+    """List every run that is or was there. A lost one stands before the first run that names it."""
+    names: list[str] = []
+    for entry in archive.entries:
+        if entry.chain.previous:
+            names.append(entry.chain.previous.run)
+        names += [*entry.chain.passed_over, entry.name]
+    return list(dict.fromkeys([*names, *sorted(archive.known())]))

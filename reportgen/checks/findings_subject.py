@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.earlier_runs import History
+from reportgen.report.earlier_runs import History, Restart
 from reportgen.report.judgements import Fact
 from reportgen.report.record import Level, Metric
 
@@ -19,6 +19,7 @@ class Subject(NamedTuple):
     history: History | None  # of the lead dataset
     level: Level
     undeclared_answers: Sequence[str] = ()
+    restart: Restart | None = None  # of the lead dataset's history
 
 
 def surely_below(metric: Metric | None, limit: float) -> bool:

@@ -8,11 +8,11 @@ import msgspec
 from reportgen.errors import DataError
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.document import Document
-from reportgen.report.earlier_runs import History
+from reportgen.report.earlier_runs import History, Restart
 from reportgen.report.judgements import Finding, RequirementResult
 from reportgen.report.parts import material_falls
 from reportgen.report.record import Level, Record
-from reportgen.report.reviews import Review, has_objection
+from reportgen.report.reviews import RecordedReview, Review, has_objection
 
 FORMAT = 3
 _FIRST_FORMAT = 1
@@ -43,6 +43,9 @@ class Report(Record, frozen=True):
     cut_off: bool = True  # false: the model gives scores alone
     undeclared_answers: list[str] = []  # what `evaluate` took for classes only because a model answered them
     reviews: list[Review] = []  # oldest first; each made an edition
+    open_objections: list[RecordedReview] = []  # the rejections and conditions of the model's other runs
+    lost_reviews: list[str] = []  # the model's editions that are damaged or gone
+    restart: Restart | None = None
     condensed: bool = False  # it is large, so its JSON leaves out what its counts give again
 
     @property
@@ -85,7 +88,8 @@ class Report(Record, frozen=True):
 
     @property
     def needs_attention(self) -> bool:
-        return self.has_warning or has_objection(self.reviews)
+        unresolved = bool(self.open_objections or self.lost_reviews)
+        return self.has_warning or unresolved or has_objection(self.reviews)
 
     def as_stored(self) -> "Report":
         if not self.is_condensed:

@@ -56,13 +56,13 @@ def test_it_opens_whole_and_renders(tmp_path, release, language):
     ],
 )
 def test_an_edited_one_does_not(tmp_path, edits):
-    copy = Path(shutil.copy(newest_report("release-0.3.1"), tmp_path))
+    copy = Path(shutil.copy(newest_report("release-0.3.1-incomplete"), tmp_path))
     for place, value in edits.items():
         edit_json(copy, place, value)
     assert invoke("verify", copy).exit_code == 3
 
 
 def test_other_limits_alone_are_no_difference(tmp_path):
-    copy = Path(shutil.copy(newest_report("release-0.3.1"), tmp_path))
+    copy = Path(shutil.copy(newest_report("release-0.3.1-incomplete"), tmp_path))
     edit_json(copy, "datasets.study.metrics.mcc.low", 0.5)
     assert invoke("verify", copy).exit_code == 0

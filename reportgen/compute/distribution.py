@@ -39,7 +39,8 @@ def distribution(cells: Cells, bins: Ints, size: int) -> Distribution:
         overall = float(squares.sum())
         pieces = np.arange(size), np.arange(size), np.sqrt(np.bincount(bins, squares, size)) / masses.sum()
     unclustered = min(float(masses.sum()) ** 2 / overall, cases)  # as if each cluster lay in one bin
-    if (freedom := int(np.count_nonzero(shares)) - 1) == 0:
+    freedom = int(np.count_nonzero(shares)) - 1
+    if freedom == 0 or (cells.cluster is not None and len(totals) == 1):
         return Distribution(shares, unclustered, pieces)
     # Rao and Scott's mean design effect: the variances of the shares, each over its share.
     spread = (

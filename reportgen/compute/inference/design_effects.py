@@ -35,7 +35,9 @@ def inflated_effect(
     ceiling = np.maximum(np.maximum(worst, measured), 1)
     # No errors say nothing of how errors cluster, and a few say little: the worst case counts as one witness.
     doubt = 1 / np.add(witnesses, 1)
-    effect: Floats = np.minimum(unbiased ** (1 - doubt) * ceiling**doubt * student, ceiling)
+    inflated = np.minimum(unbiased ** (1 - doubt) * ceiling**doubt * student, ceiling)
+    # One cluster shows no variance between clusters: what is measured then is rounding error.
+    effect: Floats = np.where(np.less(clusters, 1 + ROUNDING), ceiling, inflated)
     return effect
 
 

@@ -13,7 +13,9 @@ from reportgen.compute.scores.ranking import Side
 from reportgen.compute.tally import Floats, Ints
 from reportgen.report.record import Metric
 
-_MOST_EXACT = 4096  # rows of a side; more are merged on a grid, which moves a fit by about 1e-6
+_MOST_EXACT = (
+    4096  # distinct probabilities of a side; more are merged on a grid, which moves a fit by about 1e-6
+)
 _FINE, _COARSE = 128, 16  # steps of the grid, in one unit of logit
 _MIN_FOR_CURVE = 20  # cases of the rarer class, and distinct probabilities
 _CURVE_POINTS = 40
@@ -164,10 +166,11 @@ class Logistic:
 def _logits(side: Side) -> tuple[Floats, Floats]:
     """With the mass at each."""
     _, first, last, _ = side.bounds(_CERTAIN)
-    if last - first <= _MOST_EXACT:
-        return logit(side.values[first:last]), np.diff(side.cases_before(np.arange(first, last + 1))).astype(
-            float
-        )
+    values = side.values[first:last]
+    # Distinct values decide, so that two equal rows and one row that counts twice give the same fit.
+    if np.count_nonzero(values[1:] != values[:-1]) < _MOST_EXACT:
+        distinct, starts = np.unique(values, return_index=True)
+        return logit(distinct), np.diff(side.cases_before(np.append(first + starts, last))).astype(float)
     low, high = logit(side.values[[first, last - 1]]) * _FINE
     steps = expit(np.arange(floor(low) + 1, ceil(high)) / _FINE)
     edges = np.unique(np.concatenate([_CERTAIN, steps.clip(*_CERTAIN)]))

@@ -31,8 +31,9 @@ def _(view: Crowded, fit=None, *, summary=False):
 
 
 def converted(folder, name, content):
-    if shutil.which("soffice") is None:
-        pytest.skip("LibreOffice is not installed")
+    office, part = shutil.which("soffice"), {".docx": "swriter", ".xlsx": "scalc"}[Path(name).suffix]
+    if office is None or not Path(office).resolve().with_name(part).exists():
+        pytest.skip(f"LibreOffice's {part} is not installed")
     (folder / name).write_bytes(content)
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", name], cwd=folder, check=True)

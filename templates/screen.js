@@ -104,11 +104,12 @@ class Sheet {
 
   sorted(column, sign) {
     const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
-    return [...this.original].sort((first, second) => {
+    const end = this.original.length - this.grid.totals;
+    return this.original.slice(0, end).sort((first, second) => {
       const a = this.values.get(first)[column], b = this.values.get(second)[column];
       if (Array.isArray(a) != Array.isArray(b)) return Array.isArray(a) ? -1 : 1;  // "undefined" is last either way
       return sign * (Array.isArray(a) ? a[0] - b[0] : collator.compare(a, b));
-    });
+    }).concat(this.original.slice(end));
   }
 
   texts(rows, spell) {
@@ -163,8 +164,9 @@ function addReadouts(figure) {
   };
   svg.onpointermove = svg.onpointerdown = event => {
     const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    const bar = points.findIndex(([, , , left, right]) => left <= at.x && at.x < right);
     const distances = points.map(([x, y]) => Math.hypot(x - at.x, y - at.y));
-    show(distances.indexOf(Math.min(...distances)));
+    show(bar >= 0 ? bar : distances.indexOf(Math.min(...distances)));
   };
   svg.onpointerleave = event => { if (event.pointerType == "mouse") hide(); };
   // A screen reader passes the arrow keys on only to an application.

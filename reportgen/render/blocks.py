@@ -107,6 +107,7 @@ class Table(NamedTuple):
     # If paper has room for some rows only, what gives all of them.
     every_row: Callable[[], Sequence[Sequence[Content]]] | None = None
     caption: Caption | None = None
+    totals: int = 0  # so many last rows sum up the others, and stay last when those are sorted
 
     @staticmethod
     def starts(row: Sequence[Content]) -> list[int]:

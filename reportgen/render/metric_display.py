@@ -1,6 +1,7 @@
 """A metric as it is printed: value, interval and counts, with the same decimals."""
 
 from collections.abc import Iterable
+from math import isclose
 from typing import NamedTuple
 
 from reportgen.metrics import FIGURES, METRICS
@@ -11,6 +12,7 @@ from reportgen.render.words import Words, plain
 from reportgen.report.record import Metric
 
 _RATIO = METRICS["lr_pos"]
+_WEIGHT_ROUNDING = 1e-8  # relative: a sampling weight is kept to about nine digits
 
 
 class Displayed(NamedTuple):
@@ -50,9 +52,14 @@ def _interval(text: str, low: Numeral, high: Numeral) -> Numeral:
 
 
 class MetricDisplay:
-    def __init__(self, words: Words) -> None:
-        self.words, self.numbers = words, words.numbers
+    def __init__(self, words: Words, *, weighted: bool = False) -> None:
+        self.words, self.numbers, self._weighted = words, words.numbers, weighted
         self.undefined = plain(words("undefined"))
+
+    def distinct(self, value: float, others: Iterable[float | None]) -> list[float]:
+        """Return those of the other figures that differ from `value` by more than rounded weights explain."""
+        tolerance = _WEIGHT_ROUNDING if self._weighted else 0
+        return [each for each in others if each is not None and not isclose(each, value, rel_tol=tolerance)]
 
     def cell(self, name: str, value: float | None) -> Cell:
         return Cell(self.number(name, value), Metric(value))
@@ -93,9 +100,8 @@ class MetricDisplay:
         scale = 100 if measure.percent else 1
         ends = () if measure.digits else (0, 1) if measure.high == 1 else (0,)
         bounds = tuple(bounds)
-        digits = digits_apart(
-            metric.value, (beside, *ends, *bounds), self._digits(measure, metric.value), scale
-        )
+        others = (*ends, *self.distinct(metric.value, (beside, *bounds)))
+        digits = digits_apart(metric.value, others, self._digits(measure, metric.value), scale)
         interval = ""
         if metric.low is not None and metric.high is not None:
             finer = digits_apart(metric.low, (metric.high,), digits, scale, most=digits + 4)

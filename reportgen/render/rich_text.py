@@ -33,14 +33,19 @@ class Item(NamedTuple):
     number: int | None  # None for a bullet
 
 
+def valid_in_xml(text: str) -> str:
+    """Return the text with a space for each character that XML forbids."""
+    return _NOT_IN_XML.sub(" ", text)
+
+
 def without_markup(text: str) -> str:
-    return _NOT_IN_XML.sub(" ", plain(text) if isinstance(text, Markup) else text)
+    return valid_in_xml(plain(text) if isinstance(text, Markup) else text)
 
 
 def spans(text: str) -> list[Span]:
     # Where <bdi> means nothing, a left-to-right mark keeps the figures that follow in their place.
     markup = str(user_text(text)).replace("\n", " ").replace("<br /> ", "\n")
-    first, *rest = _TAG.split(_NOT_IN_XML.sub(" ", markup).replace("<bdi>", "").replace("</bdi>", "\u200e"))
+    first, *rest = _TAG.split(valid_in_xml(markup).replace("<bdi>", "").replace("</bdi>", "\u200e"))
     found = [Span(html.unescape(first))]
     for closing, tag, address, words in zip(*[iter(rest)] * 4, strict=True):
         span = found[-1]._replace(text=html.unescape(words))

@@ -44,6 +44,7 @@ class Readout(NamedTuple):
     x: float
     y: float
     text: str
+    column: tuple[float, ...] = ()  # of a bar: its left and right edges, between which it is the one meant
 
 
 @dataclass
@@ -154,6 +155,13 @@ class Plot(Drawing):
     def tell(self, points: Callable[[], Iterable[tuple[float, float, str]]]) -> None:
         """What a screen says of each point."""
         self.readouts = lambda: [Readout(*self.at(x, y), text) for x, y, text in points()]
+
+    def tell_bars(self, bars: Callable[[], Iterable[tuple[float, float, float, str]]]) -> None:
+        """Set what a screen says of each bar, which is given as its left, its right, its height and a text."""
+        self.readouts = lambda: [
+            Readout(*self.at(left / 2 + right / 2, top), text, (self.at(left, 0)[0], self.at(right, 0)[0]))
+            for left, right, top, text in bars()
+        ]
 
     def axes(self, x_ticks: Ticks, y_ticks: Ticks) -> None:
         grid = ""

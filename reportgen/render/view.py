@@ -42,6 +42,7 @@ class View:
         self.report, self.lead = report, report.lead
         words = Words(report.document.language, _vocabularies(report), report.level)
         self._set_looks(report.document, words, undrawable)
+        self.display = MetricDisplay(words, weighted=any(each.weighted for each in report.datasets.values()))
         self.binary = report.positive is not None
         self.main_metric = "accuracy" if report.cut_off else "auc"
         # Meaningful with two classes only.

@@ -22,7 +22,7 @@ from reportgen.resources import TEMPLATES, languages, profiles
 MOST_LISTED = 4
 _NEAR_MISS = 0.1
 _BAND = re.compile(r"(−?[0-9]+(?:\.[0-9]+)?)–&lt;(−?[0-9]+(?:\.[0-9]+)?)")
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
 # Spaces that a line must not break at, so that language files can be typed with plain ones.
 _UNBREAKABLE = re.compile(r" (?=[:;?!%»])|(?<=«) |(?<=\bp) (?=\{)|(?<=:) (?=\{(?:model|rule|rival)\})")
 

@@ -1041,6 +1041,7 @@ workbook:
   title: Title
   rows: Rows
   about: Cells hold unrounded values. Limits are those of {level} intervals. A difference between two rates is in percentage points.
+  cut: "[…] Too long for a cell; the JSON report has the whole text."
 
 screen:
   summary: Summary

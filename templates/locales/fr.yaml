@@ -1037,6 +1037,7 @@ workbook:
   title: Titre
   rows: Lignes
   about: Les valeurs ne sont pas arrondies. Les bornes sont celles des intervalles à {level}. L’écart entre deux taux se lit en points de pourcentage.
+  cut: "[…] Trop long pour une cellule ; le rapport JSON donne le texte entier."
 
 screen:
   summary: Synthèse

@@ -5,14 +5,17 @@ import re
 import shutil
 from io import BytesIO
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 from support.blocks import Given, drawing, groups
+from support.evidence import built
 from support.gallery import GALLERY
 
 from reportgen.render.blocks import Chart, Table, Text
 from reportgen.render.mail import render_mail
+from reportgen.render.svg import INK, WARNING
 from reportgen.render.view import View
 from reportgen.render.writers import html_writer
 
@@ -207,3 +210,56 @@ def test_each_page_that_a_browser_prints_has_the_mark(show):
     texts = [each.extract_text() for each in PdfReader(BytesIO(page.pdf())).pages]
     assert len(texts) > 2
     assert all("Board only" in " ".join(text.split()) and "CSV" not in text for text in texts)
+
+
+def test_a_sortable_tables_head_is_printed_on_every_page(show):
+    page = show(Given(data=[Table(["Heading", "Other"], [[f"item {at}", "x"] for at in range(50)])]))
+    texts = [each.extract_text() for each in PdfReader(BytesIO(page.pdf(format="A5"))).pages]
+    with_rows = [text for text in texts if "item" in text]
+    assert len(with_rows) > 1
+    assert all("Heading" in text for text in with_rows)
+
+
+def test_a_total_stays_last_however_the_rows_are_sorted(show):
+    page = show(Given(data=[Table(["Name"], [["c"], ["a"], ["d"], ["b all"]], totals=1)]))
+    for due in ("acd", "dca"):
+        page.get_by_role("button", name=re.compile("^Name")).click()
+        assert names_shown(page) == [*due, "b all"]
+
+
+def scored(**keys):
+    random = np.random.default_rng(0)
+    risk = random.beta(1, 3, 3000)
+    return built({"y": (random.random(3000) < risk) * 1, "s": risk}, predicted=None, probability="s", **keys)
+
+
+def told_at(page, title, mark, across=0.5, down=0.5):
+    """What a chart says of a place within the box around one of its shapes."""
+    figure = page.locator("figure", has_text=title)
+    figure.scroll_into_view_if_needed()
+    box = figure.locator(mark).last.bounding_box()
+    page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
+    return figure.get_by_role("status").inner_text()
+
+
+@pytest.mark.parametrize("title", ["ROC curve", "Precision and recall"])
+@pytest.mark.parametrize("across", [0.1, 0.9])
+def test_the_models_own_dot_gives_its_own_figures(show, title, across):
+    report = scored(threshold=0.3)
+    told = told_at(show(View(report)), title, f"path[fill='{WARNING}']", across)
+    assert told.startswith("As evaluated") and f"Recall: {report.lead.metrics['recall'].value:.1%}" in told
+
+
+def test_the_foot_of_a_shaded_bar_gives_that_bar_for_both_classes(show):
+    report = scored(threshold=0.3)
+    histogram = report.lead.scores.curves["1"].histogram
+    ones, zeros = (side[0] / sum(side) for side in (histogram.positives, histogram.negatives))
+    told = told_at(show(View(report)), "Scores by class", "path:not([fill='none'])", 0.04, 0.98)
+    assert told.endswith(f"“1”: {ones:.1%} · “0”: {zeros:.1%}")
+
+
+def test_a_tenth_gives_its_predicted_rate_beside_the_observed(show):
+    report = scored()
+    top = report.lead.scores.gains[0]
+    told = told_at(show(View(report)), "in each tenth", f"path[fill='{INK}']", 0, 0)
+    assert f"Rate: {top.rate.value:.1%}" in told and told.endswith(f"Predicted: {top.predicted:.1%}")

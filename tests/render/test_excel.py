@@ -8,7 +8,7 @@ import pytest
 from support.blocks import FORMULAS, Given, groups
 from support.gallery import GALLERY
 
-from reportgen.render.blocks import Cell, Table, Text
+from reportgen.render.blocks import Cell, Prose, Table, Text
 from reportgen.render.view import View
 from reportgen.render.writers.excel_writer import write
 from reportgen.report.record import Metric
@@ -91,3 +91,20 @@ def test_no_section_leaves_a_figure_as_text(name, language):
     _, *tables, _ = opened(View(GALLERY[name](language=language)))
     texts = [cell for sheet in tables for row in rows(sheet)[1:] for cell in row[1:] if isinstance(cell, str)]
     assert [text for text in texts if figure.fullmatch(text)] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("letter", ["x", "😀"])
+def test_text_too_long_for_a_cell_goes_on_or_says_that_it_was_cut(letter):
+    long = letter * 40_000
+    book = opened(Given(data=[Prose(long), Table(["Name"], [[long]])]))
+    parts = [text for _, text in book["Text"].iter_rows(values_only=True) if text and text[0] == letter]
+    assert "".join(parts) == long
+    name = rows(book["Table 1"])[1][0]
+    assert name.startswith(letter * 16_000) and name.endswith("the JSON report has the whole text.")
+    assert max(len(text.encode("utf-16-le")) // 2 for text in (*parts, name)) <= 32_767
+
+
+def test_a_total_is_outside_the_range_that_a_filter_sorts():
+    table = Table(["Name"], [*([f"row {at}"] for at in range(12)), ["All"]], totals=1)
+    assert opened(Given(data=[table]))["Table 1"].auto_filter.ref == "A4:A16"

@@ -83,3 +83,10 @@ def test_it_names_the_class_that_a_branch_lost():
     assert (
         "furthest behind" not in reportgen.evaluate(truth, truth, challengers={"main": branch}).to_markdown()
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "written"), [("GH-7", "GH-\u20607"), ("see gh-12", "see gh-\u206012"), ("HIGH-7", "HIGH-7")]
+)
+def test_a_name_that_github_would_take_for_an_issue_is_parted(name, written):
+    assert f"# {written}\n" in write(View(counted(1, 1, 8, 90, title=name))).decode()

@@ -9,6 +9,7 @@ from docx.shared import Pt, RGBColor
 from msgspec.structs import replace
 from PIL import Image
 from support.blocks import PROSE, Given, drawing, groups
+from support.evidence import built
 from support.gallery import counted
 
 from reportgen.errors import ConfigError
@@ -151,3 +152,23 @@ def test_a_file_without_usable_styles_is_named(tmp_path, content, words):
     report = counted(1, 1, 8, 90)
     with pytest.raises(ConfigError, match=words):
         write(View(replace(report, document=replace(report.document, word_styles=content))))
+
+
+@pytest.mark.slow
+def test_a_character_that_xml_forbids_does_not_stop_the_drawings():
+    rows = {"y": ["a\ufffe", "b"] * 100, "p": ["a\ufffe", "b", "b", "b"] * 50}
+    report = built(rows, top={"classes": ["a\ufffe", "b"], "positive": "a\ufffe"})
+    assert opened(View(report)).inline_shapes
+    picture = drawing()
+    picture.title = "a\uffff"
+    assert opened(Given(data=[Chart("A chart", "", picture)])).inline_shapes
+
+
+@pytest.mark.slow
+def test_a_table_too_wide_for_word_is_split_and_loses_no_cell():
+    head, row = [f"h{at}" for at in range(70)], [f"v{at}" for at in range(70)]
+    markdown = "\n".join("|".join(["", *cells, ""]) for cells in (head, ["-"] * 70, row))
+    parts = [one for one in opened(Given(data=[Prose(markdown)])).tables if one.cell(0, 0).text == "h0"]
+    assert max(len(part.columns) for part in parts) <= 63
+    assert {part.cell(1, 0).text for part in parts} == {"v0"}
+    assert [cell.text for part in parts for cell in part.rows[1].cells[1:]] == row[1:]

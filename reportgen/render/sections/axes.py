@@ -1,7 +1,7 @@
 """Charts with two named axes, and the scales of shares."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import log
+from math import dist, log
 
 from reportgen.render.blocks import Chart
 from reportgen.render.svg import Frame, Plot, Point, Ruler, Scale, scale_around
@@ -9,6 +9,7 @@ from reportgen.render.view import View
 from reportgen.render.words import plain
 
 _CORNER = 0.05  # of an axis
+_DOT_CLEARANCE = 8  # pixels: over twice the radius of the dot
 _DECADES = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1)
 _ODDS_TICKS = (*_DECADES, 0.5, *(1 - tick for tick in reversed(_DECADES)))
 
@@ -35,18 +36,34 @@ def blank_chart(
 
 
 def chart_of_shares(
-    view: View, key: str, points: Sequence[Point], *, square: bool, **values: object
+    view: View, key: str, points: Sequence[Point], *, square: bool, dot: Point | None = None, **values: object
 ) -> tuple[Chart, Plot]:
-    """Both axes run from 0 to 100%."""
+    """Both axes run from 0 to 100%. `dot` is the model as evaluated, which the caller draws."""
     scale = Scale(step=0.5 if square else 0.25)
     chart, plot = blank_chart(view, key, scale, Scale(), frame="square" if square else "half", **values)
     plot.axes(scale.labelled(percent_label(view)), Scale().labelled(percent_label(view)))
-    plot.tell(lambda: ((x, y, readout(view, key, *map(view.numbers.percent, (x, y)))) for x, y in points))
+
+    def told(point: Point) -> str:
+        return readout(view, key, view.numbers.percent(point[0]), view.numbers.percent(point[1]))
+
+    def readouts() -> list[tuple[float, float, str]]:
+        if dot is None:
+            return [(*point, told(point)) for point in points]
+        # Points under the dot would take the pointer from it.
+        clear = [point for point in points if dist(plot.at(*point), plot.at(*dot)) > _DOT_CLEARANCE]
+        own = (*dot, f"{plain(view.words('scores.bases.current'))} · {told(dot)}")
+        return sorted([own, *((*point, told(point)) for point in clear)], key=lambda one: one[0])
+
+    plot.tell(readouts)
     return chart, plot
 
 
-def readout(view: View, key: str, x: str, y: str) -> str:
-    named = ((view.words(f"charts.{key}.{axis}"), value) for axis, value in (("x", x), ("y", y)))
+def readout(view: View, key: str, x: str, y: str, *more: tuple[str, str]) -> str:
+    """Return a point's values under the names of the chart's axes, then any other named values."""
+    return named_values(view, (view.words(f"charts.{key}.x"), x), (view.words(f"charts.{key}.y"), y), *more)
+
+
+def named_values(view: View, *named: tuple[str, str]) -> str:
     return " · ".join(plain(view.words("labelled", label=name, text=value)) for name, value in named)
 
 

@@ -144,10 +144,11 @@ def _recall_chart(view: View, dataset: DatasetResult) -> Chart:
             tenths[min(9, floor((result.recall.value or 0) * 10 + 1e-12))] += 1
     chart, plot = blank_chart(view, "recalls", Scale(0, 1, 0.2), scale_around([0, 5, *tenths]))
     plot.axes(plot.x.labelled(percent_label(view)), plot.y.labelled(view.numbers.integer))
-    plot.tell(
+    plot.tell_bars(
         lambda: (
             (
-                at / 10 + 0.05,
+                at / 10,
+                (at + 1) / 10,
                 count,
                 readout(
                     view,

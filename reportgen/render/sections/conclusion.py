@@ -33,7 +33,7 @@ def conclusion(view: View) -> tuple[Callout, Markup]:
 def _of_answers(view: View) -> tuple[Callout, Markup]:
     lead, words = view.lead, view.words
     accuracy, baseline = lead.metrics["accuracy"].value or 0, lead.baseline.accuracy or 0
-    digits = digits_apart(accuracy, (baseline,), 1, 100)
+    digits = digits_apart(accuracy, view.display.distinct(accuracy, [baseline]), 1, 100)
     values = {
         "accuracy": view.numbers.percent(accuracy, digits, trim=True),
         "baseline": view.numbers.percent(baseline, digits, trim=True),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from reportgen.render.blocks import Chart
-from reportgen.render.sections.axes import blank_chart, chart_of_shares, percent_label, readout
+from reportgen.render.sections.axes import blank_chart, chart_of_shares, named_values, percent_label, readout
 from reportgen.render.svg import INK, MUTED, WARNING, Point, Scale, box, dots, round_step, scale_around, tint
 from reportgen.render.view import View
 from reportgen.render.words import sentences
@@ -39,7 +39,7 @@ def score_charts(view: View, dataset: DatasetResult) -> list[Chart]:
     def curve(
         key: str, pick: Callable[[Curves], list[Point]], chance: list[Point], now: Point | None
     ) -> Chart:
-        chart, plot = chart_of_shares(view, key, pick(shown), square=key == "roc", share=share)
+        chart, plot = chart_of_shares(view, key, pick(shown), square=key == "roc", dot=now, share=share)
         plot.stroke("".join(plot.through(pick(one)) for one in others), tint(view.accent, 0.3), 0.8)
         plot.stroke(plot.through(chance), MUTED, dashed=True)
         plot.stroke(plot.through(pick(shown)), view.accent, 1.7)
@@ -81,19 +81,21 @@ def _histogram(view: View, histogram: Histogram, name: str, threshold: float | N
     )
     steps = [(edge, share) for left, right, _, share in bins for edge in (left, right)]
     plot.stroke(plot.through(steps), WARNING, 1.6)
-    plot.tell(
+
+    def told(left: float, right: float, shaded: float, outlined: float) -> str:
+        words, percent = view.words, view.numbers.percent
+        rest = words.styled(view.negative, "q") if view.binary else words("stability.others")
+        return named_values(
+            view,
+            (words("charts.histogram.x"), view.span(view.numbers.exact(left), view.numbers.exact(right))),
+            (words.styled(name, "q"), percent(outlined)),
+            (rest, percent(shaded)),
+        )
+
+    plot.tell_bars(
         lambda: (
-            (
-                left / 2 + right / 2,
-                share,
-                readout(
-                    view,
-                    "histogram",
-                    view.span(*map(view.numbers.exact, (left, right))),
-                    view.numbers.percent(share),
-                ),
-            )
-            for left, right, _, share in bins
+            (left, right, max(shaded, outlined), told(left, right, shaded, outlined))
+            for left, right, shaded, outlined in bins
         )
     )
     if threshold is not None and x.low <= threshold <= x.high:
@@ -131,21 +133,14 @@ def rates_chart(view: View, gains: list[Tenth], prevalence: float) -> Chart:
         if one.predicted is not None and not view.prevalence
     ]
     plot.fill(dots(stated, 2.6), INK)
-    plot.tell(
-        lambda: (
-            (
-                (left + one.flagged) / 2,
-                one.rate.value or 0,
-                readout(
-                    view,
-                    "rates",
-                    view.span(*map(view.numbers.percent, (left, one.flagged))),
-                    view.display.metric("rate", one.rate).with_interval,
-                ),
-            )
-            for left, one in spans
-        )
-    )
+
+    def told(left: float, one: Tenth) -> str:
+        cases = view.span(view.numbers.percent(left), view.numbers.percent(one.flagged))
+        predicted = view.words("calibration.predicted"), view.display.number("rate", one.predicted)
+        observed = view.display.metric("rate", one.rate).with_interval
+        return readout(view, "rates", cases, observed, *([predicted] if stated else []))
+
+    plot.tell_bars(lambda: ((left, one.flagged, one.rate.value or 0, told(left, one)) for left, one in spans))
     return chart._replace(
         caption=sentences([chart.caption, view.words("charts.rates.predicted") if stated else None]),
     )

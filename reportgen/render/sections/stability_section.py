@@ -149,7 +149,9 @@ def _bins(view: View, name: str, drift: Drift) -> Table:
         Cell(drawing=ruler.head(plain(words("columns.share"))), kind="plot"),
         words("stability.part"),
     ]
-    return Table(head, rows, kind="terms")
+    return Table(
+        head, rows, kind="terms", totals=sum(one.name is None for one in bins if drift.of != "scores")
+    )
 
 
 def _bin_name(view: View, dataset: str, drift: Drift, one: DriftBin) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reportgen.render.blocks import (
     Chart,
 )
+from reportgen.render.sections.axes import named_values
 from reportgen.render.svg import INK, Plot, Scale, dots, scale_around, tint
 from reportgen.render.view import View
 from reportgen.render.words import plain
@@ -70,12 +71,15 @@ def _chart(view: View, name: str, moments: Sequence[Moment], known: dict[int, Me
         [(at, moments[at].label) for at in range(0, len(moments), every)],
         y.labelled(partial(view.display.bound, name)),
     )
-    plot.tell(
-        lambda: (
-            (at, values[at], f"{moments[at].label} · {view.display.metric(name, metric).with_interval}")
-            for at, metric in known.items()
-        )
-    )
+
+    def told(at: int) -> str:
+        figure = view.display.metric(name, known[at], moments[at].baseline if name == "accuracy" else None)
+        said = f"{moments[at].label} · {figure.with_interval}"
+        if name != "accuracy":
+            return said
+        return f"{said} · {named_values(view, (view.words('columns.baseline'), figure.beside))}"
+
+    plot.tell_bars(lambda: ((at - 0.5, at + 0.5, values[at], told(at)) for at in known))
     if not joined:
         for points, colour in ((rule, tint(INK, 0.3)), (values, view.accent)):
             plot.stroke(

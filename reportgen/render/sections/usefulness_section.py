@@ -97,6 +97,7 @@ def _chart(view: View, curve: list[NetBenefit]) -> Chart:
                     "decision",
                     percent_label(view)(point.threshold),
                     view.display.metric("net_benefit", point.model).with_interval,
+                    (view.words("usefulness.all"), view.display.number("net_benefit", point.all)),
                 ),
             )
             for place, point in zip(model, curve, strict=True)

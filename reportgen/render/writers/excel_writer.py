@@ -48,6 +48,7 @@ _HEAD_ROW = 3
 _WIDEST = 60  # characters
 _TALLEST = 409  # points, as Excel allows
 _FILTERED_FROM = 12  # rows
+_LONGEST_TEXT = 32_767  # UTF-16 code units in a cell, as Excel allows
 
 
 @dataclass
@@ -118,10 +119,26 @@ def _text_and_sheets(
                     last.notes.append(without_markup(block.text))
                 yield "prose", "", without_markup(block.text)
             case Prose():
-                yield "prose", "", markdown_as_text(block.markdown)
+                yield from _prose("", markdown_as_text(block.markdown))
             case Facts():
                 last = None
-                yield from (("prose", all_text(name), all_text(value)) for name, value in block.rows)
+                for name, value in block.rows:
+                    yield from _prose(all_text(name), all_text(value))
+
+
+def _prose(name: str, text: str) -> Iterator[tuple[str, str, str]]:
+    """Yield a text as one line or, if no cell can hold it, as several."""
+    while True:
+        part = _start_of(text, _LONGEST_TEXT)
+        yield "prose", name, part
+        name, text = "", text[len(part) :]
+        if not text:
+            return
+
+
+def _start_of(text: str, units: int) -> str:
+    """Return as much of the text as fits in so many UTF-16 code units, in which an emoji takes two."""
+    return text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", errors="ignore")
 
 
 class _Book:
@@ -190,7 +207,7 @@ class _Book:
         page.freeze_panes(_HEAD_ROW + 1, 1)
         page.repeat_rows(_HEAD_ROW)
         if filtered:
-            page.autofilter(_HEAD_ROW, 0, end, len(head) - 1)
+            page.autofilter(_HEAD_ROW, 0, end - sheet.table.totals, len(head) - 1)
 
     def text(self, lines: list[tuple[str, str, str]]) -> None:
         widths = (30, 110)
@@ -236,6 +253,9 @@ class _Book:
         if isinstance(value, Number):
             page.write_number(row, column, value.value, self._format("figure", _pattern(value)))
             return
+        if _start_of(value, _LONGEST_TEXT) != value:
+            notice = " " + without_markup(self._view.words("workbook.cut"))
+            value = _start_of(value, _LONGEST_TEXT - len(notice)) + notice
         # The quote keeps it text even when someone edits the cell.
         style = self._format(look, "", right, value.startswith(("=", "+", "-", "@")))
         if not value:

@@ -13,6 +13,7 @@ from reportgen.render.blocks import Block, Cell, Matrix, Slot, Table, Text
 from reportgen.render.codes import markup_with_codes
 from reportgen.render.environment import filled_page, packaged, render_users_block
 from reportgen.render.grid import all_text, grid
+from reportgen.render.long_names import with_names_shortened
 from reportgen.render.manuscript import Manuscript, compose
 from reportgen.render.rich_text import without_markup
 from reportgen.render.svg import Drawing
@@ -47,6 +48,7 @@ def for_print(view: View, manuscript: Manuscript, *, measuring: bool = False) ->
     """When `measuring`, the blocks and rows that have a key carry it as their id."""
 
     def finish(html: str) -> str:
+        html = with_names_shortened(html, view)
         html = markup_with_codes(html, view.undrawable) if view.undrawable else html
         # WeasyPrint breaks a run of text after its first word if only its final space overflows the line.
         return re.sub("[ \n](<(?:b|strong|em)>)", r"\1 ", html)
@@ -77,12 +79,16 @@ class HtmlLayout:
     def grid(self, block: Table | Matrix, chosen: Sequence[int] = ()) -> Markup:
         if not self.screen or not block.rows or "signoff" in block.kind:
             return Markup()
-        flat = grid(block.as_table() if isinstance(block, Matrix) else block, self.view.words)
-        return _data("grid", flat._asdict() | {"chosen": chosen})
+        table = block.as_table() if isinstance(block, Matrix) else block
+        flat = grid(table, self.view.words)
+        return _data("grid", flat._asdict() | {"chosen": chosen, "totals": table.totals})
 
     def readouts(self, drawing: Drawing) -> Markup:
         points = drawing.readouts() if self.screen else ()
-        found = [(round(x, 1), round(y, 1), without_markup(text)) for x, y, text in points]
+        found = [
+            (round(x, 1), round(y, 1), without_markup(text), *(round(edge, 1) for edge in column))
+            for x, y, text, column in points
+        ]
         return _data("readouts", found) if found else Markup()
 
     def _block(self, block: Block) -> Markup:

@@ -27,7 +27,7 @@ from reportgen.render.view import View
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#{]|:(?=\S)|(?<=www)\.", re.I)
 _LIST_OR_RULE = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
 # GitHub finds mentions and issues after it has read the escapes, so a word joiner must part them.
-_MENTION = re.compile(r"(@|#(?=\d))")
+_MENTION = re.compile(r"(@|#(?=\d)|(?<![a-z0-9])GH-(?=\d))", re.I)
 
 
 def write(view: View) -> bytes:

@@ -10,7 +10,7 @@ from resvg_py import svg_to_bytes
 from reportgen.errors import ConfigError
 from reportgen.render.environment import packaged
 from reportgen.render.fonts import default_font_draws, default_font_file
-from reportgen.render.rich_text import without_markup
+from reportgen.render.rich_text import valid_in_xml, without_markup
 from reportgen.render.svg import Drawing
 from reportgen.render.view import View
 from reportgen.render.word_styles import STYLES, THEME, parsed, serialised, style_parts, zipped
@@ -56,7 +56,7 @@ class Package:
         """A run. The drawing shrinks to the `room` there is, and grows only to `fill` it."""
         svg = str(packaged().get_template("blocks.html").module.svg(drawing))  # type: ignore[attr-defined]
         png = svg_to_bytes(
-            re.sub("</?bdi>", "", svg),
+            valid_in_xml(re.sub("</?bdi>", "", svg)),
             zoom=_ZOOM,
             background="#ffffff",  # LibreOffice darkens the edges of what stands on a clear ground
             skip_system_fonts=all(default_font_draws(label.text) for label in drawing.labels),

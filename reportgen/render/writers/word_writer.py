@@ -1,7 +1,7 @@
 """Blocks as a Word document that can be edited: styles for its looks, and fields for its numbers."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from reportgen.render.blocks import (
     KIND_COLOURS,
@@ -40,6 +40,8 @@ _GUTTER, _PADDING = 400, 130
 _LETTER = 94  # the width of an average one
 _LONGEST_WORD = 22  # a longer one may be broken
 _MOST_KEPT_ROWS = 10
+_MOST_COLUMNS = 63  # Word calls a document with a wider table corrupt
+_COLUMNS_OF_A_PART = 12
 _LINES_OF_A_PAGE = 20  # of its tables, a finding counting as two
 
 
@@ -260,6 +262,8 @@ class _Layout:
         return w.table(rows, widths, "ReportTable")
 
     def _table(self, block: Table, room: int) -> str:
+        if len(block.head) > _MOST_COLUMNS:
+            return w.joined(self._table(part, room) for part in _split_by_columns(block))
         widths = _widths(block, room)
         aligns = [
             "center" if lines(head)[0].kind == "plot" else "" if at < block.words else "right"
@@ -345,6 +349,18 @@ class _Layout:
             number = self._with_field(cell.see, rf"REF {self._bookmark(cell.link)} \r \h", "Hyperlink")
             parts.append(self._linked(cell.link, number))
         return w.run(Span(" ")).join(filter(None, parts))
+
+
+def _split_by_columns(table: Table) -> Iterator[Table]:
+    """Yield narrower tables, each of which repeats the first column. No cell may span columns."""
+    for start in range(1, len(table.head), _COLUMNS_OF_A_PART):
+        stop = start + _COLUMNS_OF_A_PART
+        yield table._replace(
+            head=[table.head[0], *table.head[start:stop]],
+            rows=[[row[0], *row[start:stop]] for row in table.rows],
+            words=min(table.words, 1) + max(table.words - start, 0),
+            caption=table.caption if start == 1 else None,
+        )
 
 
 def _widths(table: Table, room: int) -> list[int]:

@@ -38,6 +38,7 @@ CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (parts.datasets_differ, "caution"),
     (scores.miscalibrated, lambda facts: "alert" if facts["fault"] == "total" else "caution"),
     (risk.grade_underestimated, "caution"),
+    (risk.grades_out_of_order, "caution"),
     (scores.poor_threshold, "caution"),
     (scores.threshold_disagrees, "caution"),
     (counts.small_gain, "caution"),

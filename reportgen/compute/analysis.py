@@ -77,8 +77,8 @@ def analyse(tally: Tally, settings: Settings, rows: Rows, source: Source) -> Dat
     if ratings:
         stated = None if score_metrics is None or score_metrics.stated is None else score_metrics.stated[0]
         result = replace(result, metrics=result.metrics | grade_metrics(ratings, stated, sample))
-        if stated is not None:
-            grades, together = back_test(ratings, stated, sample)
+        if score_metrics:
+            grades, together = back_test(ratings, score_metrics, sample)
             result = replace(result, grades=grades, all_grades=together)
     if declared := settings.decision_thresholds:
         slack = (scores and scores.cut_error_bound) or 0

@@ -238,6 +238,9 @@ class Dataset(Answers, FileSource):
     cluster: AnyColumn | None = Field(None, description="Rows that share it are not independent.")
     slices: Annotated[tuple[Slice, ...], BeforeValidator(listed, SliceColumn | list[Slice])] = ()
     grades: SliceColumn | None = Field(None, description="The column of rating grades.")
+    grade_count: int | None = Field(
+        None, ge=2, description="How many grades the scale has, if some are empty."
+    )
     challengers: dict[Text, Answers] = Field({}, description="Other models, on the same rows.")
 
     date: AnyColumn | None = None
@@ -284,6 +287,8 @@ def dataset_problems(dataset: Dataset, at: KeyPath, classes: Classes) -> Iterato
         yield Objection((*at, "challengers"), "need actual, the column that holds the truth.", ("actual",))
     if dataset.grades and (len(classes) > 2 or not dataset.has_scores):
         yield Objection((*at, "grades"), "needs two classes, and probability or score.", SCORE_KEYS)
+    if dataset.grade_count and not dataset.grades:
+        yield Objection((*at, "grade_count"), "needs grades, the column that holds them.", ("grades",))
     yield from _values(dataset.actual, (*at, "actual"), classes)
     yield from _answers(dataset, at, classes)
     for key in ("missing_values", "no_answer"):

@@ -18,6 +18,7 @@ class Model(Keys):
     limitations: Text | None = Field(None, description="Markdown.")
     imbalance_methods: Text | None = Field(None, description="What was done about class imbalance. Markdown.")
     fairness_methods: Text | None = Field(None, description="What was done to make the model fair. Markdown.")
+    sample_size: Text | None = Field(None, description="The intended sample size, and why. Markdown.")
 
 
 class Signatory(Keys):

@@ -157,7 +157,7 @@ class Plot(Drawing):
         self.readouts = lambda: [Readout(*self.at(x, y), text) for x, y, text in points()]
 
     def tell_bars(self, bars: Callable[[], Iterable[tuple[float, float, float, str]]]) -> None:
-        """Set what a screen says of each bar, which is given as its left, its right, its height and a text."""
+        """Set what a screen says of each bar, given as its left, its right, its height and a text."""
         self.readouts = lambda: [
             Readout(*self.at(left / 2 + right / 2, top), text, (self.at(left, 0)[0], self.at(right, 0)[0]))
             for left, right, top, text in bars()

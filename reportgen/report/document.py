@@ -42,7 +42,7 @@ BLOCKS = (
 
 
 # Only the author can supply these: no analysis of predictions shows them.
-STATEMENTS = ("intended_use", "limitations", "imbalance_methods", "fairness_methods")
+STATEMENTS = ("intended_use", "limitations", "imbalance_methods", "fairness_methods", "sample_size")
 
 
 class ModelCard(Record, frozen=True):
@@ -55,6 +55,7 @@ class ModelCard(Record, frozen=True):
     limitations: str | None = None
     imbalance_methods: str | None = None
     fairness_methods: str | None = None
+    sample_size: str | None = None
 
 
 class SignOff(Record, frozen=True):

@@ -46,6 +46,19 @@ class Metric(Record, frozen=True):
     def excludes_zero(self) -> bool:
         return (self.low or 0) > 0 or (self.high or 0) < 0
 
+    def lies_above(self, figure: float) -> bool:
+        """Tell whether the whole interval is above a figure. With no interval, it is not."""
+        return self.low is not None and self.low > figure
+
+    def lies_below(self, figure: float) -> bool:
+        return self.high is not None and self.high < figure
+
+    def excludes(self, figure: float) -> bool:
+        return self.lies_above(figure) or self.lies_below(figure)
+
+    def lies_within(self, low: float, high: float) -> bool:
+        return self.low is not None and self.high is not None and low <= self.low and self.high <= high
+
 
 class Level(NamedTuple):
     """The confidence of intervals, which are two-sided."""

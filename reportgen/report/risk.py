@@ -13,11 +13,14 @@ class Grade(Record, frozen=True):
     cases: int
     events: int
     share: float  # of all cases
-    predicted: float  # the mean probability
+    predicted: float | None  # the mean probability; None if the model gives a mere score
     observed: Metric
-    p: float  # Jeffreys' test. Small if there are more events than predicted
+    p: float | None  # Jeffreys' test. Small if there are more events than predicted
     pooled: Pooled | None = None
     underestimated: bool = False  # by a quarter or more, and beyond chance for so many grades
+    # Cases and events. With sampling weights, their sums; with those or clusters, what the test counts.
+    weighted: tuple[float, float] | None = None
+    effective: tuple[float, float] | None = None
 
 
 class NetBenefit(Record, frozen=True):

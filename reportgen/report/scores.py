@@ -1,20 +1,29 @@
 """What scores and probabilities add. Curves are thinned for drawing; every metric uses all the scores."""
 
+from math import log
 from typing import Literal
 
 from reportgen.report.record import Metric, Record
 
 TOLERATED = 0.8, 1.25  # observed over expected, and the slope
+TOLERATED_INTERCEPT = log(TOLERATED[0]), log(TOLERATED[1])  # the same factors, on the odds
 Amount = int | float  # cases, or the sum of their sampling weights
 Point = tuple[float, float]
 Basis = Literal["current", "f1", "balanced_accuracy", "cost"]
 
 
-def is_off(ratio: Metric) -> bool:
+def is_off(ratio: Metric, tolerated: tuple[float, float] = TOLERATED) -> bool:
     """Surely beyond what is tolerated."""
     if ratio.low is None or ratio.high is None:
         return False
-    return ratio.high < TOLERATED[0] or ratio.low > TOLERATED[1]
+    return ratio.high < tolerated[0] or ratio.low > tolerated[1]
+
+
+def tolerated_around(predicted: float) -> tuple[float, float]:
+    """Return the shares at which the rarer outcome is as far from a prediction as is tolerated."""
+    if predicted <= 0.5:
+        return predicted * TOLERATED[0], predicted * TOLERATED[1]
+    return 1 - (1 - predicted) * TOLERATED[1], 1 - (1 - predicted) * TOLERATED[0]
 
 
 class Histogram(Record, frozen=True):
@@ -61,11 +70,18 @@ class Curves(Record, frozen=True):
 class Miscalibration(Record, frozen=True):
     """What is surely outside 0.8 to 1.25, with the share of the class in all or in the worst band."""
 
-    where: Literal["total", "slope", "band"]
-    class_: str
+    where: Literal["total", "confidence", "slope", "bands", "band"]
+    class_: str | None  # None for the confidence, which is that of each case's likeliest class
     predicted: float
     observed: float
     right_in_sample: bool = False  # it is off only at the declared prevalence
+
+
+class TopAnswer(Record, frozen=True):
+    """The mean probability of each case's likeliest class, and how often that class is the true one."""
+
+    confidence: float
+    accuracy: Metric
 
 
 class Calibration(Record, frozen=True):
@@ -81,6 +97,7 @@ class Calibration(Record, frozen=True):
     # The observed share as a smooth function of the probability: that, the share, and its two limits.
     curve: list[tuple[float, float, float, float]] = []
     certain: int = 0  # cases with a probability of 0 or 1, which the slope, intercept and curve leave out
+    top_answer: TopAnswer | None = None  # more than two classes, unless the scores were binned
 
 
 class Threshold(Record, frozen=True):

@@ -164,6 +164,7 @@ cells:
 columns:
   measure: Measure
   cases: Cases
+  weighted_cases: Weighted cases
   model: Model
   interval: "{level} interval"
   baseline: Baseline
@@ -406,9 +407,16 @@ findings:
       slope_below: Probabilities too confident
       band_above: One band too high
       band_below: One band too low
+      bands_above: Several bands are off
+      bands_below: Several bands are off
+      confidence_above: Probabilities too confident
+      confidence_below: Probabilities too timid
     band: In one band, the probabilities predict that {predicted:share} of the cases are {class:q}, and {observed:share} are.
     total_in_use: They fit this sample, but in use they would predict that {predicted:share} of the cases are {class:q}.
     band_in_use: They fit this sample, but in use one band would predict {predicted:share} {class:q} where {observed:share} are.
+    bands: In the clearest case, the probabilities predict that {predicted:share} of a band are {class:q}, and {observed:share} are.
+    bands_in_use: They fit this sample, but in use several bands would be off. One would predict {predicted:share} {class:q} where {observed:share} are.
+    confidence: On average the model gives its top answer a probability of **{predicted:share}**, and that answer is right **{observed:share}** of the time.
     prevalence: This is at {prevalence:share} prevalence.
   empty_periods: {title: Gaps in the data, text: "No cases in {periods:list}."}
   groups_too_small: {title: Too few to judge, text: "By {slice}: {groups:qs}. Too few cases is not the same as no difference."}
@@ -422,6 +430,10 @@ findings:
     title: A grade understates the risk
     text: Grade {grade:q} predicts {predicted:share}; the observed rate is **{observed:share}**.
     others: {one: One other grade does too., other: "{n} other grades do too."}
+  grades_out_of_order:
+    title: Grades out of order
+    text: Grade {riskier:q} is rated riskier than {safer:q}, but its observed rate is lower, **{riskier_rate:share}** against **{safer_rate:share}**.
+    others: {one: One other grade is out of order too., other: "{n} other grades are out of order too."}
   no_net_benefit:
     title: No benefit shown
     titles: {harm: Worse than no model}
@@ -447,6 +459,7 @@ requirements:
   dataset: on {name:q}
   spoken: "{status}: {declared}. Measured: {measured}."
   on_estimate: (estimate only)
+  unmet: {one: "**Requirement not met:** {declared:list}.", other: "**Requirements not met:** {declared:list}."}
   among: among the answered
   at_prevalence: at {prevalence} prevalence
   corrected:
@@ -498,6 +511,7 @@ about:
   limitations: Limitations
   imbalance_methods: Handling of class imbalance
   fairness_methods: Approach to fairness
+  sample_size: Intended sample size
   commentary: Commentary
 
 data:
@@ -694,6 +708,7 @@ challengers:
     lower: The model is **less accurate** (p {p:p}).
     one_of_many: The model is behind (p {p:p}), but among {rivals} challengers that **could be luck**.
   auc: For the difference in AUC, p {p:p}.
+  difference: The difference is {change}.
   answered: "The models are compared only on the {share:pct} of cases that all of them answered, which favours one that declines hard cases."
   class_behind: "The model’s recall is furthest behind on {name:q}: {model} against {theirs}."
 
@@ -705,6 +720,7 @@ datasets:
   rest: Other sections detail the first three datasets at most. The JSON report has them all.
   differs: "On {name:q}, the model differs from {lead:q} in {metrics:metrics}."
   alike: On no other dataset does the model differ from {lead:q} both by much and beyond chance.
+  figures_differ: "{name:q} differs from {lead:q} in {metrics:metrics}, though a large change in the model’s own skill is not established."
   verdicts: Verdicts and counts
   scores: Other measures of the scores
 
@@ -729,6 +745,9 @@ evidence:
   asks: Asks for
   where: Evidence
   lacking: "Not provided: {items}"
+  groups_by: By {slices:list}.
+  fairness_by: By {slices:list} only. That bears on discrimination only where a slice is a protected characteristic.
+  beyond: "The text also asks for what no performance report can supply, such as {clauses}."
   items:
     intended_use: intended use
     limitations: limitations
@@ -745,7 +764,8 @@ evidence:
     requirements: requirements
     groups: results by group
     curves: histograms and ROC curve
-    signoff: sign-off
+    signoff: a recorded review by each signatory
+    sample_size: the intended sample size
     counts: table of counts
     data: row account
     baselines: imbalance and baselines
@@ -755,6 +775,8 @@ evidence:
     calibration: calibration
     usefulness: usefulness (net benefit)
     grades: tests of the grades
+    concentration: concentration in the grades
+    initial_concentration: the grades of the initial sample
     earlier_auc: the AUC of an earlier sample
     migration: migration between grades
 
@@ -776,6 +798,9 @@ formulas:
 methods:
   fisher: A one-sided Fisher exact test
   permutation: A permutation test of balanced accuracy
+  on_effective_counts: A test against chance on effective counts
+  wald_or_sandwich: Both have Wald’s interval or the sandwich (robust) interval, whichever is wider.
+  sandwich: Both have the sandwich (robust) interval, which allows for any weights or clusters.
   wilson: Wilson
   exact: Clopper-Pearson
   two_classes: F1 and balanced accuracy derive from those, and likelihood ratios use the log method. Matthews correlation and kappa use seeded Dirichlet draws on the table.
@@ -827,10 +852,11 @@ methods:
     text: A margin is kept when the whole interval of the difference keeps it. On the same cases that is Tango’s interval for proportions and comes from paired influences otherwise; between datasets it is Newcombe’s.
   risk: {title: KS and gains, text: "KS has Newcombe’s interval at its cut, lowered by Smirnov’s bound since the cut is the best of many. Tenths never split equal scores."}
   cuts: {title: At a fixed cut, text: "The best of the thresholds that keep the stated share. Its interval allows for the error in the threshold too."}
-  calibration: {title: Calibration, text: "Observed over expected has a delta-method interval on the log scale. The slope is that of a logistic fit on the log odds of the probability; the intercept is fitted with the slope held at 1. Both have Wald intervals. The curve is a natural cubic spline."}
+  calibration: {title: Calibration, text: "Observed over expected has a delta-method interval on the log scale. The slope is that of a logistic fit on the log odds of the probability; the intercept is fitted with the slope held at 1. {fit} The curve is a natural cubic spline."}
+  top_answer: {title: Calibration, text: "The top answer is each case’s likeliest class. Its accuracy is set against its mean probability, and each class is also tested against the rest, in total and by band."}
   usefulness: {title: Net benefit, text: "TP / n − FP / n × t / (1 − t) at threshold t, with square-and-add intervals, each for its own threshold alone."}
   stability: {title: Stability, text: "PSI is Σ (b − a) ln(b / a) over the shares a of the reference and b of the other. An empty bin counts half a case. The lower limit leaves out what sampling explains."}
-  ratings: {title: Grades, text: "Jeffreys’ test is the Beta(events + ½, others + ½) distribution function at the grade’s mean probability. “↑” needs it to be at most {tail} after Holm’s correction."}
+  ratings: {title: Grades, text: "Jeffreys’ test is the Beta(events + ½, others + ½) distribution function at the grade’s mean probability. “↑” needs it to be at most {tail} after Holm’s correction, and the observed rate to be a quarter or more above the predicted."}
 
 glossary:
   baseline: {name: Baseline, meaning: "Always answering the commonest class, without looking at the case."}
@@ -850,6 +876,8 @@ decision:
   also_inconclusive: {one: One more requirement is inconclusive., other: "{n} more requirements are inconclusive."}
   amber: "Amber: {named}."
   by: "{name} by {slice}"
+  class: "{name} for {of:q}"
+  grades: {one: "{name} (grade {grades:qs})", other: "{name} (grades {grades:qs})"}
   baseline: "{name} against the baseline"
   rival: "{name} against {rival:q}"
   diagnostic: Sensitivity is {recall} and specificity {specificity}.
@@ -880,8 +908,18 @@ gains:
 
 calibration:
   sound: "**The probabilities hold overall.** Observed over expected and the slope are both surely within {low:exact} to {high:exact}."
-  no_fault: "**No fault is shown** in the probabilities, though these data do not rule one out."
-  no_large_fault: "**No large fault is shown:** neither observed over expected nor the slope is surely outside {low:exact} to {high:exact}. These data do not rule one out."
+  sound_top: "**The probabilities of the top answers hold overall.** Errors are surely {low:exact} to {high:exact} times as frequent as they predict."
+  cannot_tell: "**These data cannot tell whether the probabilities hold.** They show no fault, and do not rule one out."
+  departs: "**The probabilities are off**, though these data cannot tell whether by much."
+  departure:
+    total_above: "They run low: {metric:metric} is {figure}, where {ideal} is ideal."
+    total_below: "They run high: {metric:metric} is {figure}, where {ideal} is ideal."
+    slope_above: "They lie too close together: {metric:metric} is {figure}, where {ideal} is ideal."
+    slope_below: "They are too extreme: {metric:metric} is {figure}, where {ideal} is ideal."
+    confidence_above: "The model is under-confident: it gives its top answer {ideal:pct} on average, and is right {figure} of the time."
+    confidence_below: "The model is over-confident: it gives its top answer {ideal:pct} on average, and is right {figure} of the time."
+  confidence: Mean probability of the top answer
+  top_right: Top answer right
   in_use: Observed over expected, in use
   baseline: The baseline states the class shares for every case.
   certain: "Cases with a probability of exactly 0 or 1, which the slope, the intercept and the curve leave out: {n}."
@@ -893,13 +931,31 @@ calibration:
 
 ratings:
   lead:
-    0: No grade clearly understates the risk of {name:q}.
     one: "**Grade {grades:qs} understates the risk** of {name:q}: the observed rate is a quarter or more above the predicted."
     other: "**Grades {grades:qs} understate the risk** of {name:q}: the observed rates are a quarter or more above the predicted."
+  failing: {one: "It is grade {grades:qs} that fails.", other: "The grades that fail are {grades:qs}."}
+  against: "{grade:q} ({observed} against {predicted})"
+  above:
+    one: Taken alone, grade {grades:list} has a higher rate than predicted, beyond chance.
+    other: Each taken alone, grades {grades:list} have higher rates than predicted, beyond chance.
+  all_above: "Over all grades, the rate is higher than predicted: {observed} against {predicted}."
+  overstated: {one: "Grade {grades:qs} has a lower rate than predicted.", other: "Grades {grades:qs} have lower rates than predicted."}
+  sound: "**No grade understates the risk** of {name:q} by a quarter or more."
+  cannot_tell:
+    one: No grade is shown to understate the risk of {name:q}, but **these data cannot rule it out** for grade {grades:qs}.
+    other: No grade is shown to understate the risk of {name:q}, but **these data cannot rule it out** for grades {grades:qs}.
+  untested: Grades are in the order of their mean scores. A score predicts no rate, so there is no back-test.
+  weighted: Counts are unweighted; shares and rates are weighted.
+  counts: Counts behind the rates
+  weighted_events: "{name}, weighted"
+  effective_cases: Effective cases
+  effective_events: "{name}, effective"
+  empty: {one: One grade of the scale has no case., other: "{n} grades of the scale have no case."}
+  initial: In {reference:q} the ECB’s figure is {scaled:dec}; its test for a rise since then gives p {p:p}.
   grade: Grade
   all: All
   p: Jeffreys p
-  note: A tick (|) is the predicted rate. A small p says that there are more events than predicted; “↑” allows for the number of grades.
+  note: A tick (|) is the predicted rate. A small p says that there are more events than predicted; “↑” marks a rate that is a quarter or more above it, allowing for the number of grades.
   independent: The test assumes that events are independent, which a common shock breaks.
   effective: The test is on effective counts, and assumes no other dependence between events.
   in_use: Rates are at the prevalence in use.

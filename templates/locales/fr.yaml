@@ -162,6 +162,7 @@ cells:
 columns:
   measure: Mesure
   cases: Cas
+  weighted_cases: Cas pondérés
   model: Modèle
   interval: "IC à {level}"
   baseline: Repère
@@ -400,9 +401,16 @@ findings:
       slope_below: Probabilités trop tranchées
       band_above: Une tranche surestimée
       band_below: Une tranche sous-estimée
+      bands_above: Plusieurs tranches mal calibrées
+      bands_below: Plusieurs tranches mal calibrées
+      confidence_above: Probabilités trop tranchées
+      confidence_below: Probabilités trop prudentes
     band: Dans une tranche, les probabilités annoncent {predicted:share} de cas dans la classe {class:q} ; on en observe {observed:share}.
     total_in_use: Justes sur cet échantillon, elles annonceraient à l’usage {predicted:share} de cas dans la classe {class:q}.
     band_in_use: Justes sur cet échantillon, elles annonceraient à l’usage, dans une tranche, {predicted:share} de cas dans la classe {class:q} au lieu de {observed:share}.
+    bands: Dans la plus nette, les probabilités annoncent {predicted:share} de cas dans la classe {class:q} ; on en observe {observed:share}.
+    bands_in_use: Justes sur cet échantillon, elles seraient fausses à l’usage dans plusieurs tranches. L’une annoncerait {predicted:share} de cas dans la classe {class:q} au lieu de {observed:share}.
+    confidence: Le modèle accorde en moyenne **{predicted:share}** à sa première réponse, qui est juste dans **{observed:share}** des cas.
     prevalence: Ces chiffres valent pour une prévalence de {prevalence:share}.
   empty_periods: {title: Lacunes dans les données, text: "Aucun cas pour {periods:list}."}
   groups_too_small: {title: Trop peu de cas, text: "Effectif insuffisant pour {groups:qs} ({slice}) : un écart ne peut pas être exclu."}
@@ -416,6 +424,10 @@ findings:
     title: Un risque sous-estimé
     text: La classe de risque {grade:q} annonce {predicted:share} ; on observe **{observed:share}**.
     others: {one: Une autre est dans le même cas., other: "{n} autres sont dans le même cas."}
+  grades_out_of_order:
+    title: Classes de risque inversées
+    text: La classe {riskier:q} est notée plus risquée que la classe {safer:q}, mais son taux observé est plus bas, **{riskier_rate:share}** contre **{safer_rate:share}**.
+    others: {one: Une autre classe est mal ordonnée., other: "{n} autres classes sont mal ordonnées."}
   no_net_benefit:
     title: Aucun bénéfice établi
     titles: {harm: Pire que sans modèle}
@@ -441,6 +453,7 @@ requirements:
   dataset: sur le jeu {name:q}
   spoken: "{status} : {declared}. Mesure : {measured}."
   on_estimate: (estimation seule)
+  unmet: {one: "**Exigence non satisfaite :** {declared:list}.", other: "**Exigences non satisfaites :** {declared:list}."}
   among: parmi les cas avec réponse
   at_prevalence: pour une prévalence de {prevalence}
   corrected:
@@ -492,6 +505,7 @@ about:
   limitations: Limites
   imbalance_methods: Traitement du déséquilibre des classes
   fairness_methods: Prise en compte de l’équité
+  sample_size: Taille d’échantillon prévue
   commentary: Commentaire
 
 data:
@@ -686,6 +700,7 @@ challengers:
     lower: La justesse du modèle est **inférieure** (p {p:p}).
     one_of_many: Le modèle est devancé (p {p:p}), mais face à {rivals} concurrents **ce peut être le hasard**.
   auc: Pour l’écart d’AUC, p {p:p}.
+  difference: L’écart est de {change}.
   answered: "Les modèles ne sont comparés que sur les {share:pct} de cas auxquels tous ont répondu, ce qui avantage celui qui s’abstient sur les cas difficiles."
   class_behind: "Le rappel du modèle est le plus en retrait pour la classe {name:q} : {model} contre {theirs}."
 
@@ -697,6 +712,7 @@ datasets:
   rest: Les autres sections détaillent trois jeux de données au plus. Le rapport JSON les donne tous.
   differs: "Entre les jeux {name:q} et {lead:q}, le modèle diffère pour {metrics:metrics}."
   alike: Aucun autre jeu ne s’écarte du jeu {lead:q} à la fois fortement et au-delà du hasard.
+  figures_differ: "Les jeux {name:q} et {lead:q} diffèrent pour {metrics:metrics}, sans qu’un fort écart propre au modèle soit établi."
   verdicts: Conclusions et effectifs
   scores: Autres mesures des scores
 
@@ -721,6 +737,9 @@ evidence:
   asks: Objet
   where: Éléments
   lacking: "Non fourni : {items}"
+  groups_by: Par {slices:list}.
+  fairness_by: Par {slices:list} seulement. Cela ne renseigne sur la discrimination que s’il s’agit d’un critère protégé.
+  beyond: "Le texte demande aussi ce qu’aucun rapport de performance ne peut fournir, notamment : {clauses}."
   items:
     intended_use: usage prévu
     limitations: limites
@@ -737,7 +756,8 @@ evidence:
     requirements: exigences
     groups: résultats par groupe
     curves: histogrammes et courbe ROC
-    signoff: visas
+    signoff: avis enregistré de chaque signataire
+    sample_size: taille d’échantillon prévue
     counts: tableau des effectifs
     data: décompte des lignes
     baselines: déséquilibre et repères
@@ -747,6 +767,8 @@ evidence:
     calibration: calibration
     usefulness: utilité (bénéfice net)
     grades: tests des classes de risque
+    concentration: concentration dans les classes de risque
+    initial_concentration: classes de risque de l’échantillon initial
     earlier_auc: AUC d’un échantillon antérieur
     migration: migrations entre classes de risque
 
@@ -768,6 +790,9 @@ formulas:
 methods:
   fisher: Test exact de Fisher unilatéral
   permutation: Test de permutation de la justesse équilibrée
+  on_effective_counts: Test face au hasard sur les effectifs équivalents
+  wald_or_sandwich: Leur intervalle est le plus large de celui de Wald et de celui de l’estimateur sandwich (robuste).
+  sandwich: Leur intervalle vient de l’estimateur sandwich (robuste), qui tient compte des poids et des grappes.
   wilson: Wilson
   exact: Clopper-Pearson
   two_classes: Ceux du F1 et de la justesse équilibrée en dérivent ; les rapports de vraisemblance suivent la méthode logarithmique. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
@@ -819,10 +844,11 @@ methods:
     text: Une marge est tenue si tout l’intervalle de l’écart la respecte. Sur les mêmes cas, c’est celui de Tango pour les proportions, sinon celui des influences appariées ; entre jeux de données, celui de Newcombe.
   risk: {title: KS et gains, text: "Le KS a l’intervalle de Newcombe à son seuil, abaissé selon la borne de Smirnov puisque ce seuil est le meilleur de tous. Les dixièmes ne séparent jamais des scores égaux."}
   cuts: {title: À contrainte fixée, text: "On retient le meilleur des seuils qui respectent la contrainte. L’intervalle tient aussi compte de l’erreur sur ce seuil."}
-  calibration: {title: Calibration, text: "L’intervalle du rapport des observés aux attendus suit la méthode delta, en logarithme. La pente vient d’une régression logistique sur le logit de la probabilité ; l’ordonnée à l’origine est ajustée à pente fixée à 1. Leurs intervalles sont ceux de Wald. La courbe est une spline cubique naturelle."}
+  calibration: {title: Calibration, text: "L’intervalle du rapport des observés aux attendus suit la méthode delta, en logarithme. La pente vient d’une régression logistique sur le logit de la probabilité ; l’ordonnée à l’origine est ajustée à pente fixée à 1. {fit} La courbe est une spline cubique naturelle."}
+  top_answer: {title: Calibration, text: "La première réponse est la classe la plus probable de chaque cas. Sa justesse est comparée à sa probabilité moyenne ; chaque classe est aussi testée contre les autres, au total et par tranche."}
   usefulness: {title: Bénéfice net, text: "VP / n − FP / n × t / (1 − t) au seuil t. Les intervalles, combinés selon Newcombe, valent chacun pour son seul seuil."}
   stability: {title: Stabilité, text: "Le PSI vaut Σ (b − a) ln(b / a), où a et b sont les parts dans le jeu de référence et dans l’autre. Une tranche vide compte pour un demi-cas. La borne basse retranche l’effet de l’échantillonnage."}
-  ratings: {title: Classes de risque, text: "Le test de Jeffreys est la fonction de répartition Bêta(événements + ½, autres + ½) à la probabilité moyenne de la classe. ↑ exige au plus {tail} après correction de Holm."}
+  ratings: {title: Classes de risque, text: "Le test de Jeffreys est la fonction de répartition Bêta(événements + ½, autres + ½) à la probabilité moyenne de la classe. ↑ exige au plus {tail} après correction de Holm, et un taux observé supérieur d’un quart ou plus au taux annoncé."}
 
 glossary:
   baseline: {name: Repère, meaning: "Toujours répondre la classe la plus fréquente, sans examiner le cas."}
@@ -842,6 +868,8 @@ decision:
   also_inconclusive: {one: Une autre exigence reste non concluante., other: "{n} autres exigences restent non concluantes."}
   amber: "À l’orange : {named}."
   by: "{name} par {slice}"
+  class: "{name} pour la classe {of:q}"
+  grades: {one: "{name} (classe {grades:qs})", other: "{name} (classes {grades:qs})"}
   baseline: "{name} face au repère"
   rival: "{name} face à {rival:q}"
   diagnostic: Sensibilité de {recall}, spécificité de {specificity}.
@@ -872,8 +900,18 @@ gains:
 
 calibration:
   sound: "**Dans l’ensemble, les probabilités sont fiables.** Le rapport des observés aux attendus et la pente sont sûrement compris entre {low:exact} et {high:exact}."
-  no_fault: "**Aucun défaut de calibration n’est établi**, sans que ces données en excluent un."
-  no_large_fault: "**Aucun défaut important n’est établi :** ni le rapport des observés aux attendus ni la pente ne sortent sûrement de {low:exact} à {high:exact}. Ces données n’en excluent pas un."
+  sound_top: "**Dans l’ensemble, les probabilités des premières réponses sont fiables.** Les erreurs sont sûrement de {low:exact} à {high:exact} fois aussi fréquentes qu’annoncé."
+  cannot_tell: "**Ces données ne disent pas si les probabilités sont fiables.** Elles ne montrent aucun défaut, sans en exclure un."
+  departs: "**Les probabilités s’écartent des fréquences observées**, sans qu’on puisse dire si c’est de beaucoup."
+  departure:
+    total_above: "Elles sont trop basses : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    total_below: "Elles sont trop hautes : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    slope_above: "Elles sont trop resserrées : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    slope_below: "Elles sont trop tranchées : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    confidence_above: "Le modèle est trop prudent : il accorde en moyenne {ideal:pct} à sa première réponse, qui est juste dans {figure} des cas."
+    confidence_below: "Le modèle est trop sûr de lui : il accorde en moyenne {ideal:pct} à sa première réponse, qui est juste dans {figure} des cas."
+  confidence: Probabilité moyenne de la première réponse
+  top_right: Première réponse juste
   in_use: Observés sur attendus, à l’usage
   baseline: Le repère annonce les parts des classes pour chaque cas.
   certain: "Cas de probabilité 0 ou 1, exclus de la pente, de l’ordonnée à l’origine et de la courbe : {n}."
@@ -885,13 +923,31 @@ calibration:
 
 ratings:
   lead:
-    0: Aucune classe de risque ne sous-estime nettement la part de la classe {name:q}.
     one: "**La classe de risque {grades:qs} sous-estime** la part de la classe {name:q} : le taux observé dépasse le taux annoncé d’un quart ou plus."
     other: "**Les classes de risque {grades:qs} sous-estiment** la part de la classe {name:q} : les taux observés dépassent les taux annoncés d’un quart ou plus."
+  failing: {one: "C’est la classe {grades:qs} qui échoue.", other: "Ce sont les classes {grades:qs} qui échouent."}
+  against: "{grade:q} ({observed} contre {predicted})"
+  above:
+    one: Prise seule, la classe {grades:list} dépasse le taux annoncé au-delà du hasard.
+    other: Prises une à une, les classes {grades:list} dépassent le taux annoncé au-delà du hasard.
+  all_above: "Toutes classes réunies, le taux dépasse celui qui est annoncé : {observed} contre {predicted}."
+  overstated: {one: "La classe {grades:qs} reste sous le taux annoncé.", other: "Les classes {grades:qs} restent sous le taux annoncé."}
+  sound: "**Aucune classe de risque ne sous-estime** d’un quart ou plus la part de la classe {name:q}."
+  cannot_tell:
+    one: Rien n’établit que la part de la classe {name:q} soit sous-estimée, mais **ces données ne l’excluent pas** pour la classe de risque {grades:qs}.
+    other: Rien n’établit que la part de la classe {name:q} soit sous-estimée, mais **ces données ne l’excluent pas** pour les classes de risque {grades:qs}.
+  untested: Les classes de risque sont rangées par score moyen. Un score n’annonçant aucun taux, il n’y a rien à tester.
+  weighted: Les effectifs sont bruts ; les parts et les taux sont pondérés.
+  counts: Effectifs à la base des taux
+  weighted_events: "{name}, pondérés"
+  effective_cases: Cas équivalents
+  effective_events: "{name}, équivalents"
+  empty: {one: Une classe de l’échelle est vide., other: "{n} classes de l’échelle sont vides."}
+  initial: Dans le jeu {reference:q}, l’indice de la BCE vaut {scaled:dec} ; son test d’une hausse donne p {p:p}.
   grade: Classe de risque
   all: Ensemble
   p: p de Jeffreys
-  note: Le trait (|) est le taux annoncé. Un petit p indique plus d’événements que prévu ; ↑ tient compte du nombre de classes.
+  note: Le trait (|) est le taux annoncé. Un petit p indique plus d’événements que prévu ; ↑ signale un dépassement d’un quart ou plus, compte tenu du nombre de classes.
   independent: Le test suppose les événements indépendants, ce qu’un choc commun dément.
   effective: Le test porte sur les effectifs équivalents et ne suppose pas d’autre dépendance entre événements.
   in_use: Les taux valent pour la prévalence à l’usage.

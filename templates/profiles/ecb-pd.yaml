@@ -13,8 +13,13 @@ clauses:
       fr: AUC comparée à celle de la validation initiale
     evidence: [curves, earlier_auc]
   - clause: {en: Stability, fr: Stabilité}
-    asks: {en: Concentration in the grades, fr: Concentration dans les classes de risque}
-    evidence: [grades]
+    asks:
+      en: Concentration over all grades of the scale, tested against that of the initial sample
+      fr: Concentration sur toute l’échelle de notation, testée face à celle de l’échantillon initial
+    evidence: [concentration, initial_concentration]
   - clause: {en: Stability, fr: Stabilité}
     asks: {en: Migration between grades, fr: Migrations entre classes de risque}
     evidence: [migration]
+beyond:
+  en: the statistics of the rating process, overrides and technical defaults, and the validation function's own assessment
+  fr: statistiques du processus de notation, dérogations et défauts techniques, appréciation de la fonction de validation

@@ -34,3 +34,6 @@ clauses:
       en: Percent agreement alone where the benchmark is not a reference standard; no equivocal result dropped unseen
       fr: Concordances seules si le comparateur n’est pas une référence ; aucun résultat équivoque exclu sans être signalé
     evidence: [classes, data]
+beyond:
+  en: the choice of the benchmark, the study's design, and how subjects were recruited and results read
+  fr: choix du comparateur, plan de l’étude, recrutement des sujets et lecture des résultats

@@ -36,3 +36,6 @@ clauses:
   - clause: "26"
     asks: {en: Limitations, fr: Limites}
     evidence: [limitations]
+beyond:
+  en: the participants, outcome and predictors, how the model was built and its full specification, ethics, open science, and the involvement of patients
+  fr: participants, critère de jugement et prédicteurs, construction et spécification complète du modèle, éthique, science ouverte et participation des patients

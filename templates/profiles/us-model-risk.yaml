@@ -17,3 +17,6 @@ clauses:
       en: Roles and inventory, with the model's owner, validator and identifier
       fr: Rôles et inventaire, avec le responsable, le valideur et l’identifiant du modèle
     evidence: [owner, validator, model_id]
+beyond:
+  en: the review of the model's conceptual soundness, its development and use, and the bank's governance and controls
+  fr: examen de la solidité conceptuelle du modèle, de son développement et de son usage, gouvernance et contrôles de la banque

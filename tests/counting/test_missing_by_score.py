@@ -44,4 +44,4 @@ def test_every_engine_sees_it(store):
 def test_grades_of_a_score_have_a_concentration():
     rows = {"y": [0, 1] * 100, "s": list(range(200)), "g": ["A"] * 150 + ["B"] * 50}
     lead = checked(rows, predicted=None, score="s", grades="g").lead
-    assert (lead.metrics["concentration"].value, lead.grades) == (0.75**2 + 0.25**2, {})
+    assert (lead.metrics["concentration"].value, lead.all_grades.p) == (0.75**2 + 0.25**2, None)

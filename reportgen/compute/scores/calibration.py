@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from math import fsum, log
 from typing import NamedTuple
 
@@ -18,7 +19,17 @@ from reportgen.compute.scores.risk import observed_over_expected
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.tally import Floats, Settings
 from reportgen.report.record import Metric
-from reportgen.report.scores import TOLERATED, Amount, Calibration, Miscalibration, ReliabilityBin, is_off
+from reportgen.report.scores import (
+    TOLERATED,
+    TOLERATED_INTERCEPT,
+    Amount,
+    Calibration,
+    Miscalibration,
+    ReliabilityBin,
+    TopAnswer,
+    is_off,
+    tolerated_around,
+)
 
 MIN_EXPECTED = 5  # cases of the rarer outcome, in the narrow bins near 0 and 1
 _NARROW = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.02, 0.05)
@@ -66,9 +77,7 @@ class Reliability:
         for (events, others), predicted, effect in zip(
             self.cases.T.tolist(), self.predicted(odds).tolist(), self.effects.tolist(), strict=True
         ):
-            least, most = (predicted * factor for factor in TOLERATED)
-            if rarer and predicted > 0.5:
-                most, least = (1 - (1 - predicted) * factor for factor in TOLERATED)
+            least, most = tolerated_around(predicted) if rarer else (predicted * each for each in TOLERATED)
             # Unequal probabilities vary less than their mean would, so these tails err high.
             counts = events / effect, others / effect
             too_many = binomial_tails(*counts, at_odds(min(most, 1), 1 / odds))[0]
@@ -134,10 +143,11 @@ def calibration(
     shares, positive = sample.support / sample.cases, settings.positive
     named = {settings.classes[key]: classes[key] for key in sorted(classes)}
     ratio, slope, in_use = metrics.get("observed_expected"), metrics.get("calibration_slope"), None
-    fault = _fault(named, 1, ratio, slope, settings.level.tail)
+    top = None if positive is not None or score_metrics.binned else _top_answer(score_metrics, sample)
+    fault = _fault(named, 1, settings, ratio, slope, metrics.get("calibration_intercept"), top)
     if positive is not None and stated is not None and (odds := odds_in_use(sample, settings)):
         in_use = observed_over_expected(stated, sample, positive, odds)
-        right_in_sample, fault = fault is None, _fault(named, odds, in_use, slope, settings.level.tail)
+        right_in_sample, fault = fault is None, _fault(named, odds, settings, in_use, slope)
         fault = fault and replace(fault, right_in_sample=right_in_sample)
     return Calibration(
         # With two classes the Brier score counts the positive one only.
@@ -148,7 +158,24 @@ def calibration(
         observed_over_expected=None if ratio is None or ratio.value is None else ratio,
         fault=fault,
         observed_over_expected_in_use=None if in_use is None or in_use.value is None else in_use,
+        top_answer=top,
     )
+
+
+def _top_answer(score_metrics: ScoreMetrics, sample: Sample) -> TopAnswer:
+    """Compare the mean confidence with the accuracy of the likeliest class. A tie goes to the first."""
+    rows = next(iter(score_metrics.columns.values()))
+    confidence, answer = np.zeros(len(rows.values)), np.zeros(len(rows.values), np.int64)
+    for key, column in score_metrics.columns.items():
+        answer[column.values > confidence] = key
+        np.maximum(confidence, column.values, out=confidence)
+    right = rows.cell_sums(lambda block, cells: answer[block] == sample.cells.actual[cells]).sum()
+    stated = rows.cell_sums(lambda block, _: confidence[block]).sum()
+    # Weights and clusters are taken to bear on it as they do on the accuracy of the given answers.
+    effect = sample.table.rate(sample.table.actual == sample.table.predicted).effect
+    cases = np.array([[right], [sample.cases - right]])
+    one_bin = Reliability(cases, cases, np.array([effect]), effect, sample.cells.scale)
+    return TopAnswer(min(float(stated) / sample.cases, 1), one_bin.rates(score_metrics.settings, 1)[0])
 
 
 def odds_in_use(sample: Sample, settings: Settings) -> float | None:
@@ -160,14 +187,24 @@ def odds_in_use(sample: Sample, settings: Settings) -> float | None:
 
 
 def _fault(
-    classes: dict[str, Reliability], odds: float, ratio: Metric | None, slope: Metric | None, tail: float
+    classes: dict[str, Reliability],
+    odds: float,
+    settings: Settings,
+    ratio: Metric | None,
+    slope: Metric | None,
+    intercept: Metric | None = None,
+    top: TopAnswer | None = None,
 ) -> Miscalibration | None:
-    """The total, else the slope, else a band. Classes and bands get Bonferroni's correction."""
+    """Name the broadest fault that holds. Classes and bands get Bonferroni's correction."""
+    tail = settings.level.tail
     totals = [(each.in_total().misfits(odds, rarer=False)[0], name) for name, each in classes.items()]
     misfit, name = min(totals)
+    in_total = Miscalibration("total", name, misfit.predicted, misfit.observed)
     # Where the page shows an interval, that decides.
     if is_off(ratio) if ratio and ratio.low is not None else misfit.p * len(totals) <= tail:
-        return Miscalibration("total", name, misfit.predicted, misfit.observed)
+        return in_total
+    if top and top.accuracy.value is not None and is_off(top.accuracy, tolerated_around(top.confidence)):
+        return Miscalibration("confidence", None, top.confidence, top.accuracy.value)
     bands = [(misfit, name) for name, each in classes.items() for misfit in each.misfits(odds, rarer=True)]
     misfit, name = min(bands)
     # One band can tilt the slope by itself, and is then the better description.
@@ -175,4 +212,13 @@ def _fault(
     alone = band_is_off and len(bands) > 2 and sum(each.p < 0.5 for each, _ in bands) == 1
     if slope and is_off(slope) and not alone:
         return Miscalibration("slope", name, misfit.predicted, misfit.observed)
-    return Miscalibration("band", name, misfit.predicted, misfit.observed) if band_is_off else None
+    if not band_is_off:
+        return None
+    shown = (one for each in classes.values() for one in each.bins(settings, odds))
+    astray = (one for one in shown if one.observed.excludes(one.predicted))
+    if len(list(islice(astray, 2))) < 2:
+        return Miscalibration("band", name, misfit.predicted, misfit.observed)
+    # Where the class is common its share cannot be a quarter higher, though the odds of every band can.
+    if intercept and is_off(intercept, TOLERATED_INTERCEPT):
+        return in_total
+    return Miscalibration("bands", name, misfit.predicted, misfit.observed)

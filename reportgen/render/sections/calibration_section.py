@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 
-from markupsafe import Markup
-
-from reportgen.render.blocks import Block, Chart, Columns, Content, Table, Text
+from reportgen.render.blocks import Block, Cell, Chart, Columns, Content, Table, Text
 from reportgen.render.sections.axes import blank_chart, readout, share_ruler
+from reportgen.render.sections.calibration_opening import calibration_opening
 from reportgen.render.sections.metric_tables import listed_metrics, metric_rows
-from reportgen.render.sections.remarks import miscalibration
 from reportgen.render.sections.score_charts import drawn_class, of_class
 from reportgen.render.svg import INK, MUTED, dots, tint
 from reportgen.render.view import View
 from reportgen.render.words import sentences
-from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.scores import TOLERATED, Calibration, ReliabilityBin, is_off
+from reportgen.report.record import Metric
+from reportgen.report.scores import Calibration, ReliabilityBin
 
 _WIDEST_BAND = 0.5  # the curve ends where the data no longer hold it
 
@@ -24,7 +22,7 @@ def blocks(view: View) -> Iterator[Block]:
         assert dataset.scores is not None and dataset.scores.calibration is not None
         stated = dataset.scores.calibration
         yield from view.dataset_line(name)
-        yield Text(miscalibration(view, name) or _no_fault(view, dataset, stated), "lead-in")
+        yield Text(calibration_opening(view, name, dataset, stated), "lead-in")
         names = listed_metrics(view, "probabilities")
         rows: list[list[Content]] = [
             [row.named(), row.figure.cell(strong=True), row.figure.limits(), row.figure.beside]
@@ -33,6 +31,17 @@ def blocks(view: View) -> Iterator[Block]:
         if ratio := stated.observed_over_expected_in_use:
             figure = view.display.metric("observed_expected", ratio)
             rows.insert(0, [words("calibration.in_use"), figure.cell(strong=True), figure.limits(), ""])
+        if top := stated.top_answer:
+            figure = view.display.metric("rate", top.accuracy, top.confidence)
+            rows[:0] = [
+                [
+                    words("calibration.confidence"),
+                    Cell(figure.beside, Metric(top.confidence), strong=True),
+                    "",
+                    "",
+                ],
+                [words("calibration.top_right"), figure.cell(strong=True), figure.limits(), ""],
+            ]
         yield Table(view.texts("columns", ("measure", "model", "interval", "baseline")), rows, kind="whole")
         notes = [words("calibration.baseline")]
         notes += [words("scores.clipped", n=stated.clipped)] if stated.clipped else []
@@ -40,24 +49,12 @@ def blocks(view: View) -> Iterator[Block]:
         yield Text(sentences(notes), "note")
         if (drawn := drawn_class(dataset)) and (bins := drawn[1].reliability):
             chart = of_class(view, _chart(view, stated, bins, drawn[0]), drawn[0])
-            yield Columns([[chart], [_bands(view, bins, in_use=bool(ratio))]])
+            yield Columns(
+                [[chart], [_bands(view, bins, in_use=bool(ratio), weighted=bool(dataset.weighted))]]
+            )
 
 
-def _no_fault(view: View, dataset: DatasetResult, stated: Calibration) -> Markup:
-    """That no fault is shown is not yet that there is none."""
-    ratios = (
-        stated.observed_over_expected_in_use or stated.observed_over_expected,
-        dataset.metrics.get("calibration_slope"),
-    )
-    sure = not stated.clipped and all(
-        each and TOLERATED[0] <= (each.low or 0) and (each.high or 0) <= TOLERATED[1] for each in ratios
-    )
-    may_be = all(each and each.low and not is_off(each) for each in ratios)
-    key = "sound" if sure else "no_large_fault" if may_be else "no_fault"
-    return view.words(f"calibration.{key}", low=TOLERATED[0], high=TOLERATED[1])
-
-
-def _bands(view: View, bins: list[ReliabilityBin], *, in_use: bool) -> Table:
+def _bands(view: View, bins: list[ReliabilityBin], *, in_use: bool, weighted: bool) -> Table:
     words, display = view.words, view.display
     rows: list[list[Content]] = [
         [
@@ -70,7 +67,7 @@ def _bands(view: View, bins: list[ReliabilityBin], *, in_use: bool) -> Table:
     ]
     head = [
         words("calibration.band"),
-        words("columns.cases"),
+        words("columns.weighted_cases" if weighted else "columns.cases"),
         *view.texts("calibration", ("predicted", "observed")),
     ]
     return Table(

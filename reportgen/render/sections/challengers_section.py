@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from math import comb
 
+from markupsafe import Markup
+
 from reportgen.metrics import METRICS
 from reportgen.render.blocks import Block, Cell, Content, Heading, Table, Text
 from reportgen.render.sections.axes import even_ruler
@@ -11,6 +13,7 @@ from reportgen.render.sections.metric_tables import spoken
 from reportgen.render.sections.remarks import accuracy_against
 from reportgen.render.sections.side_by_side import changes_table, side_by_side
 from reportgen.render.sections.standings import on_which_cases, ranked_figure, who_leads
+from reportgen.render.sections.unmet import unmet
 from reportgen.render.svg import scale_around
 from reportgen.render.view import View
 from reportgen.render.words import plain, sentences
@@ -24,6 +27,8 @@ _PLOT_WIDTH = 170
 def blocks(view: View) -> Iterator[Block]:
     for name, dataset in view.detailed(lambda dataset: dataset.challengers):
         yield from view.dataset_line(name)
+        if failed := _not_beaten(view, name, dataset):
+            yield Text(failed, "lead-in")
         if cases := on_which_cases(view, dataset):
             yield Text(cases)
         if board := dataset.leaderboard:
@@ -32,6 +37,10 @@ def blocks(view: View) -> Iterator[Block]:
             yield from _against_the_model(view, dataset, board)
         else:
             yield from _one_by_one(view, name, dataset)
+
+
+def _not_beaten(view: View, name: str, dataset: DatasetResult) -> Markup | None:
+    return unmet(view, lambda result: result.dataset == name and result.beats in dataset.challengers)
 
 
 def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from markupsafe import Markup
+
 from reportgen.render.blocks import (
     Block,
     Content,
@@ -16,9 +18,10 @@ from reportgen.render.sections.side_by_side import (
     compared_metrics,
     side_by_side,
 )
+from reportgen.render.sections.unmet import unmet
 from reportgen.render.view import MOST_DETAILED, View
 from reportgen.render.words import sentences
-from reportgen.report.parts import Shift, material_changes
+from reportgen.report.parts import MATERIAL_CHANGE, Shift, material_changes
 from reportgen.report.scores import TOLERATED
 
 
@@ -26,12 +29,7 @@ def blocks(view: View) -> Iterator[Block]:
     words, datasets, lead = view.words, view.report.with_truth, view.report.lead_name
     if len(datasets) < 2:
         return
-    changed = [
-        words("datasets.differs", name=name, lead=lead, metrics=changes)
-        for name, dataset in datasets.items()
-        if dataset.against_lead and (changes := _changed(dataset.against_lead))
-    ]
-    yield Text(sentences(changed[:MOST_DETAILED]) or words("datasets.alike", lead=lead), "lead-in")
+    yield Text(_conclusion(view), "lead-in")
     yield from side_by_side(view, "dataset", datasets, view.lead)
     cells = ("tp", "fn", "fp", "tn") if view.binary and view.report.cut_off else ()
     questions = ("skill", "accuracy") if view.report.cut_off else ("skill",)
@@ -59,6 +57,33 @@ def blocks(view: View) -> Iterator[Block]:
         )
     if len(datasets) > MOST_DETAILED:
         yield Text(words("datasets.rest"), "note")
+
+
+def _conclusion(view: View) -> Markup:
+    """Name the model's own changes or, failing those, any large one that a table calls beyond chance."""
+    words, datasets, lead = view.words, view.report.with_truth, view.report.lead_name
+    shifts = {name: dataset.against_lead for name, dataset in datasets.items() if dataset.against_lead}
+    said = [
+        words("datasets.differs", name=name, lead=lead, metrics=changes)
+        for name, shift in shifts.items()
+        if (changes := _changed(shift))
+    ]
+    said += [
+        words("datasets.figures_differ", name=name, lead=lead, metrics=changes)
+        for name, shift in shifts.items()
+        if not _changed(shift) and (changes := _large_differences(view, shift))
+    ]
+    failed = unmet(view, lambda result: result.beats in datasets)
+    return sentences([failed, *said[:MOST_DETAILED]]) or words("datasets.alike", lead=lead)
+
+
+def _large_differences(view: View, shift: Shift) -> list[str]:
+    return [
+        name
+        for name, change in shift.differences.items()
+        if view.shows(name) and change.excludes_zero and change.value is not None
+        if abs(change.value) >= MATERIAL_CHANGE
+    ]
 
 
 def _changed(shift: Shift) -> list[str]:

@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from reportgen.render.sections.naming import failing_grades
 from reportgen.render.sections.requirements_section import psi_named
 from reportgen.render.view import View
 from reportgen.render.words import sentences
@@ -43,6 +44,10 @@ def decision(view: View) -> Markup | None:
 
 def _named(view: View, result: RequirementResult) -> Markup:
     name = psi_named(view, result, "inline") or view.words.styled(result.metric, "metric")
+    if result.class_ is not None:
+        name = view.words("decision.class", name=name, of=result.class_)
+    if grades := failing_grades(view, result):
+        name = view.words("decision.grades", name=name, grades=grades, n=len(grades))
     if result.each:
         return view.words("decision.by", name=name, slice=result.each)
     if result.beats:

@@ -1,6 +1,6 @@
 """What each clause of a regulatory profile finds in the report."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from markupsafe import Markup
 
@@ -11,9 +11,12 @@ from reportgen.render.blocks import (
     Table,
     Text,
 )
+from reportgen.render.sections.grade_concentration import concentration, initial_concentration
+from reportgen.render.sections.grades_section import shown_datasets
 from reportgen.render.view import ORDER, View
 from reportgen.render.words import read_profile
 from reportgen.report.document import STATEMENTS
+from reportgen.report.reviews import awaited
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -30,7 +33,7 @@ def blocks(view: View) -> Iterator[Block]:
     for clause in profile["clauses"]:
         found = {item: [where for where in supplies[item] if where in present] for item in clause["evidence"]}
         places = [
-            Cell(view.heading(name), link=name)
+            Cell(view.heading(name), link=name, under=_coverage(view, found) if name == "groups" else "")
             for name in present
             if any(name in each for each in found.values())
         ]
@@ -39,20 +42,36 @@ def blocks(view: View) -> Iterator[Block]:
         rows.append([worded(clause["clause"]), worded(clause["asks"]), places])
     yield Text(words("evidence.intro", title=worded(profile["title"])))
     yield Table(view.texts("evidence", ("clause", "asks", "where")), rows, 3, "evidence")
+    if beyond := profile.get("beyond"):
+        yield Text(words("evidence.beyond", clauses=worded(beyond)), "note")
+
+
+def _coverage(view: View, items: Container[str]) -> Markup:
+    """Name the slices, since only the reader can tell whether they are the ones that a clause means."""
+    if "fairness" in items:
+        return view.words("evidence.fairness_by", slices=_slices(view, with_gaps=True))
+    return view.words("evidence.groups_by", slices=_slices(view, with_gaps=False))
+
+
+def _slices(view: View, *, with_gaps: bool) -> list[str]:
+    names = (
+        name
+        for _, dataset in view.detailed(lambda dataset: dataset.slices)
+        for name, summary in dataset.slice_summaries.items()
+        if summary.gaps or not with_gaps
+    )
+    return list(dict.fromkeys(names))
 
 
 def _supplies(view: View) -> dict[str, list[str]]:
     """Each kind of evidence that a profile can ask for, and the sections that would hold it."""
     document, lead = view.document, view.lead
     card = document.model
-    roles = [place.role for place in document.signoff] + [review.role for review in view.report.reviews]
+    reviews, graded = view.report.reviews, shown_datasets(view)
+    # A line that is left empty for someone to fill in shows nothing yet.
+    roles = [place.role for place in document.signoff if place.name] + [review.role for review in reviews]
     # Only the first dataset with scores has its charts and thresholds shown.
     scores = next((dataset.scores for _, dataset in view.detailed(lambda dataset: dataset.scores)), None)
-    slices = [
-        one
-        for _, dataset in view.detailed(lambda dataset: dataset.slices)
-        for one in dataset.slice_summaries.values()
-    ]
     conditional: dict[str, tuple[str, object]] = {
         **{key: ("about", getattr(card, key)) for key in STATEMENTS},
         "owner": ("about", card.owner),
@@ -63,7 +82,11 @@ def _supplies(view: View) -> dict[str, list[str]]:
         "counts": ("counts" if view.binary else "classes", view.report.cut_off),
         "usual_intervals": ("measures", view.report.level.confidence >= 0.95),
         "earlier_auc": ("datasets", sum("auc" in each.metrics for each in view.report.datasets.values()) > 1),
-        "fairness": ("groups", any(summary.gaps for summary in slices)),
+        "fairness": ("groups", _slices(view, with_gaps=True)),
+        "signoff": ("signoff", reviews and not awaited(document.signoff, reviews)),
+        "grades": ("grades", any("jeffreys_p" in dataset.metrics for _, dataset in graded)),
+        "concentration": ("grades", any(concentration(view, name) for name, _ in graded)),
+        "initial_concentration": ("grades", any(initial_concentration(view, name) for name, _ in graded)),
         "thresholds": ("scores", scores and scores.thresholds[1:]),
         "curves": ("scores", scores and any(curves.roc for curves in scores.curves.values())),
     }

@@ -1,13 +1,14 @@
 """The back-test of the rating grades."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from math import log
 
 from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Cell, Content, Table, Text
 from reportgen.render.sections.axes import share_ruler
+from reportgen.render.sections.grade_concentration import concentration
+from reportgen.render.sections.grades_opening import grades_opening
 from reportgen.render.sections.metric_tables import p_cell, spoken
 from reportgen.render.sections.side_by_side import MOST_ROWS, group_name
 from reportgen.render.svg import Ruler
@@ -20,94 +21,113 @@ _MOST_GRADES = 2 * MOST_ROWS  # a master scale is long, and wanted whole
 
 
 def blocks(view: View) -> Iterator[Block]:
-    """Of the first dataset that has them, and of any other whose grades are in question."""
-    report = view.report
-    named = {result.dataset for result in report.requirements if result.metric == "jeffreys_p"}
-    named |= {finding.dataset for finding in report.findings if finding.code == "grade_underestimated"}
-    for at, (name, dataset) in enumerate(view.detailed(lambda dataset: dataset.grades)):
-        if at == 0 or name in named:
-            yield from view.dataset_line(name)
-            yield from _back_test(view, dataset)
+    for name, dataset in shown_datasets(view):
+        assert dataset.all_grades is not None
+        yield from view.dataset_line(name)
+        yield Text(grades_opening(view, name, dataset.grades, dataset.all_grades), "lead-in")
+        yield from _back_test(view, dataset, dataset.all_grades)
+        if dataset.all_grades.effective:
+            yield _counts_behind(view, dataset, dataset.all_grades)
+        if said := concentration(view, name):
+            yield Text(said)
 
 
-def _back_test(view: View, dataset: DatasetResult) -> Iterator[Block]:
-    words, grades, together = view.words, dataset.grades, dataset.all_grades
-    assert together is not None
-    off = [name for name, grade in grades.items() if grade.underestimated]
-    yield Text(words("ratings.lead", n=len(off), grades=off, of=len(grades), name=view.positive), "lead-in")
-    shares = [share for grade in grades.values() for share in (grade.predicted, grade.observed.value or 0)]
-    ruler = share_ruler(view, shares, width=140)
+def shown_datasets(view: View) -> list[tuple[str, DatasetResult]]:
+    """Return the first dataset that has grades, and any other whose grades are in question."""
+    report, codes = view.report, ("grade_underestimated", "grades_out_of_order")
+    named = {
+        result.dataset for result in report.requirements if result.metric in ("jeffreys_p", "concentration")
+    }
+    named |= {finding.dataset for finding in report.findings if finding.code in codes}
+    graded = view.detailed(lambda dataset: dataset.grades)
+    return [(name, dataset) for at, (name, dataset) in enumerate(graded) if at == 0 or name in named]
 
-    def rows(most: int | None) -> list[list[Content]]:
-        kept = set(sorted(grades, key=lambda name: grades[name].p)[:most])
-        own = [
-            _row(view, group_name(view, name, grade.pooled, grade.cases), grade, ruler)
-            for name, grade in grades.items()
-            if name in kept
-        ]
-        return [*own, _row(view, Markup("<b>%s</b>") % words("ratings.all"), together, ruler)]
 
+def _back_test(view: View, dataset: DatasetResult, together: Grade) -> Iterator[Block]:
+    words, grades, tested = view.words, dataset.grades, together.p is not None
+    shares = [share for grade in grades.values() for share in (grade.predicted, grade.observed.value)]
+    ruler = share_ruler(view, [share for share in shares if share is not None], width=140)
     head: list[str | Cell] = [
         words("ratings.grade"),
         *view.texts("columns", ("cases", "share")),
         view.short(view.positive),
-        *view.texts("calibration", ("predicted", "observed")),
+        *view.texts("calibration", ("predicted", "observed") if tested else ("observed",)),
         Cell(drawing=ruler.head(plain(words("calibration.observed"))), kind="plot"),
-        words("ratings.p"),
     ]
-    trimmed = len(grades) > _MOST_GRADES
-    kind = "forest whole" if len(grades) <= MOST_ROWS // 2 else "forest"
-    yield Table(head, rows(_MOST_GRADES), kind=kind, every_row=partial(rows, None) if trimmed else None)
-    if trimmed:
+    if tested:
+        head.append(words("ratings.p"))
+    yield _table(view, dataset, head, lambda grade: _figures(view, grade, ruler), "forest")
+    if len(grades) > _MOST_GRADES:
         yield Text(words("groups.hidden", n=len(grades) - _MOST_GRADES), "trimmed")
     notes = {
-        "ratings.note": True,
-        "ratings.effective" if dataset.clusters or dataset.weighted else "ratings.independent": True,
+        "ratings.note": tested,
+        "ratings.effective" if dataset.clusters or dataset.weighted else "ratings.independent": tested,
+        "ratings.weighted": dataset.weighted,
         "ratings.in_use": view.prevalence,
         "groups.pooled": any(grade.pooled for grade in grades.values()),
     }
-    yield Text(
-        sentences(words(key, least=view.report.min_group) for key, holds in notes.items() if holds), "note"
-    )
-    index, largest = dataset.metrics["concentration"], max(grades, key=lambda name: grades[name].share)
-    count = sum(
-        1 + grade.pooled.groups - (grade.pooled.cases == grade.cases) if grade.pooled else 1
-        for grade in grades.values()
-    )
-    count -= "" in grades
-    if count > 1 and index.value:
-        yield Text(
-            words(
-                "ratings.concentration",
-                index=view.display.metric("concentration", index).with_interval,
-                even=1 / count,
-                n=count,
-                scaled=max(1 + log(index.value) / log(count), 0),
-                largest=largest,
-                share=grades[largest].share,
-            )
-        )
+    if said := sentences(words(key, least=view.report.min_group) for key, holds in notes.items() if holds):
+        yield Text(said, "note")
 
 
-def _row(view: View, name: Markup, grade: Grade, ruler: Ruler) -> list[Content]:
+def _counts_behind(view: View, dataset: DatasetResult, together: Grade) -> Table:
+    """Tabulate the weighted and effective counts, from which each rate and p-value can be worked out."""
+    words, name = view.words, view.short(view.positive)
+    head: list[str | Cell] = [words("ratings.grade")]
+    if together.weighted:
+        head += [words("columns.weighted_cases"), words("ratings.weighted_events", name=name)]
+    head += [words("ratings.effective_cases"), words("ratings.effective_events", name=name)]
+
+    def counts(grade: Grade) -> list[Content]:
+        return [
+            view.display.count(count) for pair in (grade.weighted, grade.effective) if pair for count in pair
+        ]
+
+    return _table(view, dataset, head, counts, "terms")._replace(title=words("ratings.counts"))
+
+
+def _table(
+    view: View,
+    dataset: DatasetResult,
+    head: list[str | Cell],
+    cells: Callable[[Grade], list[Content]],
+    kind: str,
+) -> Table:
+    """Make a row of each grade and one of all. Of very many, paper has those with the lowest p-values."""
+    grades, together = dataset.grades, dataset.all_grades
+    assert together is not None
+    p_values = {name: grade.p for name, grade in grades.items() if grade.p is not None}
+    ranked = sorted(p_values, key=p_values.__getitem__) or sorted(
+        grades, key=lambda name: -grades[name].cases
+    )
+
+    def rows(most: int | None) -> list[list[Content]]:
+        kept = set(ranked[:most])
+        own: list[list[Content]] = [
+            [group_name(view, name, grade.pooled, grade.cases), *cells(grade)]
+            for name, grade in grades.items()
+            if name in kept
+        ]
+        return [*own, [Markup("<b>%s</b>") % view.words("ratings.all"), *cells(together)]]
+
+    return Table(
+        head,
+        rows(_MOST_GRADES),
+        kind=f"{kind} whole" if len(grades) <= MOST_ROWS // 2 else kind,
+        every_row=partial(rows, None) if len(grades) > _MOST_GRADES else None,
+        totals=1,
+    )
+
+
+def _figures(view: View, grade: Grade, ruler: Ruler) -> list[Content]:
     display = view.display
     figure = display.metric("rate", grade.observed, bounds=[grade.predicted])
     observed = figure.stacked(strong=grade.underestimated)
-    return [
-        name,
-        display.count(grade.cases),
-        display.cell("rate", grade.share),
-        display.count(grade.events),
-        display.cell("rate", grade.predicted),
-        observed._replace(text=f"↑\u00a0{figure.value}", kind="not_met")
-        if grade.underestimated
-        else observed,
-        Cell(
-            drawing=ruler.row(
-                view.accent,
-                spoken(view.words("calibration.observed"), figure),
-                (grade.observed, grade.predicted),
-            )
-        ),
-        p_cell(view, grade.p),
-    ]
+    if grade.underestimated:
+        observed = observed._replace(text=f"↑\u00a0{figure.value}", kind="not_met")
+    title = spoken(view.words("calibration.observed"), figure)
+    plot = Cell(drawing=ruler.row(view.accent, title, (grade.observed, grade.predicted)))
+    counts = display.count(grade.cases), display.cell("rate", grade.share), display.count(grade.events)
+    if grade.predicted is None:
+        return [*counts, observed, plot]
+    return [*counts, display.cell("rate", grade.predicted), observed, plot, p_cell(view, grade.p)]

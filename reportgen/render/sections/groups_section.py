@@ -23,6 +23,7 @@ from reportgen.render.sections.side_by_side import (
     tested_metrics,
     those_that_matter,
 )
+from reportgen.render.sections.unmet import unmet
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
@@ -36,7 +37,7 @@ def blocks(view: View) -> Iterator[Block]:
     words = view.words
     for at, (name, dataset) in enumerate(view.detailed(lambda dataset: dataset.slices)):
         yield from view.dataset_line(name)
-        yield Text(_conclusion(view, dataset), "lead-in")
+        yield Text(_conclusion(view, name, dataset), "lead-in")
         if at == 0:
             yield Text(
                 sentences(
@@ -73,7 +74,8 @@ def blocks(view: View) -> Iterator[Block]:
                 )
 
 
-def _conclusion(view: View, dataset: DatasetResult) -> Markup:
+def _conclusion(view: View, dataset_name: str, dataset: DatasetResult) -> Markup:
+    failed = unmet(view, lambda result: result.dataset == dataset_name and result.each is not None)
     worse = {
         name: [label for label, group in groups.items() if group.worse]
         for name, groups in dataset.slices.items()
@@ -86,7 +88,7 @@ def _conclusion(view: View, dataset: DatasetResult) -> Markup:
     small = sum(group.too_small for groups in dataset.slices.values() for group in groups.values())
     return sentences(
         [
-            sentences(said) or view.words("groups.none_worse", metrics=tested_metrics(view)),
+            sentences([failed, *said]) or view.words("groups.none_worse", metrics=tested_metrics(view)),
             _furthest_off(view, dataset),
             view.words("groups.unjudged", n=small) if small else None,
         ]

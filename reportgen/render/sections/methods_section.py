@@ -7,6 +7,7 @@ from reportgen.render.blocks import (
     Facts,
 )
 from reportgen.render.view import View
+from reportgen.report.dataset_result import DatasetResult
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -23,7 +24,8 @@ def blocks(view: View) -> Iterator[Block]:
         "risk": view.binary and has("scores"),
         "cuts": any(result.at.keys() - {"threshold"} for result in report.requirements),
         "calibration": view.binary and has("calibration"),
-        "ratings": has("grades"),
+        "top_answer": has("calibration") and any(map(_has_top_answer, report.datasets.values())),
+        "ratings": has("grades") and any("jeffreys_p" in each.metrics for each in report.datasets.values()),
         "usefulness": has("usefulness"),
         "stability": has("stability"),
         "groups": has("groups") or has("periods"),
@@ -31,11 +33,13 @@ def blocks(view: View) -> Iterator[Block]:
         "changes": has("datasets") or has("history") or has("periods"),
         **dict.fromkeys(("rounding", "limits", "software"), True),
     }
+    has_design = used["weights"] or used["clusters"]
     values = {
         "proportions": words(f"methods.{report.interval}"),
         "others": words("methods.two_classes" if view.binary else "methods.more_classes"),
         "p": view.lead.baseline.p_binomial,
-        "test": words("methods.fisher" if view.binary else "methods.permutation"),
+        "test": words(f"methods.{_test_of_skill(view)}"),
+        "fit": words("methods.sandwich" if has_design else "methods.wald_or_sandwich"),
         "versions": ", ".join(map(" ".join, report.versions.items())),
         "time": report.created.strftime("%Y-%m-%d %H:%M %Z"),
     }
@@ -43,3 +47,13 @@ def blocks(view: View) -> Iterator[Block]:
         (words(f"methods.{key}.title"), words(f"methods.{key}.text", **values)) for key in used if used[key]
     ]
     yield Facts(rows, "facts terms")
+
+
+def _has_top_answer(dataset: DatasetResult) -> bool:
+    return bool(dataset.scores and dataset.scores.calibration and dataset.scores.calibration.top_answer)
+
+
+def _test_of_skill(view: View) -> str:
+    if view.lead.verdict.test == "clusters":
+        return "on_effective_counts"
+    return "fisher" if view.binary else "permutation"

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from reportgen.render.view import View
 from reportgen.report.earlier_runs import RunSummary
+from reportgen.report.judgements import RequirementResult
 
 
 def period_named(view: View, dataset: str, label: str) -> Markup:
@@ -18,6 +19,14 @@ def period_named(view: View, dataset: str, label: str) -> Markup:
 
 def distribution_named(view: View, of: str, slice_: str | None) -> Markup:
     return view.words(f"stability.of.{of}", slice=slice_)
+
+
+def failing_grades(view: View, result: RequirementResult) -> list[str]:
+    """Return the grades that make a requirement on Jeffreys' test fail."""
+    if result.metric != "jeffreys_p" or result.status != "not_met" or result.min is None:
+        return []
+    grades = view.report.datasets[result.dataset].grades
+    return [name for name, grade in grades.items() if grade.p is not None and grade.p < result.min]
 
 
 def is_month(window: tuple[date, date]) -> bool:

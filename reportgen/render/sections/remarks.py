@@ -14,6 +14,7 @@ from reportgen.render.sections.standings import on_which_cases, who_leads
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.evaluation import Evaluation
 from reportgen.report.judgements import Finding, RequirementResult
 from reportgen.report.parts import Challenger, Shift, material_falls
 from reportgen.report.record import Metric
@@ -46,7 +47,7 @@ _EVIDENCE = {
     "classes": ("classes_swapped", "class_mostly_missed", "class_absent", "few_cases", "mostly_false_alarms"),
     "scores": ("scores_reversed", "poor_threshold", "threshold_disagrees"),
     "calibration": ("miscalibrated",),
-    "grades": ("grade_underestimated",),
+    "grades": ("grade_underestimated", "grades_out_of_order"),
     "usefulness": ("no_net_benefit",),
     "costs": ("costs_more_than_constant", "false_alarms_in_use"),
     "groups": ("simpsons_paradox", "group_worse", "groups_too_small", "low_impact_ratio"),
@@ -129,7 +130,7 @@ def _in_dataset(view: View, text: Markup, dataset: str) -> Markup:
 
 def _adds_something(view: View, finding: Finding) -> bool:
     codes = {other.code for other in view.report.findings if other.dataset == finding.dataset}
-    if finding.facts.get("fault") == "band" and "grade_underestimated" in codes:
+    if finding.facts.get("fault") in ("band", "bands") and "grade_underestimated" in codes:
         return False
     if finding.dataset != view.report.lead_name:
         return finding.code not in _ROUTINE
@@ -219,8 +220,9 @@ def _finding(view: View, code: str, dataset: str) -> Finding | None:
     return next((one for one in view.report.findings if (one.code, one.dataset) == (code, dataset)), None)
 
 
-def miscalibration(view: View, dataset: str) -> Markup | None:
-    finding = _finding(view, "miscalibrated", dataset)
+def finding_in_full(view: View, code: str, dataset: str) -> Markup | None:
+    """Return a finding's title and text, for the opening of its section."""
+    finding = _finding(view, code, dataset)
     if finding is None:
         return None
     remark = _remark(view, finding, 0)
@@ -282,19 +284,41 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
         yield "", who_leads(view, view.lead, board)
         return
     for name, challenger in view.lead.challengers.items():
-        required = (
-            result.metric
-            for result in view.report.requirements
-            if (result.dataset, result.beats) == (view.report.lead_name, name)
+        yield (
+            name,
+            sentences([*_compared(view, name, challenger), _class_behind(view, view.lead, challenger)]),
         )
-        main = next(required, view.main_metric)
-        figure = view.display.metric(main, view.lead.metrics[main], challenger.metrics[main].value)
-        title = view.words(f"metrics.{main}.name")
-        said = view.words(
-            "challengers.figures", name=title, rival=name, model=figure.value, theirs=figure.beside
-        )
-        tested = accuracy_against(view, view.report.lead_name, name)
-        yield name, sentences([said, tested, _class_behind(view, view.lead, challenger)])
+
+
+def _compared(view: View, rival: str, challenger: Challenger) -> Iterator[Markup]:
+    """Yield both models' figures on one metric, and then the comparison on that same metric."""
+    words, sides = view.words, (view.lead, challenger)
+    required = (
+        result
+        for result in view.report.requirements
+        if (result.dataset, result.beats) == (view.report.lead_name, rival)
+        # These are judged on other figures than the dataset's own.
+        and not (result.each or result.at or result.prevalence)
+        and all(_figure_of(side, result.metric, result.class_) for side in sides)
+    )
+    result = next(required, None)
+    metric, class_ = (result.metric, result.class_) if result else (view.main_metric, None)
+    ours, theirs = (_figure_of(side, metric, class_) for side in sides)
+    if ours is None or theirs is None:
+        return
+    title, figure = words(f"metrics.{metric}.name"), view.display.metric(metric, ours, theirs.value)
+    if class_ is not None:
+        title = words("decision.class", name=title, of=class_)
+    yield words("challengers.figures", name=title, rival=rival, model=figure.value, theirs=figure.beside)
+    change = result.observed if result else challenger.comparison.differences.get(metric)
+    if metric == "accuracy":
+        yield accuracy_against(view, view.report.lead_name, rival)
+    elif change and change.value is not None:
+        yield words("challengers.difference", change=view.display.difference(metric, change).with_interval)
+
+
+def _figure_of(model: Evaluation, metric: str, class_: str | None) -> Metric | None:
+    return model.metrics.get(metric) if class_ is None else getattr(model.per_class[class_], metric, None)
 
 
 def _class_behind(view: View, dataset: DatasetResult, challenger: Challenger) -> Markup | None:
@@ -322,5 +346,6 @@ def accuracy_against(view: View, dataset: str, rival: str) -> Markup:
         and "accuracy" in ahead
         for one in view.report.findings
     )
-    outcome = "one_of_many" if comparison.accuracy == "lower" and not flagged else comparison.accuracy
+    may_be_luck = comparison.accuracy == "lower" and not flagged and len(challengers) > 1
+    outcome = "one_of_many" if may_be_luck else comparison.accuracy
     return view.words(f"challengers.accuracy.{outcome}", p=comparison.p_accuracy, rivals=len(challengers))

@@ -98,7 +98,7 @@ def _gains(view: View, dataset: DatasetResult, gains: list[Tenth]) -> Iterator[B
     ]
     head = [
         words("charts.histogram.x"),
-        words("columns.cases"),
+        words("columns.weighted_cases" if dataset.weighted else "columns.cases"),
         view.short(view.positive),
         *view.texts("gains", ("rate", "lift", "flagged")),
         words("gains.found", name=view.short(view.positive)),

@@ -9,6 +9,7 @@ from reportgen.render.blocks import Block, Box, Cell, Content, Heading, Table, T
 from reportgen.render.sections.axes import even_ruler, percent_label
 from reportgen.render.sections.naming import distribution_named
 from reportgen.render.sections.side_by_side import MOST_ROWS, ROWS_WHEN_MANY, in_order_of_risk
+from reportgen.render.sections.unmet import unmet
 from reportgen.render.svg import scale_around
 from reportgen.render.view import MOST_DETAILED, View
 from reportgen.render.words import plain, sentences
@@ -96,6 +97,8 @@ def _conclusion(view: View, every: Sequence[tuple[str, Drift]]) -> Markup:
         )
         for key, what in list(moved.items())[:MOST_DETAILED]
     ]
+    if failed := unmet(view, lambda result: result.metric == "psi"):
+        said.insert(0, failed)
     unlike = [
         name
         for name, each in view.report.datasets.items()

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Chart, Columns, Content, Table, Text
 from reportgen.render.sections.axes import blank_chart, percent_label, readout
+from reportgen.render.sections.unmet import unmet
 from reportgen.render.svg import INK, MUTED, Scale, round_step, scale_around, tint
 from reportgen.render.view import View
 from reportgen.render.words import sentences
@@ -20,7 +21,7 @@ def blocks(view: View) -> Iterator[Block]:
     for name, dataset in view.detailed(lambda dataset: dataset.net_benefit)[:1]:
         curve = dataset.decision_curve
         yield from view.dataset_line(name)
-        yield Text(where_it_helps(view, curve or dataset.net_benefit), "lead-in")
+        yield Text(_conclusion(view, name, curve or dataset.net_benefit), "lead-in")
         rows: list[list[Content]] = [
             [
                 display.bound("rate", point.threshold),
@@ -46,6 +47,11 @@ def blocks(view: View) -> Iterator[Block]:
             Text(sentences(notes), "note"),
         ]
         yield from [Columns([[_chart(view, curve)], table])] if curve else table
+
+
+def _conclusion(view: View, name: str, points: list[NetBenefit]) -> Markup:
+    failed = unmet(view, lambda result: (result.dataset, result.metric) == (name, "net_benefit"))
+    return sentences([failed, where_it_helps(view, points)])
 
 
 def where_it_helps(view: View, points: list[NetBenefit]) -> Markup:

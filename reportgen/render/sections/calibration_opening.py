@@ -1,0 +1,75 @@
+"""The conclusion on calibration, drawn from the intervals that its table shows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.metrics import FIGURES
+from reportgen.render.sections.remarks import finding_in_full
+from reportgen.render.sections.unmet import unmet
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.record import Metric
+from reportgen.report.scores import TOLERATED, TOLERATED_INTERCEPT, Calibration, tolerated_around
+
+
+class _Figure(NamedTuple):
+    name: str  # a metric, or "rate" for the accuracy of the top answer
+    measures: str  # the fault that it would show, as `Miscalibration.where` names it
+    metric: Metric
+    ideal: float
+    tolerated: tuple[float, float]
+
+
+def calibration_opening(view: View, name: str, dataset: DatasetResult, stated: Calibration) -> Markup:
+    """Say what is not met, what is off and by how much; and only failing those, whether all is well."""
+    figures = list(_figures(dataset, stated))
+    failed = unmet(view, lambda one: one.dataset == name and FIGURES[one.metric].needs == "probabilities")
+    finding = finding_in_full(view, "miscalibrated", name)
+    told: set[str] = {stated.fault.where} if finding and stated.fault else set()
+    departures = []
+    for figure in figures:
+        if figure.metric.excludes(figure.ideal) and figure.measures not in told:
+            told.add(figure.measures)
+            departures.append(_departure(view, figure))
+    within = (
+        bool(figures)
+        and not stated.clipped
+        and all(one.metric.lies_within(*one.tolerated) for one in figures)
+    )
+    if failed or finding:
+        return sentences([failed, finding, *departures])
+    if within:
+        key = "calibration.sound" if view.binary else "calibration.sound_top"
+        return sentences([view.words(key, low=TOLERATED[0], high=TOLERATED[1]), *departures])
+    if departures:
+        return sentences([view.words("calibration.departs"), *departures])
+    return view.words("calibration.cannot_tell")
+
+
+def _figures(dataset: DatasetResult, stated: Calibration) -> Iterator[_Figure]:
+    if top := stated.top_answer:
+        yield _Figure("rate", "confidence", top.accuracy, top.confidence, tolerated_around(top.confidence))
+    if ratio := stated.observed_over_expected_in_use or stated.observed_over_expected:
+        yield _Figure("observed_expected", "total", ratio, 1, TOLERATED)
+        # A report of an early release has no slope, and so cannot be called sound.
+        slope = dataset.metrics.get("calibration_slope", Metric(None))
+        yield _Figure("calibration_slope", "slope", slope, 1, TOLERATED)
+    # The intercept is the sample's, and says nothing of the prevalence in use.
+    if (
+        intercept := dataset.metrics.get("calibration_intercept")
+    ) and not stated.observed_over_expected_in_use:
+        yield _Figure("calibration_intercept", "total", intercept, 0, TOLERATED_INTERCEPT)
+
+
+def _departure(view: View, figure: _Figure) -> Markup:
+    shown = view.display.metric(figure.name, figure.metric, bounds=[figure.ideal])
+    side = "above" if figure.metric.lies_above(figure.ideal) else "below"
+    return view.words(
+        f"calibration.departure.{figure.measures}_{side}",
+        metric=figure.name,
+        figure=shown.with_interval,
+        ideal=figure.ideal,
+    )

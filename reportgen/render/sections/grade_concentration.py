@@ -1,0 +1,66 @@
+"""How the cases are concentrated in the grades, over the whole rating scale."""
+
+from markupsafe import Markup
+
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.dataset_result import DatasetResult
+from reportgen.report.ecb_concentration import p_of_a_rise, scaled_index
+from reportgen.report.parts import POOL
+
+
+def concentration(view: View, name: str) -> Markup | None:
+    """Word Herfindahl's index, the ECB's form of it, and the ECB's test against the reference dataset."""
+    words, dataset = view.words, view.report.datasets[name]
+    index, grades, count = dataset.metrics["concentration"], dataset.grades, _scale_size(view, name)
+    if count < 2 or index.value is None:
+        return None
+    largest, empty = max(grades, key=lambda label: grades[label].share), count - _occupied(dataset)
+    said = [
+        words(
+            "ratings.concentration",
+            index=view.display.metric("concentration", index).with_interval,
+            even=1 / count,
+            n=count,
+            scaled=scaled_index(index.value, count),
+            largest=largest,
+            share=grades[largest].share,
+        )
+    ]
+    if empty:
+        said.append(words("ratings.empty", n=empty))
+    if (initial := initial_concentration(view, name)) is not None:
+        p, scaled = p_of_a_rise(index.value, initial, count), scaled_index(initial, count)
+        said.append(words("ratings.initial", reference=view.reference, scaled=scaled, p=p))
+    return sentences(said)
+
+
+def initial_concentration(view: View, name: str) -> float | None:
+    """Return the index of the reference dataset, if this is another and both have one."""
+    own, initial = (
+        view.report.datasets[each].metrics.get("concentration") for each in (name, view.reference)
+    )
+    if name == view.reference or own is None or own.value is None or initial is None:
+        return None
+    return initial.value
+
+
+def _scale_size(view: View, name: str) -> int:
+    """Count the grades of the scale: as declared, or as bands, or else those that any dataset has."""
+    declared, datasets = view.report.config["datasets"][name], view.report.datasets.values()
+    occupied = _occupied(view.report.datasets[name])
+    if "grade_count" in declared:
+        return max(int(declared["grade_count"]), occupied)
+    if isinstance(declared["grades"], dict) and (edges := declared["grades"].get("edges")):
+        return len(edges) + 1
+    drifts = [drift for dataset in datasets for drift in dataset.stability if drift.of == "grades"]
+    labels = [label for dataset in datasets for label in dataset.grades]
+    labels += [one.name for drift in drifts for one in drift.bins if one.name is not None]
+    named = {label.casefold() for label in labels if label not in ("", POOL)}
+    return max(len(named), *map(_occupied, datasets))
+
+
+def _occupied(dataset: DatasetResult) -> int:
+    """Count the grades that have cases, those that are too small to be named included."""
+    named = sum(label not in ("", POOL) for label in dataset.grades)
+    return named + sum(grade.pooled.groups for grade in dataset.grades.values() if grade.pooled)

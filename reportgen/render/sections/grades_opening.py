@@ -1,0 +1,70 @@
+"""The conclusion on the rating grades, drawn from the intervals and marks that their table shows."""
+
+from collections.abc import Iterator, Mapping
+
+from markupsafe import Markup
+
+from reportgen.render.sections.naming import failing_grades
+from reportgen.render.sections.remarks import finding_in_full
+from reportgen.render.sections.unmet import unmet
+from reportgen.render.view import View
+from reportgen.render.words import sentences
+from reportgen.report.risk import Grade
+from reportgen.report.scores import TOLERATED
+
+
+def grades_opening(view: View, name: str, grades: Mapping[str, Grade], together: Grade) -> Markup:
+    """Say what is not met and which grades are off; and only failing those, whether all is well."""
+    words, results = view.words, [one for one in view.report.requirements if one.dataset == name]
+    failed = unmet(view, lambda one: one in results and one.metric in ("jeffreys_p", "concentration"))
+    failing = list(dict.fromkeys(grade for one in results for grade in failing_grades(view, one)))
+    said = [failed, words("ratings.failing", n=len(failing), grades=failing) if failing else None]
+    order = finding_in_full(view, "grades_out_of_order", name)
+    if together.predicted is None:
+        return sentences([*said, order, words("ratings.untested")])
+    said += _understated(view, grades, together)
+    if not any(said):
+        said.append(_none_understated(view, grades))
+    if over := [label for label, grade in grades.items() if _overstates(grade)]:
+        said.append(words("ratings.overstated", n=len(over), grades=over))
+    return sentences([*said, order])
+
+
+def _understated(view: View, grades: Mapping[str, Grade], together: Grade) -> Iterator[Markup]:
+    marked = [label for label, grade in grades.items() if grade.underestimated]
+    unmarked = [label for label, grade in grades.items() if _understates(view, grade) and label not in marked]
+    if marked:
+        yield view.words("ratings.lead", n=len(marked), grades=marked, name=view.positive)
+    if unmarked:
+        listed = [
+            view.words("ratings.against", grade=label, **_rates(view, grades[label])) for label in unmarked
+        ]
+        yield view.words("ratings.above", n=len(unmarked), grades=listed)
+    if _understates(view, together):
+        yield view.words("ratings.all_above", **_rates(view, together))
+
+
+def _none_understated(view: View, grades: Mapping[str, Grade]) -> Markup:
+    in_doubt = [
+        label
+        for label, grade in grades.items()
+        if grade.predicted is not None and not grade.observed.lies_below(TOLERATED[1] * grade.predicted)
+    ]
+    key = "ratings.cannot_tell" if in_doubt else "ratings.sound"
+    return view.words(key, n=len(in_doubt), grades=in_doubt, name=view.positive)
+
+
+def _understates(view: View, grade: Grade) -> bool:
+    """Tell whether the row's own interval or p-value shows it, with no allowance for the number of grades."""
+    if grade.predicted is None or grade.p is None:
+        return False
+    return grade.observed.lies_above(grade.predicted) or grade.p <= view.report.level.tail
+
+
+def _overstates(grade: Grade) -> bool:
+    return grade.predicted is not None and grade.observed.lies_below(grade.predicted)
+
+
+def _rates(view: View, grade: Grade) -> dict[str, str]:
+    figure = view.display.metric("rate", grade.observed, grade.predicted)
+    return {"observed": figure.value, "predicted": figure.beside}

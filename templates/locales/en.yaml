@@ -720,7 +720,7 @@ datasets:
   rest: Other sections detail the first three datasets at most. The JSON report has them all.
   differs: "On {name:q}, the model differs from {lead:q} in {metrics:metrics}."
   alike: On no other dataset does the model differ from {lead:q} both by much and beyond chance.
-  figures_differ: "{name:q} differs from {lead:q} in {metrics:metrics}, though a large change in the model’s own skill is not established."
+  figures_differ: "{name:q} differs from {lead:q} in {metrics:metrics}, though a large change in the model’s own skill is not established, allowing for the number of measures."
   verdicts: Verdicts and counts
   scores: Other measures of the scores
 
@@ -910,12 +910,14 @@ calibration:
   sound: "**The probabilities hold overall.** Observed over expected and the slope are both surely within {low:exact} to {high:exact}."
   sound_top: "**The probabilities of the top answers hold overall.** Errors are surely {low:exact} to {high:exact} times as frequent as they predict."
   cannot_tell: "**These data cannot tell whether the probabilities hold.** They show no fault, and do not rule one out."
-  departs: "**The probabilities are off**, though these data cannot tell whether by much."
+  departs: "**Calibration is off**, though these data cannot tell whether by much."
+  departs_much: "**Calibration is off.**"
+  sure_and_wrong: "**The model ruled out outcomes that then occurred**, by giving them a probability of 0."
   departure:
-    total_above: "They run low: {metric:metric} is {figure}, where {ideal} is ideal."
-    total_below: "They run high: {metric:metric} is {figure}, where {ideal} is ideal."
-    slope_above: "They lie too close together: {metric:metric} is {figure}, where {ideal} is ideal."
-    slope_below: "They are too extreme: {metric:metric} is {figure}, where {ideal} is ideal."
+    total_above: "The probabilities run low: {metric:metric} is {figure}, where {ideal} is ideal."
+    total_below: "The probabilities run high: {metric:metric} is {figure}, where {ideal} is ideal."
+    slope_above: "The probabilities lie too close together: {metric:metric} is {figure}, where {ideal} is ideal."
+    slope_below: "The probabilities are too extreme: {metric:metric} is {figure}, where {ideal} is ideal."
     confidence_above: "The model is under-confident: it gives its top answer {ideal:pct} on average, and is right {figure} of the time."
     confidence_below: "The model is over-confident: it gives its top answer {ideal:pct} on average, and is right {figure} of the time."
   confidence: Mean probability of the top answer

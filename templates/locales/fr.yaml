@@ -712,7 +712,7 @@ datasets:
   rest: Les autres sections détaillent trois jeux de données au plus. Le rapport JSON les donne tous.
   differs: "Entre les jeux {name:q} et {lead:q}, le modèle diffère pour {metrics:metrics}."
   alike: Aucun autre jeu ne s’écarte du jeu {lead:q} à la fois fortement et au-delà du hasard.
-  figures_differ: "Les jeux {name:q} et {lead:q} diffèrent pour {metrics:metrics}, sans qu’un fort écart propre au modèle soit établi."
+  figures_differ: "Les jeux {name:q} et {lead:q} diffèrent pour {metrics:metrics}, sans qu’un fort écart propre au modèle soit établi, compte tenu du nombre de mesures."
   verdicts: Conclusions et effectifs
   scores: Autres mesures des scores
 
@@ -902,12 +902,14 @@ calibration:
   sound: "**Dans l’ensemble, les probabilités sont fiables.** Le rapport des observés aux attendus et la pente sont sûrement compris entre {low:exact} et {high:exact}."
   sound_top: "**Dans l’ensemble, les probabilités des premières réponses sont fiables.** Les erreurs sont sûrement de {low:exact} à {high:exact} fois aussi fréquentes qu’annoncé."
   cannot_tell: "**Ces données ne disent pas si les probabilités sont fiables.** Elles ne montrent aucun défaut, sans en exclure un."
-  departs: "**Les probabilités s’écartent des fréquences observées**, sans qu’on puisse dire si c’est de beaucoup."
+  departs: "**La calibration est imparfaite**, sans qu’on puisse dire si l’écart est grand."
+  departs_much: "**La calibration est mauvaise.**"
+  sure_and_wrong: "**Le modèle a exclu des issues qui se sont produites**, en leur donnant une probabilité nulle."
   departure:
-    total_above: "Elles sont trop basses : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
-    total_below: "Elles sont trop hautes : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
-    slope_above: "Elles sont trop resserrées : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
-    slope_below: "Elles sont trop tranchées : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    total_above: "Les probabilités sont trop basses : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    total_below: "Les probabilités sont trop hautes : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    slope_above: "Les probabilités sont trop resserrées : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
+    slope_below: "Les probabilités sont trop tranchées : {metric:metric} vaut {figure}, pour un idéal de {ideal}."
     confidence_above: "Le modèle est trop prudent : il accorde en moyenne {ideal:pct} à sa première réponse, qui est juste dans {figure} des cas."
     confidence_below: "Le modèle est trop sûr de lui : il accorde en moyenne {ideal:pct} à sa première réponse, qui est juste dans {figure} des cas."
   confidence: Probabilité moyenne de la première réponse

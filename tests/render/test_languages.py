@@ -64,7 +64,7 @@ def test_a_profile_points_to_evidence_and_never_claims_compliance(profile, langu
     html = render_html(counted(1, 1, 8, 90, profile=profile, language=language))
     section = html[html.index('<h2 id="evidence"') : html.index('<h2 id="formulas"')]
     # Counts alone answer all that STARD-AI asks of the results.
-    assert (plain(Words(language)("evidence.lacking", items="")) in section) == (profile != "stard-ai")
+    assert plain(Words(language)("evidence.lacking", items="")) in section
     targets = re.findall(r'href="#(\w+)"', section)
     assert bool(targets) == (profile != "ecb-pd")  # which asks only for what needs probabilities
     assert all(f'id="{target}"' in html for target in targets)

@@ -135,8 +135,8 @@ def test_calibration_opens_with_what_its_intervals_show():
             "show no fault": not off and not inside,
             "One band": astray <= 1,
             "Several bands": astray > 1,
-            "They run low": figures["Observed"].low > 1 or figures["intercept"].low > 0,
-            "They run high": figures["Observed"].high < 1 or figures["intercept"].high < 0,
+            "probabilities run low": figures["Observed"].low > 1 or figures["intercept"].low > 0,
+            "probabilities run high": figures["Observed"].high < 1 or figures["intercept"].high < 0,
             "too extreme": figures["slope"].high < 1,
             "too close together": figures["slope"].low > 1,
         }
@@ -144,7 +144,7 @@ def test_calibration_opens_with_what_its_intervals_show():
             assert claims[phrase], said
             seen[phrase] += 1
         assert "slope" not in off or "slope is" in said
-        assert not off - {"slope"} or "They run" in said or "In all," in said
+        assert not off - {"slope"} or "probabilities run" in said or "In all," in said
     assert len(seen) >= 6
 
 

@@ -49,7 +49,14 @@ def banded(*bands):
 
 def test_a_slope_that_excludes_one_is_said_with_its_size():
     bands = (0.03, 4, 71), (0.06, 6, 69), (0.12, 10, 65), (0.25, 16, 59), (0.45, 25, 50), (0.7, 38, 37)
-    assert re.search(r"They are too extreme: the calibration slope is 0\.6\d \(", visible(banded(*bands)))
+    assert re.search(
+        r"The probabilities are too extreme: the calibration slope is 0\.6\d \(", visible(banded(*bands))
+    )
+
+
+def test_probabilities_that_ruled_out_what_occurred_are_not_said_to_hold():
+    text = visible(banded((0.0, 2, 1), (0.1, 1000, 9000), (0.5, 5000, 5000)))
+    assert "ruled out outcomes that then occurred" in text and "hold overall" not in text
 
 
 def test_when_every_band_is_too_low_the_probabilities_are():

@@ -12,7 +12,7 @@ from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.record import Metric
-from reportgen.report.scores import TOLERATED, TOLERATED_INTERCEPT, Calibration, tolerated_around
+from reportgen.report.scores import TOLERATED, TOLERATED_INTERCEPT, Calibration, is_off, tolerated_around
 
 
 class _Figure(NamedTuple):
@@ -34,19 +34,21 @@ def calibration_opening(view: View, name: str, dataset: DatasetResult, stated: C
         if figure.metric.excludes(figure.ideal) and figure.measures not in told:
             told.add(figure.measures)
             departures.append(_departure(view, figure))
-    within = (
-        bool(figures)
-        and not stated.clipped
-        and all(one.metric.lies_within(*one.tolerated) for one in figures)
-    )
     if failed or finding:
         return sentences([failed, finding, *departures])
-    if within:
-        key = "calibration.sound" if view.binary else "calibration.sound_top"
-        return sentences([view.words(key, low=TOLERATED[0], high=TOLERATED[1]), *departures])
-    if departures:
-        return sentences([view.words("calibration.departs"), *departures])
-    return view.words("calibration.cannot_tell")
+    key = _overall(view, figures, stated)
+    return sentences([view.words(f"calibration.{key}", low=TOLERATED[0], high=TOLERATED[1]), *departures])
+
+
+def _overall(view: View, figures: list[_Figure], stated: Calibration) -> str:
+    """Choose the sentence for probabilities that fail no requirement and raise no finding."""
+    if any(is_off(one.metric, one.tolerated) for one in figures):
+        return "departs_much"
+    if stated.clipped:
+        return "sure_and_wrong"
+    if figures and all(one.metric.lies_within(*one.tolerated) for one in figures):
+        return "sound" if view.binary else "sound_top"
+    return "departs" if any(one.metric.excludes(one.ideal) for one in figures) else "cannot_tell"
 
 
 def _figures(dataset: DatasetResult, stated: Calibration) -> Iterator[_Figure]:

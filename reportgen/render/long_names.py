@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
-from reportgen.render.view import View
 from reportgen.render.words import user_text
 from reportgen.report import Report
+from reportgen.report.pack import Pack, Stored
 
 LONGEST_PRINTED = 300  # characters
 _START, _END = 100, 50
 
 
-def with_names_shortened(markup: str, view: View) -> str:
+def with_names_shortened(markup: str, stored: Stored) -> str:
     """Replace each overlong name from the data by its start and its end."""
-    names = {name for name in _names(view.report) if len(name) > LONGEST_PRINTED}
+    reports = [member.report for member in stored.models] if isinstance(stored, Pack) else [stored]
+    names = {name for report in reports if report for name in _names(report) if len(name) > LONGEST_PRINTED}
     # The longest first, since the name of a crossed group holds those of its parts.
     for name in sorted(names, key=lambda name: (-len(name), name)):
         markup = markup.replace(user_text(name), user_text(f"{name[:_START]} […] {name[-_END:]}"))

@@ -48,7 +48,7 @@ def for_print(view: View, manuscript: Manuscript, *, measuring: bool = False) ->
     """When `measuring`, the blocks and rows that have a key carry it as their id."""
 
     def finish(html: str) -> str:
-        html = with_names_shortened(html, view)
+        html = with_names_shortened(html, view.report)
         html = markup_with_codes(html, view.undrawable) if view.undrawable else html
         # WeasyPrint breaks a run of text after its first word if only its final space overflows the line.
         return re.sub("[ \n](<(?:b|strong|em)>)", r"\1 ", html)

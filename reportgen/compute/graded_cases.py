@@ -22,11 +22,16 @@ def with_grades(result: DatasetResult, tally: Tally, weighted: Tally, settings: 
     metrics = {"concentration": grade_concentration(weighted if settings.prevalence else tally, settings)}
     if tally.scores and tally.scores.kind == "probability":
         metrics["jeffreys_p"] = lowest_p_of_grades(weighted, settings)
-        tested = available(weighted, TESTED)
-        if len(tested.cells.count):
-            sample = Sample(tested.cells, settings)
-            grades, together = back_test(tested.slices[GRADES], stated_risks(tested), sample)
-            result = replace(result, grades=grades, all_grades=together)
+    tested = available(weighted, TESTED) if tally.scores else None
+    if tested and tested.scores and len(tested.cells.count):
+        (column,) = map(ScoreRows.of, tested.scores.columns.values())
+        grades, together = back_test(
+            tested.slices[GRADES],
+            column,
+            Sample(tested.cells, settings),
+            is_probability=tested.scores.kind == "probability",
+        )
+        result = replace(result, grades=grades, all_grades=together)
     return replace(result, metrics=result.metrics | metrics)
 
 

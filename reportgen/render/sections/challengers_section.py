@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from math import comb
 
+from markupsafe import Markup
+
 from reportgen.metrics import METRICS
 from reportgen.render.blocks import Block, Cell, Content, Heading, Table, Text
 from reportgen.render.sections.axes import even_ruler
@@ -17,6 +19,7 @@ from reportgen.render.sections.standings import (
     who_leads,
     with_unanswered,
 )
+from reportgen.render.sections.unmet import unmet
 from reportgen.render.svg import scale_around
 from reportgen.render.view import View
 from reportgen.render.words import plain, sentences
@@ -30,6 +33,8 @@ _PLOT_WIDTH = 170
 def blocks(view: View) -> Iterator[Block]:
     for name, dataset in view.detailed(lambda dataset: dataset.challengers):
         yield from view.dataset_line(name)
+        if failed := _not_beaten(view, name, dataset):
+            yield Text(failed, "lead-in")
         # Without a leaderboard, each comparison says this for itself.
         if (dataset.leaderboard or not _say_their_cases(dataset)) and (
             cases := on_which_cases(view, dataset)
@@ -45,6 +50,10 @@ def blocks(view: View) -> Iterator[Block]:
 
 def _say_their_cases(dataset: DatasetResult) -> bool:
     return any(rival.comparison.with_errors for rival in dataset.challengers.values())
+
+
+def _not_beaten(view: View, name: str, dataset: DatasetResult) -> Markup | None:
+    return unmet(view, lambda result: result.dataset == name and result.beats in dataset.challengers)
 
 
 def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block]:

@@ -14,9 +14,10 @@ from reportgen.counting.logits import difference_sql, sigmoid_sql
 from reportgen.counting.roles import Predictor, Roles
 from reportgen.counting.row_scores import ITEM, RowScores, ScoresInColumns, ScoresInList, each_item
 from reportgen.counting.row_scores import State as State
-from reportgen.counting.spelling import meaning
+from reportgen.counting.spelling import Labels, meaning
 from reportgen.counting.weights import band_sql, ratio_sql
 from reportgen.sources.sql import (
+    ABSENT,
     UNREADABLE,
     Number,
     comma_use,
@@ -148,8 +149,7 @@ class Query:
 
     def _add_filter(self, where: Where, lacking: str | None) -> None:
         """A filter cannot explain away an empty truth, answer or score: a term about one lets it pass."""
-        named = {column for columns in where.terms.values() for column in columns}
-        empty = {column: self._is_empty(column) for column in self.roles.outcome_columns if column in named}
+        empty = self._empty_outcomes({column for columns in where.terms.values() for column in columns})
         kept = where.sql
         if empty:
             terms = (
@@ -164,16 +164,24 @@ class Query:
         # Written once, as random() < 0.5 answers anew each time. NOT makes a truth value of any number.
         self.keys["kept"] = self._input(f"coalesce(1 - CAST(NOT {kept} AS INTEGER), {UNDECIDED})")
 
-    def _is_empty(self, column: Column) -> str:
-        absent, models = self.roles.dataset.missing_values, self.roles.models
-        owner = next((model for model in models if column in model.columns and not model.listed), None)
-        if owner or column.kind in ("integer", "float"):
-            probability = bool(owner and owner.is_probability and not owner.answers.logits)
-            value = Number(number(column, absent, per_cent=probability), False, self._markers(probability))
-            return f"NOT coalesce({value.is_sound}, FALSE)"
-        words = ", ".join(literal(word.strip().lower()) for word in absent)
-        listed = f" OR lower(trim({text(column.sql)})) IN ({words})" if words else ""
-        return f"({empty_text(column.sql)}{listed})"
+    def _empty_outcomes(self, named: Collection[Column]) -> dict[Column, str]:
+        """Gives SQL for a missing value, of each `named` column that holds the truth, an answer or a score."""
+        roles, absent, found = self.roles, self.roles.dataset.missing_values, {}
+        for ref in (ref for ref in roles.labels.values() if roles[ref] in named):
+            labels = Labels(roles.plan.classes, ref.values)
+            if not labels.candidates(""):  # else an empty cell is a class
+                words = [word for word in (*ABSENT, *absent) if not labels.candidates(word)]
+                found[roles[ref]] = _lacks_label(roles[ref], words)
+        for model in roles.models:
+            probability = model.is_probability and not model.answers.logits
+            for column in (column for column in model.columns if column in named):
+                if model.listed:
+                    found[column] = _lacks_label(column, [*ABSENT, *absent, "[]"])
+                else:
+                    found[column] = _lacks_number(
+                        number(column, absent, per_cent=probability), _markers(absent, probability)
+                    )
+        return found
 
     def _if_kept(self, key: str) -> str:
         """Rows that `where` leaves out are only counted, whatever they hold."""
@@ -185,20 +193,13 @@ class Query:
     def _input(self, sql: str) -> str:
         return self._inputs.setdefault(sql, f"in_{len(self._inputs)}")
 
-    def _markers(self, probability: bool) -> list[float]:
-        """Gives the numbers that `missing_values` lists."""
-        absent = self.roles.dataset.missing_values
-        figures = (meaning(word) for word in absent if not word.isalpha())  # false means 0 only as a label
-        markers = [float(figure) for figure in figures if isinstance(figure, Decimal)]
-        # Where the label 0 stands for no answer, a probability of 0 is still one.
-        return [m for m in markers if isfinite(m) and not (probability and 0 <= m <= 1)]
-
     def _number(self, column: Column, marks: Sequence[float], *, probability: bool) -> Number:
         parsed = self._parsed(column, marks, probability=probability)
         return replace(parsed, sql=self._input(parsed.sql))
 
     def _parsed(self, column: Column, marks: Sequence[float], *, probability: bool) -> Number:
-        absent, markers = self.roles.dataset.missing_values, self._markers(probability)
+        absent = self.roles.dataset.missing_values
+        markers = _markers(absent, probability)
         value = self._as_meant(column, number(column, absent, per_cent=probability), [*marks, *markers])
         return Number(value, probability, markers)
 
@@ -303,6 +304,30 @@ class Query:
         else:
             self._singles.discard(item.sql)  # the items of every long list go by one name
         return item
+
+
+def _markers(absent: Sequence[str], probability: bool) -> list[float]:
+    """Gives the numbers among the words for a missing value."""
+    figures = (meaning(word) for word in absent if not word.isalpha())  # false means 0 only as a label
+    markers = [float(figure) for figure in figures if isinstance(figure, Decimal)]
+    # Where the label 0 stands for no answer, a probability of 0 is still one.
+    return [m for m in markers if isfinite(m) and not (probability and 0 <= m <= 1)]
+
+
+def _lacks_number(value: str, markers: Sequence[float]) -> str:
+    return f"NOT coalesce({Number(value, False, markers).is_sound}, FALSE)"
+
+
+def _lacks_label(column: Column, words: Sequence[str]) -> str:
+    """Gives SQL for a cell that is empty, or holds one of the `words` in any case or spelling of a number."""
+    markers = _markers(words, probability=False)
+    if column.kind in ("integer", "float"):
+        return _lacks_number(number(column), markers)
+    listed = ", ".join(dict.fromkeys(literal(word.strip().lower()) for word in words))
+    terms = [empty_text(column.sql), f"lower(trim({text(column.sql)})) IN ({listed})"]
+    if markers and column.kind == "text":
+        terms.append(f"coalesce({number(column)} IN ({', '.join(map(double, markers))}), FALSE)")
+    return f"({' OR '.join(terms)})"
 
 
 def _if_of_size(items: str, size: int, value: str, unreadable: str) -> str:

@@ -115,17 +115,6 @@ class Roles:
     def used(self) -> set[Column]:
         return set(self._columns.values())
 
-    @property
-    def outcome_columns(self) -> list[Column]:
-        """The columns of the truth, the answers and the scores in which an empty cell is a missing value."""
-        labels = [
-            ref for ref in self.labels.values() if not Labels(self.plan.classes, ref.values).candidates("")
-        ]
-        return [
-            *(self[ref] for ref in labels),
-            *(column for model in self.models for column in model.columns),
-        ]
-
     def named(self) -> dict[str, str]:
         """The main columns by role, as the source spells them."""
         plain = ((key, ref) for key, ref in column_refs(self.dataset) if "." not in key and key != "slices")

@@ -315,7 +315,7 @@ def second_truth(table: SourceTable, origin: Origin) -> Column | None:
         return None
     used = used_columns(table, origin)
     sides = {table.side(used[truth.place]), _BOTH}
-    namesakes = matching_columns(table.columns, ColumnRef(column=truth.column))
+    namesakes = [each for each in table.columns if fold_name(each.name) == fold_name(truth.column)]
     return next(
         (each for each in namesakes if table.side(each) not in sides and each not in used.values()), None
     )

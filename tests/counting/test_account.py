@@ -1,6 +1,8 @@
 import pytest
 from support.tally import confusion, read, read_csv, refusal
 
+from reportgen.compute.tally import UNKNOWN
+
 MESSY = "y,p,t,c,keep|a,a,2026-03-01,1,1|zz,zz,junk,1,0|a,a,2026-02-28,1,1|,,note,,1|,a,2026-03-01,1,1|"
 MESSY += "b, ,2026-03-01,1,1|b,b,,1,1|b,b,2026-03-31, ,1|,,,,"
 KEYS = {"date": "t", "cluster": "c", "where": "keep = 1", "window": "previous month"}
@@ -9,9 +11,10 @@ KEYS = {"date": "t", "cluster": "c", "where": "keep = 1", "window": "previous mo
 @pytest.mark.slow
 def test_every_row_is_evaluated_or_left_out_for_one_reason(tmp_path):
     rows = read_csv(tmp_path, MESSY, missing="exclude", **KEYS).rows
-    reasons = "filtered outside_window blank missing_prediction missing_date missing_cluster"
+    reasons = "filtered outside_window blank missing_prediction missing_date"
     assert rows.excluded == dict.fromkeys(reasons.split(), 1) | {"missing_actual": 2}
-    assert (rows.read, rows.evaluated) == (9, 1)
+    assert (rows.read, rows.evaluated) == (9, 2)
+    assert rows.lacking == {"cluster": 1}
 
 
 @pytest.mark.slow
@@ -26,13 +29,13 @@ def test_a_partly_empty_row_stops_the_run(tmp_path, row, column):
     assert "missing: exclude" in message
 
 
-def test_a_challenger_is_judged_on_the_same_rows(tmp_path):
+def test_a_case_that_a_challenger_lacks_is_still_evaluated(tmp_path):
     reading = read_csv(
         tmp_path, "y,p,q|a,a,b|b,b,|b,a,b", missing="exclude", challengers={"old": {"predicted": "q"}}
     )
-    assert confusion(reading) == {"aa": 1, "ba": 1}
-    assert reading.tally.challengers["old"].predicted.tolist() == [1, 1]
-    assert reading.rows.excluded == {"missing_challenger": 1}
+    assert confusion(reading) == {"aa": 1, "ba": 1, "bb": 1}
+    assert reading.tally.challengers["old"].predicted.tolist() == [1, 1, UNKNOWN]
+    assert (reading.rows.excluded, reading.rows.lacking) == ({}, {"challenger": 1})
 
 
 def test_counts_are_cases(tmp_path):

@@ -9,7 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.files import write, write_workbook
-from support.tally import read, read_csv, refusal, scores
+from support.tally import AS_OF, read, read_csv, refusal, scores
+
+from reportgen.config import load_config
+from reportgen.counting.count import count_dataset
+from reportgen.counting.roles import plan_of
 
 COLUMNS = {
     "y": ["a", None, None, " ", None, "b", None],
@@ -126,3 +130,22 @@ def test_where_still_compares_objects_by_their_kind():
     frame = pd.DataFrame({"y": ["a"] * 4, "p": ["a"] * 4} | objects, dtype=object)
     rows = read(frame, where="age > 18 AND day > DATE '2026-01-01'").rows
     assert rows.excluded == {"filtered": 1, "filter_undecided": 2}
+
+
+def lone_scores(**source):
+    """The account of a dataset that has scores and no truth yet."""
+    past = {"actual": "y", "probability": "s"}
+    datasets = {"past": past, "now": source | {"probability": "s", "missing": "exclude"}}
+    config = load_config({"classes": ["a", "b"], "positive": "b", "datasets": datasets})
+    return count_dataset(plan_of(config, "now", AS_OF, None)).rows
+
+
+@pytest.mark.parametrize("cell", ['""', "NA"])
+def test_an_empty_cell_of_a_lone_column_is_a_case(tmp_path, cell):
+    rows = lone_scores(path=str(write(tmp_path / "d.csv", f"s\n0.25\n{cell}\n0.75\n")))
+    assert (rows.read, rows.excluded) == (3, {"missing_prediction": 1})
+
+
+def test_an_empty_cell_of_a_lone_column_is_a_case_on_an_engine(store):
+    rows = lone_scores(**store(pa.table({"s": [0.25, None, 0.75]})))
+    assert (rows.read, rows.excluded) == (3, {"missing_prediction": 1})

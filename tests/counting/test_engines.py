@@ -92,10 +92,19 @@ def test_scores_thresholds_edges_clusters_and_where(store):
         where="y NOT LIKE 'j%' -- a comment",
         missing="exclude",
     )
-    assert reading.rows.excluded == {"filtered": 1, "missing_prediction": 1, "missing_cluster": 1}
-    assert scores(reading) == [(0, 0.1), (0, 0.1), (0, 0.49999999999999994), (1, 1e-300), (1, 0.5)]
-    assert scores(reading, challenger="old") == [(0, 0), (0, 0), (0, 0.25), (1, -2), (1, 1000)]
-    assert len(set(reading.tally.cells.cluster)) == 3
+    assert reading.rows.excluded == {"filtered": 1, "missing_prediction": 1}
+    assert reading.rows.lacking == {"cluster": 1}
+    assert scores(reading) == [(0, 0.1), (0, 0.1), (0, 0.2), (0, 0.49999999999999994), (1, 1e-300), (1, 0.5)]
+    assert scores(reading, challenger="old") == [
+        (0, 0),
+        (0, 0),
+        (0, 0),
+        (0, 0.25),
+        (1, -2),
+        (1, 1),
+        (1, 1000),
+    ]
+    assert len(set(reading.tally.cells.cluster)) == 4  # x, Y, z and the unknown
 
 
 @pytest.mark.slow

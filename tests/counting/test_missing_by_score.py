@@ -1,44 +1,53 @@
-"""With no cut-off, truths that are missing by score withhold a pass. All rows are synthetic."""
+"""With no cut-off, truths that are missing by score contradict `missing_truth: random`. All rows are synthetic."""
 
 import numpy as np
 import pyarrow as pa
 import pytest
+from sklearn.metrics import roc_auc_score
 from support import risks
 from support.evidence import checked, findings
 from support.gallery import report_of
 
-GOAL = {"metric": "auc", "min": 0.6}
+Y, S, _ = risks.population(8000, np.random.default_rng(0))
+TRUE_AUC = roc_auc_score(Y, S)
+UNCLEAR = 0.8 * ((S > 0.03) & (S < 0.3))  # to check mostly the clear cases flatters the AUC
 
 
-def with_gaps(chance, scale=lambda s: s):
-    random = np.random.default_rng(0)
-    y, s, _ = risks.population(8000, random)
-    lost = random.random(len(y)) < chance(s)
-    return {
-        "y": [None if gone else int(own) for own, gone in zip(y, lost, strict=True)],
-        "s": scale(s).tolist(),
-    }
+def with_gaps(chance, scale):
+    lost = np.random.default_rng(1).random(len(Y)) < chance
+    return {"y": np.where(lost, None, Y).tolist(), "s": scale(S).tolist()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "scale"),
     [("probability", lambda s: s), ("score", lambda s: 600 + 40 * np.log(s)), ("score", np.log)],
 )
-def test_gaps_among_the_riskiest_withhold_a_pass_and_random_ones_do_not(key, scale):
+def test_gaps_by_score_withdraw_the_assumption_and_random_ones_do_not(key, scale):
     uneven, even = (
-        checked(with_gaps(chance, scale), GOAL, predicted=None, **{key: "s"})
-        for chance in (lambda s: 0.5 * (s > 0.4), lambda s: 0.06)
+        checked(
+            with_gaps(chance, scale),
+            {"metric": "auc", "min": least},
+            predicted=None,
+            missing_truth="random",
+            **{key: "s"},
+        )
+        for chance, least in ((UNCLEAR, TRUE_AUC), (0.5, TRUE_AUC - 0.05))
     )
-    assert [report.requirements[0].withheld for report in (uneven, even)] == ["by_score", None]
+    assert uneven.lead.metrics["auc"].low > TRUE_AUC
+    results = [report.requirements[0] for report in (uneven, even)]
+    assert [(each.status, each.withdrawn) for each in results] == [("inconclusive", "s"), ("met", None)]
     assert ["truth_missing_unevenly" in findings(report) for report in (uneven, even)] == [True, False]
 
 
+@pytest.mark.slow
 def test_every_engine_sees_it(store):
-    rows = with_gaps(lambda s: 0.5 * (s > 0.4), np.log)
+    rows = with_gaps(UNCLEAR, np.log)
     rows["s"][:2] = 0.0, None
     dataset = store(pa.table(rows)) | {"actual": "y", "score": "s", "missing": "exclude"}
-    report = report_of({"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}})
-    assert report.lead.source.truth_follows_score
+    uneven = report_of({"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}}).lead.uneven_truth
+    assert (uneven.column, uneven.kind) == ("s", "score")
+    assert uneven.corrected["auc"].low < TRUE_AUC < uneven.corrected["auc"].high
 
 
 def test_grades_of_a_score_have_a_concentration():

@@ -9,10 +9,10 @@ from sklearn import metrics as sk
 from support.tally import read
 
 import reportgen
-from reportgen.compute.reweighting import with_cases
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics
-from reportgen.compute.tally import Cells, Settings
+from reportgen.compute.tally import Settings
+from reportgen.compute.unanswered import with_errors
 from reportgen.counting import remote
 
 pytestmark = pytest.mark.slow
@@ -102,11 +102,12 @@ def test_a_requirement_at_a_cut_keeps_the_order():
     assert report.requirements[0].observed.value == pytest.approx(recalls[alarms <= 0.1].max())
 
 
-def test_an_added_sure_answer_ranks_beyond_every_logit():
-    tally = read({"y": np.array(["a", "b"])[Y], "z": SATURATED["at 1"]}, logits="z", predicted=None).tally
-    added = Cells(actual=np.array([0, 1]), predicted=np.array([1, 0]), count=np.array([1, 1]))
+def test_a_missing_score_taken_as_an_error_ranks_beyond_every_logit():
+    rows = {"y": np.array(["a", "b"])[[*Y, 0, 1]], "z": [*SATURATED["at 1"], None, None]}
+    tally = read(rows, logits="z", predicted=None, missing="exclude").tally
+    completed = with_errors(tally, Settings(("a", "b"), 1, cut_off=False))
     expected = sk.roc_auc_score([*Y, 0, 1], [*SIGNAL, 99, -99])
-    assert measured(with_cases(tally, added)[0], "ab")["auc"].value == pytest.approx(expected)
+    assert measured(completed, "ab")["auc"].value == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("most_exact", [remote.MAX_EXACT, 0], ids=["exact", "binned"])

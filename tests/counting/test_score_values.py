@@ -57,14 +57,14 @@ def test_markers_are_missing_dates_and_numbers_to_slice_on(store):
     }
     keys = {"slices": [{"column": "age", "edges": [40]}], "date": "t", "missing": "exclude"}
     reading = both(store, columns, missing_values=["?", "-9", "9999-12-31"], **keys)
-    assert reading.rows.excluded == {"missing_date": 3}
-    assert groups(reading, "age") == [("< 40", 1), ("≥ 40", 1), ("", 3)]
+    assert (reading.rows.excluded, reading.rows.lacking) == ({}, {"date": 3})
+    assert groups(reading, "age") == [("< 40", 4), ("≥ 40", 1), ("", 3)]
 
 
 def test_a_label_for_no_answer_does_not_take_a_probability_with_it(tmp_path):
     keys = {"probability": "s", "missing_values": ["0"], "missing": "exclude"}
     reading = read_csv(tmp_path, "y,p,s|a,a,0|b,0.0,0.5", **keys)
-    assert (scores(reading), reading.rows.excluded) == ([(0, 0)], {"missing_prediction": 1})
+    assert (scores(reading), reading.rows.excluded) == ([(0, 0), (1, 0.5)], {"missing_prediction": 1})
 
 
 @pytest.mark.slow
@@ -74,7 +74,7 @@ def test_round_off_is_clipped_and_counted(store, most_exact, monkeypatch):
     columns = {"y": ["b", "a", "a", None], "s": [1.0000001, -1e-8, 1.0, 1.0000001], "n": [2, 3, 5, 7]}
     reading = both(store, columns, probability="s", count="n", missing="exclude", **CUT)
     assert set(scores(reading)) == {(0, 0), (0, 1), (1, 1)}
-    assert reading.source.rounded_probabilities == 5
+    assert reading.source.rounded_probabilities == 12
 
 
 def test_round_off_among_many_probabilities(tmp_path):

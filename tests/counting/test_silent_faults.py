@@ -2,16 +2,15 @@
 
 import pytest
 from support.gallery import report_of
+from support.pages import render_html
 from support.tally import confusion, groups, read, read_csv, refusal
-
-from reportgen.render.terminal import verdict_lines
 
 
 def test_a_filter_does_not_carry_off_missing_predictions(tmp_path):
     text, where = "y,p|b,b|a,a|b,|b,|b,error", "p <> 'error'"
-    assert "missing" in refusal(read_csv, tmp_path, text, where=where)
-    rows = read_csv(tmp_path, text, where=where, missing="exclude").rows
-    assert rows.excluded == {"filtered": 1, "missing_prediction": 2}
+    for missing in ("refuse", "exclude"):
+        rows = read_csv(tmp_path, text, where=where, missing=missing).rows
+        assert rows.excluded == {"filtered": 1, "missing_prediction": 2}
 
 
 def test_rows_that_a_filter_cannot_judge_are_counted_apart(tmp_path):
@@ -80,9 +79,9 @@ def test_a_challengers_gaps_are_not_blamed_on_the_model():
         "challengers": {"q": {"predicted": "q"}},
     }
     report = report_of({"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}}, d=frame)
-    assert report.lead.rows.excluded == {"missing_challenger": 6}
+    assert (report.lead.rows.evaluated, report.lead.rows.lacking) == (10, {"challenger": 6})
     assert report.lead.accuracy_if_missing_wrong is None
-    assert "Lacking only a challenger’s answer: 6." in " ".join(verdict_lines(report))
+    assert "6 without a challenger’s answer or score" in render_html(report)
 
 
 def test_a_repeat_outside_the_window_does_not_change_how_keys_match(tmp_path):

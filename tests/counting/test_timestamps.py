@@ -117,11 +117,10 @@ def test_the_first_rows_are_enough_to_refuse(monkeypatch, keys, says):
     assert says in refusal(read, frame, classes="01", **keys)
 
 
-@pytest.mark.parametrize("keys", [{"missing": "exclude", "actual": "known"}, {"count": "n"}])
-def test_rows_that_are_left_out_make_no_groups(keys):
+@pytest.mark.parametrize("keys", [{"where": "n = 1"}, {"count": "n"}, {"weight": "n"}])
+def test_rows_that_are_left_out_on_purpose_make_no_groups(keys):
     ids = np.arange(60_000)
     frame = {"y": ids % 2, "p": ids % 2, "u": ids % 300, "v": ids // 300, "n": (ids < 20) * 1}
-    frame["known"] = np.where(ids < 20, ids % 2, np.nan)
     assert read(frame, classes="01", slices=[["u", "v"]], **keys).rows.evaluated == 20
 
 

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import pytest
 
+from reportgen.compute.available_cases import Needs, available
 from reportgen.config import load_config
 from reportgen.counting.count import count_dataset
 from reportgen.counting.roles import plan_of
@@ -45,36 +46,44 @@ def refusal(reader, *arguments, **keys):
     return str(caught.value)
 
 
-def totals(reading, labels):
+def evaluated(reading):
+    """The tally of the cases that have a truth and an answer, or with no cut-off a score."""
+    has_answers = bool((reading.tally.cells.predicted >= 0).any())
+    return available(reading.tally, Needs(truth=True, answer=has_answers, score=not has_answers))
+
+
+def totals(tally, labels):
     """Cases by label, given one label for each cell."""
     found = Counter()
-    for label, count in zip(labels, reading.tally.cells.count.tolist(), strict=True):
+    for label, count in zip(labels, tally.cells.count.tolist(), strict=True):
         found[label] += count
     return dict(found)
 
 
 def confusion(reading, classes="ab"):
-    cells = reading.tally.cells
-    return totals(
-        reading, [classes[y] + classes[p] for y, p in zip(cells.actual, cells.predicted, strict=True)]
-    )
+    tally = evaluated(reading)
+    pairs = zip(tally.cells.actual, tally.cells.predicted, strict=True)
+    return totals(tally, [classes[y] + classes[p] for y, p in pairs])
 
 
 def groups(reading, name):
-    """In the order to show."""
-    grouping = reading.tally.slices[name]
-    found = totals(reading, [grouping.names[code] for code in grouping.codes])
-    return [(group, found[group]) for group in grouping.names]
+    """The evaluated cases of each group, in the order to show."""
+    tally = evaluated(reading)
+    grouping = tally.slices[name]
+    found = totals(tally, [grouping.names[code] for code in grouping.codes])
+    return [(group, found.get(group, 0)) for group in grouping.names]
 
 
 def periods(reading):
-    return totals(reading, map(str, reading.tally.timeline.starts))
+    tally = evaluated(reading)
+    return totals(tally, map(str, tally.timeline.starts))
 
 
 def scores(reading, class_=1, challenger=None):
-    """(actual, score) of every case, sorted."""
-    tally = reading.tally
-    column = (tally.challengers[challenger].scores if challenger else tally.scores).columns[class_]
+    """(actual, score) of every case that has both, sorted."""
+    model = reading.tally.as_model(challenger) if challenger else reading.tally
+    tally = available(model, Needs(truth=True, score=True))
+    column = tally.scores.columns[class_]
     pairs = np.column_stack([np.repeat(tally.cells.actual, column.sizes), column.values])
     return sorted(
         map(tuple, np.repeat(pairs, 1 if column.weights is None else column.weights, axis=0).tolist())

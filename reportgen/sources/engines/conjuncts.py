@@ -17,7 +17,7 @@ def conjuncts(where: str, dialect: str) -> list[tuple[str, set[str]]]:
     return [
         (
             f"({where[part[0].start : part[-1].end + 1]}\n)",
-            {token.text.lower() for token in part if not _is_text(token, where)},
+            {token.text.strip().lower() for token in part if not _is_text(token, where)},
         )
         for part in _parts(tokens)
         if part

@@ -46,7 +46,7 @@ class StoredTable(SourceTable):
         self._connection.sql(f"FROM {self.relation} AS source QUALIFY count(*) OVER () > 0 AND {where}")
         terms = {}
         for term in conjuncts(tree):
-            names = {name.lower() for node in nodes(term) for name in node.get("column_names", ())}
+            names = {name.strip().lower() for node in nodes(term) for name in node.get("column_names", ())}
             terms[write(self._connection, term)] = [
                 each for each in self.columns if each.name.lower() in names
             ]

@@ -1,0 +1,144 @@
+"""On rows with empty cells, every engine gives the report that a CSV file gives. All rows are synthetic."""
+
+import json
+from datetime import date, timedelta
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from pyarrow import csv
+from scipy.special import expit, softmax
+from sklearn.metrics import recall_score, roc_auc_score
+from support.gallery import report_of
+
+from reportgen.counting import remote
+
+pytestmark = pytest.mark.slow
+
+CASES = 900
+MARCH = {"date": "day", "window": {"from": "2026-03-01", "to": "2026-03-31"}}
+RECALL, AUC = {"metric": "recall", "min": 0.6}, {"metric": "auc", "min": 0.7}
+BY_SITE = {"metric": "accuracy", "min": 0.6, "each": "site"}
+SCORES_ALONE = {"predicted": None, "probability": "s"}
+RIVAL = {"challengers": {"old": {"predicted": "q", "probability": "t"}}}
+# The keys of a dataset, and its requirements.
+STUDIES = {
+    "every column": (
+        {"probability": "s", "slices": ["site"], "cluster": "patient", "period": "week"} | MARCH | RIVAL,
+        [RECALL, AUC, BY_SITE, {"beats": "old"}, {"beats": "old", "metric": "auc"}],
+    ),
+    "assumptions and a filter": (
+        {"probability": "s", "slices": ["site"], "date": "day", "missing_group": "random"}
+        | {"missing_truth": {"depends_on": ["s", "site"]}}
+        | {"where": "y IS NOT NULL AND s >= 0.05 AND age BETWEEN 20 AND 80"},
+        [RECALL | {"among": "answered"}, AUC, BY_SITE],
+    ),
+    "weights": ({"probability": "s", "weight": "w", "slices": ["site"]} | RIVAL, [RECALL, AUC]),
+    "counts of scores alone": (SCORES_ALONE | {"count": "n", "missing_truth": "random"} | MARCH, [AUC]),
+    "three classes": (
+        {"actual": "y3", "predicted": None, "probabilities": {"0": "u", "1": "v", "2": "x"}},
+        [AUC, {"metric": "f1_macro", "min": 0.4}],
+    ),
+}
+
+
+def incomplete_rows(seed):
+    """Each column lacks its own 2% of the cells. Half of the cases with no truth have no weight."""
+    random = np.random.default_rng(seed)
+    y, y3 = (random.random(CASES) < 0.4).astype(int), random.integers(3, size=CASES)
+    s, t = (expit(random.normal(gap * (y - 0.5))) for gap in (2.5, 1))
+    columns = {"y": y, "p": (s >= 0.5).astype(int), "s": s, "q": (t >= 0.5).astype(int), "t": t, "y3": y3}
+    columns |= dict(zip("uvx", softmax(random.normal(2 * np.eye(3)[y3]), axis=1).T, strict=True))
+    columns |= {
+        "site": random.choice(["north", "south"], CASES),
+        "day": [date(2026, 2, 25) + timedelta(days) for days in random.integers(40, size=CASES).tolist()],
+        "patient": random.integers(300, size=CASES),
+        "age": random.integers(15, 90, CASES),
+    }
+    empty = {name: random.random(CASES) < 0.02 for name in columns}
+    columns |= {"w": random.uniform(1, 5, CASES), "n": random.integers(4, size=CASES)}
+    empty["w"] = empty["y"] & (random.random(CASES) < 0.5)
+    return pa.table({name: pa.array(values, mask=empty.get(name)) for name, values in columns.items()})
+
+
+def reported(source, study):
+    keys, requirements = STUDIES[study]
+    dataset = source | {"actual": "y", "predicted": "p", "missing": "exclude"} | keys
+    classes = {"classes": [0, 1, 2]} if "probabilities" in keys else {"classes": [0, 1], "positive": 1}
+    datasets = {"d": {key: value for key, value in dataset.items() if value is not None}}
+    return report_of(classes | {"datasets": datasets, "requirements": requirements})
+
+
+@pytest.fixture(scope="module")
+def from_file(tmp_path_factory):
+    """Gives a study's rows and their report, which every engine is compared with."""
+    folder, found = tmp_path_factory.mktemp("incomplete"), {}
+
+    def study_of(study):
+        if study not in found:
+            seed = list(STUDIES).index(study)
+            csv.write_csv(rows := incomplete_rows(seed), path := folder / f"{seed}.csv")
+            found[study] = rows, reported({"path": str(path)}, study)
+        return found[study]
+
+    return study_of
+
+
+def leaves(node, path=""):
+    if not isinstance(node, dict | list):
+        return {path: node}
+    children = node.items() if isinstance(node, dict) else enumerate(node)
+    return {at: leaf for key, child in children for at, leaf in leaves(child, f"{path}.{key}").items()}
+
+
+def results(report):
+    """Gives every value of a report by its path, but for those that say where the rows were."""
+    stored = json.loads(report.to_json())
+    for key in ("kind", "files", "engine", "query"):
+        stored["datasets"]["d"]["source"].pop(key, None)
+    return leaves({key: stored[key] for key in ("datasets", "requirements", "findings")})
+
+
+def agrees(found, expected):
+    """Engines add in no fixed order, which can change the last digits."""
+    return found == expected or (isinstance(expected, float) and found == pytest.approx(expected, rel=1e-9))
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_exact_scores_give_the_same_report(store, from_file, study):
+    rows, expected = from_file(study)
+    assert expected.lead.incomplete.without_truth
+    there, here = results(reported(store(rows), study)), results(expected)
+    assert there.keys() == here.keys()
+    assert {path: (there[path], leaf) for path, leaf in here.items() if not agrees(there[path], leaf)} == {}
+
+
+@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize("engine", ["postgres", "spark"])
+def test_binned_scores_give_the_same_counts_and_statuses(request, monkeypatch, from_file, engine, study):
+    rows, expected = from_file(study)
+    monkeypatch.setattr(remote, "MAX_EXACT", 0)
+    found = reported(request.getfixturevalue(f"in_{engine}")(rows), study)
+    for name in ("rows", "incomplete", "confusion", "assumptions"):
+        assert getattr(found.lead, name) == getattr(expected.lead, name)
+    for name in ("auc", "brier"):
+        assert found.lead.metrics[name].value == pytest.approx(expected.lead.metrics[name].value, abs=1e-4)
+    for there, here in zip(found.requirements, expected.requirements, strict=True):
+        assert (there.status, there.withheld) == (here.status, here.withheld)
+        assert there.worst_case.gaps == here.worst_case.gaps
+        assert there.observed.low == pytest.approx(here.observed.low, abs=1e-3)
+
+
+def test_the_figures_of_the_file_are_those_of_their_available_cases(from_file):
+    rows, report = from_file("every column")
+    march = rows.to_pandas().dropna(subset="day")
+    march = march[[day.month == 3 for day in march.day]]
+    rival = report.lead.challengers["old"]
+    for part, metric, column, reference in (
+        (report.lead, "recall", "p", recall_score),
+        (report.lead, "auc", "s", roc_auc_score),
+        (rival, "recall", "q", recall_score),
+        (rival, "auc", "t", roc_auc_score),
+    ):
+        available = march.dropna(subset=["y", column])
+        assert part.metrics[metric].value == pytest.approx(reference(available.y, available[column]))

@@ -101,11 +101,27 @@ class MissingTruth:
 
     @cached_property
     def _patterns(self) -> Ints:
-        """What else a case lacks. No checked case stands for one that lacks more than the truth."""
+        """No checked case stands for one that also lacks the model's answer, or may be out of scope."""
         tally = self.tally
         scope = 0 if tally.scope is None else tally.scope
-        patterns: Ints = scope * 6 - np.minimum(tally.cells.predicted, 0) * 2
-        return patterns + has_score(tally.scores, len(patterns))
+        lacks = np.minimum(tally.cells.predicted, 0)
+        if not self.settings.cut_off:
+            lacks = has_score(tally.scores, len(lacks)) - 1
+        patterns: Ints = scope * 3 - lacks
+        return patterns
+
+    def _has_value(self, column: str) -> Flags:
+        """A value that only ever comes in with the truth says nothing of who was checked."""
+        tally, known = self.tally, np.ones_like(self._checked)
+        for each in (each for each in tally.covariates if each.column == column and each.codes is not None):
+            if each.kind == "score":
+                model = tally if each.challenger is None else tally.as_model(each.challenger)
+                known &= has_score(model.scores, len(known))
+            elif each.levels:
+                known &= np.array(list(map(bool, each.levels)))[each.codes]
+            elif each.kind == "date":
+                known &= each.codes != 0
+        return known
 
     def _strata(self, columns: tuple[str, ...]) -> Ints:
         return strata_of([self._patterns, *self._codes(columns)])
@@ -162,6 +178,8 @@ class MissingTruth:
         if not self._is_partial:
             return 1, 0
         strata, cases = self._strata(self.depends_on), self.tally.cells.count * self._has_weight
+        if not (self._checked & ~(has_value := self._has_value(column))).any():
+            cases = cases * has_value
         levels = strata_of([strata, *self._codes((column,))])
         stratum = np.empty(levels.max() + 1, np.int64)
         stratum[levels] = strata

@@ -92,6 +92,11 @@ class Account:
         usable = ~self._unscored(model)
         return usable & (self._read[model.predicted_key] >= 0) if model.answers.confidence else usable
 
+    def has_outputs(self, model: Predictor) -> Mask:
+        """Marks the entries with the model's answer and its score, as far as the config names them."""
+        complete = self.has_score(model) if model.scores else np.ones_like(self.in_scope)
+        return complete & (self.answers(model) >= 0) if model.answers.has_cut_off else complete
+
     @property
     def rows(self) -> Rows:
         lacking = {
@@ -217,6 +222,8 @@ class Account:
             self.days = days = read_dates(
                 self.roles, keys["day_key"], self.evaluated & ~aside, aside, self.cases, self.locator
             )
+            if self.query.requires_date:  # to SQL, a date written NA is not null
+                self._leave_out("filtered", days == EMPTY)
             if self.window:
                 first, last = (day.toordinal() for day in self.window)
                 self._leave_out("outside_window", (days != EMPTY) & ((days < first) | (days > last)))

@@ -12,7 +12,7 @@ from reportgen.config.dataset import SliceRef
 from reportgen.counting.account import Account
 from reportgen.counting.faults import MAX_GROUPS, SLICE_ADVICE, too_many_groups
 from reportgen.counting.raw_counts import combinations
-from reportgen.counting.spelling import group_identity, tidy
+from reportgen.counting.spelling import group_identity, meaning, tidy
 from reportgen.errors import DataError
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -34,9 +34,14 @@ def name_groups(account: Account, ref: SliceRef) -> Named:
     if ref.edges:
         bands = coded.integers(empty := len(ref.edges) + 1)[chosen]
         return Named([*_band_names(ref.edges), ""], np.where(bands < 0, empty, bands))
+    absent = {meaning(word) for word in account.roles.dataset.missing_values}
+
+    def label(value: str | None) -> str:
+        return "" if value is None or (absent and meaning(value) in absent) else value
+
     spellings: defaultdict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for value, cases in coded.cases(chosen, account.cases).items():
-        spellings[group_identity(value or "")][tidy(value or "")] += cases
+        spellings[group_identity(label(value))][tidy(label(value))] += cases
     cases = int(account.cases[chosen].sum())
     if len(spellings) > max(_FEW_GROUPS, cases * 2 / 3):
         raise DataError(
@@ -49,7 +54,7 @@ def name_groups(account: Account, ref: SliceRef) -> Named:
     if account.roles[ref].kind == "float" and not any("." in group for group in order):
         names = order  # whole numbers, which the .0 of their type would hide
     index = {group: at for at, group in enumerate(order)}
-    return Named(names, coded.map(lambda value: index.get(group_identity(value or ""), -1))[chosen])
+    return Named(names, coded.map(lambda value: index.get(group_identity(label(value)), -1))[chosen])
 
 
 def cross(account: Account, refs: tuple[SliceRef, ...], parts: list[Named], cells: Ints) -> Grouping:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from math import isfinite
+from typing import Literal
 
 import numpy as np
 
@@ -38,6 +39,7 @@ EXCUSED = "excused"  # the key of rows that lack a truth, answer or score which 
 SECOND_TRUTH = "second_truth"  # the key of the truth that the other file of a join holds
 _BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
+_NOT_NULL = re.compile(r"""[\s(]*(?:"[^"]*"|`[^`]*`|[\w.])+\s+IS\s+NOT\s+NULL[\s)]*""", re.IGNORECASE)
 _LIST = re.compile(r'" list \d+"')
 _LARGEST_LOGIT = 1e290  # infinite ones would give no number when subtracted
 # The local engine takes more scores than these as one list: of a column of lists, and of separate columns.
@@ -99,6 +101,30 @@ class Query:
             weight = self._input(number(roles[dataset.weight], dataset.missing_values))
             self._worked_out[_BAND], self.keys["band"] = band_sql(weight), _BAND
             self._ratio = [f"{ratio_sql(weight, _BAND)} AS {RATIO}"]
+
+    @property
+    def requires_date(self) -> bool:
+        """Tells whether one of the conditions of `where` is that the date IS NOT NULL."""
+        date = self.roles.dataset.date
+        if self.where is None or date is None:
+            return False
+        terms = self.where.terms.items()
+        return any(named == [self.roles[date]] and _NOT_NULL.fullmatch(term) for term, named in terms)
+
+    @property
+    def filtered_on(self) -> list[Literal["truth", "answer"]]:
+        """Says whether `where` chooses cases by their truth, and by the model's answer or score."""
+        roles, model = self.roles, self.roles.models[0]
+        named = {column for columns in self.where.terms.values() for column in columns} if self.where else ()
+        answers = (
+            [*model.columns, roles[model.answers.predicted]] if model.answers.predicted else model.columns
+        )
+        found: list[Literal["truth", "answer"]] = []
+        if roles.dataset.actual and roles[roles.dataset.actual] in named:
+            found.append("truth")
+        if any(column in named for column in answers):
+            found.append("answer")
+        return found
 
     @property
     def row_inputs(self) -> list[str]:

@@ -15,7 +15,11 @@ from reportgen.compute.arrays import compact, sum_by
 from reportgen.compute.inference.tails import binomial_tails
 from reportgen.compute.tally import Ints
 from reportgen.counting.account import Account
+from reportgen.counting.raw_counts import Mask
+from reportgen.counting.weights import ZERO
 from reportgen.report.source import Rhythm, Source
+
+Span = tuple[date, date]
 
 # The usual days from one batch to the next, and the most days in a row that may have next to no cases.
 RHYTHMS: dict[Rhythm, tuple[int, int]] = {
@@ -35,28 +39,49 @@ def with_window_coverage(source: Source, account: Account) -> Source:
     if account.window is None or account.days is None:
         return source
     dataset, (first, last) = account.roles.dataset, account.window
-    closed = [
-        (max(span.first, first), min(span.last, last))
-        for span in dataset.closed
-        if span.first <= last and first <= span.last
-    ]
-    dated = (account.days > 0) & (account.cases > 0)
+    weighs = True if account.bands is None else account.bands != ZERO
+    dated = (account.days > 0) & (account.cases > 0) & weighs
     days, position = compact(account.days[dated])
     cases = sum_by(position, account.cases[dated], len(days))
     inside = (first.toordinal() <= days) & (days <= last.toordinal())
     rhythm = _rhythm(dataset.arrives, days, cases, inside, (last - first).days + 1)
-
     calendar = np.arange(first.toordinal(), last.toordinal() + 1)
-    daily, is_open = np.zeros(len(calendar), np.int64), np.ones(len(calendar), bool)
-    daily[days[inside] - calendar[0]] = cases[inside]
+
+    def by_day(counted: Mask) -> Ints:
+        assert account.days is not None
+        return sum_by(account.days[counted] - calendar[0], account.cases[counted], len(calendar))
+
+    counted = account.in_scope & dated
+    spans = [(max(span.first, first), min(span.last, last)) for span in dataset.closed]
+    closed = _truly_closed([(start, end) for start, end in spans if start <= end], by_day(counted), first)
+    is_open = _open_days(closed, first, len(calendar))
+    daily = by_day(counted)[is_open]
+    source = replace(source, arrives=rhythm, closed=closed)
+    if stretch := thin_stretch(daily, rhythm):
+        start, end = (date.fromordinal(int(day)) for day in calendar[is_open][stretch][[0, -1]])
+        return replace(source, uncovered=(start, end), uncovered_cases=int(daily[stretch].sum()))
+    silent = [
+        model.name or ""
+        for model in account.roles.models
+        if (unanswered := counted & ~account.has_outputs(model)).any()
+        and thin_stretch(daily - by_day(unanswered)[is_open], rhythm)
+    ]
+    return replace(source, silent_models=silent)
+
+
+def _open_days(closed: list[Span], first: date, length: int) -> Mask:
+    is_open = np.ones(length, bool)
     for start, end in closed:
         is_open[(start - first).days : (end - first).days + 1] = False
-    calendar, daily = calendar[is_open], daily[is_open]
-    source = replace(source, arrives=rhythm, closed=closed)
-    if (stretch := thin_stretch(daily, rhythm)) is None:
-        return source
-    start_day, end_day = (date.fromordinal(int(day)) for day in calendar[stretch][[0, -1]])
-    return replace(source, uncovered=(start_day, end_day), uncovered_cases=int(daily[stretch].sum()))
+    return is_open
+
+
+def _truly_closed(closed: list[Span], daily: Ints, first: date) -> list[Span]:
+    """Keeps the spans that the data do not contradict. One that is as busy as the open days is open."""
+    is_open = _open_days(closed, first, len(daily))
+    usual = daily[is_open].mean() if is_open.any() else 0
+    busiest = [daily[~_open_days([span], first, len(daily))].max() for span in closed]
+    return [span for span, most in zip(closed, busiest, strict=True) if not most or most < usual]
 
 
 def _rhythm(declared: Rhythm | None, days: Ints, cases: Ints, inside: np.ndarray, length: int) -> Rhythm:

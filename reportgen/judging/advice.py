@@ -2,30 +2,75 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from reportgen.compute.missing_truth import MissingTruth
 from reportgen.config.dataset import Dataset
+from reportgen.config.requirement import Requirement
 from reportgen.judging.worst_case import UNANSWERED
+from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.judgements import Gap
+from reportgen.report.parts import is_named
+
+_PLAIN = re.compile(r"[^\W\d]\w*")
+_SQL_WORDS = {
+    "at",
+    "case",
+    "check",
+    "default",
+    "end",
+    "from",
+    "group",
+    "order",
+    "to",
+    "user",
+    "when",
+    "window",
+}
 
 
-def lines_to_assume(gaps: Iterable[Gap], datasets: Sequence[tuple[Dataset, MissingTruth]]) -> list[str]:
-    """Gives only lines that the data would not withdraw at once. `datasets` starts with the one judged."""
-    config, lines = datasets[0][0], []
+class Side(NamedTuple):
+    """A dataset that a requirement is about."""
+
+    name: str
+    config: Dataset
+    result: DatasetResult
+    truths: MissingTruth | None  # None for the reference of a PSI
+
+
+def lines_to_assume(rule: Requirement, gaps: Iterable[Gap], sides: Sequence[Side]) -> list[str]:
+    """Gives only lines that the data would not withdraw at once. `sides` starts with the dataset judged."""
+    lines = []
     for gap in gaps:
         if gap in UNANSWERED:
             lines.append("among: answered")
-        elif gap == "group" and not config.missing_group:
-            lines.append("missing_group: random")
-        elif gap == "filter":
-            lines.append("where: (…) IS TRUE")
-        elif gap == "date":
-            dated = next(each for each, _ in datasets if each.window and each.date)
-            lines.append(f"where: {'… AND ' if dated.where else ''}{_plain(str(dated.date))} IS NOT NULL")
-        elif gap == "truth":
-            lines += filter(None, (_of_truths(truths) for _, truths in datasets))
+        for side in sides:
+            for line in _of_dataset(rule, gap, side):
+                lines.append(line if side is sides[0] else f"{_in_yaml(side.name)}: {{{line}}}")
     return list(dict.fromkeys(lines))
+
+
+def has_ungrouped(rule: Requirement, dataset: DatasetResult) -> bool:
+    shown = dataset.slices.get(rule.each or rule.slice or "", {})
+    return any(group.pooled or not is_named(label, group.crossed) for label, group in shown.items())
+
+
+def _of_dataset(rule: Requirement, gap: Gap, side: Side) -> Iterator[str]:
+    config, rows = side.config, side.result.rows
+    excluded = rows.excluded or {}
+    if gap == "group" and not config.missing_group and has_ungrouped(rule, side.result):
+        yield "missing_group: random"
+    if gap == "filter" and "filter_undecided" in excluded:
+        yield "where: (…) IS TRUE"
+    if (gap == "date" and config.window and config.date) or (gap == "cluster" and gap in rows.lacking):
+        column = side.result.source.columns[gap]
+        is_plain = _PLAIN.fullmatch(column) and column.lower() not in _SQL_WORDS
+        # YAML reads a line that opens with a quote as that quotation alone.
+        name = column if is_plain else '("{}")'.format(column.replace('"', '""'))
+        yield f"where: {'(…) AND ' if config.where else ''}{name} IS NOT NULL"
+    if gap == "truth" and side.truths and (line := _of_truths(side.truths)):
+        yield line
 
 
 def _of_truths(truths: MissingTruth) -> str | None:
@@ -36,10 +81,9 @@ def _of_truths(truths: MissingTruth) -> str | None:
         return None  # some cases are like none that was checked
     if not columns:
         return None if truths.assumptions else "missing_truth: random"
-    named = ", ".join(map(_plain, [*truths.depends_on, columns[0]]))
+    named = ", ".join(map(_in_yaml, [*truths.depends_on, columns[0]]))
     return f"missing_truth: {{depends_on: [{named}]}}"
 
 
-def _plain(name: str) -> str:
-    """Quotes a name, as both YAML and SQL do, unless it is one plain word."""
-    return name if re.fullmatch(r"[^\W\d]\w*", name) else json.dumps(name, ensure_ascii=False)
+def _in_yaml(name: str) -> str:
+    return name if _PLAIN.fullmatch(name) else json.dumps(name, ensure_ascii=False)

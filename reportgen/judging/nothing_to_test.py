@@ -1,6 +1,7 @@
 """Nothing to test is no pass: these data gave a requirement no chance to fail."""
 
 from reportgen.config.requirement import Requirement
+from reportgen.judging.measurement import OF_ANSWERS_ALONE
 from reportgen.judging.worst_case import Outcome
 from reportgen.metrics import FIGURES
 from reportgen.metrics.kinds import Average, Ranked
@@ -18,6 +19,13 @@ def of_dataset(
         return "window"
     if rival and rival.source.uncovered:
         return "rival"
+    silent = set(dataset.source.silent_models)
+    if requirement.is_among("answered") and (
+        silent & {"", requirement.beats} or (rival and "" in rival.source.silent_models)
+    ):
+        return "silent"
+    if "answer" in dataset.source.filtered_on and requirement.metric in (*OF_ANSWERS_ALONE, "coverage"):
+        return "filtered"
     if _may_be_mispaired(requirement, dataset):
         return "mispaired"
     is_fit = requirement.metric in ("calibration_slope", "calibration_intercept")

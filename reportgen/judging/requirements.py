@@ -13,13 +13,12 @@ from reportgen.config import Config
 from reportgen.config.dataset import Dataset
 from reportgen.config.requirement import Requirement, rival_dataset, shared_outputs
 from reportgen.judging import datasets, grades, groups, nothing_to_test, stability
-from reportgen.judging.advice import lines_to_assume
+from reportgen.judging.advice import Side, has_ungrouped, lines_to_assume
 from reportgen.judging.bounds import Ruling, light, p_value
 from reportgen.judging.datasets import Basis, urgency
 from reportgen.judging.worst_case import Outcome
 from reportgen.report.dataset_result import DatasetResult, UnevenTruth
-from reportgen.report.judgements import Assumption, Gap, RequirementResult
-from reportgen.report.parts import is_named
+from reportgen.report.judgements import Assumption, Gap, RequirementResult, WorstCase
 from reportgen.report.record import Metric
 
 _OF_POPULATION = ("psi", "concentration")
@@ -46,13 +45,6 @@ class Evidence:
         )
 
 
-class _Baseline(NamedTuple):
-    """The reference dataset of a PSI, whose tally is not kept."""
-
-    config: Dataset
-    result: DatasetResult
-
-
 def datasets_needed(config: Config, name: str) -> set[str]:
     """Names the datasets whose tallies a dataset's requirements are judged on."""
     rivals = (rival_dataset(rule, config.datasets[name]) for rule in _rules_of(config, name).values())
@@ -68,7 +60,8 @@ def judge_dataset(
     config: Config, name: str, evidence: Mapping[str, Evidence], results: Mapping[str, DatasetResult]
 ) -> tuple[dict[int, RequirementResult], dict[str, UnevenTruth]]:
     """Gives each result by its place in the config; and any bias that showed only by changing a status."""
-    baseline = _Baseline(config.datasets[config.reference_name], results[config.reference_name])
+    reference = config.reference_name
+    baseline = Side(reference, config.datasets[reference], results[reference], None)
     cases = {
         at: _Case(
             rule,
@@ -123,7 +116,7 @@ class _Case:
     name: str
     own: Evidence
     rival: Evidence | None
-    baseline: _Baseline | None
+    baseline: Side | None  # the reference of a PSI, whose tally is not kept
 
     @property
     def _rests_on_truths(self) -> bool:
@@ -199,7 +192,7 @@ class _Case:
 
     def _of_stability(self, own: Basis) -> dict[str, Outcome]:
         assert self.baseline is not None and self.own.reference is not None
-        settings, (config, result) = own.settings, self.baseline
+        settings, config, result = own.settings, self.baseline.config, self.baseline.result
         positive = None if settings.positive is None else settings.classes[settings.positive]
         assumed: set[Gap] = {"group"} if config.missing_group else set()
         found = stability.of_distributions(
@@ -230,22 +223,30 @@ class _Case:
         ]
         outcomes = self._outcomes(*bases)
         assumptions: list[Assumption] = [one for each in assuming for one in each.truths.assumptions]
-        if self.own.config.missing_group and _has_ungrouped(self.rule, self.own.result):
+        if self.own.config.missing_group and has_ungrouped(self.rule, self.own.result):
             assumptions.append("random_group")
         result = _described(self.rule, self.name, outcomes, bases[0])
-        if result.worst_case and result.status == "inconclusive" and result.withheld in (None, "missing"):
-            lines = lines_to_assume(result.worst_case.gaps, [(each.config, each.truths) for each in sides])
-            result = with_fields(result, worst_case=with_fields(result.worst_case, to_assume=lines))
+        if result.status == "inconclusive" and result.withheld in (None, "missing"):
+            result = with_fields(result, worst_case=self._with_advice(result.worst_case, sides))
         return with_fields(
             result,
             assumptions=list(dict.fromkeys(assumptions)),
             withdrawn=contradiction.column if contradiction and withdrawn_from else None,
         )
 
-
-def _has_ungrouped(rule: Requirement, dataset: DatasetResult) -> bool:
-    shown = dataset.slices.get(rule.each or rule.slice or "", {})
-    return any(group.pooled or not is_named(label, group.crossed) for label, group in shown.items())
+    def _with_advice(self, worst: WorstCase | None, evidence: list[Evidence]) -> WorstCase | None:
+        names = self.name, self.rule.beats or ""
+        sides = [Side(name, e.config, e.result, e.truths) for name, e in zip(names, evidence, strict=False)]
+        if self.baseline and self.rule.metric == "psi":
+            sides.append(self.baseline)
+        gaps = dict(worst.gaps) if worst else {}
+        # They count as one cluster, which widens the interval.
+        if unclustered := sum(side.result.rows.lacking.get("cluster", 0) for side in sides):
+            gaps["cluster"] = unclustered
+        if not gaps:
+            return None
+        lines = lines_to_assume(self.rule, gaps, sides)
+        return with_fields(worst or WorstCase(gaps), gaps=gaps, to_assume=lines)
 
 
 def _described(rule: Requirement, name: str, outcomes: _Outcomes, basis: Basis) -> RequirementResult:

@@ -11,6 +11,8 @@ Withheld = Literal[
     "missing",  # the missing values could turn out so that the status would be another
     "window",  # part of the window has too few cases
     "rival",  # so has that of the dataset that it is compared with
+    "silent",  # so has the window, among the answered cases
+    "filtered",  # `where` chooses cases by the very answers whose share is judged
     "one_group",  # `each` has fewer than two named groups
     "absent_class",  # an average over the classes lacks one
     "one_band",  # a PSI has a single band, or mostly empty grades
@@ -30,7 +32,9 @@ Withheld = Literal[
     "uncorrected",
 ]
 # What a case lacks. `declined` is a declared non-answer; `date` and `filter` leave its scope open.
-Gap = Literal["truth", "answer", "score", "declined", "challenger", "grade", "group", "date", "filter"]
+Gap = Literal[
+    "truth", "answer", "score", "declined", "challenger", "grade", "group", "cluster", "date", "filter"
+]
 # What the config says of missing values: two forms of `missing_truth`, `weight`, and `missing_group`.
 Assumption = Literal["random", "depends_on", "weights", "random_group"]
 Among = Literal["answered", "present"]

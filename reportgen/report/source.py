@@ -37,6 +37,9 @@ class Source(Record, frozen=True):
     uncovered_cases: int = 0
     arrives: Rhythm | None = None  # what the window was checked by
     closed: list[tuple[date, date]] = []  # the days of the window that the check skipped
+    # The models, "" being the dataset's own, whose answered cases alone would not cover the window.
+    silent_models: list[str] = []
+    filtered_on: list[Literal["truth", "answer"]] = []  # what `where` asks about; a score is an answer
     # In formats 1 and 2, two signs of missing truths that withheld a pass.
     truth_follows_score: bool = False
     lost_with_truth: bool = False

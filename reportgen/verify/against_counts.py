@@ -35,12 +35,12 @@ from reportgen.verify.observations import (
     holds,
     unchecked,
 )
-from reportgen.verify.recompute import recompute, reranked, stored_tally
+from reportgen.verify.recompute import as_complete, recompute, reranked, stored_tally
 
 Part = TypeVar("Part", DatasetResult, Group)
 _FROM_SCORES = {name for name, measure in METRICS.items() if measure.from_scores}
 _OF_POPULATION = {"psi", "concentration", "jeffreys_p"}
-_FROM_ROWS = _FROM_SCORES | _OF_POPULATION
+FROM_ROWS = _FROM_SCORES | _OF_POPULATION
 _FROM_CLUSTERS = {"low", "high", "p_better", "p_worse", "p_binomial", "p_accuracy"}
 
 
@@ -162,7 +162,9 @@ def _by_todays_methods(report: Report, config: Config, settings: Settings) -> It
                 bool(dataset.clusters and config.datasets[name].cluster),
             )
             yield from _of_dataset(report, name, tally, settings, clustered=clustered)
-            evidence[name] = Evidence(config.datasets[name], dataset, MissingTruth(tally, None, settings))
+            evidence[name] = Evidence(
+                config.datasets[name], dataset, MissingTruth(as_complete(tally, dataset), None, settings)
+            )
     for at, (rule, stored) in enumerate(zip(config.requirements, report.requirements, strict=False)):
         name = rule.dataset or report.lead_name
         own, rival = evidence.get(name), evidence.get(rival_dataset(rule, config.datasets[name]) or "")
@@ -260,7 +262,7 @@ def _follows_from_counts(difference: Difference, *, clustered: bool) -> bool:
     depth = {"slices": 3, "periods": 2, "challengers": 2}.get(path[0], 0)
     field, *rest = path[depth:] or ("",)
     measure = {"metrics": rest[:1], "per_class": rest[1:2]}.get(field, [])
-    if _FROM_ROWS.intersection(measure):
+    if FROM_ROWS.intersection(measure):
         return False
     if not clustered or field in ("confusion", "against_lead"):
         return True

@@ -9,6 +9,7 @@ from reportgen.pipeline.build import evaluate_config
 from reportgen.report import Report
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import ON_PURPOSE
+from reportgen.verify.against_counts import FROM_ROWS
 from reportgen.verify.observations import (
     Difference,
     Observation,
@@ -62,6 +63,7 @@ def _check_dataset(
         yield holds(f"Read again, {name} gives the same counts, figures and intervals.")
     elif not found:
         yield holds(f"Read again, {name} has the cases that the report counts.")
+        yield from _of_scores(stored, fresh, name)
 
 
 def _of_every_figure(stored: DatasetResult, fresh: DatasetResult, name: str) -> Iterator[Difference]:
@@ -83,6 +85,15 @@ def _of_counts(stored: DatasetResult, fresh: DatasetResult, name: str) -> Iterat
             if cases > (found := fresh.confusion.get(actual, {}).get(answer, 0)):
                 yield Difference((*path, "confusion", actual, answer), cases, found)
     if not left_out:
-        for metric in sorted(stored.metrics.keys() & fresh.metrics.keys()):
+        # A later method may read scores better, but counts have one right figure.
+        for metric in sorted(stored.metrics.keys() & fresh.metrics.keys() - FROM_ROWS):
             values = stored.metrics[metric].value, fresh.metrics[metric].value
             yield from differences(*values, *path, "metrics", metric, "value")
+
+
+def _of_scores(stored: DatasetResult, fresh: DatasetResult, name: str) -> Iterator[Observation]:
+    """Names the figures that other code worked out differently from the same rows."""
+    for metric in sorted(stored.metrics.keys() & fresh.metrics.keys() & FROM_ROWS):
+        was, now = stored.metrics[metric].value, fresh.metrics[metric].value
+        if any(differences(was, now)):
+            yield unchecked(f"The {metric} of {name}: it is {was} in the report and {now} by today's method.")

@@ -156,7 +156,7 @@ def _reported(
 ) -> Metric | None:
     """Gives the report's own copy of the figure that a plain bound is on, if it has one."""
     name = rule.metric_name
-    if rule.beats or rule.at or stored.prevalence or name not in METRICS:
+    if rule.beats or rule.at or stored.prevalence or name not in METRICS or (rule.each and group is None):
         return None
     part = dataset if group is None else dataset.slices[rule.each or ""][group]
     return measured(part, name, rule.class_) if rule.class_ or name in part.metrics else None

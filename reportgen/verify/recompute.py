@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace as with_fields
 from datetime import timedelta
 
 import numpy as np
@@ -11,7 +12,7 @@ from reportgen.compute.analysis import analyse
 from reportgen.compute.compare.leaderboard import leaderboard
 from reportgen.compute.counts.evaluate import cells_of, evaluate
 from reportgen.compute.counts.paired import compare_answers
-from reportgen.compute.tally import UNKNOWN, Cells, Grouping, Ints, Settings, Tally, Timeline
+from reportgen.compute.tally import UNKNOWN, Cells, Grouping, Ints, Rival, Scored, Settings, Tally, Timeline
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.evaluation import Evaluation, combined
 from reportgen.report.leaderboard import Leaderboard
@@ -81,6 +82,13 @@ def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
         timeline = Timeline(dataset.trend.unit, own, first, last, counted_in)
     cells = Cells(within.actual, within.predicted, np.diff(cuts, prepend=0))
     return Tally(cells, slices=slices, timeline=timeline, declines=dataset.unanswered is not None)
+
+
+def as_complete(tally: Tally, dataset: DatasetResult) -> Tally:
+    """Marks every case as having its score and the challengers' outputs, whose values are not stored."""
+    scores = dataset.scores and Scored(dataset.scores.kind, {})
+    rivals = {name: Rival(tally.cells.predicted, scores) for name in dataset.challengers}
+    return with_fields(tally, scores=scores, challengers=rivals)
 
 
 def _cases(part: DatasetResult | Group, settings: Settings) -> Counter[_Kind]:

@@ -516,6 +516,8 @@ requirements:
     sure_and_wrong: Some probabilities of exactly 0 or 1 were wrong, and the fit of calibration cannot take those in.
     by_score: Whether a case has a truth depends on its score.
     lost_with_truth: Some cases that a challenger answered have neither the model’s answer nor a truth.
+    silent: For part of the window, next to no case was answered.
+    filtered: The filter chooses cases by the model’s answer, so it also decides how many have each answer.
     mispaired: "{rival:q} does no better than chance here, as when the rows of two files are paired wrongly. Check the join."
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "It cannot be judged: {why}."
@@ -542,6 +544,7 @@ missing:
     challenger: {one: 1 case lacks the challenger’s output, other: "{n} cases lack the challenger’s output"}
     grade: {one: 1 case has no grade, other: "{n} cases have no grade"}
     group: {one: 1 case has no group, other: "{n} cases have no group"}
+    cluster: {one: 1 case has no cluster, other: "{n} cases have no cluster"}
     date: {one: 1 case has no date, other: "{n} cases have no date"}
     filter: {one: 1 case lacks a value that the filter needs, other: "{n} cases lack a value that the filter needs"}
   figure: "{metric:metric}"
@@ -559,6 +562,7 @@ missing:
     wait: to wait for the outcomes, move the window back with “lag”
     check: no checked case is like those with no truth, so check some, or leave them out with “where”
   withdrawn: The assumption is withdrawn, because missing truths depend on {column:q}.
+  filtered: (only the cases with {where:q})
   assuming: (assuming {what})
   assumptions:
     random: truths are missing at random

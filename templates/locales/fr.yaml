@@ -510,6 +510,8 @@ requirements:
     sure_and_wrong: Des probabilités de 0 ou 1 se sont révélées fausses, et l’ajustement de calibration ne peut pas en tenir compte.
     by_score: La part des cas vérifiés dépend du score.
     lost_with_truth: Des cas auxquels un modèle concurrent a répondu n’ont ni réponse du modèle ni classe réelle.
+    silent: Sur une partie de la fenêtre, presque aucun cas n’a reçu de réponse.
+    filtered: Le filtre retient les cas d’après la réponse du modèle, et fixe donc lui-même la part de chaque réponse.
     mispaired: "{rival:q} ne fait pas mieux que le hasard, comme lorsque les lignes de deux fichiers sont mal appariées. Vérifiez la jointure."
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Impossible d’en juger : {why}."
@@ -536,6 +538,7 @@ missing:
     challenger: {one: 1 cas n’a pas de résultat du concurrent, other: "{n} cas n’ont pas de résultat du concurrent"}
     grade: {one: 1 cas n’a pas de classe de risque, other: "{n} cas n’ont pas de classe de risque"}
     group: {one: 1 cas n’a pas de groupe, other: "{n} cas n’ont pas de groupe"}
+    cluster: {one: 1 cas n’a pas de grappe, other: "{n} cas n’ont pas de grappe"}
     date: {one: 1 cas n’a pas de date, other: "{n} cas n’ont pas de date"}
     filter: {one: 1 cas n’a pas la valeur que demande le filtre, other: "{n} cas n’ont pas la valeur que demande le filtre"}
   figure: "{metric:metric}"
@@ -553,6 +556,7 @@ missing:
     wait: pour attendre les résultats, reculez la fenêtre avec « lag »
     check: faute de cas vérifiés qui leur ressemblent, vérifiez-en quelques-uns ou écartez-les avec « where »
   withdrawn: L’hypothèse est écartée, car la part des cas vérifiés dépend de {column:q}.
+  filtered: (pour les seuls cas où {where:q})
   assuming: "(hypothèse : {what})"
   assumptions:
     random: vérification au hasard

@@ -93,7 +93,7 @@ def test_a_declined_case_in_no_group_counts_against_the_coverage_of_each():
     assert built([*rows, (None, "no", "unsure", 1)], top, **keys).requirements_met
     report = built([*rows, (None, "no", "unsure", 55)], top, **keys)
     (result,) = report.requirements
-    assert (result.status, result.corrected.observed.value) == ("inconclusive", approx(400 / 455))
+    assert (result.status, result.worst_case.observed.value) == ("inconclusive", approx(400 / 455))
     assert not [each.text for each in check_figures(report) if each.outcome == "differs"]
 
 

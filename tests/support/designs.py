@@ -3,9 +3,8 @@
 import numpy as np
 from sklearn import metrics as sk
 
-from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.scores.score_metrics import ScoreMetrics, evaluate_sample
-from reportgen.compute.tally import MASS, Cells, ScoreColumn, Scored, Settings
+from reportgen.compute.evaluator import Evaluator
+from reportgen.compute.tally import MASS, Cells, ScoreColumn, Scored, Settings, Tally
 
 SETTINGS = Settings(("no", "yes"), 1)
 # Each gives every case's chance of being kept, from its truth, its answer and its probability.
@@ -62,8 +61,9 @@ def measured(y, p, s, w):
     scale = w.sum() / MASS
     mass, ones = np.rint(w / scale).astype(np.int64), np.ones_like(y)
     cells = Cells(y, p, ones, None, mass, scale)
-    scores = Scored("probability", {1: ScoreColumn(ones, s, mass)})
-    return evaluate_sample(Sample(cells, SETTINGS), ScoreMetrics(scores, cells, SETTINGS)).metrics
+    tally = Tally(cells, Scored("probability", {1: ScoreColumn(ones, s, mass)}))
+    evaluator = Evaluator(tally, tally, SETTINGS)
+    return evaluator.evaluate(evaluator.samples()).metrics
 
 
 def coverage(design, runs, truth):

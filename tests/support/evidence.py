@@ -1,15 +1,22 @@
 """Reports on synthetic rows, some of which are incomplete."""
 
 import json
+from datetime import date, timedelta
 
 from msgspec.structs import replace
 from support.gallery import report_of
 from support.pages import render_html
 
 from reportgen.render.mail import render_mail
+from reportgen.render.sections.page_one import whole_page
+from reportgen.render.sections.remarks import remarks
+from reportgen.render.view import View
+from reportgen.render.words import plain
 from reportgen.verify.against_counts import check_figures
 
 RECALL = {"metric": "recall", "min": 0.9}
+SCORED = {"predicted": None, "probability": "s", "threshold": 0.5}
+MARCH = {"from": "2026-03-01", "to": "2026-03-31"}
 
 
 def frame_of(columns, rows):
@@ -45,3 +52,17 @@ def table(tp, fp, fn, tn, *more):
 
 def findings(report):
     return {finding.code: finding for finding in report.findings}
+
+
+def judged(rows, requirement=RECALL, columns="y p n", **keys):
+    return checked(frame_of(columns, rows), requirement, **keys).requirements[0]
+
+
+def on_page_one(report):
+    view = View(report)
+    pressing = [remark for remark in remarks(view) if remark.severity != "note"]
+    return " ".join(plain(remark.text) for remark in pressing[: whole_page(view).remarks])
+
+
+def days(first, last, step=1):
+    return [date(2026, 3, 1) + timedelta(offset - 1) for offset in range(first, last + 1, step)]

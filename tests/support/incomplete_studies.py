@@ -6,11 +6,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 from support.evidence import built, findings
 
-from reportgen.config import load_config
-from reportgen.pipeline.assemble import settings_of
-
 SEPARATION = 2.5
-SCORED = {"predicted": None, "probability": "s"}
 
 
 @dataclass(frozen=True)
@@ -36,45 +32,44 @@ class Audit:
             "auc": ndtr(SEPARATION / np.sqrt(2)),
         }
 
-    def report(self, random, *requirements):
+    def report(self, random, *requirements, assumed=True):
+        """What is `assumed` of the unchecked cases is true."""
         actual = random.random(self.cases) < self.prevalence
         actual = actual[actual | (random.random(self.cases) < self.negatives_kept)]
         signal = SEPARATION * (actual - 0.5) + random.normal(size=len(actual))
         known = random.random(len(actual)) < np.where(signal >= 0, self.alarms_checked, self.cleared_checked)
         frame = {
             "y": np.where(known, actual.astype(int).astype(str), ""),
+            "p": (signal >= 0).astype(int),
             "s": expit(logit(self.prevalence) + SEPARATION * signal),
             "t": np.datetime64("2026-03-01") + random.integers(31, size=len(actual)),
         }
         window = {"from": "2026-03-01", "to": "2026-03-31"}
         top = {"prevalence": self.prevalence} if self.negatives_kept < 1 else {}
-        return built(
-            frame, *requirements, top=top, date="t", window=window, threshold=self.prevalence, **SCORED
-        )
+        assumption = "random" if self.alarms_checked == self.cleared_checked else {"depends_on": ["p"]}
+        keys = {"missing_truth": assumption} if assumed and not known.all() else {}
+        return built(frame, *requirements, top=top, date="t", window=window, probability="s", **keys)
 
     def coverage(self, runs):
         """By metric, how often the interval that decides a requirement holds the truth."""
         random, held = np.random.default_rng(1), {name: [] for name in self.truth}
         for _ in range(runs):
             for result in self.report(random, *({"metric": name, "min": 0} for name in held)).requirements:
-                figure = result.corrected.observed if result.corrected else result.observed
+                figure = result.observed
                 if figure.low is not None:
                     held[result.metric].append(figure.low <= self.truth[result.metric] <= figure.high)
         return {name: np.mean(hits) for name, hits in held.items()}
 
     def passes(self, runs, least):
-        """How often recall passes on the evaluated cases, and on the whole evidence; and any finding."""
-        random, outcomes = np.random.default_rng(2), []
-        for _ in range(runs):
-            report = self.report(random, {"metric": "recall", "min": least})
-            config = load_config(report.config)
-            plain = judge_requirement(config.requirements[0], "d", report.lead, None, settings_of(config))
-            raised = findings(report).keys() & {
-                "truth_missing_unevenly",
-                "window_not_covered",
-                "miscalibrated",
-            }
-            outcomes.append((plain.status == "met", report.requirements[0].status == "met", bool(raised)))
+        """How often recall passes with nothing assumed, and under the true assumption; and any finding."""
+        outcomes, alerts = [], {"truth_missing_unevenly", "window_not_covered", "miscalibrated"}
+        for seed in range(runs):
+            plain, assuming = (
+                self.report(np.random.default_rng(seed), {"metric": "recall", "min": least}, assumed=assumed)
+                for assumed in (False, True)
+            )
+            met = (report.requirements[0].status == "met" for report in (plain, assuming))
+            outcomes.append((*met, bool(findings(plain).keys() & alerts)))
         return np.mean(outcomes, axis=0).tolist()
 
 

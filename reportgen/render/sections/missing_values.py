@@ -17,7 +17,10 @@ def assumed(view: View, result: RequirementResult) -> Markup | None:
         for one in result.assumptions
     ]
     stated += declared_calendar(view, result.dataset)
-    return words("missing.assuming", what=words.listed(stated)) if stated else None
+    said = [words("missing.assuming", what=words.listed(stated))] if stated else []
+    if dataset.source.filtered_on:
+        said.insert(0, words("missing.filtered", where=dataset.source.where))
+    return sentences(said) if said else None
 
 
 def assumption_named(view: View, assumption: Assumption, dataset: DatasetResult) -> Markup:

@@ -136,7 +136,7 @@ def test_the_impact_ratio_and_the_cost_can_be_bounded():
         ("met", approx(0.6875)),
     ]
     unanswered = checked(frame_of("y p n g", [*rows, (1, None, 300, "b")]), goals[0], top=top, slices=["g"])
-    assert unanswered.requirements[0].withheld == "uncorrected"
+    assert unanswered.requirements[0].withheld == "missing"
 
 
 @pytest.mark.parametrize(
@@ -184,13 +184,14 @@ def test_any_combination_renders_verifies_and_passes_only_with_a_small_p(seed):
 
 
 @pytest.mark.parametrize(
-    ("lost", "keys"),
+    ("lost", "keys", "status"),
     [
-        ((1, 1, 850, None, 1), {"challengers": {"other": {"predicted": "q"}}}),
-        ((1, 1, 850, 1, None), {"where": "kept = 1"}),
+        ((1, 1, 850, None, 1), {"challengers": {"other": {"predicted": "q"}}}, "not_met"),
+        ((1, 1, 850, 1, None), {"where": "kept = 1"}, "inconclusive"),
+        ((None, 1, 850, 1, 1), {}, "inconclusive"),
     ],
 )
-def test_gaps_in_a_rival_dataset_do_not_make_it_easier_to_beat(lost, keys):
+def test_gaps_in_a_rival_dataset_do_not_make_it_easier_to_beat(lost, keys, status):
     then = {"actual": "y", "predicted": "p", "count": "n", "missing": "exclude", **keys}
     datasets = {"now": {"counts": {"tp": 800, "fn": 200, "fp": 9, "tn": 91}}, "then": then}
     config = {
@@ -200,13 +201,14 @@ def test_gaps_in_a_rival_dataset_do_not_make_it_easier_to_beat(lost, keys):
         "requirements": [{"beats": "then", "metric": "recall"}],
     }
     report = report_of(config, then=frame_of("y p n q kept", [*table(100, 9, 100, 91, 1, 1), lost]))
-    assert (report.requirements[0].status, report.requirements[0].withheld) == ("inconclusive", "rival")
-    assert "incomplete cases" in render_mail(report).text
+    (result,) = report.requirements
+    assert result.status == status
+    assert status == "not_met" or result.worst_case.to_assume[0].startswith("then: {")
     assert "differs" not in {each.outcome for each in check_figures(report)}
 
 
-def test_one_groups_uneven_truths_decide_no_groups_impact_ratio():
+def test_an_impact_ratio_needs_no_truths():
     rows = [*table(200, 50, 50, 200, "a"), (None, 0, 500, "a"), *table(200, 50, 100, 650, "b")]
     goal = {"metric": "impact_ratio", "each": "g", "min": 0.8}
     (result,) = checked(frame_of("y p n g", rows), goal, top={"favourable": 1}, slices=["g"]).requirements
-    assert (set(result.groups.values()), result.withheld) == ({"inconclusive"}, "uncorrected")
+    assert (result.status, result.observed.value, result.worst_case) == ("met", 1, None)

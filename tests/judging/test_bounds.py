@@ -13,7 +13,7 @@ from reportgen.judging.requirements import Evidence, judge_requirement
 from reportgen.report.evaluation import Rows
 from reportgen.report.record import Metric
 from reportgen.report.source import Source
-from reportgen.verify.recompute import stored_tally
+from reportgen.verify.recompute import as_complete, stored_tally
 
 TUMOUR = binary(1, 1, 8, 90)
 GOOD = binary(90, 10, 10, 890)
@@ -46,7 +46,9 @@ def judged(result, **requirement):
     )
     settings = settings_of(len(classes))
     evidence = Evidence(
-        config.datasets["d"], result, MissingTruth(stored_tally(result, settings), None, settings)
+        config.datasets["d"],
+        result,
+        MissingTruth(as_complete(stored_tally(result, settings), result), None, settings),
     )
     return judge_requirement(config.requirements[0], "d", evidence)
 
@@ -81,9 +83,9 @@ def test_undefined_never_meets(basis):
 
 def test_an_estimate_without_an_interval_is_inconclusive():
     result = dataset(GOOD)
-    result = replace(result, metrics=result.metrics | {"auc": Metric(1.0)})
-    assert judged(result, metric="auc", min=0.9).reason == "no_interval"
-    assert judged(result, metric="auc", min=0.9, basis="estimate").status == "met"
+    result = replace(result, metrics=result.metrics | {"mcc": Metric(1.0)})
+    assert judged(result, metric="mcc", min=0.9).reason == "no_interval"
+    assert judged(result, metric="mcc", min=0.9, basis="estimate").status == "met"
 
 
 @pytest.mark.slow
@@ -95,7 +97,8 @@ def test_beating_the_baseline_agrees_with_the_verdict():
         assert (status == "met") == (verdict.skill == "shown" and verdict.accuracy == "higher")
         assert (status == "not_met") == (verdict.accuracy == "lower" and verdict.skill != "not_assessable")
         balanced = judged(result, beats="baseline", metric="balanced_accuracy").status
-        assert (balanced == "met") == (verdict.skill == "shown")
+        has_every_class = matrix.sum(1).all()
+        assert (balanced == "met") == (verdict.skill == "shown" and has_every_class)
         seen.add(status)
     assert len(seen) == 3
 
@@ -144,9 +147,13 @@ def test_no_number_of_cases_settles_an_estimate_on_its_bound():
         (TUMOUR, "not_met"),
     ],
 )
-def test_each_is_decided_by_the_worst_group_even_the_one_without_a_name(other, status):
-    result = judged(sites({"north": GOOD, "": other}), metric="recall", min=0.8, each="site")
-    assert (result.status, result.group, result.groups) == (status, "", {"north": "met", "": status})
+def test_each_is_decided_by_the_worst_group(other, status):
+    result = judged(sites({"north": GOOD, "south": other}), metric="recall", min=0.8, each="site")
+    assert (result.status, result.group, result.groups) == (
+        status,
+        "south",
+        {"north": "met", "south": status},
+    )
 
 
 def test_each_with_a_class_that_a_group_lacks():

@@ -41,9 +41,9 @@ def test_omitted_rows_withhold_the_pass(tmp_path):
     report = gate(tmp_path, omitted)
     assert (report.requirements[0].status, report.requirements[0].withheld) == (
         "inconclusive",
-        "lost_with_truth",
+        "missing",
     )
-    assert "neither the model’s answer nor a truth" in report.to_markdown()
+    assert "100 cases have no answer" in report.to_markdown()
 
 
 @pytest.mark.parametrize(("spoil", "goal"), [(omitted, {"among": "answered"}), (a_fifth_checked, {})])

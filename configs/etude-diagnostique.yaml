@@ -23,6 +23,7 @@ datasets:
     predicted: résultat
     score: score
     threshold: 50
+    # Onze résultats manquent. Sans hypothèse, chaque exigence doit tenir même s’ils étaient tous faux.
     missing: exclude
     slices: [centre, sexe, {column: âge, edges: [50, 70]}]
 requirements:

@@ -20,7 +20,7 @@ datasets:
     cluster: customer_id
     slices: [channel]
     date: timestamp
-    window: previous month
+    window: previous month  # if outcomes come late, add lag: 1 month
 requirements:
   - {metric: recall, min: 0.4}
   - {metric: specificity, min: 0.97}

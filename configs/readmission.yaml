@@ -12,11 +12,14 @@ positive: readmitted
 decision_thresholds: [0.05, 0.1, 0.2, 0.3, 0.5]
 datasets:
   Four hospitals:
-    description: Synthetic adults admitted in 2025. They describe no real patient or hospital.
+    description: >-
+      Synthetic adults admitted in 2025. They describe no real patient or hospital.
+      The 46 missing outcomes were removed at random.
     path: data/readmission-synthetic.csv
     actual: outcome
     probability: risk
-    missing: exclude
+    # An assumption, which the report prints and tests. The description gives the reason for it.
+    missing_truth: random
     date: admitted
     slices: [hospital, sex, {column: age, edges: [60, 75]}]
 profile: tripod-ai

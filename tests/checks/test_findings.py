@@ -115,8 +115,10 @@ def test_a_mostly_missed_class_is_named_among_many():
 
 def test_every_finding_is_documented_with_its_severity():
     text = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
+    varying = {"values_missing": "caution or note"}
     rows = [
-        f"| `{check.__name__}` | {'alert or caution' if callable(level) else level} |"
+        f"| `{check.__name__}` | "
+        f"{varying.get(check.__name__, 'alert or caution') if callable(level) else level} |"
         for check, level in CHECKS
     ]
     assert [row for row in rows if row not in text] == []

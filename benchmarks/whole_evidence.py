@@ -28,9 +28,7 @@ def row(*cells):
 
 
 def main(runs):
-    print(
-        "| data | bound | met | met, if the design is declared | raised |\n|---|--:|--:|--:|--:|"
-    )
+    print("| data | bound | met | met, if the design is declared | raised |\n|---|--:|--:|--:|--:|")
     for name, audit, least in PASSES:
         row(name, f"{least:.0%}", *audit.passes(runs, least))
     print(

@@ -17,6 +17,7 @@ from reportgen.counting.row_scores import ITEM, RowScores, ScoresInColumns, Scor
 from reportgen.counting.row_scores import State as State
 from reportgen.counting.spelling import meaning
 from reportgen.counting.weights import band_sql, ratio_sql
+from reportgen.sources.columns import title
 from reportgen.sources.sql import (
     UNREADABLE,
     Number,
@@ -39,7 +40,6 @@ EXCUSED = "excused"  # the key of rows that lack a truth, answer or score which 
 SECOND_TRUTH = "second_truth"  # the key of the truth that the other file of a join holds
 _BAND = "weight_band"
 _INPUT = re.compile(r"\bin_\d+\b")
-_NOT_NULL = re.compile(r"""[\s(]*(?:"[^"]*"|`[^`]*`|[\w.])+\s+IS\s+NOT\s+NULL[\s)]*""", re.IGNORECASE)
 _LIST = re.compile(r'" list \d+"')
 _LARGEST_LOGIT = 1e290  # infinite ones would give no number when subtracted
 # The local engine takes more scores than these as one list: of a column of lists, and of separate columns.
@@ -105,11 +105,13 @@ class Query:
     @property
     def requires_date(self) -> bool:
         """Tells whether one of the conditions of `where` is that the date IS NOT NULL."""
-        date = self.roles.dataset.date
-        if self.where is None or date is None:
+        dataset = self.roles.dataset
+        if self.where is None or dataset.date is None:
             return False
-        terms = self.where.terms.items()
-        return any(named == [self.roles[date]] and _NOT_NULL.fullmatch(term) for term, named in terms)
+        column = self.roles[dataset.date]
+        not_null = rf"""(^|\bAND\b)[\s("`]*{re.escape(title(column))}[\s)"`]+IS\s+NOT\s+NULL[\s)]*($|AND\b)"""
+        is_written = re.search(not_null, dataset.where or "", re.IGNORECASE)
+        return bool(is_written) and [column] in self.where.terms.values()
 
     @property
     def filtered_on(self) -> list[Literal["truth", "answer"]]:

@@ -14,6 +14,7 @@ from support.evidence import (
     table,
 )
 
+from reportgen.render.mail import render_mail
 from reportgen.render.sections.page_one import subtitle
 from reportgen.render.view import View
 from reportgen.render.words import plain
@@ -96,4 +97,4 @@ def test_a_filter_on_the_answer_is_printed_and_passes_no_share_of_answers():
     keys = {"slices": ["g"], "where": "p = 1", "top": {"favourable": 1}}
     report = checked(frame_of("y p n g", rows), *requirements, **keys)
     assert [result.withheld for result in report.requirements] == ["filtered", None]
-    assert "only the cases with “p = 1”" in report.to_markdown()
+    assert "only the cases with “p = 1”" in render_mail(report).text

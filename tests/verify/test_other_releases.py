@@ -22,7 +22,7 @@ def newest_report(release):
 @pytest.mark.parametrize("release", RELEASES)
 def test_an_honest_run_verifies_against_its_data(tmp_path, release):
     project = shutil.copytree(FIXTURES / release, tmp_path / "project")
-    done = invoke("verify", project / "output", "--config", project / "audit.yaml")
+    done = invoke("verify", project / "output/audit", "--config", project / "audit.yaml")
     said = " ".join(done.stdout.split())
     assert done.exit_code == 0, said
     assert "were not recomputed" in said and "has the cases that the report counts" in said

@@ -49,7 +49,7 @@ def test_zoned_times_move_to_the_time_zone(moments):
     called = Call({"y_true": list("aba"), "y_pred": list("aba"), "date": moments}).frame["date"]
     for column in (moments, called):
         reading = read({"y": list("aba"), "p": list("aba"), "t": column}, date="t", **keys)
-        assert periods(reading) == {"2026-01-01": 1, "2026-02-01": 1}
+        assert periods(reading) == {"2026-01-01": 1, "2026-02-01": 1, "NaT": 1}
 
 
 @pytest.mark.parametrize("make", [pa.array, pl.Series, lambda ids: pd.Series(ids, dtype="Int64")])

@@ -62,7 +62,9 @@ def test_a_challenger_that_declines_the_hard_cases_wins_no_leaderboard():
         y, own, positive="b", challengers={"picky": picky, "same": own}, no_answer="any"
     )
     assert report.lead.leaderboard is None
-    assert "only on the 60% of cases that all of them answered" in repr(report)
+    assert "on the 60% of cases that both answered" in repr(report)
+    with_errors = report.lead.challengers["picky"].comparison.with_errors
+    assert with_errors["accuracy"].value == pytest.approx(np.mean(own == y) - np.mean(picky == y))
 
 
 @pytest.mark.parametrize("names", [(None, None), ("id", "case_id")])

@@ -193,7 +193,7 @@ class Query:
         self.keys["kept"] = self._input(f"coalesce(1 - CAST(NOT {kept} AS INTEGER), {UNDECIDED})")
 
     def _empty_outcomes(self, named: Collection[Column]) -> dict[Column, str]:
-        """Gives SQL for a missing value, of each `named` column that holds the truth, an answer or a score."""
+        """Gives SQL for a missing value in each `named` column of truths, answers or scores."""
         roles, absent, found = self.roles, self.roles.dataset.missing_values, {}
         for ref in (ref for ref in roles.labels.values() if roles[ref] in named):
             labels = Labels(roles.plan.classes, ref.values)

@@ -80,9 +80,9 @@ class RemoteTallier(Tallier):
         scored = [model for model in roles.models if model.scores]
         size = account.raw.rows[account.in_scope].sum() * len(self.query.score_inputs)
         # An assumption is tested by the tenths of each score, which the bins of several columns cannot give.
-        needs_rows = (
-            roles.dataset.missing_truth and len(self.query.scores) > 1 and (cell_index.cells.actual < 0).any()
-        )
+        unchecked = account.in_scope & (account.truths < 0)
+        is_assumed = (unchecked if roles.dataset.missing_truth else unchecked & account.weightless).any()
+        needs_rows = is_assumed and len(self.query.scores) > 1
         if size <= MAX_EXACT or self._in_process or needs_rows:
             scan = ScoredRows(self._table, self.query, account, cell_index, scored)
             return of_models(scan.exact_scores(), account, cell_index)

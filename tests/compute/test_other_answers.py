@@ -108,11 +108,13 @@ def test_a_group_that_is_ranked_worse_is_flagged_and_equal_ones_are_not():
 def test_without_a_cut_off_many_missing_truths_withhold_a_pass():
     data = scored()
     approved = np.where(data["s"] < 0.02, data["y"], None).tolist()
-    goal = {"metric": "auc", "min": 0.1}
-    assert (
-        checked(data | {"y": approved}, goal, predicted=None, score="s").requirements[0].withheld
-        == "unplaced"
-    )
+    goal = {"metric": "auc", "min": 0.6}
+    (result,) = checked(data | {"y": approved}, goal, predicted=None, score="s").requirements
+    assert result.observed.low > 0.6
+    assert (result.status, result.withheld) == ("inconclusive", "missing")
+    # At worst no declined applicant would have defaulted.
+    at_worst = sk.roc_auc_score([truth or 0 for truth in approved], data["s"])
+    assert result.worst_case.observed.value == approx(at_worst, abs=0.01)
 
 
 def test_a_falling_score_keeps_the_users_scale():
@@ -158,7 +160,7 @@ def test_a_declined_grade_does_not_count_as_a_near_miss():
     ]
     top, goal = {"classes": range(5), "ordered": True}, {"metric": "within_one", "min": 0.95}
     (result,) = checked(frame_of("y p n", rows), goal, top=top, no_answer="any").requirements
-    assert (result.status, result.corrected.observed.value) == ("inconclusive", 0.82)
+    assert (result.status, result.worst_case.observed.value) == ("inconclusive", 0.82)
 
 
 def test_the_headline_says_when_a_whole_class_was_declined():

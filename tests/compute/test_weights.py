@@ -121,15 +121,20 @@ def test_no_miss_says_little_if_weights_follow_the_answer_and_much_if_they_follo
     assert by_answer.observed.low == approx(300 / (300 + 3.84 * 50), abs=0.02)
 
 
-def test_incomplete_cases_are_put_back_with_their_own_weights():
+def test_incomplete_cases_enter_the_worst_case_with_their_own_weights():
     sound = [(1, 1, 950, 1), (1, 0, 20, 1), (0, 1, 50, 1), (0, 0, 900, 1)]
     result = recall_of([*sound, (1, None, 3, 100)]).requirements[0]
-    assert (result.status, result.corrected.observed.value) == ("inconclusive", approx(950 / 1270))
+    assert (result.status, result.worst_case.observed.value) == ("inconclusive", approx(950 / 1270))
     # Unchecked cases that have a weight are not stood for by the checked ones. Those with none are.
     weighed, stood_for = (recall_of([*sound, (None, 0, 8280, weight)]) for weight in (1, None))
-    assert weighed.requirements[0].corrected.observed.value == approx(950 / 1150)
-    assert stood_for.requirements[0].status == "met"
-    assert "truth_missing_unevenly" in findings(weighed).keys() - findings(stood_for).keys()
+    assert weighed.requirements[0].worst_case.observed.value == approx(950 / (970 + 8280))
+    assert weighed.lead.uneven_truth.corrected["recall"].value == approx(950 / 1150)
+    # Weights of 1 are out of proportion to the cases of each answer; weights of 10 for the cleared are not.
+    assert (stood_for.requirements[0].status, stood_for.requirements[0].withdrawn) == ("inconclusive", "p")
+    in_proportion = [(1, 1, 950, 1), (1, 0, 2, 10), (0, 1, 50, 1), (0, 0, 918, 10), (None, 0, 8280, None)]
+    report = recall_of(in_proportion)
+    assert (report.requirements[0].status, report.requirements[0].assumptions) == ("met", ["weights"])
+    assert "truth_missing_unevenly" in findings(weighed).keys() - findings(report).keys()
 
 
 def test_verify_finds_an_edited_weighted_estimate():
@@ -151,7 +156,8 @@ def test_intervals_cover(design):
 
 def test_a_few_heavy_cases_without_labels_withhold_a_pass():
     result = recall_of([(1, 1, 990, 1), (1, 0, 10, 1), (0, 0, 900, 1), (None, None, 20, 500)]).requirements[0]
-    assert (result.status, result.withheld) == ("inconclusive", "heavy_gaps")
+    assert (result.status, result.withheld) == ("inconclusive", "missing")
+    assert result.worst_case.observed.value == approx(990 / (1000 + 20 * 500))
 
 
 def test_coverage_is_not_claimed_when_no_declined_case_has_a_weight():

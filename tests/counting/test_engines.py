@@ -33,7 +33,7 @@ def test_labels_nulls_booleans_and_odd_names(store):
     reading = same_as_local(store, columns, classes="01", challengers={"old": {"predicted": "old"}}, **keys)
     assert confusion(reading, "01") == {"00": 20, "10": 5, "11": 21}
     assert reading.rows.excluded == {"missing_actual": 18, "missing_prediction": 13}
-    assert groups(reading, "région") == [(ODD, 19), ("nord", 5), ("", 22)]
+    assert groups(reading, "région") == [(ODD, 19), ("nord", 5), ("x", 0), ("", 22)]
 
 
 def test_classes_that_differ_by_case_stay_apart(store):

@@ -33,7 +33,7 @@ STUDIES = {
         | {"where": "y IS NOT NULL AND s >= 0.05 AND age BETWEEN 20 AND 80"},
         [RECALL | {"among": "answered"}, AUC, BY_SITE],
     ),
-    "weights": ({"probability": "s", "weight": "w", "slices": ["site"]} | RIVAL, [RECALL, AUC]),
+    "weights": ({"probability": "s", "weight": "w", "slices": ["site"]}, [RECALL, AUC]),
     "counts of scores alone": (SCORES_ALONE | {"count": "n", "missing_truth": "random"} | MARCH, [AUC]),
     "three classes": (
         {"actual": "y3", "predicted": None, "probabilities": {"0": "u", "1": "v", "2": "x"}},
@@ -123,10 +123,32 @@ def test_binned_scores_give_the_same_counts_and_statuses(request, monkeypatch, f
         assert getattr(found.lead, name) == getattr(expected.lead, name)
     for name in ("auc", "brier"):
         assert found.lead.metrics[name].value == pytest.approx(expected.lead.metrics[name].value, abs=1e-4)
+    assert found.lead.scores.auc_error_bound is not None
     for there, here in zip(found.requirements, expected.requirements, strict=True):
-        assert (there.status, there.withheld) == (here.status, here.withheld)
         assert there.worst_case.gaps == here.worst_case.gaps
-        assert there.observed.low == pytest.approx(here.observed.low, abs=1e-3)
+        limits = [[each.observed.low, each.worst_case.observed.low] for each in (there, here)]
+        if there.metric == "auc" and (there.beats or study == "three classes"):
+            # Bins do not pair the scores of a row, which can only widen the limits.
+            assert all(binned <= exact for binned, exact in zip(*limits, strict=True))
+        else:
+            assert (there.status, limits[0]) == (here.status, pytest.approx(limits[1], abs=1e-3))
+
+
+def test_the_scores_of_two_models_still_test_what_the_weights_assume(in_postgres, monkeypatch):
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=4000)
+    s = expit(random.normal(y - 0.5))
+    unchecked = (np.abs(s - 0.5) < 0.2) & (random.random(len(y)) < 0.9)  # which flatters the AUC
+    columns = {"y": pa.array(y, mask=unchecked), "w": pa.array(np.ones(len(y)), mask=unchecked)}
+    source = in_postgres(pa.table(columns | {"s": s, "t": random.random(len(y))}))
+    dataset = source | {"actual": "y", "probability": "s", "weight": "w", "missing": "exclude"}
+    dataset["challengers"] = {"old": {"probability": "t"}}
+    goal = {"metric": "auc", "min": roc_auc_score(y, s)}
+    monkeypatch.setattr(remote, "MAX_EXACT", 0)
+    report = report_of({"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}, "requirements": [goal]})
+    (result,) = report.requirements
+    assert result.observed.low > goal["min"]
+    assert (result.status, result.withdrawn) == ("inconclusive", "s")
 
 
 def test_the_figures_of_the_file_are_those_of_their_available_cases(from_file):

@@ -1,4 +1,4 @@
-"""With no cut-off, truths that are missing by score contradict `missing_truth: random`. All rows are synthetic."""
+"""Truths that are missing by score contradict `missing_truth: random`. All rows are synthetic."""
 
 import numpy as np
 import pyarrow as pa

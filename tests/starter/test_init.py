@@ -11,6 +11,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 from support.files import write, write_workbook
+from support.tally import evaluated
 
 from reportgen.cli import main
 from reportgen.config import load_config
@@ -39,10 +40,8 @@ def init(content, *options, name="d.csv", status=0):
 
 def counts(file="d.yaml"):
     config = load_config(file)
-    cells, names = (
-        count_dataset(plan_of(config, "evaluation", date(2026, 1, 1))).tally.cells,
-        list(config.classes),
-    )
+    reading = count_dataset(plan_of(config, "evaluation", date(2026, 1, 1)))
+    cells, names = evaluated(reading).cells, list(config.classes)
     found = Counter()
     for actual, predicted, count in zip(cells.actual, cells.predicted, cells.count, strict=True):
         found[names[actual], names[predicted]] += count

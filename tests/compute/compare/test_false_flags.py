@@ -29,14 +29,16 @@ def test_clustered_intervals_cover():
     assert CLUSTERED.coverage(50, declare_clusters=False)["auc"] < 0.7
 
 
-def test_complete_data_passes_as_often_on_the_whole_evidence():
-    plain, whole, raised = Audit(1_000).passes(20, least=0.8)
-    assert 0 < plain == whole < 1 and raised == 0
+def test_complete_data_passes_with_no_assumption_and_no_alert():
+    plain, _, raised = Audit(1_000).passes(20, least=0.8)
+    assert 0 < plain < 1 and raised == 0
 
 
-def test_checking_mostly_alarms_no_longer_passes():
-    plain, whole, _ = Audit(5_000, cleared_checked=0.02).passes(20, least=0.9)
-    assert plain >= 0.9 and whole <= 0.05
+def test_checking_mostly_alarms_does_not_pass():
+    audit = Audit(5_000, cleared_checked=0.02)
+    assert audit.truth["recall"] < 0.9
+    plain, assuming, raised = audit.passes(20, least=0.9)
+    assert plain == 0 and assuming <= 0.05 and raised >= 0.9
 
 
 def test_a_steady_model_is_rarely_said_to_decline():

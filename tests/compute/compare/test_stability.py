@@ -113,7 +113,9 @@ def test_a_pass_is_withheld_when_many_recent_scores_are_missing():
     gaps = {"s": [None if at % 4 == 0 else s for at, s in enumerate(new["s"])], "g": new["g"]}
     goal = {"metric": "psi", "max": 0.1, "dataset": "new"}
     (result,) = compared(sample(5000, 0), gaps, goal, own={"missing": "exclude"}).requirements
-    assert (result.status, result.withheld) == ("inconclusive", "unplaced")
+    assert (result.status, result.withheld) == ("inconclusive", "missing")
+    assert result.worst_case.gaps == {"score": 750}
+    assert result.observed.high < 0.1 < result.worst_case.observed.value
 
 
 def test_a_reference_with_large_gaps_decides_nothing():
@@ -121,7 +123,8 @@ def test_a_reference_with_large_gaps_decides_nothing():
     gaps = old | {"s": [None if at % 4 == 0 else s for at, s in enumerate(old["s"])]}
     goal = {"metric": "psi", "max": 0.1, "dataset": "new"}
     (result,) = compared(gaps, sample(3000, 1), goal, both={"missing": "exclude"}).requirements
-    assert (result.status, result.withheld) == ("inconclusive", "rival")
+    assert (result.status, result.withheld) == ("inconclusive", "missing")
+    assert result.observed.high < 0.1 < result.worst_case.observed.value
 
 
 @pytest.mark.parametrize(

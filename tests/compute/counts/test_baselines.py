@@ -13,11 +13,12 @@ from support.count_tables import (
 )
 
 from reportgen.compute.counts.costs import at_prevalence, expected_costs
+from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.counts.strategies import break_even, imbalance, strategies
 
 
 def test_imbalance():
-    result = imbalance(evaluated(np.diag([10, 0, 85, 5])), settings_of(4))
+    result = imbalance(tabulate(cells_from(np.diag([10, 0, 85, 5])), settings_of(4)), "2")
     assert result.shares == {"0": 0.1, "1": 0, "2": 0.85, "3": 0.05}
     assert (result.commonest, result.rarest, result.ratio, result.accuracy_without_rarest) == (
         "2",
@@ -26,7 +27,7 @@ def test_imbalance():
         0.95,
     )
     assert result.entropy == approx(stats.entropy([10, 85, 5], base=3))
-    assert imbalance(evaluated(binary(0, 1, 0, 3)), settings_of(2)).entropy is None
+    assert imbalance(tabulate(cells_from(binary(0, 1, 0, 3)), settings_of(2)), "0").entropy is None
 
 
 @pytest.mark.slow
@@ -105,7 +106,8 @@ def test_degenerate_and_huge_tables_give_sound_results(interval):
         matrix = np.array([0, 2, 2**51])[list(shape)].reshape(2, 2)
         result = evaluated(matrix, interval=interval)
         costs, elsewhere = expected_costs(cells_from(matrix), settings), at_prevalence(result, settings)
-        for record in (costs, elsewhere, imbalance(result, settings), *strategies(result, settings)):
+        sizes = imbalance(tabulate(cells_from(matrix), settings), result.baseline.class_)
+        for record in (costs, elsewhere, sizes, *strategies(result, settings)):
             assert_sound(record)
 
 

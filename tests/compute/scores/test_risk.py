@@ -189,6 +189,9 @@ def test_a_tiny_grade_is_not_shown():
 
 def test_blank_grades_are_no_grade():
     lead = graded({"A": (0.01, 5, 495), "": (0.1, 50, 450)})
+    assert lead.metrics["concentration"].value == 1
+    assert lead.metrics["jeffreys_p"].value == approx(beta.cdf(0.01, 5.5, 495.5))
+    lead = graded({"": (0.1, 50, 450)})
     assert {lead.metrics[name].reason for name in ("concentration", "jeffreys_p")} == {"ungraded"}
 
 

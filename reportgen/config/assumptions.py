@@ -18,15 +18,21 @@ def _key(challenger: str | None, key: str) -> str:
     return f"challengers.{challenger}.{key}" if challenger else key
 
 
+def _folded(name: str) -> str:
+    """As wherever a column is named, case and padding do not count, and a space is an underscore."""
+    return "_".join(name.casefold().split())
+
+
 def _covariates(dataset: Dataset) -> dict[str, str]:
-    """Maps each way to write a column in `depends_on`, without case, to the column's name."""
+    """Maps each way to write a column in `depends_on`, exact or folded, to the column's name."""
     refs = [(key, ref) for key, ref in column_refs(dataset) if key not in ("actual", "count")]
     names = {str(ref): str(ref) for _, ref in refs}
     for challenger, answers in models_of(dataset):
         if isinstance(answers.of_each_class, dict) and (scores := score_column(challenger, answers)):
             names |= dict.fromkeys([scores, *map(str, answers.of_each_class.values())], scores)
     bare = {ref.column: names[str(ref)] for _, ref in refs if ref.column}
-    return {written.casefold(): name for written, name in (bare | names).items()}
+    as_written = bare | names
+    return {_folded(written): name for written, name in as_written.items()} | as_written
 
 
 def truth_strata(dataset: Dataset) -> tuple[str, ...] | None:
@@ -34,7 +40,8 @@ def truth_strata(dataset: Dataset) -> tuple[str, ...] | None:
     if not isinstance(dataset.missing_truth, DependsOn):
         return None if dataset.missing_truth is None else ()
     known = _covariates(dataset)
-    return tuple(dict.fromkeys(known[name.casefold()] for name in dataset.missing_truth.depends_on))
+    names = dataset.missing_truth.depends_on
+    return tuple(dict.fromkeys(known.get(name) or known[_folded(name)] for name in names))
 
 
 def assumption_problems(dataset: Dataset, at: KeyPath) -> Iterator[Objection]:
@@ -46,7 +53,7 @@ def assumption_problems(dataset: Dataset, at: KeyPath) -> Iterator[Objection]:
         yield Objection((*at, "missing_group"), "needs slices, the columns of groups.", ("slices",))
     known = _covariates(dataset)
     for name in dataset.missing_truth.depends_on if isinstance(dataset.missing_truth, DependsOn) else ():
-        if name.casefold() not in known:
+        if _folded(name) not in known:
             text = (
                 f"{name!r} is not a column of answers, scores, groups, dates, weights or clusters in this "
                 f"dataset. {suggest(name, list(dict.fromkeys(known.values())))} "

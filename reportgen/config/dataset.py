@@ -186,8 +186,15 @@ class DependsOn(Keys):
     depends_on: Annotated[tuple[Text, ...], Field(min_length=1), BeforeValidator(listed, str | list[str])]
 
 
+def _random(value: Any) -> Any:
+    if value != "random":
+        raise ValueError("is not random, or a mapping such as {depends_on: [prediction, site]}")
+    return value
+
+
 MissingTruth = Annotated[
-    Annotated[Literal["random"], Tag("<text>")] | Annotated[DependsOn, Tag("<mapping>")],
+    Annotated[Literal["random"], BeforeValidator(_random), Tag("<text>")]
+    | Annotated[DependsOn, Tag("<mapping>")],
     Discriminator(lambda value: "<mapping>" if isinstance(value, dict | DependsOn) else "<text>"),
 ]
 

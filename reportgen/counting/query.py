@@ -18,6 +18,7 @@ from reportgen.counting.row_scores import State as State
 from reportgen.counting.spelling import Labels, meaning
 from reportgen.counting.weights import band_sql, ratio_sql
 from reportgen.sources.columns import title
+from reportgen.sources.join import Joined
 from reportgen.sources.sql import (
     ABSENT,
     UNREADABLE,
@@ -176,19 +177,17 @@ class Query:
         return _LIST.sub(lambda found: self._lists.get(found[0], found[0]), sql)
 
     def _add_filter(self, where: Where, lacking: str | None) -> None:
-        """A filter cannot explain away an empty truth, answer or score: a term about one lets it pass."""
+        """A filter cannot explain away an empty truth, answer or score, so its terms spare such rows."""
         empty = self._empty_outcomes({column for columns in where.terms.values() for column in columns})
-        kept = where.sql
+        needed, table, kept = self.roles.needed_to_evaluate, self.roles.table, where.sql
         if empty:
-            terms = (
-                " OR ".join([*(empty[column] for column in columns if column in empty), term])
-                for term, columns in where.terms.items()
-            )
-            kept = f"({' AND '.join(f'({term})' for term in terms)})"
+            terms = (_sparing(term, columns, empty, needed) for term, columns in where.terms.items())
+            kept = f"({' AND '.join(terms)})"
             self.keys[EXCUSED] = self._input(f"CASE WHEN {' OR '.join(empty.values())} THEN 1 ELSE 0 END")
-        if lacking:
+        if isinstance(table, Joined):
             # A row with no partner cannot meet a condition on the other file, and must not vanish for that.
-            kept = f"coalesce({kept}, nullif({lacking} IS NOT NULL, FALSE))"
+            sides = ", ".join(sorted({str(table.side(column)) for column in needed}))
+            kept = f"coalesce({kept}, nullif({lacking} IN ({sides}), FALSE))"
         # Written once, as random() < 0.5 answers anew each time. NOT makes a truth value of any number.
         self.keys["kept"] = self._input(f"coalesce(1 - CAST(NOT {kept} AS INTEGER), {UNDECIDED})")
 
@@ -332,6 +331,21 @@ class Query:
         else:
             self._singles.discard(item.sql)  # the items of every long list go by one name
         return item
+
+
+def _sparing(term: str, columns: list[Column], empty: dict[Column, str], needed: Collection[Column]) -> str:
+    """Rewrites a term so that it drops no row for an `empty` outcome. It appears once, as it may be random.
+
+    A row that lacks a `needed` column is kept. One that lacks another outcome would be evaluated, so it is
+    kept only where the term tests nothing but outcomes and fails. Else its scope is unknown.
+    """
+    if others := " OR ".join(empty[each] for each in columns if each in empty and each not in needed):
+        if all(each in empty for each in columns):
+            term = f"CAST(NOT {term} AS INTEGER) * CASE WHEN {others} THEN 0 ELSE 1 END = 0"
+        else:
+            term = f"{term} OR nullif({others}, TRUE)"
+    lacks = [empty[each] for each in columns if each in empty and each in needed]
+    return f"({' OR '.join([*lacks, term])})"
 
 
 def _markers(absent: Sequence[str], probability: bool) -> list[float]:

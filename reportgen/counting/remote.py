@@ -77,18 +77,18 @@ class RemoteTallier(Tallier):
             columns = exact_scores(pieces, entries, cell_index.cell_of_entry, cases)
             return of_models(columns, account, cell_index)
         roles = self.query.roles
+        scored = [model for model in roles.models if model.scores]
         size = account.raw.rows[account.in_scope].sum() * len(self.query.score_inputs)
         # An assumption is tested by the tenths of each score, which the bins of several columns cannot give.
         unchecked = account.in_scope & (account.truths < 0)
         is_assumed = (unchecked if roles.dataset.missing_truth else unchecked & account.weightless).any()
         needs_rows = is_assumed and len(self.query.scores) > 1
         if size <= MAX_EXACT or self._in_process or needs_rows:
-            scan = ScoredRows(self._table, self.query, account, cell_index)
+            scan = ScoredRows(self._table, self.query, account, cell_index, scored, all_weighted=True)
             return of_models(scan.exact_scores(), account, cell_index)
         scans = {
-            model.number: ScoredRows(self._table, self.query, account, cell_index, model)
-            for model in roles.models
-            if model.scores
+            model.number: ScoredRows(self._table, self.query, account, cell_index, [model])
+            for model in scored
         }
         binned = {
             key: binned_column(scans[key[0]], roles.models[key[0]], key[1]) for key in self.query.scores

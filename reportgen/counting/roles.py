@@ -115,6 +115,13 @@ class Roles:
     def used(self) -> set[Column]:
         return set(self._columns.values())
 
+    @property
+    def needed_to_evaluate(self) -> list[Column]:
+        """The columns of the truth and of the model's answer or, if it has none, of its scores."""
+        model, truth = self.models[0], self.dataset.actual
+        outputs = [self[model.answers.predicted]] if model.answers.predicted else model.columns
+        return [self[truth], *outputs] if truth else outputs
+
     def named(self) -> dict[str, str]:
         """The main columns by role, as the source spells them."""
         plain = ((key, ref) for key, ref in column_refs(self.dataset) if "." not in key and key != "slices")

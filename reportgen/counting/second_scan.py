@@ -1,4 +1,4 @@
-"""A second look at the rows that the first query showed to be in scope, for their scores."""
+"""A second look at the rows that the first query showed to have scores, for those scores."""
 
 from array import array
 from collections import defaultdict
@@ -21,7 +21,7 @@ from reportgen.sources.engines.remote_table import RemoteTable
 
 
 class ScoredRows:
-    """The rows in scope or, given a model, those of them that it scored.
+    """The rows in scope that some of the `models` scored and, with `all_weighted`, any other that has a weight.
 
     `rows` is SQL for a FROM clause, and `keys` are what tells their cells apart.
     """
@@ -32,16 +32,17 @@ class ScoredRows:
         query: Query,
         account: Account,
         cell_index: CellIndex,
-        scored_by: Predictor | None = None,
+        models: Sequence[Predictor],
+        *,
+        all_weighted: bool = False,
     ) -> None:
         self.table, self.query, self.account = table, query, account
         self.cells, self.ratio_masses = cell_index.cells, cell_index.ratio_masses
         roles, coded = query.roles, account.raw.keys
-        self.chosen: Mask = account.in_scope
-        self._has_rows = np.ones(len(self.cells.count), bool)
-        if scored_by:
-            self.chosen = account.in_scope & account.has_score(scored_by)
-            self._has_rows = cell_index.has_score[scored_by.number]
+        self.chosen: Mask = account.in_scope & np.logical_or.reduce(list(map(account.has_score, models)))
+        if all_weighted and roles.dataset.weight:
+            self.chosen |= account.in_scope & ~account.weightless
+        self._has_rows = np.isin(np.arange(len(self.cells.count)), cell_index.cell_of_entry[self.chosen])
         chosen, states = self.chosen, [model.state_key for model in roles.models if model.scores]
         # A key that tells no cells apart would only make the engine work it out again.
         idle = {*query.commas, "day_key"}
@@ -110,21 +111,27 @@ class ScoredRows:
         self.check(np.asarray(cells), np.asarray(cases))
         columns = np.asarray(values).reshape(-1, len(inputs)).T + 0.0  # as locally, no -0.0
         pieces = {name: [column] for name, column in zip(inputs, columns, strict=True)}
-        return exact_scores(pieces, np.ones(len(cells), dtype=np.int64), np.asarray(cells), np.asarray(cases))
+        if not len(cells):
+            return dict.fromkeys(inputs, self.padded(ScoreColumn(np.empty(0, np.int64), np.empty(0))))
+        found = exact_scores(
+            pieces, np.ones(len(cells), dtype=np.int64), np.asarray(cells), np.asarray(cases)
+        )
+        return {name: self.padded(column) for name, column in found.items()}
 
-    def padded(self, column: ScoreColumn) -> ScoreColumn:
-        """Adds one row for each cell that has no score, with the mass of the whole cell."""
+    def padded(self, column: ScoreColumn, amounts: Ints | None = None) -> ScoreColumn:
+        """Adds one row for each cell that has no score. It weighs the cell's cases, or its `amounts`."""
         if self._has_rows.all():
             return column
         sizes = np.pad(column.sizes, (0, len(self._has_rows) - len(column.sizes)))
         places = sizes.cumsum()[~self._has_rows]
         weights = np.ones(len(column.values), np.int64) if column.weights is None else column.weights
+        amounts = self.cells.count if amounts is None else amounts
         return replace(
             column,
             sizes=np.maximum(sizes, 1),
             values=np.insert(column.values, places, 0.0),
             sort_keys=None if column.sort_keys is None else np.insert(column.sort_keys, places, 0.0),
-            weights=np.insert(weights, places, self.cells.mass[~self._has_rows]),
+            weights=np.insert(weights, places, amounts[~self._has_rows]),
         )
 
 

@@ -12,6 +12,7 @@ from reportgen.errors import ConfigError
 Node = dict[str, Any]
 
 _FRAME = "SELECT 1 WHERE "
+_TRUE = {"kind": "BOOLEAN", "text": "true"}
 _MADE_IN_PLACE = ("EMPTY", "EXPRESSION_LIST", "JOIN", "SUBQUERY")  # what may follow FROM
 # The functions that read or change the session, the machine or the catalogue.
 _BEYOND_THE_ROW = re.compile(
@@ -54,7 +55,11 @@ def nodes(tree: Any) -> Iterator[Node]:
 
 
 def conjuncts(tree: Node) -> list[Node]:
-    """Gives the conditions that a tree joins with AND."""
+    """Gives the conditions that a tree joins with AND. `(a AND b) IS TRUE` is `a IS TRUE AND b IS TRUE`."""
+    if tree.get("type") == "COMPARE_NOT_DISTINCT_FROM" and tree["right"].get("literal") == _TRUE:
+        cast = tree["left"]
+        if cast["class"] == "CAST":
+            return [tree | {"left": cast | {"child": term}} for term in conjuncts(cast["child"])]
     if tree.get("type") != "CONJUNCTION_AND":
         return [tree]
     return [term for child in tree["children"] for term in conjuncts(child)]

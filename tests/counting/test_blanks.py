@@ -61,6 +61,7 @@ def test_on_an_engine(store):
     assert reading.rows.excluded == ACCOUNT
     assert scores(reading) == [(0, 0.25), (1, 0.75)]
     assert "is missing (2 cases" in refusal(read, **source)
+    assert read(**source, probability="s", weight="id", missing="exclude").rows.excluded == ACCOUNT
 
 
 @pytest.mark.slow

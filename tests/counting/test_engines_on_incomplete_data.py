@@ -125,13 +125,13 @@ def test_binned_scores_give_the_same_counts_and_statuses(request, monkeypatch, f
         assert found.lead.metrics[name].value == pytest.approx(expected.lead.metrics[name].value, abs=1e-4)
     assert found.lead.scores.auc_error_bound is not None
     for there, here in zip(found.requirements, expected.requirements, strict=True):
-        assert there.worst_case.gaps == here.worst_case.gaps
         limits = [[each.observed.low, each.worst_case.observed.low] for each in (there, here)]
         if there.metric == "auc" and (there.beats or study == "three classes"):
             # Bins do not pair the scores of a row, which can only widen the limits.
             assert all(binned <= exact for binned, exact in zip(*limits, strict=True))
         else:
-            assert (there.status, limits[0]) == (here.status, pytest.approx(limits[1], abs=1e-3))
+            assert (there.status, there.worst_case.gaps) == (here.status, here.worst_case.gaps)
+            assert limits[0] == pytest.approx(limits[1], abs=1e-3)
 
 
 def test_the_scores_of_two_models_still_test_what_the_weights_assume(in_postgres, monkeypatch):

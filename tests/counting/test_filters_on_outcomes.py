@@ -18,7 +18,7 @@ KEYS |= {"missing_values": ["NA"]}
         "y IN ('a', 'b')",
         "coalesce(y, '') NOT IN ('', 'NA')",
         "NOT (p IS NULL OR s IS NULL)",
-        "s >= 0",
+        "(s >= 0) IS TRUE",
         "q IS NOT NULL AND (Y IN ('a', 'b') AND length(p) > 0)",
     ],
 )
@@ -29,8 +29,9 @@ def test_rows_that_are_dropped_for_an_empty_outcome_stay_unknown(tmp_path, where
     assert filtered.source.tally_sha256 == whole.source.tally_sha256
 
 
-def test_the_other_terms_still_filter_them(tmp_path):
-    rows = read_csv(tmp_path, ROWS, where="y IN ('a', 'b') AND site = 'x'", **KEYS).rows
+@pytest.mark.parametrize("where", ["y IN ('a', 'b') AND site = 'x'", "(y <> 'c' AND site = 'x') IS TRUE"])
+def test_the_other_terms_still_filter_them(tmp_path, where):
+    rows = read_csv(tmp_path, ROWS, where=where, **KEYS).rows
     assert rows.excluded == {"filtered": 1, "missing_actual": 1, "missing_prediction": 1}
 
 
@@ -57,7 +58,9 @@ def test_a_class_is_no_missing_value_whatever_its_name(tmp_path):
 
 def test_an_empty_list_is_a_missing_score(tmp_path):
     rows = 'y,p,s|a,a,"[0.8, 0.2]"|a,a,[]|a,a,'
-    assert read_csv(tmp_path, rows, probabilities="s", where="length(s) > 2").rows.lacking == {"score": 2}
+    assert read_csv(tmp_path, rows, probabilities="s", where="coalesce(s, '[]') <> '[]'").rows.lacking == {
+        "score": 2
+    }
 
 
 def test_an_empty_cell_that_is_a_class_can_be_filtered_out(tmp_path):
@@ -88,5 +91,25 @@ def test_on_every_engine(store):
     where = "(\"The truth \" IN ('a', 'b') AND site <> 'y AND s') AND s BETWEEN 0 AND 0.9"
     keys = {"actual": "the truth", "score": "s", "missing_values": ["?", "-9"], "where": where}
     rows = read(**store(pa.table(columns)), **keys).rows
-    assert (rows.excluded, rows.lacking) == ({"filtered": 2, "missing_actual": 4}, {"score": 2})
+    excluded = {"filtered": 2, "filter_undecided": 1, "missing_actual": 4}
+    assert (rows.excluded, rows.lacking) == (excluded, {"score": 1})
     assert rows == read(pa.table(columns), **keys).rows
+
+
+def test_an_empty_score_brings_no_case_into_the_figures_of_answers(store):
+    columns = {"y": ["a"] * 4, "p": ["a"] * 4, "s": [0.4, 0.1, None, None], "site": list("xxxz")}
+    keys = {"score": "s", "missing": "exclude"}
+    sources = store(pa.table(columns)), {"frame": columns}
+    for where, excluded in {
+        "s >= 0.3": {"filtered": 1, "filter_undecided": 2},
+        "s >= 0.3 OR s IS NULL": {"filtered": 1},
+        "(site = 'x' AND s >= 0.3) OR site = 'w'": {"filtered": 1, "filter_undecided": 2},
+        "(site = 'x' AND (s >= 0.3)) IS TRUE AND y = 'a'": {"filtered": 2},
+    }.items():
+        assert [read(**source, where=where, **keys).rows.excluded for source in sources] == [excluded] * 2
+
+
+def test_a_complete_row_with_no_partner_leaves_a_filter_on_the_other_file_undecided(tmp_path):
+    keys = {"challengers": {"old": {"predicted": "q"}}, "missing": "exclude"}
+    rows = read_csv(tmp_path, "id,y,p|1,a,a|2,a,a", "id,q,site|1,a,x", where="site = 'x'", **keys).rows
+    assert (rows.evaluated, rows.excluded) == (1, {"filter_undecided": 1})

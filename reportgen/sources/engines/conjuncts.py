@@ -5,6 +5,7 @@ from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token
 
 _OPENING = (TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.CASE)
+_BRACKETS = [TokenType.L_PAREN, TokenType.R_PAREN]
 _CLOSING = (TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.END)
 
 
@@ -16,10 +17,10 @@ def conjuncts(where: str, dialect: str) -> list[tuple[str, set[str]]]:
         return [(where, set())]
     return [
         (
-            f"({where[part[0].start : part[-1].end + 1]}\n)",
+            f"(({where[part[0].start : part[-1].end + 1]}\n){' IS TRUE' if must_be_true else ''})",
             {token.text.strip().lower() for token in part if not _is_text(token, where)},
         )
-        for part in _parts(tokens)
+        for part, must_be_true in _parts(tokens, must_be_true=False)
         if part
     ]
 
@@ -29,7 +30,8 @@ def _is_text(token: Token, where: str) -> bool:
     return token.token_type == TokenType.STRING and where[token.end] == "'"
 
 
-def _parts(tokens: list[Token]) -> list[list[Token]]:
+def _parts(tokens: list[Token], *, must_be_true: bool) -> list[tuple[list[Token], bool]]:
+    """`(a AND b) IS TRUE` is `a IS TRUE AND b IS TRUE`, so each part says whether it stood under that."""
     depth, in_between, cuts, outermost = 0, False, [-1], []
     for at, token in enumerate(tokens):
         kind = token.token_type
@@ -40,12 +42,12 @@ def _parts(tokens: list[Token]) -> list[list[Token]]:
                 cuts.append(at)
             in_between = kind == TokenType.BETWEEN or (in_between and kind != TokenType.AND)
         depth += kind in _OPENING
-    if outermost == [TokenType.L_PAREN, TokenType.R_PAREN] and tokens[1].token_type not in (
-        TokenType.SELECT,
-        TokenType.WITH,
-    ):
-        return _parts(tokens[1:-1])
+    if outermost[:2] == _BRACKETS and tokens[1].token_type not in (TokenType.SELECT, TokenType.WITH):
+        if outermost == _BRACKETS:
+            return _parts(tokens[1:-1], must_be_true=must_be_true)
+        if outermost[2:] == [TokenType.IS, TokenType.TRUE]:
+            return _parts(tokens[1:-3], must_be_true=True)
     if len(cuts) == 1 or TokenType.OR in outermost:
-        return [tokens]
-    ends = [*cuts[1:], len(tokens)]
-    return [part for cut, end in zip(cuts, ends, strict=True) for part in _parts(tokens[cut + 1 : end])]
+        return [(tokens, must_be_true)]
+    between = (tokens[cut + 1 : end] for cut, end in zip(cuts, [*cuts[1:], len(tokens)], strict=True))
+    return [part for each in between for part in _parts(each, must_be_true=must_be_true)]

@@ -86,7 +86,7 @@ def stored_tally(dataset: DatasetResult, settings: Settings) -> Tally:
 
 def as_complete(tally: Tally, dataset: DatasetResult) -> Tally:
     """Marks every case as having its score and the challengers' outputs, whose values are not stored."""
-    scores = dataset.scores and Scored(dataset.scores.kind, {})
+    scores = Scored(dataset.scores.kind, {}) if dataset.scores else None
     rivals = {name: Rival(tally.cells.predicted, scores) for name in dataset.challengers}
     return with_fields(tally, scores=scores, challengers=rivals)
 

@@ -35,7 +35,7 @@ def of_models(columns: dict[str, ScoreColumn], account: Account, cell_index: Cel
         ratios = columns[RATIO]
         each = ratios.values * cell_index.ratio_masses.repeat(ratios.sizes)
         masses = whole(each if ratios.weights is None else each * ratios.weights)
-        # A server sends no rows for a cell with no score and no weight, and one row then stands for all of it.
+        # A server sends no rows for a cell with no score and no weight: one row stands for all of it.
         lone = (ratios.sizes == 1) & ~np.logical_or.reduce(list(cell_index.has_score.values()))
         masses[ratios.sizes.cumsum()[lone] - 1] = cell_index.cells.mass[lone]
     for model in account.roles.models:

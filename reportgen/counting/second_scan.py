@@ -21,7 +21,7 @@ from reportgen.sources.engines.remote_table import RemoteTable
 
 
 class ScoredRows:
-    """The rows in scope that some of the `models` scored and, with `all_weighted`, any other that has a weight.
+    """The rows in scope that some of the `models` scored and, if `all_weighted`, any with a weight.
 
     `rows` is SQL for a FROM clause, and `keys` are what tells their cells apart.
     """

@@ -8,6 +8,9 @@ import pytest
 from support.runs import edit_json, invoke
 
 import reportgen
+from reportgen.config import load_config
+from reportgen.report import parse_report
+from reportgen.verify.against_data import check_data
 
 pytestmark = pytest.mark.slow
 
@@ -66,3 +69,16 @@ def test_other_limits_alone_are_no_difference(tmp_path):
     copy = Path(shutil.copy(newest_report("release-0.3.1-incomplete"), tmp_path))
     edit_json(copy, "datasets.study.metrics.mcc.low", 0.5)
     assert invoke("verify", copy).exit_code == 0
+
+
+@pytest.mark.parametrize(("metric", "outcome"), [("auc", "unchecked"), ("recall", "differs")])
+def test_a_figure_from_scores_may_have_had_another_method(tmp_path, metric, outcome):
+    (tmp_path / "d.csv").write_text("y,p,s\n" + "1,1,0.9\n1,0,0.3\n0,0,0.1\n0,0,0.4\n" * 20)
+    dataset = {"path": str(tmp_path / "d.csv"), "actual": "y", "predicted": "p", "probability": "s"}
+    config = {"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}}
+    stored = tmp_path / "report.json"
+    stored.write_bytes(reportgen.build(config, formats=()).to_json())
+    edit_json(stored, "versions.code", "0" * 12)
+    edit_json(stored, f"datasets.d.metrics.{metric}.value", 0.7)
+    observations = check_data(parse_report(stored.read_bytes(), "report.json"), load_config(config))
+    assert [each.outcome for each in observations if metric in each.text] == [outcome]

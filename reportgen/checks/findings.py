@@ -17,6 +17,7 @@ Check = Callable[[Subject], Iterator[Facts]]
 # In the order to show. A check's name is its code.
 CHECKS: list[tuple[Check, Severity | Callable[[Facts], Severity]]] = [
     (counts.cases_left_out, "caution"),
+    (counts.filtered_on_output, "caution"),
     (counts.window_not_covered, "alert"),
     (counts.truth_missing_unevenly, "alert"),
     (counts.fewer_cases, "alert"),
@@ -100,6 +101,7 @@ def find(report: Report) -> list[Finding]:
         for facts in check(subject)
     ]
     biased = {finding.dataset for finding in findings if finding.code == "truth_missing_unevenly"}
+    biased |= {name for name, dataset in report.datasets.items() if dataset.is_filtered_to_one_answer}
     return [
         finding for finding in findings if not (finding.dataset in biased and _rests_on_class_mix(finding))
     ]

@@ -25,6 +25,12 @@ def cases_left_out(subject: Subject) -> Iterator[Facts]:
         }
 
 
+def filtered_on_output(subject: Subject) -> Iterator[Facts]:
+    source, rows = subject.dataset.source, subject.dataset.rows
+    if source.where_reads_output and (filtered := (rows.excluded or {}).get("filtered")):
+        yield {"where": source.where, "filtered": filtered}
+
+
 def values_missing(subject: Subject) -> Iterator[Facts]:
     if lacking := subject.dataset.rows.lacking:
         cases = subject.dataset.rows.evaluated

@@ -18,10 +18,10 @@ from reportgen.compute.counts.strategies import break_even, imbalance, strategie
 from reportgen.compute.evaluator import Evaluator, Samples, incomplete_cases
 from reportgen.compute.graded_cases import grade_concentration, with_grades
 from reportgen.compute.scores.survey import ScoreSurvey
-from reportgen.compute.tally import GRADES, Settings, Tally
+from reportgen.compute.tally import GRADES, Scope, Settings, Tally
 from reportgen.compute.unanswered import if_unanswered
 from reportgen.compute.usefulness import curve_thresholds, net_benefits
-from reportgen.report.dataset_result import DatasetResult, Imbalance
+from reportgen.report.dataset_result import Clusters, DatasetResult, Imbalance
 from reportgen.report.evaluation import Baseline, Evaluation, Rows, Verdict, combined
 from reportgen.report.record import Metric
 from reportgen.report.source import Source
@@ -65,7 +65,7 @@ def analyse(
         break_even=break_even(whole, settings),
         accuracy_if_missing_wrong=_accuracy_if_missing_wrong(whole, rows),
         incomplete=incomplete,
-        clusters=describe_clusters(sample.table),
+        clusters=_with_unevaluated(describe_clusters(sample.table), tally, rows),
         costs=costs,
         at_prevalence=in_use,
         unanswered=combined([incomplete]).unanswered if tally.declines else None,
@@ -100,6 +100,16 @@ def without_truth(tally: Tally, settings: Settings, rows: Rows, source: Source) 
         incomplete=incomplete_cases(tally, left_out, settings),
         has_truth=False,
     )
+
+
+def _with_unevaluated(clusters: Clusters | None, tally: Tally, rows: Rows) -> Clusters | None:
+    """Adds the number of clusters among all the cases in scope, if some of those are not evaluated."""
+    cells = (
+        tally.cells if tally.scope is None else tally.cells.take(np.flatnonzero(tally.scope == Scope.INSIDE))
+    )
+    if clusters is None or cells.cluster is None or cells.count.sum() == rows.evaluated:
+        return clusters
+    return replace(clusters, in_scope=len(np.unique(cells.cluster)))
 
 
 def _with_net_benefit(result: DatasetResult, evaluator: Evaluator, samples: Samples) -> DatasetResult:

@@ -31,8 +31,15 @@ def with_grades(result: DatasetResult, tally: Tally, weighted: Tally, settings: 
             Sample(tested.cells, settings),
             is_probability=tested.scores.kind == "probability",
         )
+        together = replace(together, untested_grades=_occupied(tally, Needs()) - _occupied(weighted, TESTED))
         result = replace(result, grades=grades, all_grades=together)
     return replace(result, metrics=result.metrics | metrics)
+
+
+def _occupied(tally: Tally, needs: Needs) -> int:
+    """Counts the grades, pooled or not, in which some case has what is needed."""
+    grouping = tally.slices[GRADES].unpooled or tally.slices[GRADES]
+    return len(np.unique(grouping.codes[has(tally, needs) & has_grade(tally)]))
 
 
 def has_grade(tally: Tally) -> Flags:

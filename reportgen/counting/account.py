@@ -285,6 +285,8 @@ class Account:
         """Counts what each case lacks. Unless the config allows it, the first gap stops the run."""
         roles, dataset = self.roles, self.roles.dataset
         self._may_refuse = self.evaluated & ~self._excused & (dataset.missing == "refuse")
+        if self.window and self.days is not None:  # first, since such a case may not be in scope at all
+            self._leave_out("missing_date", self.days == EMPTY)
         if dataset.actual:
             truth, empty = roles[dataset.actual], self.truths < 0
             if dataset.missing_truth:  # to say how they are missing is to say that some are
@@ -294,10 +296,7 @@ class Account:
         for model in roles.models:
             self._account_for_outputs(model)
         if dataset.date and self.days is not None:
-            undated = self._missing(self.days == EMPTY, title(roles[dataset.date]))
-            if self.window:
-                self._leave_out("missing_date", undated)
-            self._lacking["date"] = undated
+            self._lacking["date"] = self._missing(self.days == EMPTY, title(roles[dataset.date]))
         if dataset.cluster and self.raw.clusters is not None:
             column = roles[dataset.cluster]
             empty_id = f"{identity(text(column.sql))} IS NULL"

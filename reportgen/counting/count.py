@@ -71,6 +71,7 @@ def count_dataset(plan: Plan, progress: Callable[[float | None], None] | None = 
         columns=roles.named() | ({"key": ", ".join(map(str, join.key))} if join and join.key else {}),
         merges=account.merges(),
         where=shareable_sql(dataset.where),
+        where_reads_output=tallier.query.filters_on_output,
         window=origin.window,
         dates=cell_index.dates,
         timezone=dataset.timezone if dataset.date else None,

@@ -140,6 +140,17 @@ class Query:
         value = text(f"cases.{key}")
         return identity(value) if key == "cluster_id" else value
 
+    @property
+    def filters_on_output(self) -> bool:
+        """Tells whether `where` names the model's own answer or score."""
+        if self.where is None:
+            return False
+        model = next(model for model in self.roles.models if model.name is None)
+        answer = [self.roles[model.answers.predicted]] if model.answers.predicted else []
+        return any(
+            column in named for named in self.where.terms.values() for column in (*answer, *model.columns)
+        )
+
     def inline(self, sql: str) -> str:
         """An expression over the inputs as one over the table, in which rows can be located."""
         cells = {name: cell for cell, name in self._inputs.items()}

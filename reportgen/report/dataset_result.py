@@ -68,6 +68,7 @@ class AtPrevalence(Record, frozen=True):
 class Clusters(Record, frozen=True):
     count: int
     design_effect: float  # of accuracy: this many rows are worth one independent row
+    in_scope: int | None = None  # if some cases lack a truth or an answer: the count with those cases too
 
 
 CovariateKind = Literal["answer", "score", "group", "date", "weight", "cluster"]
@@ -136,6 +137,12 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
         return self.rows.evaluated / (
             self.rows.evaluated + cases_in(incomplete.unopposed) + cases_in(incomplete.unanswered)
         )
+
+    @property
+    def is_filtered_to_one_answer(self) -> bool:
+        """Tells whether `where` reads the model's output, and has left only cases with the same answer."""
+        has_filtered = self.source.where_reads_output and bool((self.rows.excluded or {}).get("filtered"))
+        return has_filtered and self.verdict.skill == "constant"
 
     @property
     def scored_shares(self) -> dict[str, float]:

@@ -21,6 +21,8 @@ class Grade(Record, frozen=True):
     # Cases and events. With sampling weights, their sums; with those or clusters, what the test counts.
     weighted: tuple[float, float] | None = None
     effective: tuple[float, float] | None = None
+    # Of all grades together: how many more have cases, but none with a truth and a score.
+    untested_grades: int = 0
 
 
 class NetBenefit(Record, frozen=True):

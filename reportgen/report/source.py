@@ -31,6 +31,7 @@ class Source(Record, frozen=True):
     columns: dict[str, str] = {}
     merges: list[Merge] = []
     where: str | None = None
+    where_reads_output: bool = False  # the filter names the model's own answer or score
     window: tuple[date, date] | None = None
     dates: tuple[date, date] | None = None  # the first and last evaluated
     uncovered: tuple[date, date] | None = None  # a long stretch of the window with next to no cases

@@ -39,6 +39,7 @@ subtitle:
   positive: "positive class: {name}"
   classes: "{n} classes"
   unanswered: "{n} more unanswered"
+  zero_weight: "{n} more with a weight of 0"
   weighted: weighted, effective size {n}
   clusters: {one: one cluster, other: "{n} clusters"}
 
@@ -60,6 +61,7 @@ verdict:
     not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
     uneven: Whether a case has a truth depends on {column:q}, so the model cannot be judged from the checked cases.
     never_checked: No case answered {unchecked:qs} was checked, so the model cannot be assessed.
+    filtered: The filter keeps only the cases answered {answer:q}, so the model’s answers cannot be assessed.
     declined: The model declined every {declined:qs} case, so it cannot be assessed.
   subject:
     no_better: "{accuracy} accuracy is no better than the baseline"
@@ -77,6 +79,7 @@ verdict:
     not_assessable: cannot be assessed
     uneven: truths are missing unevenly
     never_checked: one answer never checked
+    filtered: filtered to one answer
     declined: one class never answered
   found: found **{tp} of the {n} {positive:q} cases**
   missed: missed **{fn} of the {n} {positive:q} cases**
@@ -84,6 +87,7 @@ verdict:
   missed_all: {one: "missed **the only {positive:q} case**", other: "missed **all {n} {positive:q} cases**"}
   alarms: {0: no false alarm, one: 1 false alarm, other: "{n} false alarms"}
   alone: The model {found}.
+  some_unanswered: "{found} ({n} of them got no answer)"
   with_alarms: The model {found} and raised {alarms}.
   no_positives: There was no {positive:q} case to find, and the model raised {alarms}.
   right:
@@ -101,6 +105,7 @@ verdict:
     constant: Its {accuracy} accuracy is only the share of that class, and says nothing about the model.
     not_assessable: Its {accuracy} accuracy cannot show whether it tells the classes apart; that takes cases of another class.
     never_checked: The figures below cover only the {cases} cases that have a truth.
+    filtered: The figures below cover only those {cases} cases.
   weighted: Weighted, the model finds **{recall:pct} of the {positive:q} cases** and clears {specificity:pct} of the others.
 
 break_even:
@@ -322,17 +327,20 @@ findings:
   in_dataset: (Dataset {dataset:q}.)
   cases_left_out:
     title: Cases left out
-    text: "Excluded as incomplete: {missing} of {of} cases."
+    text: Incomplete data exclude {missing} of the {of} cases.
     for_challengers: "Lacking only a challenger’s answer: {n}. Without that challenger they would be evaluated."
     accuracy_if_wrong: If every missing prediction were wrong, accuracy would be {accuracy_if_wrong:pct}.
     assumed: The figures assume {assumed}.
+  filtered_on_output:
+    title: Filtered on the model’s output
+    text: "The filter {where:q} reads the model’s own answer or score. No figure or requirement says anything of the cases that it leaves out, {filtered} in all."
   values_missing:
     title: Values missing
     text: Some of the {of} evaluated cases lack a value, and the figures that need it use the others.
-    no_score: "No score: {n}."
-    no_challenger: "No answer or score of a challenger: {n}."
-    no_date: "No date: {n}."
-    no_cluster: "No cluster: {n}, which count as one cluster."
+    no_score: {one: "1 has no score.", other: "{n} have no score."}
+    no_challenger: {one: "1 lacks a challenger’s answer or score.", other: "{n} lack a challenger’s answer or score."}
+    no_date: {one: "1 has no date.", other: "{n} have no date."}
+    no_cluster: {one: "1 has no cluster.", other: "{n} have no cluster, and count as one."}
   window_not_covered:
     title: Part of the window is empty
     text: No case could be evaluated from {first:day} to {last:day}, which is {days} of the window’s {of} days.
@@ -348,7 +356,7 @@ findings:
       Whether a case has a truth depends on {column:q}, which biases this report’s figures. Allowing for that,
       {metric:metric} is **{corrected:pct}** ({low:pct} to {high:pct}), not {value:pct}.
     status: Whether a case has a truth depends on {column:q}, and allowing for that changes a requirement’s status.
-    groups_never_checked: Where {column} is {groups:qs}, no case has a truth, so any error there goes unseen.
+    groups_never_checked: By {column}, no case of {groups:qs} has a truth, so any error there goes unseen.
     unmatched: For some values of {column:q} no case has a truth, so any error among those {cases} cases goes unseen.
     late: At some dates in {column:q} no case has a truth yet, so any error among those {cases} cases goes unseen.
     never_checked: No case answered {answers:qs} has a truth, so any error among those goes unseen.
@@ -488,6 +496,7 @@ requirements:
   spoken: "{status}: {declared}. Measured: {measured}."
   on_estimate: (estimate only)
   unmet: {one: "**Requirement not met:** {declared:list}.", other: "**Requirements not met:** {declared:list}."}
+  left_open: "**Inconclusive, as values are missing:** {declared:list}."
   among: {answered: among the answered, present: over the classes that occur}
   at_prevalence: at {prevalence} prevalence
   corrected:
@@ -550,12 +559,15 @@ missing:
     noted: "{gaps}"
     holds: "{gaps}; even at worst, {what} is {figure}"
     holds_unshown: "{gaps}; it holds even at worst"
-    tips: "{gaps}, so {what} could be {figure}, and **just {n} going against the model would tip it**"
+    tips: "{gaps}, so {what} could be {figure}, and **{n} of them going against the model would tip it**"
     could_be: "{gaps}, so {what} **could be {figure}**"
     could_change: "{gaps}, which could change the result"
   semicolon: "; "
+  in_datasets: "In {names:qs}, {gaps}"
+  in_group: "Where {slice} is {group:q}: {text}"
   advice:
     write: to state an assumption, write {lines}
+    write_there: to state an assumption, write {lines} there
     wait: to wait for the outcomes, move the window back with “lag”
     check: no checked case is like those with no truth, so check some, or leave them out with “where”
   withdrawn: The assumption is withdrawn, because missing truths depend on {column:q}.
@@ -567,6 +579,7 @@ missing:
     random_group: groups are missing at random
   rhythms: {weekly: data arrive weekly, monthly: data arrive monthly, quarterly: data arrive quarterly, yearly: data arrive yearly}
   closed_days: {one: 1 closed day, other: "{n} closed days"}
+  unfair_sample: These figures cover only the checked cases, which are **not a fair sample**.
 
 about:
   name: Name
@@ -753,6 +766,7 @@ groups:
   between: "{highest} minus {lowest}"
   arrow: A “↓” marks {metrics:metrics} where worse than the rest beyond chance. No other measure gets one.
   none_worse: No group is clearly below the rest in {metrics:metrics}.
+  alone: There are no two groups with cases to compare.
   off: "Observed over expected stands out where {slice} is {group:q}: **{ratio}**."
   worse: {one: "By {slice}, **{groups:qs} does worse** than the rest.", other: "By {slice}, **{groups:qs} do worse** than the rest."}
   unjudged: {one: One group has too few cases to judge., other: "{n} groups have too few cases to judge."}
@@ -788,6 +802,7 @@ challengers:
   difference: The difference is {change}.
   answered: "The models are compared only on the {share:pct} of cases that all of them answered, which favours one that declines hard cases."
   with_errors: "That is on the {share:pct} of cases that both answered. With each one’s unanswered cases as its errors, the difference in {metric:metric} is {gain}."
+  none_in_common: No case has a result from both the model and {rival:q}, so the two cannot be compared.
   class_behind: "The model’s recall is furthest behind on {name:q}: {model} against {theirs}."
 
 datasets:
@@ -948,10 +963,13 @@ glossary:
 decision:
   not_met: {one: "1 of {of} requirements is not met: {named}.", other: "{n} of {of} requirements are not met: {named}."}
   not_met_sole: The requirement on {named} is not met.
+  not_met_all: {2: "Neither requirement is met: {named}.", other: "None of the {n} requirements is met: {named}."}
   inconclusive: {one: "1 of {of} requirements is inconclusive: {named}.", other: "{n} of {of} requirements are inconclusive: {named}."}
   inconclusive_sole: The requirement on {named} is inconclusive.
+  inconclusive_all: {2: "Both requirements are inconclusive: {named}.", other: "All {n} requirements are inconclusive: {named}."}
   corrected: {one: "With the incomplete cases, 1 of {of} requirements is inconclusive: {named}.", other: "With the incomplete cases, {n} of {of} requirements are inconclusive: {named}."}
   corrected_sole: With the incomplete cases, the requirement on {named} is inconclusive.
+  corrected_all: {2: "With the incomplete cases, both requirements are inconclusive: {named}.", other: "With the incomplete cases, all {n} requirements are inconclusive: {named}."}
   met: {2: Both requirements are met., other: "All {n} requirements are met."}
   met_sole: The requirement on {named} is met.
   also_inconclusive: {one: One more requirement is inconclusive., other: "{n} more requirements are inconclusive."}
@@ -976,6 +994,11 @@ flow:
   truly_negative: "{n} actually negative"
   tested: "{n} put to the model"
   no_answer: "{n} with no answer"
+  no_truth: "{n} with no truth"
+  clusters: {one: "in one cluster by {column:q}", other: "in {n} clusters by {column:q}"}
+  with_both: "Evaluated, with both an answer and a truth: {n}."
+  with_both_in_clusters: "Evaluated, with both an answer and a truth: {n}, in {clusters}."
+  with_score: "With a score and a truth, for the figures of scores: {n}."
 
 gains:
   lead: The riskiest {flagged:pct0} of the cases hold **{found:pct0} of the {name:q} ones**.
@@ -1028,12 +1051,14 @@ ratings:
     one: No grade is shown to understate the risk of {name:q}, but **these data cannot rule it out** for grade {grades:qs}.
     other: No grade is shown to understate the risk of {name:q}, but **these data cannot rule it out** for grades {grades:qs}.
   untested: Grades are in the order of their mean scores. A score predicts no rate, so there is no back-test.
+  ungraded: No case that could be tested has a grade.
   weighted: Counts are unweighted; shares and rates are weighted.
   counts: Counts behind the rates
   weighted_events: "{name}, weighted"
   effective_cases: Effective cases
   effective_events: "{name}, effective"
   empty: {one: One grade of the scale has no case., other: "{n} grades of the scale have no case."}
+  not_in_table: {one: One grade of the scale has no case that could be tested., other: "{n} grades of the scale have no case that could be tested."}
   initial: In {reference:q} the ECB’s figure is {scaled:dec}; its test for a rise since then gives p {p:p}.
   grade: Grade
   all: All
@@ -1044,7 +1069,8 @@ ratings:
   in_use: Rates are at the prevalence in use.
   concentration: >-
     **Concentration** is {index} by Herfindahl’s index, where {n} equal grades would give {even:dec}; on the ECB’s scale
-    from 0 to 1 it is {scaled:dec}. The largest grade, {largest:q}, has {share:pct} of the cases.
+    from 0 to 1 it is {scaled:dec}.
+  largest: The largest grade, {largest:q}, has {share:pct} of the cases.
 
 usefulness:
   helps: "**The model does better than acting on all or on none** {where}."

@@ -37,6 +37,7 @@ subtitle:
   positive: "classe positive : {name}"
   classes: "{n} classes"
   unanswered: "{n} autres sans réponse"
+  zero_weight: {one: "{n} autre de poids nul", other: "{n} autres de poids nul"}
   weighted: pondéré, effectif équivalent {n}
   clusters: {one: une grappe, other: "{n} grappes"}
 
@@ -58,6 +59,7 @@ verdict:
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
     uneven: "La part des cas vérifiés dépend de {column:q} : ils ne suffisent pas à juger le modèle."
     never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : le modèle ne peut pas être évalué."
+    filtered: Le filtre ne garde que les cas ayant reçu la réponse {answer:q}, ce qui empêche de juger les réponses du modèle.
     declined: "Le modèle n’a répondu pour aucun cas de la classe {declined:qs} : il ne peut pas être évalué."
   subject:
     no_better: "{accuracy} de justesse, pas mieux que le repère"
@@ -75,6 +77,7 @@ verdict:
     not_assessable: évaluation impossible
     uneven: biais de vérification
     never_checked: une réponse jamais vérifiée
+    filtered: une seule réponse après filtrage
     declined: une classe sans aucune réponse
   found: a détecté **{tp} des {n} cas de la classe {positive:q}**
   missed: a manqué **{fn} des {n} cas de la classe {positive:q}**
@@ -82,6 +85,7 @@ verdict:
   missed_all: {one: "a manqué **l’unique cas de la classe {positive:q}**", other: "a manqué **les {n} cas de la classe {positive:q}**"}
   alarms: {0: sans fausse alerte, one: avec 1 fausse alerte, other: "avec {n} fausses alertes"}
   alone: Le modèle {found}.
+  some_unanswered: {one: "{found} ({n} est resté sans réponse)", other: "{found} ({n} sont restés sans réponse)"}
   with_alarms: Le modèle {found}, {alarms}.
   no_positives: Il n’y avait aucun cas de la classe {positive:q} à détecter ; le modèle a répondu {alarms}.
   right:
@@ -99,6 +103,7 @@ verdict:
     constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
     not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
     never_checked: Les chiffres ci-dessous ne portent que sur les {cases} cas vérifiés.
+    filtered: Les chiffres ci-dessous ne portent que sur ces {cases} cas.
   weighted: Après pondération, le modèle détecte **{recall:pct} des cas de la classe {positive:q}** et écarte {specificity:pct} des autres.
 
 break_even:
@@ -322,6 +327,9 @@ findings:
     for_challengers: "Cas où seule la réponse d’un concurrent manque : {n}. Sans ce concurrent, ils seraient évalués."
     accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
     assumed: "Hypothèse retenue : {assumed}."
+  filtered_on_output:
+    title: Filtre sur la sortie du modèle
+    text: "Le filtre {where:q} porte sur la réponse ou le score du modèle. Ni les mesures ni les exigences ne disent rien des cas qu’il écarte, au nombre de {filtered}."
   values_missing:
     title: Valeurs manquantes
     text: Il manque une valeur à certains des {of} cas évalués ; les mesures qui en ont besoin portent sur les autres.
@@ -482,6 +490,7 @@ requirements:
   spoken: "{status} : {declared}. Mesure : {measured}."
   on_estimate: (estimation seule)
   unmet: {one: "**Exigence non satisfaite :** {declared:list}.", other: "**Exigences non satisfaites :** {declared:list}."}
+  left_open: "**Non concluant, faute de données complètes :** {declared:list}."
   among: {answered: parmi les cas avec réponse, present: sur les classes présentes}
   at_prevalence: pour une prévalence de {prevalence}
   corrected:
@@ -548,8 +557,11 @@ missing:
     could_be: "{gaps} : {what} **pourrait être de {figure}**"
     could_change: "{gaps}, ce qui pourrait changer le résultat"
   semicolon: " ; "
+  in_datasets: "Dans {names:qs}, {gaps}"
+  in_group: "Quand {slice} vaut {group:q} : {text}"
   advice:
     write: pour poser une hypothèse, écrivez {lines}
+    write_there: pour poser une hypothèse, écrivez-y {lines}
     wait: pour attendre les résultats, reculez la fenêtre avec « lag »
     check: faute de cas vérifiés qui leur ressemblent, vérifiez-en quelques-uns ou écartez-les avec « where »
   withdrawn: L’hypothèse est écartée, car la part des cas vérifiés dépend de {column:q}.
@@ -561,6 +573,7 @@ missing:
     random_group: groupe manquant au hasard
   rhythms: {weekly: données hebdomadaires, monthly: données mensuelles, quarterly: données trimestrielles, yearly: données annuelles}
   closed_days: {one: 1 jour de fermeture, other: "{n} jours de fermeture"}
+  unfair_sample: Ces mesures ne portent que sur les cas vérifiés, qui **ne sont pas représentatifs**.
 
 about:
   name: Nom
@@ -745,6 +758,7 @@ groups:
   between: "{highest} moins {lowest}"
   arrow: "↓ signale un net retrait par rapport aux autres cas pour {metrics:metrics} ; les autres mesures n’en portent pas."
   none_worse: Aucun groupe n’est nettement en retrait pour {metrics:metrics}.
+  alone: Il n’y a pas deux groupes à comparer.
   off: "Le rapport des observés aux attendus se distingue dans le groupe {group:q} ({slice}) : **{ratio}**."
   worse: {one: "Par {slice}, **le groupe {groups:qs} est en retrait**.", other: "Par {slice}, **les groupes {groups:qs} sont en retrait**."}
   unjudged: {one: Un groupe est trop petit pour être jugé., other: "{n} groupes sont trop petits pour être jugés."}
@@ -780,6 +794,7 @@ challengers:
   difference: L’écart est de {change}.
   answered: "Les modèles ne sont comparés que sur les {share:pct} de cas auxquels tous ont répondu, ce qui avantage celui qui s’abstient sur les cas difficiles."
   with_errors: "Cela vaut pour les {share:pct} de cas auxquels tous deux ont répondu. En comptant à chacun ses absences de réponse comme des erreurs, l’écart pour {metric:metric} est de {gain}."
+  none_in_common: Aucun cas n’a de résultat à la fois du modèle et de {rival:q}, ce qui empêche de les comparer.
   class_behind: "Le rappel du modèle est le plus en retrait pour la classe {name:q} : {model} contre {theirs}."
 
 datasets:
@@ -940,10 +955,13 @@ glossary:
 decision:
   not_met: {one: "1 exigence sur {of} n’est pas satisfaite : {named}.", other: "{n} exigences sur {of} ne sont pas satisfaites : {named}."}
   not_met_sole: L’exigence sur {named} n’est pas satisfaite.
+  not_met_all: {2: "Aucune des deux exigences n’est satisfaite : {named}.", other: "Aucune des {n} exigences n’est satisfaite : {named}."}
   inconclusive: {one: "1 exigence sur {of} reste non concluante : {named}.", other: "{n} exigences sur {of} restent non concluantes : {named}."}
   inconclusive_sole: L’exigence sur {named} reste non concluante.
+  inconclusive_all: {2: "Les deux exigences restent non concluantes : {named}.", other: "Les {n} exigences restent non concluantes : {named}."}
   corrected: {one: "Avec les cas incomplets, 1 exigence sur {of} reste non concluante : {named}.", other: "Avec les cas incomplets, {n} exigences sur {of} restent non concluantes : {named}."}
   corrected_sole: Avec les cas incomplets, l’exigence sur {named} reste non concluante.
+  corrected_all: {2: "Avec les cas incomplets, les deux exigences restent non concluantes : {named}.", other: "Avec les cas incomplets, les {n} exigences restent non concluantes : {named}."}
   met: {2: Les deux exigences sont satisfaites., other: "Les {n} exigences sont satisfaites."}
   met_sole: L’exigence sur {named} est satisfaite.
   also_inconclusive: {one: Une autre exigence reste non concluante., other: "{n} autres exigences restent non concluantes."}
@@ -968,6 +986,11 @@ flow:
   truly_negative: "Réalité négative : {n}"
   tested: "{n} cas soumis au modèle"
   no_answer: "Sans réponse : {n}"
+  no_truth: "Réalité inconnue : {n}"
+  clusters: {one: "dans une grappe selon {column:q}", other: "dans {n} grappes selon {column:q}"}
+  with_both: "Cas évalués, dont on connaît la réponse et la réalité : {n}."
+  with_both_in_clusters: "Cas évalués, dont on connaît la réponse et la réalité : {n}, dans {clusters}."
+  with_score: "Cas dont on connaît le score et la réalité, pour les mesures sur les scores : {n}."
 
 gains:
   lead: Les {flagged:pct0} de cas les plus risqués réunissent **{found:pct0} de la classe {name:q}**.
@@ -1020,12 +1043,14 @@ ratings:
     one: Rien n’établit que la part de la classe {name:q} soit sous-estimée, mais **ces données ne l’excluent pas** pour la classe de risque {grades:qs}.
     other: Rien n’établit que la part de la classe {name:q} soit sous-estimée, mais **ces données ne l’excluent pas** pour les classes de risque {grades:qs}.
   untested: Les classes de risque sont rangées par score moyen. Un score n’annonçant aucun taux, il n’y a rien à tester.
+  ungraded: Aucun des cas qui se prêtent au test n’a de classe de risque.
   weighted: Les effectifs sont bruts ; les parts et les taux sont pondérés.
   counts: Effectifs à la base des taux
   weighted_events: "{name}, pondérés"
   effective_cases: Cas équivalents
   effective_events: "{name}, équivalents"
   empty: {one: Une classe de l’échelle est vide., other: "{n} classes de l’échelle sont vides."}
+  not_in_table: {one: Une classe de l’échelle n’a aucun cas qui se prête au test., other: "{n} classes de l’échelle n’ont aucun cas qui se prête au test."}
   initial: Dans le jeu {reference:q}, l’indice de la BCE vaut {scaled:dec} ; son test d’une hausse donne p {p:p}.
   grade: Classe de risque
   all: Ensemble
@@ -1036,7 +1061,8 @@ ratings:
   in_use: Les taux valent pour la prévalence à l’usage.
   concentration: >-
     La **concentration** est de {index} selon l’indice de Herfindahl, contre {even:dec} pour {n} classes égales ; sur l’échelle de
-    la BCE, de 0 à 1, elle est de {scaled:dec}. La plus grande classe, {largest:q}, réunit {share:pct} des cas.
+    la BCE, de 0 à 1, elle est de {scaled:dec}.
+  largest: La plus grande classe, {largest:q}, réunit {share:pct} des cas.
 
 usefulness:
   helps: "**Suivre le modèle vaut mieux qu’agir pour tous ou pour personne** {where}."

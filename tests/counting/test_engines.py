@@ -214,9 +214,9 @@ def test_random_untidy_rows_agree_with_counting_them_one_by_one(store, seed):
         reasons = {
             "filtered": g == "z",
             "outside_window": t in ("2026-02-28", "2026-03-31T23:30:00-01:00"),
+            "missing_date": not t,
             "missing_actual": not y,
             "missing_prediction": unscored,
-            "missing_date": not t,
         }
         if reason := next((reason for reason, holds in reasons.items() if holds), None):
             account[reason] += n

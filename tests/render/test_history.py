@@ -16,6 +16,7 @@ def audit(tmp_path):
         cells = [(1, 1, found), (1, 0, cases - found), (0, 0, 9 * cases), (0, 1, cases // 10)]
         (tmp_path / "d.csv").write_text("y,p,n,t\n" + "".join(f"{y},{p},{n},{day}\n" for y, p, n in cells))
         dataset = {"path": "d.csv", "actual": "y", "predicted": "p", "count": "n", "date": "t"}
+        dataset |= {"arrives": "monthly"}  # or one day's cases would not cover the window
         config = {"classes": [0, 1], "positive": 1, "datasets": {"d": dataset | {"window": "previous month"}}}
         (tmp_path / "audit.yaml").write_text(json.dumps(config))
         report = reportgen.build(tmp_path / "audit.yaml", as_of=f"2026-{month + 1:02}-01", formats=["json"])

@@ -130,8 +130,9 @@ def test_a_profile_says_when_calibration_or_usefulness_is_not_provided():
 def test_the_flow_diagram_accounts_for_every_case():
     text = visible(built(frame_of("y p n", [*table(45, 5, 6, 94), (1, None, 7)])))
     assert (
-        "157 cases read; 7 without a prediction or score; 150 evaluated; 50 predicted positive; "
-        "45 actually positive; 5 actually negative; 100 predicted negative; 6 actually positive"
+        "157 cases read; 157 put to the model; 50 predicted positive; 45 actually positive; "
+        "5 actually negative; 100 predicted negative; 6 actually positive; 94 actually negative; "
+        "7 with no answer; 7 actually positive; 0 actually negative"
     ) in text
 
 
@@ -148,20 +149,24 @@ def test_a_near_miss_shows_the_bar_that_it_missed():
     ).replace("\xa0", " ")
 
 
-@pytest.mark.parametrize("name", ["calibration_slope", "observed_expected"])
-def test_calibration_cannot_pass_on_the_scores_that_survived(name):
+@pytest.mark.parametrize(("name", "most"), [("calibration_slope", 1.3), ("observed_expected", 1.1)])
+def test_calibration_cannot_pass_on_the_scores_that_survived(name, most):
     random = np.random.default_rng(0)
     s = random.uniform(0.05, 0.9, 4000)
     y = (random.random(4000) < s).astype(int)
     rows = {"y": y, "s": [None if at % 10 == 0 else each for at, each in enumerate(s)]}
-    goal = {"metric": name, "min": 0.7, "max": 1.3}
+    goal = {"metric": name, "min": 0.7, "max": most}
     report = built(rows, goal, goal | {"among": "answered"}, predicted=None, probability="s")
     assert [result.status for result in report.requirements] == ["inconclusive", "met"]
+    if name == "observed_expected":  # it is highest if every missing probability is 0
+        highest = y.sum() / sum(filter(None, rows["s"]))
+        assert report.requirements[0].worst_case.observed.value == pytest.approx(highest)
 
 
 def test_the_flow_diagram_has_an_arm_for_declined_cases():
     rows = [(str(y), str(p), n) for y, p, n in table(45, 5, 6, 94)]
     rows += [("1", "unsure", 7), ("0", "unsure", 2), (None, "1", 3)]
     text = visible(built(frame_of("y p n", rows), no_answer=["unsure"]))
-    assert re.search("162 cases read; 3 without [^;]*; 159 put to the model; 50 predicted positive", text)
+    assert "162 cases read; 162 put to the model; 53 predicted positive" in text
+    assert "45 actually positive; 5 actually negative; 3 with no truth" in text
     assert "9 with no answer; 7 actually positive; 2 actually negative" in text

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from reportgen.metrics import FIGURES
 from reportgen.render.sections.remarks import finding_in_full
-from reportgen.render.sections.unmet import unmet
+from reportgen.render.sections.unmet import unfair_sample, unmet
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
@@ -34,8 +34,9 @@ def calibration_opening(view: View, name: str, dataset: DatasetResult, stated: C
         if figure.metric.excludes(figure.ideal) and figure.measures not in told:
             told.add(figure.measures)
             departures.append(_departure(view, figure))
-    if failed or finding:
-        return sentences([failed, finding, *departures])
+    biased = unfair_sample(view, name)
+    if failed or biased or finding:
+        return sentences([failed, biased, finding, *departures])
     key = _overall(view, figures, stated)
     return sentences([view.words(f"calibration.{key}", low=TOLERATED[0], high=TOLERATED[1]), *departures])
 

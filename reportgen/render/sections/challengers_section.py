@@ -61,16 +61,19 @@ def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block
     # The padding keeps the model's own row apart from a challenger of the same name.
     yield from side_by_side(view, "model", {words("picture.model") + " ": dataset, **dataset.challengers})
     for rival, challenger in dataset.challengers.items():
-        paired = challenger.comparison
+        paired, heading = challenger.comparison, Heading(words("challengers.against", rival=rival))
+        if paired.share == 0:
+            yield from (heading, Text(words("challengers.none_in_common", rival=rival)))
+            continue
         said = [
             words("challengers.paired", model=paired.only_model_right, rival=paired.only_challenger_right)
             if view.report.cut_off and not dataset.weighted
             else None,
             accuracy_against(view, name, rival),
             None if paired.p_auc is None else words("challengers.auc", p=paired.p_auc),
-            with_unanswered(view, challenger),
+            with_unanswered(view, challenger, view.main_metric),
         ]
-        yield from (Heading(words("challengers.against", rival=rival)), Text(sentences(said)))
+        yield from (heading, Text(sentences(said)))
         ours, theirs = on_the_same_cases(dataset, challenger)
         sides = (words("columns.model"), ours), (rival, theirs)
         yield changes_table(view, paired.differences, *sides, paired=paired)

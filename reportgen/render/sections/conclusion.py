@@ -16,6 +16,9 @@ from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.evaluation import combined
 
+# With these verdicts, a count of what the model found would mislead.
+_PART_UNSEEN = ("never_checked", "declined", "filtered")
+
 
 def conclusion(view: View) -> tuple[Callout, Markup]:
     """And the verdict on the baseline in a few words, for a subject line."""
@@ -61,10 +64,10 @@ def _of_answers(view: View) -> tuple[Callout, Markup]:
         "compared": words("verdict.compared.ahead" if accuracy > baseline else "verdict.compared.behind"),
     }
     kind = _kind(view, accuracy > baseline)
-    said: list[Markup | None] = [None if kind in ("never_checked", "declined") else _what_it_found(view)]
+    said: list[Markup | None] = [None if kind in _PART_UNSEEN else _what_it_found(view)]
     # Where the baseline comes second and is beaten, its score needs no explaining.
     secondary = kind == "beats" and (view.report.requirements or view.is_diagnostic)
-    if kind not in ("not_assessable", "constant", "never_checked", "declined") and not secondary:
+    if kind not in ("not_assessable", "constant", *_PART_UNSEEN) and not secondary:
         outcome = "equal" if not lead.baseline.gain.value else "unequal"
         said.append(words(f"verdict.rule.{'weighted' if lead.weighted else outcome}", **values))
     if (coverage := lead.metrics.get("coverage")) and coverage.value is not None and coverage.value < 1:
@@ -125,6 +128,8 @@ def _kind(view: View, ahead: bool) -> str:
     verdict = view.lead.verdict
     if _never_checked(view):
         return "never_checked"
+    if view.lead.is_filtered_to_one_answer:
+        return "filtered"
     if (
         verdict.skill == "not_assessable"
         and view.lead.unanswered
@@ -181,6 +186,8 @@ def _what_it_found(view: View) -> Markup:
     else:
         how = "missed" if _misses_most(view) else "found"
     found = words(f"verdict.{how}", n=positives, **values)
+    if unanswered:  # or the count would seem to contradict the recall, which is of the answered cases
+        found = words("verdict.some_unanswered", found=found, n=unanswered)
     # False alarms belong to the story only where the model does raise alarms to some purpose.
     tells_alarms = negatives and (lead.verdict.skill in ("shown", "inverted") or cells["fp"] > cells["fn"])
     return words("verdict.with_alarms" if tells_alarms else "verdict.alone", found=found, alarms=alarms)

@@ -28,11 +28,12 @@ def decision(view: View) -> Markup | None:
     named = words.listed(list(dict.fromkeys(_named(view, result) for result in deciding)))
     if all(result.withheld in ("missing", "corrected") for result in deciding):
         status = "corrected"  # or the figures beside it would seem to contradict it
-    said = [
-        words(
-            f"decision.{status}{'_sole' * (len(results) == 1)}", n=len(deciding), of=len(results), named=named
-        )
-    ]
+    key = f"decision.{status}"
+    if len(results) == 1:
+        key += "_sole"
+    elif len(deciding) == len(results) and status != "met":
+        key += "_all"
+    said = [words(key, n=len(deciding), of=len(results), named=named)]
     if status == "met" and (amber := [result for result in results if result.light == "amber"]):
         said.append(
             words(

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
-from typing import Final
+
+from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Chart
+from reportgen.render.sections.case_flow import CaseFlow, case_flow
 from reportgen.render.svg import MUTED, Drawing, Label, box, line, tint
 from reportgen.render.view import View
-from reportgen.render.words import plain, read_profile
+from reportgen.render.words import plain, read_profile, sentences
 from reportgen.report.dataset_result import DatasetResult
 
-_WIDTH, _LINE, _PADDING, _GAP = 660, 13, 5, 16
-_UNANSWERED: Final = ("no_answer", "no_matching_prediction", "missing_prediction")
+_WIDTH, _BOX, _LINE, _PADDING, _GAP = 660, 190, 13, 5, 16
 _LETTER = 5.1  # about the width of one
 
 
 def flow_diagram(view: View, name: str) -> Iterator[Block]:
-    """Of the lead dataset, if a profile asks for it or cases were lost."""
+    """Draws that of the lead dataset, if a profile asks for it or cases were lost."""
     dataset, profile = view.report.datasets[name], view.document.profile
     asked = bool(profile and read_profile(profile).get("flow"))
     if name != view.report.lead_name or not (asked or dataset.incomplete):
@@ -25,58 +26,56 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
     def said(key: str, cases: int) -> str:
         return plain(view.words(key, n=cases))
 
-    rows, middle = dataset.rows, _WIDTH / 2
-    excluded = {why: cases for why, cases in (rows.excluded or {}).items() if cases and why != "blank"}
-    all_cases = rows.evaluated + sum(excluded.values())
-    arms = _arms(view, dataset)
-    tested = max(sum(cases for _, cases, _ in arms), rows.evaluated)
-    unanswered = tested - rows.evaluated  # they have an arm, so they are not shown as left out
-    for why in _UNANSWERED:
-        moved = min(excluded.get(why, 0), unanswered)
-        excluded[why], unanswered = excluded.get(why, 0) - moved, unanswered - moved
-    excluded = {why: cases for why, cases in excluded.items() if cases}
-    read = said("flow.read", all_cases)
-    evaluated = said("flow.evaluated" if tested == rows.evaluated else "flow.tested", tested)
-    left_out = [said("flow.left_out", all_cases - tested)] if len(excluded) > 1 else []
-    left_out += [said(f"data.excluded.{why}", cases) for why, cases in excluded.items()]
-    branches = [(said(key, cases), [said(*leaf) for leaf in leaves]) for key, cases, leaves in arms]
-    told = [read, *left_out, evaluated, *(text for own, leaves in branches for text in (own, *leaves))]
+    flow, middle = case_flow(view, dataset), _WIDTH / 2
+    read, tested = said("flow.read", flow.read), _tested(view, dataset, flow)
+    left_out = [said(f"data.excluded.{why}", cases) for why, cases in flow.left_out.items()]
+    if len(left_out) > 1:
+        left_out.insert(0, said("flow.left_out", flow.read - flow.tested))
+    branches = [
+        (said(f"flow.{arm.name}", arm.cases), [said(f"flow.{key}", n) for key, n in arm.truths.items()])
+        for arm in flow.arms
+    ]
+    told = [read, *left_out, *tested, *(text for answer, truths in branches for text in (answer, *truths))]
     drawing = _Flow(_WIDTH, 0, "; ".join(told))
-    bottom = drawing.node(middle, 1, 170, [read])
+    bottom = drawing.node(middle, 1, _BOX, [read])
     top = bottom + _GAP
     if left_out:
         aside = drawing.node(middle + 185, bottom + 2, 284, left_out)
         drawing.arrow([(middle, (bottom + 2 + aside) / 2), (middle + 43, (bottom + 2 + aside) / 2)])
         top = aside + 2
     drawing.arrow([(middle, bottom), (middle, top)])
-    bottom = drawing.node(middle, top, 170, [evaluated], tint(view.accent, 0.14))
-    for at, (text, leaves) in enumerate(branches):
-        room = _WIDTH / len(branches)
-        x = (at + 0.5) * room
-        below = drawing.branch(middle, bottom, x, 190, text)
-        for leaf_side, leaf in zip((-1, 1), leaves, strict=False):
-            drawing.branch(x, below, x + leaf_side * room / 4, min(152, room / 2 - 4), leaf)
-    yield Chart(
-        view.words("flow.title"),
-        view.words("flow.caption", name=view.positive) if view.binary else "",
-        drawing,
-    )
+    bottom = drawing.node(middle, top, _BOX, tested, tint(view.accent, 0.14))
+    for at, (answer, truths) in enumerate(branches):
+        x = (at + 0.5) * _WIDTH / len(branches)
+        below = drawing.branch(middle, bottom, x, [answer])
+        if truths:
+            drawing.branch(x, below, x, truths)
+    yield Chart(view.words("flow.title"), _caption(view, dataset, flow), drawing)
 
 
-def _arms(view: View, dataset: DatasetResult) -> list[tuple[str, int, list[tuple[str, int]]]]:
-    if not view.binary:
-        return []
-    if not view.report.cut_off:
-        sides = {"flow.truly_positive": view.positive, "flow.truly_negative": view.negative}
-        return [(key, dataset.per_class[name].support, []) for key, name in sides.items()]
-    cells = view.cells(dataset.confusion)
-    answers = [("positive", cells["tp"], cells["fp"]), ("negative", cells["fn"], cells["tn"])]
-    if declined := dataset.unanswered:
-        answers.append(("no_answer", declined.get(view.positive, 0), declined.get(view.negative, 0)))
-    return [
-        (f"flow.{answer}", yes + no, [("flow.truly_positive", yes), ("flow.truly_negative", no)])
-        for answer, yes, no in answers
-    ]
+def _tested(view: View, dataset: DatasetResult, flow: CaseFlow) -> list[str]:
+    """Words the middle box: the cases, and the patients or other clusters that they come from."""
+    are_all_evaluated = flow.tested == dataset.rows.evaluated
+    lines = [view.words("flow.evaluated" if are_all_evaluated else "flow.tested", n=flow.tested)]
+    if dataset.clusters:
+        clusters = dataset.clusters.count if are_all_evaluated else dataset.clusters.in_scope
+        if clusters is not None:
+            lines.append(view.words("flow.clusters", n=clusters, column=dataset.source.columns["cluster"]))
+    return [plain(text) for text in lines]
+
+
+def _caption(view: View, dataset: DatasetResult, flow: CaseFlow) -> Markup:
+    """Says which of the cases the figures rest on, where that is not the middle box."""
+    words, said = view.words, []
+    if view.binary:
+        said.append(words("flow.caption", name=view.positive))
+    if flow.tested != dataset.rows.evaluated:
+        key = "flow.with_both_in_clusters" if dataset.clusters else "flow.with_both"
+        clusters = words("subtitle.clusters", n=dataset.clusters.count) if dataset.clusters else None
+        said.append(words(key, n=dataset.rows.evaluated, clusters=clusters))
+    if dataset.scores and dataset.scores.cases not in (None, dataset.rows.evaluated):
+        said.append(words("flow.with_score", n=dataset.scores.cases))
+    return sentences(said)
 
 
 class _Flow(Drawing):
@@ -99,6 +98,6 @@ class _Flow(Drawing):
         )
         self.stroke(line(points) + line(barbs), MUTED, 0.8)
 
-    def branch(self, start: float, top: float, x: float, width: float, text: str) -> float:
+    def branch(self, start: float, top: float, x: float, texts: Sequence[str]) -> float:
         self.arrow([(start, top), (start, top + _GAP / 2.5), (x, top + _GAP / 2.5), (x, top + _GAP)])
-        return self.node(x, top + _GAP, width, [text])
+        return self.node(x, top + _GAP, _BOX, texts)

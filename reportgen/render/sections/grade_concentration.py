@@ -15,7 +15,6 @@ def concentration(view: View, name: str) -> Markup | None:
     index, grades, count = dataset.metrics["concentration"], dataset.grades, _scale_size(view, name)
     if count < 2 or index.value is None:
         return None
-    largest, empty = max(grades, key=lambda label: grades[label].share), count - _occupied(dataset)
     said = [
         words(
             "ratings.concentration",
@@ -23,11 +22,14 @@ def concentration(view: View, name: str) -> Markup | None:
             even=1 / count,
             n=count,
             scaled=scaled_index(index.value, count),
-            largest=largest,
-            share=grades[largest].share,
         )
     ]
-    if empty:
+    # The index is of all graded cases, and the table only of those with a truth and a score.
+    is_table_whole = not (dataset.incomplete or "score" in dataset.rows.lacking or "" in grades)
+    if is_table_whole:
+        largest = max(grades, key=lambda label: grades[label].share)
+        said.append(words("ratings.largest", largest=largest, share=grades[largest].share))
+    if empty := count - _occupied(dataset):
         said.append(words("ratings.empty", n=empty))
     if (initial := initial_concentration(view, name)) is not None:
         p, scaled = p_of_a_rise(index.value, initial, count), scaled_index(initial, count)
@@ -61,6 +63,7 @@ def _scale_size(view: View, name: str) -> int:
 
 
 def _occupied(dataset: DatasetResult) -> int:
-    """Count the grades that have cases, those that are too small to be named included."""
+    """Count the grades that have cases, those that are too small to be named or cannot be tested included."""
     named = sum(label not in ("", POOL) for label in dataset.grades)
-    return named + sum(grade.pooled.groups for grade in dataset.grades.values() if grade.pooled)
+    pooled = sum(grade.pooled.groups for grade in dataset.grades.values() if grade.pooled)
+    return named + pooled + (dataset.all_grades.untested_grades if dataset.all_grades else 0)

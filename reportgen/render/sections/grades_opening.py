@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from reportgen.render.sections.naming import failing_grades
 from reportgen.render.sections.remarks import finding_in_full
-from reportgen.render.sections.unmet import unmet
+from reportgen.render.sections.unmet import unfair_sample, unmet
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.risk import Grade
@@ -19,10 +19,15 @@ def grades_opening(view: View, name: str, grades: Mapping[str, Grade], together:
     failed = unmet(view, lambda one: one in results and one.metric in ("jeffreys_p", "concentration"))
     failing = list(dict.fromkeys(grade for one in results for grade in failing_grades(view, one)))
     said = [failed, words("ratings.failing", n=len(failing), grades=failing) if failing else None]
+    said.append(unfair_sample(view, name))
+    if not any(label or grade.pooled for label, grade in grades.items()):
+        return sentences([*said, words("ratings.ungraded")])
     order = finding_in_full(view, "grades_out_of_order", name)
     if together.predicted is None:
         return sentences([*said, order, words("ratings.untested")])
     said += _understated(view, grades, together)
+    if together.untested_grades:
+        said.append(words("ratings.not_in_table", n=together.untested_grades))
     if not any(said):
         said.append(_none_understated(view, grades))
     if over := [label for label, grade in grades.items() if _overstates(grade)]:

@@ -23,7 +23,7 @@ from reportgen.render.sections.side_by_side import (
     tested_metrics,
     those_that_matter,
 )
-from reportgen.render.sections.unmet import unmet
+from reportgen.render.sections.unmet import unfair_sample, unmet
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
@@ -88,9 +88,19 @@ def _conclusion(view: View, dataset_name: str, dataset: DatasetResult) -> Markup
         if labels
     ]
     small = sum(group.too_small for groups in dataset.slices.values() for group in groups.values())
+    if not (failed or said):
+        can_compare = any(
+            sum(group.rows.evaluated > 0 for group in groups.values()) > 1
+            for groups in dataset.slices.values()
+        )
+        said = [
+            view.words(f"groups.{'none_worse' if can_compare else 'alone'}", metrics=tested_metrics(view))
+        ]
     return sentences(
         [
-            sentences([failed, *said]) or view.words("groups.none_worse", metrics=tested_metrics(view)),
+            failed,
+            unfair_sample(view, dataset_name),
+            *said,
             _furthest_off(view, dataset),
             view.words("groups.unjudged", n=small) if small else None,
         ]

@@ -5,7 +5,9 @@ from markupsafe import Markup
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
-from reportgen.report.judgements import Assumption, RequirementResult
+from reportgen.report.evaluation import combined
+from reportgen.report.judgements import Assumption, Gap, RequirementResult
+from reportgen.report.parts import is_named
 
 
 def assumed(view: View, result: RequirementResult) -> Markup | None:
@@ -13,11 +15,19 @@ def assumed(view: View, result: RequirementResult) -> Markup | None:
     words, dataset = view.words, view.report.datasets[result.dataset]
     rival = view.report.datasets.get(result.beats or "", dataset)
     stated = [
-        assumption_named(view, one, dataset if one in dataset.assumptions else rival)
-        for one in result.assumptions
+        _as_upheld(view, one, dataset if one in dataset.assumptions else rival) for one in result.assumptions
     ]
     stated += declared_calendar(view, result.dataset)
     return words("missing.assuming", what=words.listed(stated)) if stated else None
+
+
+def _as_upheld(view: View, assumption: Assumption, dataset: DatasetResult) -> Markup:
+    """Adds the column that refutes an assumption: a status that keeps it also holds given that column."""
+    column = dataset.uneven_truth and dataset.uneven_truth.column
+    if column and assumption in ("random", "depends_on"):
+        columns = list(dict.fromkeys([*dataset.depends_on, column]))
+        return view.words("missing.assumptions.depends_on", columns=columns)
+    return assumption_named(view, assumption, dataset)
 
 
 def assumption_named(view: View, assumption: Assumption, dataset: DatasetResult) -> Markup:
@@ -47,6 +57,8 @@ def what_gaps_could_do(view: View, result: RequirementResult, figure: str | None
     if worst is None:
         return Markup()
     clauses = words.listed([words(f"missing.gaps.{gap}", n=cases) for gap, cases in worst.gaps.items()])
+    if owners := owners_of_gaps(view, result):
+        clauses = words("missing.in_datasets", names=owners, gaps=clauses)
     what = words("missing.gain" if result.beats else "missing.figure", metric=result.metric)
     if result.status == "met":
         outcome = "holds" if figure else "holds_unshown"
@@ -56,20 +68,58 @@ def what_gaps_could_do(view: View, result: RequirementResult, figure: str | None
         outcome = "tips" if worst.tipping else "could_be" if figure else "could_change"
     said = words(f"missing.outcome.{outcome}", gaps=clauses, what=what, figure=figure, n=worst.tipping or 0)
     can_assume = result.status == "inconclusive" and result.withheld in (None, "missing")
+    if result.observed.value is None:  # no assumption gives a figure where no case has what it needs
+        can_assume = False
     sentence = words("missing.semicolon").join([said, *(_advice(view, result) if can_assume else ())]) + "."
     withdrawn = words("missing.withdrawn", column=result.withdrawn) if result.withdrawn else None
     return sentences([withdrawn, sentence])
 
 
+def owners_of_gaps(view: View, result: RequirementResult) -> list[str]:
+    """Names the datasets that have the gaps, unless they are all in the one that is judged."""
+    datasets, worst = view.report.datasets, result.worst_case
+    other = view.reference if result.metric == "psi" else result.beats
+    is_challenger = other in datasets[result.dataset].challengers and result.metric != "psi"
+    if worst is None or other not in datasets or other == result.dataset or is_challenger:
+        return []
+    owners = [
+        name
+        for name in (result.dataset, other)
+        if any(_may_lack(datasets[name], gap, result.slice) for gap in worst.gaps)
+    ]
+    return owners if other in owners else []
+
+
+def _may_lack(dataset: DatasetResult, gap: Gap, slice_: str | None) -> bool:
+    incomplete = combined([dataset.incomplete])
+    match gap:
+        case "truth":
+            return bool(incomplete.without_truth)
+        case "date":
+            return bool(incomplete.undated)
+        case "filter":
+            return bool(incomplete.unplaced)
+        case "group" | "grade":
+            if gap == "group" and (groups := dataset.slices.get(slice_ or "")):
+                return any(one.pooled or not is_named(label, one.crossed) for label, one in groups.items())
+            return True  # the report does not say
+        case _:
+            return bool(incomplete.unanswered or incomplete.unlabelled or "score" in dataset.rows.lacking)
+
+
 def _advice(view: View, result: RequirementResult) -> list[Markup]:
     words, worst = view.words, result.worst_case
     assert worst is not None
-    ways = []
+    ways, owners = [], owners_of_gaps(view, result)
     if worst.to_assume:
         lines = [words("quoted", text=line) for line in worst.to_assume]
-        ways.append(words("missing.advice.write", lines=words.listed(lines)))
+        # `among` is a key of the requirement; the other lines are keys of a dataset.
+        is_elsewhere = owners and not any(line.startswith("among") for line in worst.to_assume)
+        ways.append(
+            words(f"missing.advice.{'write_there' if is_elsewhere else 'write'}", lines=words.listed(lines))
+        )
     if "truth" in worst.gaps and not any(line.startswith("missing_truth") for line in worst.to_assume):
-        uneven = view.report.datasets[result.dataset].uneven_truth
+        uneven = view.report.datasets[owners[-1] if owners else result.dataset].uneven_truth
         ways.append(
             words("missing.advice.wait" if uneven and uneven.kind == "date" else "missing.advice.check")
         )

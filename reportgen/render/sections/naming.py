@@ -26,7 +26,8 @@ def failing_grades(view: View, result: RequirementResult) -> list[str]:
     if result.metric != "jeffreys_p" or result.status != "not_met" or result.min is None:
         return []
     grades = view.report.datasets[result.dataset].grades
-    return [name for name, grade in grades.items() if grade.p is not None and grade.p < result.min]
+    tested = {name: grade for name, grade in grades.items() if name or grade.pooled}  # "" has no grade
+    return [name for name, grade in tested.items() if grade.p is not None and grade.p < result.min]
 
 
 def is_month(window: tuple[date, date]) -> bool:

@@ -149,10 +149,11 @@ def subtitle(view: View) -> list[Markup]:
     left_out = (
         sum(excluded.values()) - excluded.get("blank", 0) - excluded.get("outside_window", 0) - filtered
     )
-    declined = excluded.get("no_answer", 0)
-    left_out -= declined
+    declined, zero_weight = excluded.get("no_answer", 0), excluded.get("zero_weight", 0)
+    left_out -= declined + zero_weight
     omitted = [words("subtitle.unanswered", n=declined)] if declined else []
-    omitted += [words("subtitle.excluded", n=left_out)] if left_out or not (filtered or declined) else []
+    omitted += [words("subtitle.zero_weight", n=zero_weight)] if zero_weight else []
+    omitted += [words("subtitle.excluded", n=left_out)] if left_out or not (filtered or omitted) else []
     omitted += [words("subtitle.filtered", n=filtered)] if filtered else []
     parts = [words.styled(view.report.lead_name, "")]
     if view.model_name not in plain(view.title):

@@ -20,6 +20,7 @@ from reportgen.render.sections.side_by_side import (
     tested_metrics,
 )
 from reportgen.render.sections.time_charts import Moment, charts_over_time
+from reportgen.render.sections.unmet import unfair_sample
 from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.parts import hides_any, material_falls
@@ -84,4 +85,4 @@ def _conclusion(view: View, name: str, unit: Markup) -> Markup:
         )
     ):
         said.append(words("periods.rarer", name=view.positive))
-    return sentences([*said, baseline_lost(view, name)])
+    return sentences([unfair_sample(view, name), *said, baseline_lost(view, name)])

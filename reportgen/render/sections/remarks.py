@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from reportgen.metrics import TRACKED
-from reportgen.render.sections.missing_values import assumption_named
+from reportgen.render.sections.missing_values import assumption_named, owners_of_gaps
 from reportgen.render.sections.naming import distribution_named, period_named, run_named
 from reportgen.render.sections.requirements_section import why_withheld
 from reportgen.render.sections.standings import on_the_same_cases, on_which_cases, who_leads, with_unanswered
@@ -39,6 +39,7 @@ _EXPLAINED_BY = {
 _EVIDENCE = {
     "data": (
         "cases_left_out",
+        "filtered_on_output",
         "values_missing",
         "window_not_covered",
         "truth_missing_unevenly",
@@ -63,6 +64,7 @@ _EVIDENCE = {
 _SECTION_OF = {code: section for section, codes in _EVIDENCE.items() for code in codes}
 _OF_ONE_DATASET = ("baselines", "classes", "scores", "calibration", "usefulness", "costs")
 _NAME_THEIR_DATASET = ("datasets_differ", "prevalence_differs", "population_shifted")
+_ON_WHICH_CASES = ("cases_left_out", "filtered_on_output")  # these come first
 _MOST_CHALLENGERS = 2
 _RANK = {"alert": 0, "caution": 1, "note": 2}
 
@@ -82,10 +84,11 @@ class Remark(NamedTuple):
 def remarks(view: View, *, with_history: bool = True) -> list[Remark]:
     """What to look at, most pressing first, without what the verdict has already said."""
     words, lead = view.words, view.report.lead_name
-    found = [finding for finding in view.report.findings if _adds_something(view, finding)]
-    left_out = [one for one in found if one.code == "cases_left_out" and one.dataset == lead]
-    found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], _is_aside(one, lead)))
     withheld = _withheld(view)
+    gaps_told = {results[0].dataset for results in withheld.values() if _counts_cases_left_out(results[0])}
+    found = [finding for finding in view.report.findings if _adds_something(view, finding, gaps_told)]
+    left_out = [one for one in found if one.code in _ON_WHICH_CASES and one.dataset == lead]
+    found.sort(key=lambda one: (one not in left_out, _RANK[one.severity], _is_aside(one, lead)))
     worded = [_remark(view, one, len(withheld.pop((one.dataset, one.code), ()))) for one in found]
     ahead = [
         one.facts["challenger"] for one in found if one.code == "challenger_better" and one.dataset == lead
@@ -116,13 +119,25 @@ def _withheld(view: View) -> dict[tuple[str, str], list[RequirementResult]]:
             results[result.dataset, " ".join(result.worst_case.gaps)].append(result)
         elif result.withheld:
             results[result.dataset, _EXPLAINED_BY.get(result.withheld, result.withheld)].append(result)
-    return results
+    # The first of each is the one that is worded, and a whole dataset's counts say more than a group's.
+    return {key: sorted(own, key=lambda one: one.each is not None) for key, own in results.items()}
+
+
+def _counts_cases_left_out(result: RequirementResult) -> bool:
+    if result.withheld != "missing" or result.worst_case is None or result.each:
+        return False
+    return not result.worst_case.gaps.keys().isdisjoint(("truth", "answer", "date", "filter"))
 
 
 def _withheld_remark(view: View, results: list[RequirementResult]) -> Remark:
     first, words = results[0], view.words
-    said = [why_withheld(view, first), words("requirements.withheld.leaves", n=len(results))]
-    text = _in_dataset(view, sentences(said), first.dataset)
+    text = why_withheld(view, first)
+    if first.withheld == "missing" and first.group is not None:
+        text = words("missing.in_group", slice=first.each, group=first.group, text=text)
+    if len(view.report.requirements) > 1:  # of a single one, the headline has said it
+        text = sentences([text, words("requirements.withheld.leaves", n=len(results))])
+    if not owners_of_gaps(view, first):
+        text = _in_dataset(view, text, first.dataset)
     return Remark(words("requirements.withheld.title"), text, "alert", "requirements", explains_status=True)
 
 
@@ -132,7 +147,18 @@ def _in_dataset(view: View, text: Markup, dataset: str) -> Markup:
     return sentences([text, view.words("findings.in_dataset", dataset=dataset)])
 
 
-def _adds_something(view: View, finding: Finding) -> bool:
+def _figures_assume(view: View, name: str) -> list[Markup]:
+    """Lists what a dataset's figures assume of the missing truths, unless the data refute it."""
+    dataset = view.report.datasets[name]
+    return (
+        [] if dataset.uneven_truth else [assumption_named(view, one, dataset) for one in dataset.assumptions]
+    )
+
+
+def _adds_something(view: View, finding: Finding, gaps_told: set[str]) -> bool:
+    """`gaps_told` has the datasets whose incomplete cases are counted in the remark on a withheld result."""
+    if finding.code == "cases_left_out" and finding.dataset in gaps_told:
+        return bool(_figures_assume(view, finding.dataset))
     codes = {other.code for other in view.report.findings if other.dataset == finding.dataset}
     if finding.facts.get("fault") in ("band", "bands") and "grade_underestimated" in codes:
         return False
@@ -149,9 +175,8 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
         facts["group"] = period_named(view, finding.dataset, facts["group"])
     if finding.code == "window_not_covered":
         facts |= {end: date.fromisoformat(facts[end]) for end in ("first", "last")}
-    if finding.code == "cases_left_out" and (stated := view.report.datasets[finding.dataset].assumptions):
-        named = [assumption_named(view, one, view.report.datasets[finding.dataset]) for one in stated]
-        facts["assumed"] = words.listed(named)
+    if finding.code == "cases_left_out" and (stated := _figures_assume(view, finding.dataset)):
+        facts["assumed"] = words.listed(stated)
     if finding.code == "low_impact_ratio":
         facts["answer"] = view.selected
     # A finding that has several faults names the one that fired.
@@ -291,8 +316,11 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
         yield "", who_leads(view, view.lead, board)
         return
     for name, challenger in view.lead.challengers.items():
+        if challenger.comparison.share == 0:
+            yield name, view.words("challengers.none_in_common", rival=name)
+            continue
         behind = _class_behind(view, view.lead, challenger)
-        yield name, sentences([*_compared(view, name, challenger), behind, with_unanswered(view, challenger)])
+        yield name, sentences([*_compared(view, name, challenger), behind])
 
 
 def _compared(view: View, rival: str, challenger: Challenger) -> Iterator[Markup]:
@@ -322,6 +350,9 @@ def _compared(view: View, rival: str, challenger: Challenger) -> Iterator[Markup
         yield accuracy_against(view, view.report.lead_name, rival)
     elif change and change.value is not None:
         yield words("challengers.difference", change=view.display.difference(metric, change).with_interval)
+    is_of_this_figure = class_ is None and metric in challenger.comparison.with_errors
+    if caveat := with_unanswered(view, challenger, metric if is_of_this_figure else view.main_metric):
+        yield caveat
 
 
 def _figure_of(model: Evaluation, metric: str, class_: str | None) -> Metric | None:

@@ -52,9 +52,9 @@ def on_the_same_cases(
     return ours, theirs
 
 
-def with_unanswered(view: View, challenger: Challenger) -> Markup | None:
+def with_unanswered(view: View, challenger: Challenger, metric: str) -> Markup | None:
     comparison = challenger.comparison
-    if (gain := comparison.with_errors.get(view.main_metric)) is None or gain.value is None:
+    if (gain := comparison.with_errors.get(metric)) is None or gain.value is None:
         return None
-    figure = view.display.difference(view.main_metric, gain).with_interval
-    return view.words("challengers.with_errors", share=comparison.share, metric=view.main_metric, gain=figure)
+    figure = view.display.difference(metric, gain).with_interval
+    return view.words("challengers.with_errors", share=comparison.share, metric=metric, gain=figure)

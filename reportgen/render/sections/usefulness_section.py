@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from reportgen.render.blocks import Block, Chart, Columns, Content, Table, Text
 from reportgen.render.sections.axes import blank_chart, percent_label, readout
-from reportgen.render.sections.unmet import unmet
+from reportgen.render.sections.unmet import unfair_sample, unmet
 from reportgen.render.svg import INK, MUTED, Scale, round_step, scale_around, tint
 from reportgen.render.view import View
 from reportgen.render.words import sentences
@@ -51,7 +51,7 @@ def blocks(view: View) -> Iterator[Block]:
 
 def _conclusion(view: View, name: str, points: list[NetBenefit]) -> Markup:
     failed = unmet(view, lambda result: (result.dataset, result.metric) == (name, "net_benefit"))
-    return sentences([failed, where_it_helps(view, points)])
+    return sentences([failed, unfair_sample(view, name), where_it_helps(view, points)])
 
 
 def where_it_helps(view: View, points: list[NetBenefit]) -> Markup:

@@ -27,7 +27,7 @@ def cases_left_out(subject: Subject) -> Iterator[Facts]:
 
 def filtered_on_output(subject: Subject) -> Iterator[Facts]:
     source, rows = subject.dataset.source, subject.dataset.rows
-    if source.where_reads_output and (filtered := (rows.excluded or {}).get("filtered")):
+    if "answer" in source.filtered_on and (filtered := (rows.excluded or {}).get("filtered")):
         yield {"where": source.where, "filtered": filtered}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from math import isfinite
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from reportgen.counting.row_scores import ITEM, RowScores, ScoresInColumns, Scor
 from reportgen.counting.row_scores import State as State
 from reportgen.counting.spelling import meaning
 from reportgen.counting.weights import band_sql, ratio_sql
+from reportgen.sources.columns import title
 from reportgen.sources.sql import (
     UNREADABLE,
     Number,
@@ -101,6 +103,32 @@ class Query:
             self._ratio = [f"{ratio_sql(weight, _BAND)} AS {RATIO}"]
 
     @property
+    def requires_date(self) -> bool:
+        """Tells whether one of the conditions of `where` is that the date IS NOT NULL."""
+        dataset = self.roles.dataset
+        if self.where is None or dataset.date is None:
+            return False
+        column = self.roles[dataset.date]
+        not_null = rf"""(^|\bAND\b)[\s("`]*{re.escape(title(column))}[\s)"`]+IS\s+NOT\s+NULL[\s)]*($|AND\b)"""
+        is_written = re.search(not_null, dataset.where or "", re.IGNORECASE)
+        return bool(is_written) and [column] in self.where.terms.values()
+
+    @property
+    def filtered_on(self) -> list[Literal["truth", "answer"]]:
+        """Says whether `where` chooses cases by their truth, and by the model's answer or score."""
+        roles, model = self.roles, self.roles.models[0]
+        named = {column for columns in self.where.terms.values() for column in columns} if self.where else ()
+        answers = (
+            [*model.columns, roles[model.answers.predicted]] if model.answers.predicted else model.columns
+        )
+        found: list[Literal["truth", "answer"]] = []
+        if roles.dataset.actual and roles[roles.dataset.actual] in named:
+            found.append("truth")
+        if any(column in named for column in answers):
+            found.append("answer")
+        return found
+
+    @property
     def row_inputs(self) -> list[str]:
         """What is kept of each row, if there are scores."""
         return self.score_inputs + [RATIO] * bool(self._ratio and self.scores)
@@ -139,17 +167,6 @@ class Query:
     def as_text(self, key: str) -> str:
         value = text(f"cases.{key}")
         return identity(value) if key == "cluster_id" else value
-
-    @property
-    def filters_on_output(self) -> bool:
-        """Tells whether `where` names the model's own answer or score."""
-        if self.where is None:
-            return False
-        model = next(model for model in self.roles.models if model.name is None)
-        answer = [self.roles[model.answers.predicted]] if model.answers.predicted else []
-        return any(
-            column in named for named in self.where.terms.values() for column in (*answer, *model.columns)
-        )
 
     def inline(self, sql: str) -> str:
         """An expression over the inputs as one over the table, in which rows can be located."""

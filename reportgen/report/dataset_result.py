@@ -141,7 +141,9 @@ class DatasetResult(Evaluation, frozen=True, kw_only=True):
     @property
     def is_filtered_to_one_answer(self) -> bool:
         """Tells whether `where` reads the model's output, and has left only cases with the same answer."""
-        has_filtered = self.source.where_reads_output and bool((self.rows.excluded or {}).get("filtered"))
+        has_filtered = "answer" in self.source.filtered_on and bool(
+            (self.rows.excluded or {}).get("filtered")
+        )
         return has_filtered and self.verdict.skill == "constant"
 
     @property

@@ -31,13 +31,15 @@ class Source(Record, frozen=True):
     columns: dict[str, str] = {}
     merges: list[Merge] = []
     where: str | None = None
-    where_reads_output: bool = False  # the filter names the model's own answer or score
     window: tuple[date, date] | None = None
     dates: tuple[date, date] | None = None  # the first and last evaluated
     uncovered: tuple[date, date] | None = None  # a long stretch of the window with next to no cases
     uncovered_cases: int = 0
     arrives: Rhythm | None = None  # what the window was checked by
     closed: list[tuple[date, date]] = []  # the days of the window that the check skipped
+    # The models, "" being the dataset's own, whose answered cases alone would not cover the window.
+    silent_models: list[str] = []
+    filtered_on: list[Literal["truth", "answer"]] = []  # what `where` asks about; a score is an answer
     # In formats 1 and 2, two signs of missing truths that withheld a pass.
     truth_follows_score: bool = False
     lost_with_truth: bool = False

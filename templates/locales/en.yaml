@@ -40,6 +40,7 @@ subtitle:
   classes: "{n} classes"
   unanswered: "{n} more unanswered"
   zero_weight: "{n} more with a weight of 0"
+  weighted_for: "{n} more with no truth"
   weighted: weighted, effective size {n}
   clusters: {one: one cluster, other: "{n} clusters"}
 
@@ -59,8 +60,8 @@ verdict:
     inverted: "The model does worse than chance: check the label mapping."
     constant: The model answers {answer:q} for every case.
     not_assessable: Only {majority:q} occurs in these data, so the model cannot be assessed.
-    uneven: Whether a case has a truth depends on {column:q}, so the model cannot be judged from the checked cases.
-    never_checked: No case answered {unchecked:qs} was checked, so the model cannot be assessed.
+    uneven: The checked cases are not a fair sample, so the model cannot be judged from them.
+    never_checked: No case answered {unchecked:qs} was checked, so the model’s accuracy cannot be assessed.
     filtered: The filter keeps only the cases answered {answer:q}, so the model’s answers cannot be assessed.
     declined: The model declined every {declined:qs} case, so it cannot be assessed.
   subject:
@@ -104,7 +105,7 @@ verdict:
     inverted: Swapped class codes or a reversed score would put a model below chance like this.
     constant: Its {accuracy} accuracy is only the share of that class, and says nothing about the model.
     not_assessable: Its {accuracy} accuracy cannot show whether it tells the classes apart; that takes cases of another class.
-    never_checked: The figures below cover only the {cases} cases that have a truth.
+    never_checked: The figures that need a truth cover only the {cases} cases that have one.
     filtered: The figures below cover only those {cases} cases.
   weighted: Weighted, the model finds **{recall:pct} of the {positive:q} cases** and clears {specificity:pct} of the others.
 
@@ -279,6 +280,8 @@ reasons:
   class_absent: no case of the class
   no_other_class: no case of another class
   never_predicted: the class is never predicted
+  never_checked: no case predicted as the class has a truth
+  others_never_checked: no case predicted otherwise has a truth
   always_predicted: the class is always predicted
   one_class: only one class occurs
   constant: one answer throughout
@@ -331,6 +334,8 @@ findings:
     for_challengers: "Lacking only a challenger’s answer: {n}. Without that challenger they would be evaluated."
     accuracy_if_wrong: If every missing prediction were wrong, accuracy would be {accuracy_if_wrong:pct}.
     assumed: The figures assume {assumed}.
+    titles: {weighted_for: Truths missing}
+    weighted_for: There is no truth for {missing} of the {of} cases, and the checked ones are weighted to stand for them.
   filtered_on_output:
     title: Filtered on the model’s output
     text: "The filter {where:q} reads the model’s own answer or score. No figure or requirement says anything of the cases that it leaves out, {filtered} in all."
@@ -357,8 +362,8 @@ findings:
       {metric:metric} is **{corrected:pct}** ({low:pct} to {high:pct}), not {value:pct}.
     status: Whether a case has a truth depends on {column:q}, and allowing for that changes a requirement’s status.
     groups_never_checked: By {column}, no case of {groups:qs} has a truth, so any error there goes unseen.
-    unmatched: For some values of {column:q} no case has a truth, so any error among those {cases} cases goes unseen.
-    late: At some dates in {column:q} no case has a truth yet, so any error among those {cases} cases goes unseen.
+    unmatched: For some values of {column:q} no case has a truth, so any error among the {cases} cases with those values goes unseen.
+    late: At some dates in {column:q} no case has a truth yet, so any error among the {cases} cases of those dates goes unseen.
     never_checked: No case answered {answers:qs} has a truth, so any error among those goes unseen.
     by_score: Whether a case has a truth depends on its score, which may bias this report’s figures.
   fewer_cases: {title: Far fewer cases, text: "Cases evaluated: {cases}, against {before} in the last run. Check that the data is complete."}
@@ -525,6 +530,8 @@ requirements:
     sure_and_wrong: Some probabilities of exactly 0 or 1 were wrong, and the fit of calibration cannot take those in.
     by_score: Whether a case has a truth depends on its score.
     lost_with_truth: Some cases that a challenger answered have neither the model’s answer nor a truth.
+    silent: For part of the window, next to no case was answered.
+    filtered: The filter chooses cases by the model’s answer, so it also decides how many have each answer.
     mispaired: "{rival:q} does no better than chance here, as when the rows of two files are paired wrongly. Check the join."
   groups: Met in {n} of {of} groups; the figures are those of {group:q}.
   reason: "It cannot be judged: {why}."
@@ -551,6 +558,7 @@ missing:
     challenger: {one: 1 case lacks the challenger’s output, other: "{n} cases lack the challenger’s output"}
     grade: {one: 1 case has no grade, other: "{n} cases have no grade"}
     group: {one: 1 case has no group, other: "{n} cases have no group"}
+    cluster: {one: 1 case has no cluster, other: "{n} cases have no cluster"}
     date: {one: 1 case has no date, other: "{n} cases have no date"}
     filter: {one: 1 case lacks a value that the filter needs, other: "{n} cases lack a value that the filter needs"}
   figure: "{metric:metric}"
@@ -567,10 +575,11 @@ missing:
   in_group: "Where {slice} is {group:q}: {text}"
   advice:
     write: to state an assumption, write {lines}
-    write_there: to state an assumption, write {lines} there
     wait: to wait for the outcomes, move the window back with “lag”
     check: no checked case is like those with no truth, so check some, or leave them out with “where”
+    check_only: no checked case is like those with no truth, so check some
   withdrawn: The assumption is withdrawn, because missing truths depend on {column:q}.
+  filtered: (only the cases with {where:q})
   assuming: (assuming {what})
   assumptions:
     random: truths are missing at random
@@ -1360,7 +1369,7 @@ agreement:
   methods:
     two_classes: Balanced agreement derives from those. Matthews correlation and kappa use seeded Dirichlet draws on the table.
     limits: {text: "The comparator is not a reference standard, so these figures measure agreement, not correctness. The intervals cover sampling error only."}
-  flow: {truly_positive: "{n} comparator positive", truly_negative: "{n} comparator negative"}
+  flow: {truly_positive: "{n} comparator positive", truly_negative: "{n} comparator negative", no_truth: "{n} with no comparator result"}
   leaderboard: {only: Agrees alone}
 
 # With no cut-off, these replace the keys above.
@@ -1386,4 +1395,4 @@ diagnostic:
     precision: {name: PPV, inline: PPV, meaning: "Positive predictive value: of the cases predicted as a class, the share that belong to it."}
   charts: {roc: {x: 100% − specificity, y: Sensitivity}, precision_recall: {title: PPV and sensitivity, x: Sensitivity, y: PPV}}
   groups: {gaps: {recall: Sensitivity}}
-  flow: {tested: "{n} tested", no_answer: "{n} test inconclusive", positive: "{n} test positive", negative: "{n} test negative", truly_positive: "{n} reference positive", truly_negative: "{n} reference negative"}
+  flow: {tested: "{n} tested", no_answer: "{n} test inconclusive", positive: "{n} test positive", negative: "{n} test negative", truly_positive: "{n} reference positive", truly_negative: "{n} reference negative", no_truth: "{n} with no reference result"}

@@ -36,8 +36,9 @@ subtitle:
   filtered: {one: "{n} autre hors filtre", other: "{n} autres hors filtre"}
   positive: "classe positive : {name}"
   classes: "{n} classes"
-  unanswered: "{n} autres sans réponse"
+  unanswered: {one: "{n} autre sans réponse", other: "{n} autres sans réponse"}
   zero_weight: {one: "{n} autre de poids nul", other: "{n} autres de poids nul"}
+  weighted_for: {one: "{n} autre non vérifié", other: "{n} autres non vérifiés"}
   weighted: pondéré, effectif équivalent {n}
   clusters: {one: une grappe, other: "{n} grappes"}
 
@@ -57,8 +58,8 @@ verdict:
     inverted: "Le modèle fait pire que le hasard : vérifiez le codage des classes."
     constant: Le modèle répond {answer:q} dans tous les cas.
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
-    uneven: "La part des cas vérifiés dépend de {column:q} : ils ne suffisent pas à juger le modèle."
-    never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : le modèle ne peut pas être évalué."
+    uneven: Les cas vérifiés ne sont pas représentatifs, et ne suffisent pas à juger le modèle.
+    never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : la justesse du modèle ne peut pas être évaluée."
     filtered: Le filtre ne garde que les cas ayant reçu la réponse {answer:q}, ce qui empêche de juger les réponses du modèle.
     declined: "Le modèle n’a répondu pour aucun cas de la classe {declined:qs} : il ne peut pas être évalué."
   subject:
@@ -102,7 +103,7 @@ verdict:
     inverted: Des codes de classe permutés ou un score inversé donneraient un tel résultat.
     constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
     not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
-    never_checked: Les chiffres ci-dessous ne portent que sur les {cases} cas vérifiés.
+    never_checked: Les chiffres qui demandent la classe réelle ne portent que sur les {cases} cas vérifiés.
     filtered: Les chiffres ci-dessous ne portent que sur ces {cases} cas.
   weighted: Après pondération, le modèle détecte **{recall:pct} des cas de la classe {positive:q}** et écarte {specificity:pct} des autres.
 
@@ -276,6 +277,8 @@ reasons:
   class_absent: aucun cas de la classe
   no_other_class: aucun cas d’une autre classe
   never_predicted: classe jamais prédite
+  never_checked: aucune prédiction de cette classe n’a été vérifiée
+  others_never_checked: aucune prédiction d’une autre classe n’a été vérifiée
   always_predicted: classe toujours prédite
   one_class: une seule classe présente
   constant: réponse unique
@@ -327,6 +330,8 @@ findings:
     for_challengers: "Cas où seule la réponse d’un concurrent manque : {n}. Sans ce concurrent, ils seraient évalués."
     accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
     assumed: "Hypothèse retenue : {assumed}."
+    titles: {weighted_for: Cas non vérifiés}
+    weighted_for: "Cas non vérifiés : {missing} sur {of}. Les autres sont pondérés pour les représenter."
   filtered_on_output:
     title: Filtre sur la sortie du modèle
     text: "Le filtre {where:q} porte sur la réponse ou le score du modèle. Ni les mesures ni les exigences ne disent rien des cas qu’il écarte, au nombre de {filtered}."
@@ -353,8 +358,8 @@ findings:
       Après correction, {metric:metric} est de **{corrected:pct}** (de {low:pct} à {high:pct}) et non de {value:pct}.
     status: La part des cas vérifiés dépend de {column:q}, et en tenir compte change le résultat d’une exigence.
     groups_never_checked: "Aucun cas n’a été vérifié quand {column} vaut {groups:qs} : les erreurs y passent inaperçues."
-    unmatched: "Aucun cas n’a été vérifié pour certaines valeurs de {column:q} : les erreurs sur ces {cases} cas passent inaperçues."
-    late: "À certaines dates de {column:q}, aucun cas n’est encore vérifié : les erreurs sur ces {cases} cas passent inaperçues."
+    unmatched: "Aucun cas n’a été vérifié pour certaines valeurs de {column:q} : les erreurs sur les {cases} cas qui ont ces valeurs passent inaperçues."
+    late: "À certaines dates de {column:q}, aucun cas n’est encore vérifié : les erreurs sur les {cases} cas de ces dates passent inaperçues."
     never_checked: "Aucune réponse {answers:qs} n’a été vérifiée : si certaines sont fausses, ce rapport ne le voit pas."
     by_score: La part des cas vérifiés dépend du score, ce qui peut fausser les chiffres de ce rapport.
   fewer_cases: {title: Effectif en forte baisse, text: "Cas évalués : {cases}, contre {before} la fois précédente. Vérifiez que les données sont complètes."}
@@ -519,6 +524,8 @@ requirements:
     sure_and_wrong: Des probabilités de 0 ou 1 se sont révélées fausses, et l’ajustement de calibration ne peut pas en tenir compte.
     by_score: La part des cas vérifiés dépend du score.
     lost_with_truth: Des cas auxquels un modèle concurrent a répondu n’ont ni réponse du modèle ni classe réelle.
+    silent: Sur une partie de la fenêtre, presque aucun cas n’a reçu de réponse.
+    filtered: Le filtre retient les cas d’après la réponse du modèle, et fixe donc lui-même la part de chaque réponse.
     mispaired: "{rival:q} ne fait pas mieux que le hasard, comme lorsque les lignes de deux fichiers sont mal appariées. Vérifiez la jointure."
   groups: "Groupes qui y satisfont : {n} sur {of}. Les chiffres sont ceux du groupe {group:q}."
   reason: "Impossible d’en juger : {why}."
@@ -538,13 +545,14 @@ requirements:
 
 missing:
   gaps:
-    truth: {one: 1 cas n’a pas de classe réelle, other: "{n} cas n’ont pas de classe réelle"}
+    truth: {one: 1 cas n’a pas été vérifié, other: "{n} cas n’ont pas été vérifiés"}
     answer: {one: 1 cas n’a pas de réponse, other: "{n} cas n’ont pas de réponse"}
     score: {one: 1 cas n’a pas de score, other: "{n} cas n’ont pas de score"}
     declined: {one: 1 cas a donné lieu à une abstention, other: "{n} cas ont donné lieu à une abstention"}
     challenger: {one: 1 cas n’a pas de résultat du concurrent, other: "{n} cas n’ont pas de résultat du concurrent"}
     grade: {one: 1 cas n’a pas de classe de risque, other: "{n} cas n’ont pas de classe de risque"}
     group: {one: 1 cas n’a pas de groupe, other: "{n} cas n’ont pas de groupe"}
+    cluster: {one: 1 cas n’a pas de grappe, other: "{n} cas n’ont pas de grappe"}
     date: {one: 1 cas n’a pas de date, other: "{n} cas n’ont pas de date"}
     filter: {one: 1 cas n’a pas la valeur que demande le filtre, other: "{n} cas n’ont pas la valeur que demande le filtre"}
   figure: "{metric:metric}"
@@ -561,10 +569,11 @@ missing:
   in_group: "Quand {slice} vaut {group:q} : {text}"
   advice:
     write: pour poser une hypothèse, écrivez {lines}
-    write_there: pour poser une hypothèse, écrivez-y {lines}
     wait: pour attendre les résultats, reculez la fenêtre avec « lag »
     check: faute de cas vérifiés qui leur ressemblent, vérifiez-en quelques-uns ou écartez-les avec « where »
+    check_only: faute de cas vérifiés qui leur ressemblent, vérifiez-en quelques-uns
   withdrawn: L’hypothèse est écartée, car la part des cas vérifiés dépend de {column:q}.
+  filtered: (pour les seuls cas où {where:q})
   assuming: "(hypothèse : {what})"
   assumptions:
     random: vérification au hasard
@@ -1356,7 +1365,7 @@ agreement:
   methods:
     two_classes: Celui de la concordance équilibrée en dérive. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
     limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}
-  flow: {truly_positive: "Comparateur positif : {n}", truly_negative: "Comparateur négatif : {n}"}
+  flow: {truly_positive: "Comparateur positif : {n}", truly_negative: "Comparateur négatif : {n}", no_truth: "Sans comparateur : {n}"}
   leaderboard: {only: Seul à concorder}
 
 ranking:
@@ -1380,7 +1389,7 @@ diagnostic:
     precision: {name: VPP, inline: la VPP, meaning: "Valeur prédictive positive : parmi les cas attribués à une classe, la part qui en relève."}
   charts: {roc: {x: 100 % − spécificité, y: Sensibilité}, precision_recall: {title: VPP et sensibilité, x: Sensibilité, y: VPP}}
   groups: {gaps: {recall: Sensibilité}}
-  flow: {tested: {one: "{n} cas testé", other: "{n} cas testés"}, no_answer: "Test non concluant : {n}", positive: "Test positif : {n}", negative: "Test négatif : {n}", truly_positive: "Référence positive : {n}", truly_negative: "Référence négative : {n}"}
+  flow: {tested: {one: "{n} cas testé", other: "{n} cas testés"}, no_answer: "Test non concluant : {n}", positive: "Test positif : {n}", negative: "Test négatif : {n}", truly_positive: "Référence positive : {n}", truly_negative: "Référence négative : {n}", no_truth: "Sans référence : {n}"}
   # Remplacés dans cet ordre, partout où ils figurent.
   instead:
     la justesse: l’exactitude

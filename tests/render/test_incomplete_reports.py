@@ -1,4 +1,4 @@
-"""Reports on random incomplete data can be written in every format, and their openings follow their figures."""
+"""Reports on random incomplete data are written in every format, and open with what their figures show."""
 
 import re
 

@@ -59,7 +59,7 @@ def test_one_sentence_says_what_is_missing_what_would_tip_it_and_which_line_to_w
         "to state an assumption, write “missing_truth: random”."
     ]
     (french,) = explained(report, "fr")
-    assert french.startswith("250 cas n’ont pas de classe réelle") and f"suffirait de {tipping} " in french
+    assert french.startswith("250 cas n’ont pas été vérifiés") and f"suffirait de {tipping} " in french
     assert french.endswith("écrivez « missing_truth: random ».") and french.count(".") == 1
 
 
@@ -107,6 +107,9 @@ def test_with_depends_on_page_one_has_one_sensitivity(profile):
     page = markdown_writer.write(View(report)).decode()
     # Begg and Greenes: 900 of 900 + 10 × 10. Of the checked cases alone it is 900 of 910.
     assert "90.0%" in page and "given “p”" in page
+    assert (
+        "8,100 more with no truth" in page and "weighted to stand for them" in page and "exclude" not in page
+    )
     assert "98.9" not in page and "900 of" not in page and "900/910" not in page.replace(" ", "")
 
 
@@ -141,7 +144,7 @@ def test_gaps_in_the_other_dataset_are_said_to_be_there():
     report = report_of(config, new=frame_of("y p n", table(1800, 1600, 200, 6400)), old=old)
     (said,) = explained(report)
     assert said.startswith("In “old”, 10,000 cases have no truth")
-    assert said.endswith("write “missing_truth: random” there.")
+    assert said.endswith("write “old: {missing_truth: random}”.")
 
 
 def test_a_challenger_with_no_answers_is_not_compared_and_no_line_is_advised():
@@ -178,8 +181,20 @@ def test_a_filter_on_the_models_own_answer_is_on_page_one():
     report = built(frame, {"metric": "npv", "min": 0.9}, where="p = 0")
     assert "The filter keeps only the cases answered “0”" in verdict(report)
     assert "missed" not in verdict(report) and "class_mostly_missed" not in findings(report)
-    assert "“p = 0”" in remarked(report)["Filtered on the model’s output"]
+    assert "“p = 0”" in declared(report)[0] and "Filtered on the model’s output" not in remarked(report)
+    assert "“p = 0”" in remarked(built(frame, where="p = 0"))["Filtered on the model’s output"]
     assert "filtered_on_output" not in findings(built(frame, where="g = 'a'"))
+
+
+def test_a_lender_is_not_told_to_filter_out_the_declined_or_that_none_was():
+    rows = [(0, 0, 900, "a"), (1, 0, 72, "a"), (0, 0, 300, "b"), (None, 1, 100, "a"), (None, 1, 400, "b")]
+    goals = {"metric": "precision", "min": 0.5}, {"metric": "accuracy", "min": 0.8}
+    fairness = {"metric": "impact_ratio", "each": "g", "min": 0.8}
+    report = built(frame_of("y p n g", rows), *goals, fairness, top={"favourable": 0}, slices=["g"])
+    precision, accuracy, _ = explained(report)
+    assert "no case predicted as the class has a truth" in precision and "never predicted" not in precision
+    assert accuracy.endswith("so check some.")
+    assert "The figures that need a truth cover only the 1,272 cases" in verdict(report)
 
 
 def graded(grades, is_checked):

@@ -26,7 +26,7 @@ def conclusion(view: View) -> tuple[Callout, Markup]:
     if (uneven := view.lead.uneven_truth) and uneven.column and not _never_checked(view):
         # The figures of the checked cases must not lead.
         body = view.words("verdict.closing.never_checked", cases=view.lead.rows.evaluated)
-        headline, tone = view.words("verdict.headline.uneven", column=uneven.column), "warning"
+        headline, tone = view.words("verdict.headline.uneven"), "warning"
         brief = view.words("verdict.subject.uneven")
     leading = sentences([goals(view), decision(view)])
     if leading and tone == "warning":  # no pass may hide it

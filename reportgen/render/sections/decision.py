@@ -26,7 +26,8 @@ def decision(view: View) -> Markup | None:
     }
     status, deciding = next((status, own) for status, own in by_status.items() if own)
     named = words.listed(list(dict.fromkeys(_named(view, result) for result in deciding)))
-    if all(result.withheld in ("missing", "corrected") for result in deciding):
+    # If the truths are missing unevenly, the next sentence of the headline gives the cause.
+    if not view.lead.uneven_truth and all(result.withheld in ("missing", "corrected") for result in deciding):
         status = "corrected"  # or the figures beside it would seem to contradict it
     key = f"decision.{status}"
     if len(results) == 1:

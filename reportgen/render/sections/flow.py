@@ -40,9 +40,10 @@ def flow_diagram(view: View, name: str) -> Iterator[Block]:
     bottom = drawing.node(middle, 1, _BOX, [read])
     top = bottom + _GAP
     if left_out:
-        aside = drawing.node(middle + 185, bottom + 2, 284, left_out)
-        drawing.arrow([(middle, (bottom + 2 + aside) / 2), (middle + 43, (bottom + 2 + aside) / 2)])
-        top = aside + 2
+        aside = drawing.node(middle + 185, bottom + _PADDING, 284, left_out)
+        level = (bottom + _PADDING + aside) / 2
+        drawing.arrow([(middle, level), (middle + 43, level)])
+        top = aside + _PADDING
     drawing.arrow([(middle, bottom), (middle, top)])
     bottom = drawing.node(middle, top, _BOX, tested, tint(view.accent, 0.14))
     for at, (answer, truths) in enumerate(branches):

@@ -60,7 +60,9 @@ def metric_rows(
             continue
         metric, figure = dataset.metrics[name], view.against_baseline(dataset, name)
         key = f"metrics.{name}.note"
-        note = view.why_undefined(metric) or (view.words(key, **sides) if view.words.has(key) else Markup())
+        note = view.why_undefined(dataset, metric) or (
+            view.words(key, **sides) if view.words.has(key) else Markup()
+        )
         if metric.value is not None and dataset.rows.evaluated >= CROWDED_CASES:
             note = Markup()
         title = view.words(f"metrics.{name}.name")

@@ -18,7 +18,10 @@ def assumed(view: View, result: RequirementResult) -> Markup | None:
         _as_upheld(view, one, dataset if one in dataset.assumptions else rival) for one in result.assumptions
     ]
     stated += declared_calendar(view, result.dataset)
-    return words("missing.assuming", what=words.listed(stated)) if stated else None
+    said = [words("missing.assuming", what=words.listed(stated))] if stated else []
+    if dataset.source.filtered_on:
+        said.insert(0, words("missing.filtered", where=dataset.source.where))
+    return sentences(said) if said else None
 
 
 def _as_upheld(view: View, assumption: Assumption, dataset: DatasetResult) -> Markup:
@@ -32,6 +35,15 @@ def _as_upheld(view: View, assumption: Assumption, dataset: DatasetResult) -> Ma
 
 def assumption_named(view: View, assumption: Assumption, dataset: DatasetResult) -> Markup:
     return view.words(f"missing.assumptions.{assumption}", columns=dataset.depends_on)
+
+
+def weighted_for(view: View, name: str) -> int:
+    """Counts the cases with no truth for which `depends_on` weights the checked ones up."""
+    dataset = view.report.datasets[name]
+    if "depends_on" not in dataset.assumptions or dataset.uneven_truth:
+        return 0
+    excluded = dataset.rows.excluded or {}
+    return excluded.get("missing_actual", 0) + excluded.get("no_matching_truth", 0)
 
 
 def declared_calendar(view: View, name: str) -> list[Markup]:
@@ -113,14 +125,13 @@ def _advice(view: View, result: RequirementResult) -> list[Markup]:
     ways, owners = [], owners_of_gaps(view, result)
     if worst.to_assume:
         lines = [words("quoted", text=line) for line in worst.to_assume]
-        # `among` is a key of the requirement; the other lines are keys of a dataset.
-        is_elsewhere = owners and not any(line.startswith("among") for line in worst.to_assume)
-        ways.append(
-            words(f"missing.advice.{'write_there' if is_elsewhere else 'write'}", lines=words.listed(lines))
-        )
-    if "truth" in worst.gaps and not any(line.startswith("missing_truth") for line in worst.to_assume):
+        ways.append(words("missing.advice.write", lines=words.listed(lines)))
+    if "truth" in worst.gaps and not any("missing_truth" in line for line in worst.to_assume):
         uneven = view.report.datasets[owners[-1] if owners else result.dataset].uneven_truth
-        ways.append(
-            words("missing.advice.wait" if uneven and uneven.kind == "date" else "missing.advice.check")
-        )
+        if uneven and uneven.kind == "date":
+            ways.append(words("missing.advice.wait"))
+        elif any(one.metric in ("selection_rate", "impact_ratio") for one in view.report.requirements):
+            ways.append(words("missing.advice.check_only"))  # a filter would hide who is selected
+        else:
+            ways.append(words("missing.advice.check"))
     return ways

@@ -32,6 +32,7 @@ from reportgen.render.sections.metric_tables import (
     spoken,
     weakest_classes,
 )
+from reportgen.render.sections.missing_values import weighted_for
 from reportgen.render.sections.naming import days_named
 from reportgen.render.sections.opinion import opinion
 from reportgen.render.sections.pictogram import picture
@@ -93,7 +94,8 @@ def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
     picture_height = height("picture", "top" if view.binary else "metrics")
     if not view.report.cut_off and room - (right - unsaid) < needed:  # its chart says less than a requirement
         room, fit = room + picture_height, fit._replace(picture=False)
-    if room - max(left, right - unsaid) < needed:
+    whole_fit, whole_tables = fit, max(left, right - unsaid)
+    if room - whole_tables < needed:
         kept = [
             max(1, sum(total <= _TALLEST_ROWS for total in accumulate(rows(key))))
             for key in ("confusions", "requirements")
@@ -104,6 +106,8 @@ def fitted(view: View, boxes: Mapping[str, tuple[float, float]]) -> Fit:
     tables = max(left, right - unsaid)
     if fit.picture and room - tables < needed:
         room, fit = room + picture_height, fit._replace(picture=False)
+        if room - whole_tables >= needed:  # without the picture, they need not be shortened
+            tables, fit = whole_tables, whole_fit._replace(picture=False)
     if room - tables < sum(tall[:1]):
         tables, fit = 0, fit._replace(tables=False)
     if len(tall) == len(every) and sum(tall) <= room - tables + height(
@@ -150,8 +154,10 @@ def subtitle(view: View) -> list[Markup]:
         sum(excluded.values()) - excluded.get("blank", 0) - excluded.get("outside_window", 0) - filtered
     )
     declined, zero_weight = excluded.get("no_answer", 0), excluded.get("zero_weight", 0)
-    left_out -= declined + zero_weight
+    unchecked = weighted_for(view, view.report.lead_name)
+    left_out -= declined + zero_weight + unchecked
     omitted = [words("subtitle.unanswered", n=declined)] if declined else []
+    omitted += [words("subtitle.weighted_for", n=unchecked)] if unchecked else []
     omitted += [words("subtitle.zero_weight", n=zero_weight)] if zero_weight else []
     omitted += [words("subtitle.excluded", n=left_out)] if left_out or not (filtered or omitted) else []
     omitted += [words("subtitle.filtered", n=filtered)] if filtered else []

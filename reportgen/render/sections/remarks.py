@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from reportgen.metrics import TRACKED
-from reportgen.render.sections.missing_values import assumption_named, owners_of_gaps
+from reportgen.render.sections.missing_values import assumption_named, owners_of_gaps, weighted_for
 from reportgen.render.sections.naming import distribution_named, period_named, run_named
 from reportgen.render.sections.requirements_section import why_withheld
 from reportgen.render.sections.standings import on_the_same_cases, on_which_cases, who_leads, with_unanswered
@@ -159,6 +159,8 @@ def _adds_something(view: View, finding: Finding, gaps_told: set[str]) -> bool:
     """`gaps_told` has the datasets whose incomplete cases are counted in the remark on a withheld result."""
     if finding.code == "cases_left_out" and finding.dataset in gaps_told:
         return bool(_figures_assume(view, finding.dataset))
+    if finding.code == "filtered_on_output":  # each requirement quotes the filter
+        return all(result.dataset != finding.dataset for result in view.report.requirements)
     codes = {other.code for other in view.report.findings if other.dataset == finding.dataset}
     if finding.facts.get("fault") in ("band", "bands") and "grade_underestimated" in codes:
         return False
@@ -181,6 +183,8 @@ def _remark(view: View, finding: Finding, withholds: int) -> Remark:
         facts["answer"] = view.selected
     # A finding that has several faults names the one that fired.
     opening = facts.pop("fault", "text")
+    if finding.code == "cases_left_out" and weighted_for(view, finding.dataset) == facts["missing"]:
+        opening = "weighted_for"
     title = f"{key}.titles.{opening}"
     if finding.code == "miscalibrated" and opening != "text":
         by_slope = opening.startswith("slope")

@@ -189,6 +189,8 @@ def _explained(view: View, result: RequirementResult) -> Markup:
     said.append(why_withheld(view, result) if result.withheld else _with_gaps(view, result))
     if result.reason:
         why = words(f"reasons.{result.reason}", classes=result.observed.classes)
+        if result.reason == result.observed.reason and result.group is None:
+            why = view.why_undefined(view.report.datasets[result.dataset], result.observed, result.class_)
         said.append(words("requirements.reason", why=why))
     if result.cases_to_settle:
         said.append(

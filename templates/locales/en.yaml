@@ -330,7 +330,7 @@ findings:
   in_dataset: (Dataset {dataset:q}.)
   cases_left_out:
     title: Cases left out
-    text: Incomplete data exclude {missing} of the {of} cases.
+    text: Incomplete data exclude {missing} of {of} cases.
     for_challengers: "Lacking only a challenger’s answer: {n}. Without that challenger they would be evaluated."
     accuracy_if_wrong: If every missing prediction were wrong, accuracy would be {accuracy_if_wrong:pct}.
     assumed: The figures assume {assumed}.

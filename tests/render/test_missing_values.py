@@ -20,7 +20,7 @@ RECALL = {"metric": "recall", "min": 0.8}
 # A fifth of each answer has no truth.
 LATE = frame_of("y p n", [*table(180, 20, 20, 780), (None, 1, 50), (None, 0, 200)])
 # All the alarms were checked, and a tenth of the rest.
-MOSTLY_ALARMS = frame_of("y p n", [*table(900, 300, 10, 890), (None, 0, 8100)])
+MOSTLY_ALARMS = frame_of("y p n", [*table(900, 300, 10, 690), (None, 0, 6300)])
 
 
 def text(markup):
@@ -68,7 +68,7 @@ def test_page_one_counts_the_incomplete_cases_once():
     said = remarked(report)
     assert said["Evidence incomplete"] == explained(report)[0]
     assert "cases_left_out" in findings(report) and "Cases left out" not in said
-    assert remarked(built(LATE))["Cases left out"] == "Incomplete data exclude 250 of the 1,250 cases."
+    assert remarked(built(LATE))["Cases left out"] == "Incomplete data exclude 250 of 1,250 cases."
 
 
 def test_a_pass_that_survives_the_worst_case_says_so_and_advises_nothing():
@@ -108,7 +108,7 @@ def test_with_depends_on_page_one_has_one_sensitivity(profile):
     # Begg and Greenes: 900 of 900 + 10 × 10. Of the checked cases alone it is 900 of 910.
     assert "90.0%" in page and "given “p”" in page
     assert (
-        "8,100 more with no truth" in page and "weighted to stand for them" in page and "exclude" not in page
+        "6,300 more with no truth" in page and "weighted to stand for them" in page and "exclude" not in page
     )
     assert "98.9" not in page and "900 of" not in page and "900/910" not in page.replace(" ", "")
 
@@ -133,7 +133,7 @@ def test_the_counts_of_a_group_are_said_to_be_that_groups():
     rows += [(None, 0, 2, "north")]
     said = remarked(built(frame_of("y p n g", rows), RECALL | {"each": "g"}, slices=["g"]))
     assert said["Evidence incomplete"].startswith("Where g is “south”: 30 cases have no truth")
-    assert "32 of the 2,032" in said["Cases left out"]
+    assert "32 of 2,032" in said["Cases left out"]
 
 
 def test_gaps_in_the_other_dataset_are_said_to_be_there():

@@ -490,6 +490,7 @@ findings:
 
 requirements:
   intro: A requirement is met when the whole {level} interval is on the right side of its bound, and not met when it is wholly on the wrong side. Otherwise the data cannot tell. For beating a rival on a proportion, the exact test decides.
+  intro_gaps: A pass must also hold however the missing values would have turned out, and its p allows for that.
   min: "{name} at least {min}"
   max: "{name} at most {max}"
   between: "{name} from {min} to {max}"

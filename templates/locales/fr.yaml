@@ -484,6 +484,7 @@ findings:
 
 requirements:
   intro: Une exigence est satisfaite si tout l’intervalle à {level} est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un concurrent sur une proportion, c’est le test exact qui décide.
+  intro_gaps: Pour être satisfaite, elle doit aussi tenir quelles que soient les valeurs manquantes, et son p en tient compte.
   min: "{name} d’au moins {min}"
   max: "{name} d’au plus {max}"
   between: "{name} de {min} à {max}"

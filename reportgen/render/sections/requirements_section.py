@@ -55,8 +55,10 @@ def blocks(view: View) -> Iterator[Block]:
         for line, result in zip(requirement_lines(view), view.report.requirements, strict=True)
     ]
     if rows:
-        yield Text(view.words("requirements.intro"))
-        yield Table(view.texts("columns", ("declared", "model", "interval", *["p"] * tested, "result")), rows)
+        has_gaps = any(result.worst_case for result in view.report.requirements)
+        yield Text(sentences(view.texts("requirements", ("intro", "intro_gaps") if has_gaps else ("intro",))))
+        head = view.texts("columns", ("declared", "model", "interval", *["p"] * tested, "result"))
+        yield Table(head, rows, kind="explained" if has_gaps else "")
 
 
 def status_cell(line: RequirementLine) -> Cell:

@@ -35,7 +35,9 @@ class CaseFlow(NamedTuple):
 def case_flow(view: View, dataset: DatasetResult) -> CaseFlow:
     """Places each case that was read in one arm, or else among those left out."""
     rows = dataset.rows
-    excluded = {why: cases for why, cases in (rows.excluded or {}).items() if cases and why != "blank"}
+    excluded: dict[Exclusion, int] = {
+        why: cases for why, cases in (rows.excluded or {}).items() if cases and why != "blank"
+    }
     if not view.binary:
         return CaseFlow(excluded, rows.evaluated, [])
     if not view.report.cut_off:

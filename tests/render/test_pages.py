@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from msgspec.structs import replace
+from support.evidence import built, frame_of, table
 from support.gallery import GALLERY, REQUIREMENTS, counted
 from support.pages import pdf_pages
 
@@ -42,6 +43,17 @@ def test_no_page_is_nearly_empty(printer, name):
     pages = pages_of(printer, GALLERY[name]())
     assert 3 <= len(pages) <= (14 if name == "crowded" else 11)
     assert min(map(len, pages)) > 600
+
+
+def test_page_one_keeps_every_requirement_if_it_has_given_up_its_picture(printer):
+    rows = [(str(y), str(p), n, site) for site in "ab" for y, p, n in table(30, 45, 2, 290)]
+    rows += [("1", "unsure", 20, "a"), (None, "0", 30, "b"), (None, "1", 7, "b")]
+    goals = [{"metric": name, "min": 0.8} for name in ("specificity", "recall", "accuracy")]
+    goals.append({"metric": "specificity", "min": 0.8, "each": "g"})
+    top = {"profile": "fda-diagnostic"}
+    report = built(frame_of("y p n g", rows), *goals, top=top, no_answer=["unsure"], slices=["g"])
+    (page,) = pages_of(printer, report, summary=True)
+    assert "with and without the model" not in page and "not shown here" not in page
 
 
 def test_the_founding_case_reads_as_it_should(printer):

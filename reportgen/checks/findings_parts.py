@@ -7,7 +7,7 @@ from itertools import takewhile
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
 from reportgen.compute.inference.intervals import Triple, add, scaled, with_limits
 from reportgen.compute.inference.tails import holm, normal_tails
-from reportgen.report.parts import Comparison, Group, Shift, material_changes
+from reportgen.report.parts import AND, Comparison, Group, Shift, is_pool, material_changes
 
 FOUR_FIFTHS = 0.8
 
@@ -40,16 +40,25 @@ def _largest_change(shift: Shift, *, falls_only: bool) -> list[Facts]:
 
 
 def _not_inherited(subject: Subject, name: str, flagged: Callable[[Group], object]) -> dict[str, Group]:
-    """The flagged groups of a slice. A crossed group is not news where one of its own values is flagged."""
+    """Gives the flagged groups of a slice, but for a nameless pool, on which no one could act.
+
+    A crossed group is not news where one of its own values is flagged.
+    """
     slices, columns = subject.dataset.slices, subject.dataset.slice_summaries[name].columns
 
     def inherits(group: Group) -> bool:
         parents = (
-            slices.get(column, {}).get(value) for column, value in zip(columns, group.crossed, strict=False)
+            slices.get(column, {}).get(value)
+            for column, values in zip(columns, group.crossed, strict=False)
+            for value in (values, *values.split(AND))
         )
         return any(parent and flagged(parent) for parent in parents)
 
-    return {value: group for value, group in slices[name].items() if flagged(group) and not inherits(group)}
+    return {
+        value: group
+        for value, group in slices[name].items()
+        if flagged(group) and not inherits(group) and not (group.pooled and is_pool(value))
+    }
 
 
 def group_worse(subject: Subject) -> Iterator[Facts]:
@@ -70,15 +79,18 @@ def simpsons_paradox(subject: Subject) -> Iterator[Facts]:
             yield {"slice": name}
 
 
+def _is_selected_far_less(group: Group) -> bool:
+    return bool(group.selected_less and group.impact_ratio and surely_below(group.impact_ratio, FOUR_FIFTHS))
+
+
 def low_impact_ratio(subject: Subject) -> Iterator[Facts]:
-    for name, groups in subject.dataset.slices.items():
+    for name, summary in subject.dataset.slice_summaries.items():
         low = [
-            (group.impact_ratio.value or 0.0, value)
-            for value, group in groups.items()
-            if group.selected_less and group.impact_ratio and surely_below(group.impact_ratio, FOUR_FIFTHS)
+            (group.impact_ratio.value, value)
+            for value, group in _not_inherited(subject, name, _is_selected_far_less).items()
+            if group.impact_ratio and group.impact_ratio.value is not None
         ]
-        summary = subject.dataset.slice_summaries[name]
-        if low and len(summary.columns) == 1:
+        if low:
             ratio, value = min(low)
             yield {"slice": name, "group": value, "ratio": ratio, "reference": summary.reference}
 

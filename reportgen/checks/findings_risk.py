@@ -5,7 +5,7 @@ from math import comb, hypot, isclose
 from typing import NamedTuple
 
 from reportgen.checks.findings_subject import Facts, Subject, surely_below
-from reportgen.report.parts import POOL
+from reportgen.report.parts import is_pool
 from reportgen.report.risk import MUCH_DRIFT, SOME_DRIFT
 
 
@@ -19,7 +19,11 @@ class _Rate(NamedTuple):
 
 def grade_underestimated(subject: Subject) -> Iterator[Facts]:
     grades = subject.dataset.grades
-    marked = {name: grade.p for name, grade in grades.items() if grade.underestimated and grade.p is not None}
+    marked = {
+        name: grade.p
+        for name, grade in grades.items()
+        if grade.underestimated and grade.p is not None and not is_pool(name)
+    }
     if marked:
         name = min(marked, key=marked.__getitem__)
         yield {
@@ -38,7 +42,7 @@ def grades_out_of_order(subject: Subject) -> Iterator[Facts]:
     rates = [
         _Rate(name, grade.predicted, rate.value, rate.low, rate.high)
         for name, grade in subject.dataset.grades.items()
-        if name not in ("", POOL)
+        if name and not is_pool(name)
         for rate in [grade.observed]
         if rate.value is not None and rate.low is not None and rate.high is not None
     ]

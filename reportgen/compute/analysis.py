@@ -41,7 +41,12 @@ def analyse(
     sample, scored = samples.evaluated, samples.scored
     survey = measured = None
     if score_metrics and tally.scores:
-        survey = ScoreSurvey(tally.scores, score_metrics, scored)
+        survey = ScoreSurvey(
+            tally.scores,
+            score_metrics,
+            scored,
+            evaluator.scored_groupings(dates.counted_in if dates else None),
+        )
         paired = any(rival.scores for rival in tally.challengers.values())
         measured = score_metrics.measure(scored, paired=paired, visit=survey.visit)
     whole = evaluator.evaluate(samples, measured)
@@ -77,7 +82,7 @@ def analyse(
     if GRADES in tally.slices:
         result = with_grades(result, tally, weighted, settings)
     if settings.decision_thresholds:
-        result = _with_net_benefit(result, evaluator, samples)
+        result = _with_net_benefit(result, evaluator, samples, survey.decision_steps if survey else [])
     if tally.slices.keys() - {GRADES} or dates:
         result = _with_parts(result, evaluator, samples, dates)
     return result
@@ -102,13 +107,18 @@ def without_truth(tally: Tally, settings: Settings, rows: Rows, source: Source) 
     )
 
 
-def _with_net_benefit(result: DatasetResult, evaluator: Evaluator, samples: Samples) -> DatasetResult:
+def _with_net_benefit(
+    result: DatasetResult, evaluator: Evaluator, samples: Samples, steps: list[float]
+) -> DatasetResult:
+    """`steps` are the thresholds that the curve may show, if it rests on probabilities."""
     settings, score_metrics = evaluator.settings, evaluator.score_metrics
     declared, slack = settings.decision_thresholds, (result.scores and result.scores.cut_error_bound) or 0
     sample, probabilities = samples.evaluated, None
     if score_metrics and (scores := evaluator.tally.scores) and scores.kind == "probability":
         sample, probabilities = samples.scored, with_fields(scores, columns=dict(score_metrics.columns))
-    curve = net_benefits(sample, probabilities, curve_thresholds(declared), settings.prevalence, slack)
+    curve = net_benefits(
+        sample, probabilities, steps or curve_thresholds(declared), settings.prevalence, slack
+    )
     points = [point for threshold in declared for point in curve if point.threshold == threshold]
     return replace(result, net_benefit=points, decision_curve=curve if curve[1:] else [])
 
@@ -119,18 +129,12 @@ def _with_parts(
     settings, splitter = evaluator.settings, Splitter(evaluator, samples.evaluated)
     groupings = {name: each for name, each in evaluator.tally.slices.items() if name != GRADES}
     by_slice = {
-        name: splitter.split(each.codes, len(each.names), each.pooled, each.large)
-        for name, each in groupings.items()
+        name: splitter.split(each.codes, len(each.names), each.pooled) for name, each in groupings.items()
     }
     by_period = []
     if dates:
         pooled = dates.pooled(evaluator.evaluated_cases)
-        by_period = splitter.split(
-            dates.counted_in,
-            len(dates.spans),
-            pooled,
-            np.where(np.isin(dates.codes, list(pooled)), dates.codes, -1),
-        )
+        by_period = splitter.split(dates.counted_in, len(dates.spans), pooled)
     flag_shortfalls([*chain(*by_slice.values()), *by_period], settings.level.tail)
     if not settings.cut_off:
         flag_rankings([*by_slice.values(), by_period], settings.level)

@@ -15,7 +15,7 @@ from reportgen.compute.reweighting import figures_only
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
 from reportgen.compute.scores.without_cut_off import evaluate_truths
-from reportgen.compute.tally import Cells, Flags, Ints, Scope, Settings, Tally
+from reportgen.compute.tally import DECLINED, Cells, Flags, Ints, Scope, Settings, Tally
 from reportgen.compute.unanswered import coverage
 from reportgen.report.evaluation import Evaluation, Incomplete
 from reportgen.report.record import Metric
@@ -82,6 +82,14 @@ class Evaluator:
         """By cell of the tally."""
         cases: Ints = self.tally.cells.count * self._evaluated.kept
         return cases
+
+    def scored_groupings(self, periods: Ints | None) -> list[Ints]:
+        """Gives each scored cell's group in each slice, its period, and each challenger's answer, from 0."""
+        groupings = [grouping.codes for grouping in self.tally.slices.values()]
+        groupings += [rival.predicted - DECLINED for rival in self.tally.challengers.values()]
+        if periods is not None:
+            groupings.append(periods)
+        return [codes[self._scored.kept] for codes in groupings]
 
     def samples(self, cells: Ints | None = None) -> Samples:
         selections = self._evaluated, self._scored, self._with_truth, self._answered

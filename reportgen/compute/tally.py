@@ -21,6 +21,7 @@ DECLINED = -2  # in place of an answer: the model gave one that `no_answer` decl
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Held = Literal["specificity", "recall", "flagged"]
 
 
 class Scope(IntEnum):
@@ -47,6 +48,8 @@ class Settings:
     rank_by: str | None = None
     decision_thresholds: tuple[float, ...] = ()
     cut_off: bool = True  # if not, the answer is unknown throughout
+    min_group: int = 1  # the fewest cases in a step of a curve, a bar or a band
+    operating_points: tuple[tuple[Held | Literal["threshold"], float], ...] = ()  # of the requirements' `at`
 
     @property
     def selected(self) -> int | None:

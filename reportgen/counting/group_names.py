@@ -14,10 +14,10 @@ from reportgen.counting.faults import MAX_GROUPS, SLICE_ADVICE, too_many_groups
 from reportgen.counting.raw_counts import combinations
 from reportgen.counting.spelling import group_identity, tidy
 from reportgen.errors import DataError
+from reportgen.report.parts import crossed_name
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _INTERVAL = re.compile(r"[(\[](-?(?:inf|[0-9]+(?:\.[0-9]+)?)),")
-_CROSS = " × "
 _FEW_GROUPS = 20  # so few are never taken for ids
 
 
@@ -61,8 +61,7 @@ def cross(account: Account, refs: tuple[SliceRef, ...], parts: list[Named], cell
     names = {}
     for example in examples:
         values = [part.names[column[example]] for part, column in zip(parts, columns, strict=True)]
-        # Quoted, or ("a × b", "c") and ("a", "b × c") would share a name.
-        names[_CROSS.join(f'"{v}"' if "×" in v and len(parts) > 1 else v for v in values)] = tuple(values)
+        names[crossed_name([[value] for value in values])] = tuple(values)
     return Grouping(tuple(map(str, refs)), tuple(names), codes, crossed=names if parts[1:] else {})
 
 

@@ -16,12 +16,12 @@ from reportgen.compute.counts.evaluate import evaluate_table, prevalence, share_
 from reportgen.compute.inference.intervals import difference, widest
 from reportgen.compute.prevalence import reweighted_classes
 from reportgen.compute.reweighting import figures_only, prevalence_weights
-from reportgen.compute.scores.cuts import Cuttable, Held
+from reportgen.compute.scores.cuts import Cuttable
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.score_metrics import ScoreMetrics
 from reportgen.compute.scores.score_rows import ScoreRows
 from reportgen.compute.scores.without_cut_off import evaluate_truths
-from reportgen.compute.tally import Floats, Settings, Tally
+from reportgen.compute.tally import Floats, Held, Settings, Tally
 from reportgen.compute.unanswered import coverage, coverage_at_prevalence
 from reportgen.compute.usefulness import net_benefits
 from reportgen.config.requirement import Requirement

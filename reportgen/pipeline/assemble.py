@@ -5,6 +5,7 @@ from dataclasses import replace as with_fields
 from datetime import date, datetime
 from functools import cache, partial
 from importlib.metadata import version
+from typing import Literal, cast
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from reportgen.compute.compare.shift import shift
 from reportgen.compute.compare.stability import Reference
 from reportgen.compute.condensed import is_large
 from reportgen.compute.missing_truth import MissingTruth
-from reportgen.compute.tally import Settings
+from reportgen.compute.tally import Held, Settings
 from reportgen.config import Config
 from reportgen.config.assumptions import truth_strata
 from reportgen.config.keys import suggest
@@ -148,6 +149,13 @@ def settings_of(config: Config) -> Settings:
         rank_by=config.rank_by,
         decision_thresholds=config.decision_thresholds,
         cut_off=config.cut_off,
+        min_group=config.min_group,
+        operating_points=tuple(
+            (cast(Held | Literal["threshold"], held), share)
+            for rule in config.requirements
+            if rule.at
+            for held, share in rule.at.given.items()
+        ),
     )
 
 

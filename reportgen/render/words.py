@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 
 from reportgen.errors import ConfigError
 from reportgen.render.numbers import Numbers
-from reportgen.report.parts import POOL
+from reportgen.report.parts import AND, is_pool
 from reportgen.report.record import Level
 from reportgen.resources import TEMPLATES, languages, profiles
 
@@ -124,7 +124,7 @@ class Words:
         match style:
             case "":
                 return user_text(numbers.integer(value) if type(value) is int else value)
-            case "q" if value == POOL:
+            case "q" if is_pool(str(value)):
                 return self("quoted", text=self("groups.pool"))
             case "q":
                 return self("quoted", text=self.group(value)) if value != "" else self("empty_value")
@@ -158,7 +158,9 @@ class Words:
                 return escape(self.day(value) if style == "day" else formats[style](value))
 
     def group(self, name: object) -> Markup:
-        """A band of a number is written as the language does."""
+        """A band of a number, and the names of merged groups, are written as the language does."""
+        if isinstance(name, str) and AND in name:
+            return self.listed([self.group(part) for part in name.split(AND)])
         if isinstance(name, str) and "<" in name:
             return Markup(_BAND.sub(self._band, str(user_text(name))))
         return user_text(name) if name != "" else self("empty_value")

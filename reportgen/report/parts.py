@@ -1,6 +1,6 @@
 """Groups, periods, challengers, and the change from one evaluation to another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Literal
 
@@ -10,6 +10,7 @@ from reportgen.report.record import Level, Metric, Record
 PeriodUnit = Literal["day", "week", "month", "quarter", "year"]
 MATERIAL_CHANGE = 0.02
 POOL = "(pooled groups)"  # the name of the groups that cannot be shown under their own
+AND = "\u00a0+\u00a0"  # between the names of merged groups. No name in the data keeps a no-break space
 
 
 class Shortfall(Record, frozen=True):
@@ -24,7 +25,7 @@ class Pooled(Record, frozen=True):
     """What is counted in a group or period besides its own cases. A pool has no cases of its own."""
 
     groups: int
-    cases: int
+    cases: int  # that the row's name does not cover
 
 
 class Group(Evaluation, frozen=True, kw_only=True):
@@ -71,6 +72,21 @@ class Period(Group, frozen=True, kw_only=True):
 def is_named(label: str, crossed: tuple[str, ...]) -> bool:
     """Tells a group from the cases whose group is unknown, in any of the slice's columns."""
     return "" not in (crossed or (label,))
+
+
+def is_pool(label: str) -> bool:
+    """Tells a nameless pool from a group. Stars set several pools, or a group of that name, apart."""
+    return label.rstrip("*") == POOL
+
+
+def crossed_name(columns: Sequence[Sequence[str]]) -> str:
+    """Names a row of a crossed slice from its value, or its merged values, in each column."""
+    parts = []
+    for at, values in enumerate(columns, 1):
+        # Quoted, or ("a × b", "c") and ("a", "b × c") would share a name.
+        part = AND.join(f'"{value}"' if "×" in value and len(columns) > 1 else value for value in values)
+        parts.append(f"({part})" if len(values) > 1 and at < len(columns) else part)
+    return " × ".join(parts)
 
 
 def hides_any(parts: Mapping[str, Group]) -> bool:

@@ -47,7 +47,7 @@ class ReliabilityBin(Record, frozen=True):
 class Tenth(Record, frozen=True):
     """About a tenth of the cases, by score. Equal scores stay together."""
 
-    scores: tuple[float, float]  # the lowest and the highest
+    scores: tuple[float, float]  # limits around them, which are round unless many cases share one
     cases: Amount
     events: Amount
     rate: Metric
@@ -135,3 +135,6 @@ class Scores(Record, frozen=True):
     # If some cases lack an answer or a score: how many have a truth and a score, and their class shares.
     cases: int | None = None
     shares: dict[str, float] = {}
+    min_step: int = (
+        1  # the fewest cases between two cuts, of all the curves, bars, bands and chosen thresholds
+    )

@@ -689,6 +689,7 @@ charts:
   in_use: At the prevalence in use.
   others: Pale curves are other classes.
   threshold: The dashed line is the threshold.
+  wide_bars: A wide bar’s share is spread over its width.
   open_ends: An end bar also holds the scores beyond it.
   band: {accuracy: "With its {level} band. The dashed line is the baseline.", other: "With its {level} band."}
   scatter: {accuracy: "One mark a period, with the baseline in grey.", other: One mark a period.}
@@ -702,6 +703,7 @@ scores:
   baseline: The baseline gives every case the same score.
   averaged: AUC and average precision are means over the classes; the charts bring out the class with the lowest AUC.
   clipped: {one: "One case had probability 0 for its true class, clipped for log loss.", other: "{n} cases had probability 0 for their true class, clipped for log loss."}
+  min_step: So that no one can be singled out, the curves’ points and any chosen thresholds lie at least {least} cases apart.
   binned: The engine binned the scores, which moves AUC by at most {bound:num}.
   thresholds: Other thresholds
   chosen_for: Chosen for
@@ -739,7 +741,7 @@ groups:
   not_shown: too few cases to show
   pool: Pooled groups
   host: {0: "{name}", one: "{name} and 1 other case", other: "{name} and {n} other cases"}
-  pooled: So that no one can be singled out, groups of under {least} cases are counted with others.
+  pooled: So that no one can be singled out, groups of under {least} cases, or that differ from another by so few, are counted with others.
   positives: "{n} pos."
   hidden: "{n} more are not shown. The JSON report has them all."
   selection_rate: Answered {answer}

@@ -682,6 +682,7 @@ charts:
   in_use: Pour la prévalence à l’usage.
   others: Les courbes pâles sont d’autres classes.
   threshold: La ligne pointillée est le seuil.
+  wide_bars: La part d’une barre large est répartie sur sa largeur.
   open_ends: Une barre extrême inclut les scores situés au-delà.
   band: {accuracy: "Bande de confiance à {level}. La ligne pointillée est le repère.", other: "Bande de confiance à {level}."}
   scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
@@ -695,6 +696,7 @@ scores:
   baseline: Le repère donne le même score à tous les cas.
   averaged: L’AUC et la précision moyenne sont des moyennes sur les classes ; les graphiques mettent en avant celle dont l’AUC est la plus basse.
   clipped: "Cas dont la classe réelle avait une probabilité nulle, bornée pour la perte logarithmique : {n}."
+  min_step: Pour que personne ne soit identifiable, au moins {least} cas séparent les points des courbes et les éventuels seuils choisis.
   binned: Le moteur a regroupé les scores, ce qui déplace l’AUC de {bound:num} au plus.
   thresholds: Autres seuils
   chosen_for: Critère
@@ -731,7 +733,7 @@ groups:
   not_shown: effectif trop faible pour être publié
   pool: Groupes réunis
   host: {0: "{name}", one: "{name} et 1 autre cas", other: "{name} et {n} autres cas"}
-  pooled: Pour que personne ne soit identifiable, les groupes de moins de {least} cas sont comptés avec d’autres.
+  pooled: Pour que personne ne soit identifiable, les groupes de moins de {least} cas, ou qui diffèrent d’un autre d’aussi peu, sont comptés avec d’autres.
   positives: "{n} pos."
   hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
   selection_rate: Réponse {answer}

@@ -51,7 +51,6 @@ class EvaluatedPart:
     incomplete: Incomplete | None
     worse: list[Shortfall] = field(default_factory=list)
     pooled: Pooled | None = None
-    members: "list[EvaluatedPart]" = field(default_factory=list)  # the large groups that are pooled in it
 
     def group_fields(self) -> dict[str, Any]:
         small = min(self.units) < MIN_OF_CLASS if len(self.units) == 2 else self.all_units < MIN_OF_GROUP
@@ -69,18 +68,13 @@ class Splitter:
         self._evaluator, self._cells, self._settings = evaluator, whole.cells, evaluator.settings
         self._whole = self._rates(whole.table)
 
-    def split(
-        self, codes: Ints, size: int, pooled: dict[int, Pooled], large: Ints | None
-    ) -> list[EvaluatedPart]:
+    def split(self, codes: Ints, size: int, pooled: dict[int, Pooled]) -> list[EvaluatedPart]:
         """One part for each code below `size`, whether or not a cell has it. No code is above `size`."""
         order = codes.astype(np.min_scalar_type(size)).argsort(kind="stable")  # small integers sort by radix
         ends = np.bincount(codes, minlength=size).cumsum()
         parts = list(in_order(self._part, np.split(order, ends)[:size], len(codes) / max(size, 1)))
         for code, others in pooled.items():
             parts[code].pooled = others
-            if large is not None:
-                numbers = np.unique(large[large >= 0])
-                parts[code].members = [self._part(np.flatnonzero(large == number)) for number in numbers]
         return parts
 
     def _rates(self, table: CountTable) -> dict[str, Rate]:
@@ -133,11 +127,6 @@ def flag_shortfalls(parts: list[EvaluatedPart], tail: float) -> None:
         rest = part.rest[name].value
         if adjusted[at] <= tail and _falls_short(part, name):
             part.worse.append(Shortfall(name, rest, 2 * adjusted[at]))  # two-sided, as at 5%
-        elif any(
-            _p_values(member).get(name, 1) * len(tests) <= tail and _falls_short(member, name)
-            for member in part.members
-        ):  # pooling clears no flag, but the member's own p-value would give the others' counts away
-            part.worse.append(Shortfall(name, rest, 2 * tail))
 
 
 def flag_rankings(splits: list[list[EvaluatedPart]], level: Level) -> None:

@@ -9,7 +9,7 @@ from reportgen.compute.inference.intervals import Rate, difference, proportion, 
 from reportgen.compute.inference.tails import binomial_tails
 from reportgen.compute.tally import Grouping, Settings
 from reportgen.report.evaluation import Evaluation
-from reportgen.report.parts import Gap, Group, SliceSummary
+from reportgen.report.parts import Gap, Group, SliceSummary, is_pool
 from reportgen.report.record import Metric
 
 EXPLAINED = 0.9  # of the model's gain over the baseline
@@ -20,8 +20,13 @@ def compare_groups(
     grouping: Grouping, in_order: list[EvaluatedPart], whole: Evaluation, settings: Settings
 ) -> tuple[dict[str, Group], SliceSummary]:
     parts = dict(zip(grouping.names, in_order, strict=True))
-    # The cases with no group are shown, but are neither a reference nor one end of a gap.
-    rates = _comparable_rates(dict(compress(parts.items(), grouping.named)), settings)
+    # The cases with no group, and a nameless pool, are shown but are neither a reference nor an end of a gap.
+    named = {
+        name: part
+        for name, part in compress(parts.items(), grouping.named)
+        if not (part.pooled and is_pool(name))
+    }
+    rates = _comparable_rates(named, settings)
     selected = rates["selection_rate"]
     # Which answer a person wants is never guessed: the wrong one turns every ratio upside down.
     candidates = {} if settings.favourable is None else selected

@@ -67,7 +67,8 @@ class Reference:
                 side = Side.of(
                     ScoreRows.of(tally.scores.columns[settings.positive]).take(np.flatnonzero(scored))
                 )
-                edges = _around_ties(side, tenths([side], side.cases / int(tally.cells.count[scored].sum())))
+                per_case = side.cases / int(tally.cells.count[scored].sum())
+                edges = _around_ties(side, tenths([side], per_case, settings.min_group))
         reference = cls(settings, identity, _scale(tally, settings), edges, {}, {})
         for key in reference._keys(tally):
             if own := reference._binned(tally, key):
@@ -193,7 +194,8 @@ class Reference:
         figures = np.array([before.shares, after.shares, stability_terms(before, after)[0]]).T
         if key[0] == "scores":
             falling = bool(self.scale and self.scale[1])
-            edges = [None, *(0 - self.edges if falling else self.edges).tolist()]
+            exact = (0 - self.edges if falling else self.edges).tolist()
+            edges = [None, *(float(f"{edge:.4g}") for edge in exact)]  # each may be the score of one case
             bands = map(DriftBin, names.values(), *figures.T.tolist(), edges)
             return [band for band in bands if band.reference or band.share]
         labels = list(names.values())

@@ -74,7 +74,7 @@ def split_cells(column: ScoreRows, cells: Cells, edges: Floats) -> tuple[Bands, 
     return Bands(own, band, len(edges) + 1), origins
 
 
-def tenths(sides: Sequence[Side], per_case: float) -> Floats:
+def tenths(sides: Sequence[Side], per_case: float, min_group: int = 1) -> Floats:
     """The lowest score of each tenth but the first. No tie is split, and a large one is a band by itself."""
     sides = [side for side in sides if side.cases]
     total = sum(side.cases for side in sides)
@@ -101,7 +101,7 @@ def tenths(sides: Sequence[Side], per_case: float) -> Floats:
     if (large := above - through(scores, "left") >= total / 10).any():
         scores = np.append(scores, score_of(above[large].astype(float)))
     scores = np.unique(scores)
-    kept, passed, least = [], 0, max(total / 100, MIN_BAND * per_case)
+    kept, passed, least = [], 0, max(total / 100, max(MIN_BAND, min_group) * per_case)
     for score, below in zip(scores.tolist(), through(scores, "left").tolist(), strict=True):
         if min(below - passed, total - below) >= least:
             kept.append(score)

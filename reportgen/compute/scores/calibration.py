@@ -15,9 +15,10 @@ from reportgen.compute.reweighting import prevalence_weights
 from reportgen.compute.scores.bands import MIN_BAND
 from reportgen.compute.scores.cuts import Cuttable
 from reportgen.compute.scores.estimates import Sample
+from reportgen.compute.scores.published_cuts import CaseOrder, PublishedCuts
 from reportgen.compute.scores.risk import observed_over_expected
 from reportgen.compute.scores.score_metrics import ScoreMetrics
-from reportgen.compute.tally import Floats, Settings
+from reportgen.compute.tally import Floats, Ints, Settings
 from reportgen.report.record import Metric
 from reportgen.report.scores import (
     TOLERATED,
@@ -101,8 +102,8 @@ def amounts(masses: Floats, scale: float | None) -> list[Amount]:
     return list((masses * scale if scale else masses.astype(np.int64)).tolist())
 
 
-def reliability(cuttable: Cuttable) -> Reliability:
-    """Bins are tenths, and finer towards 0 and 1 as far as the data allow. The truth has no say in them."""
+def reliability(cuttable: Cuttable, order: CaseOrder, cuts: PublishedCuts) -> Reliability:
+    """Bins are tenths, and finer towards 0 and 1 as far as the data allow. None gives a case away."""
     sample, key, sides = (
         cuttable.sample,
         cuttable.positive,
@@ -111,7 +112,7 @@ def reliability(cuttable: Cuttable) -> Reliability:
     cases = np.array([side.cases_between(BAND_EDGES) for side in sides], float)
     stated = np.array([side.totals_between(BAND_EDGES) for side in sides])
     per_case = sample.cases / sample.cells.count.sum()
-    starts = _bin_starts(cases.sum(0) / per_case, stated.sum(0) / per_case)
+    starts = _bin_starts(cases.sum(0) / per_case, stated.sum(0) / per_case, order.below(BAND_EDGES), cuts)
     edges = BAND_EDGES[np.array(starts[1:], np.int64) - 1]
     effects, overall = np.ones(len(starts)), 1.0
     if sample.table.design:
@@ -121,14 +122,14 @@ def reliability(cuttable: Cuttable) -> Reliability:
     return Reliability(cases, stated, effects, overall, sample.cells.scale, (0.0, *edges.tolist()))
 
 
-def _bin_starts(cases: Floats, expected: Floats) -> list[int]:
-    """Join neighbouring bins until each can say something."""
+def _bin_starts(cases: Floats, expected: Floats, positions: Ints, cuts: PublishedCuts) -> list[int]:
+    """Join neighbouring bins until each can say something. `positions` are those of the edges."""
     starts = [0]
     sizes, dues = cases.tolist(), expected.tolist()
     for stop, edge in enumerate(BAND_EDGES.tolist(), 1):
         size, due = sum(sizes[starts[-1] : stop]), sum(dues[starts[-1] : stop])
         informative = edge in _TENTHS or min(due, size - due) >= MIN_EXPECTED
-        if informative and min(size, sum(sizes[stop:])) >= MIN_BAND:
+        if informative and min(size, sum(sizes[stop:])) >= MIN_BAND and cuts.add(int(positions[stop - 1])):
             starts.append(stop)
     return starts
 

@@ -5,45 +5,59 @@ import sys
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reportgen.compute.arrays import run_starts
+from reportgen.compute.scores.published_cuts import CaseOrder, PublishedCuts
 from reportgen.compute.scores.ranking import Ranking, Side
 from reportgen.compute.tally import Floats
-from reportgen.metrics.kinds import Steps
 from reportgen.report.scores import Histogram, Point
 
 MAX_POINTS = 100
 _GRID = 1000  # positions along an axis that a drawing can tell apart
+_GROWTH = 200  # a step of a curve may hold one in this many of the cases between it and the nearer end
 _MAX_BINS = 25
 
 
-def visible(steps: Steps, ranking: Ranking) -> NDArray[np.bool_]:
-    """The steps on either side of a move that a drawing could show."""
-    rates = (
-        steps.tp / ranking.positives.cases,
-        steps.fp / ranking.negatives.cases,
-        steps.tp / np.maximum(steps.tp + steps.fp, 1),
+def outline(ranking: Ranking, order: CaseOrder, cuts: PublishedCuts) -> Floats | None:
+    """Gives the positives and the negatives above each cut of the curves, from the top down.
+
+    The cuts are the published ones, and a grid between them in which the truths have no say. If too few
+    cases leave no cut, there is no curve: a straight line would read as chance.
+    """
+    from_end = [0]
+    while 2 * from_end[-1] < cuts.cases:
+        from_end.append(from_end[-1] + max(cuts.min_group, from_end[-1] // _GROWTH))
+    grid = np.array([*cuts.positions, *from_end, *(cuts.cases - cases for cases in from_end)])
+    scores = order.scores_from(np.unique(grid.clip(0, cuts.cases)))
+    before = order.scores_before(scores)
+    # A large tie is a step by itself, so it is cut below as well as above.
+    is_large = order.below(scores) - order.below(before) >= cuts.min_group
+    scores = np.unique(np.append(scores, before[is_large]))[::-1]
+    kept = [
+        score
+        for score, position in zip(scores.tolist(), order.below(scores).tolist(), strict=True)
+        if 0 < position < cuts.cases and cuts.add(position)
+    ]
+    if not kept and order.scores_from(np.array([1]))[0] < np.inf:
+        return None
+    edges = np.array([np.inf, *kept, -np.inf])
+    sides = ranking.positives, ranking.negatives
+    return np.array(
+        [side.cases - side.cases_before(side.values.searchsorted(edges)) for side in sides], float
     )
-    keep = np.zeros(len(steps.score), dtype=bool)
-    for rate in rates:
-        starts = run_starts((rate * _GRID).astype(np.int32))
-        keep[starts] = keep[starts - 1] = True
-    return keep
 
 
-def roc(outline: Steps, positives: int, negatives: int) -> list[Point]:
-    """Ties make a slope, so the area under the line is the AUC."""
-    false_alarms = np.ravel([outline.fp, outline.fp - outline.tied], order="F") / negatives
-    recall = np.ravel([outline.tp, outline.tp - outline.positives], order="F") / positives
-    return _thinned(np.append(false_alarms[::-1], 1), np.append(recall[::-1], 1))
+def roc(above: Floats) -> list[Point]:
+    """The cases between two cuts make a slope, as ties do."""
+    tp, fp = above
+    return _thinned(fp / fp[-1], tp / tp[-1])
 
 
-def precision_recall(outline: Steps, positives: int) -> list[Point]:
-    """A staircase, so the area under the line is the average precision."""
-    steps = outline.take(outline.positives > 0)
-    recall = np.ravel([steps.tp, steps.tp - steps.positives], order="F") / positives
-    return _thinned(recall[::-1], np.repeat(steps.tp / (steps.tp + steps.fp), 2)[::-1])
+def precision_recall(above: Floats) -> list[Point]:
+    """A staircase, whose area is the average precision if the cases between two cuts are taken as tied."""
+    tp, fp = above
+    rises = np.flatnonzero(np.diff(tp)) + 1
+    recall = np.ravel([tp[rises - 1], tp[rises]], order="F") / tp[-1]
+    return _thinned(recall, np.repeat(tp[rises] / (tp + fp)[rises], 2))
 
 
 def _thinned(x: Floats, y: Floats) -> list[Point]:
@@ -69,9 +83,15 @@ def _thinned(x: Floats, y: Floats) -> list[Point]:
     return [(round(point.real, 4), round(point.imag, 4)) for point in points[sorted(kept)].tolist()]
 
 
-def histogram(ranking: Ranking) -> Histogram:
+def histogram(ranking: Ranking, order: CaseOrder, cuts: PublishedCuts, *, falling: bool) -> Histogram:
+    """Bars are on the user's scale, and of one width but where an edge would lie too near another cut."""
+    if falling:
+        ranking = Ranking(ranking.positives.mirrored(), ranking.negatives.mirrored(), None)
     sides = [side for side in (ranking.positives, ranking.negatives) if side.cases]
     edges = _round_edges(*_usual_range(sides)) if sides else [0.0, 1.0]
+    inner = np.array(edges[1:-1])
+    positions = order.below(np.nextafter(-inner, np.inf) if falling else inner).tolist()
+    edges[1:-1] = [edge for edge, at in zip(edges[1:-1], positions, strict=True) if cuts.add(at)]
 
     def counts(side: Side) -> list[int | float]:
         below = side.cases_up_to(np.array(edges))[0][1:-1]

@@ -1,9 +1,9 @@
 """Figures at a cut that is itself picked from the data, so that their intervals must be wider."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import cos, log, radians, sin, sqrt
 from statistics import NormalDist
-from typing import Literal
 
 import numpy as np
 
@@ -13,12 +13,11 @@ from reportgen.compute.scores.bands import Bands
 from reportgen.compute.scores.estimates import Sample, stretched
 from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.scores.score_rows import ScoreRows
-from reportgen.compute.tally import Floats, Settings
+from reportgen.compute.tally import Floats, Held, Settings
 from reportgen.metrics.kinds import Steps
 from reportgen.report.record import Level, Metric
 
 MIN_UNITS = 10  # cases (or clusters) on each side of a ranking; with fewer, its intervals do not cover
-Held = Literal["specificity", "recall", "flagged"]
 _ANGLES = [radians(degrees) for degrees in (0, 15, 30, 45, 60, 75, 88)]
 
 
@@ -77,24 +76,33 @@ class Cuttable:
             (alarms.value - flagged) / alarms.total,
         )
 
-    def best_while(self, held: Held, share: float) -> Metric:
-        """The highest recall among the cuts that keep a specificity, or flag at most a share of the cases.
-
-        Or the highest specificity among those that keep a recall.
-        """
-        sample, settings, ranking = self.sample, self.sample.table.settings, self.ranking
+    def _steps_while(self, held: Held, share: float) -> tuple[Steps, Callable[[float], int], float]:
+        """Gives the steps, a search for the best that spends at most a share, and the share allowed."""
+        ranking = self.ranking
         if held == "recall":
             ranking = Ranking(ranking.negatives.mirrored(), ranking.positives.mirrored(), None)
         steps = Steps.joined(list(ranking.steps()))
-        allowed = share if held == "flagged" else 1 - share
         spent = steps.fp + steps.tp * (held == "flagged")
         pool = ranking.negatives.cases + ranking.positives.cases * (held == "flagged")
 
         def step(most: float) -> int:
             return min(int(np.count_nonzero(spent > most * pool * (1 + 1e-12))), len(spent) - 1)
 
-        cut = float(np.nan_to_num(steps.score[step(allowed)], nan=np.inf))
-        rates = self._flagged(np.nextafter(-cut, np.inf) if held == "recall" else cut)
+        return steps, step, share if held == "flagged" else 1 - share
+
+    def cut_while(self, held: Held, share: float) -> float:
+        """Gives the score at which `best_while` cuts."""
+        steps, step, allowed = self._steps_while(held, share)
+        return _cut_at(steps, step(allowed), held)
+
+    def best_while(self, held: Held, share: float) -> Metric:
+        """The highest recall among the cuts that keep a specificity, or flag at most a share of the cases.
+
+        Or the highest specificity among those that keep a recall.
+        """
+        sample, settings = self.sample, self.sample.table.settings
+        steps, step, allowed = self._steps_while(held, share)
+        rates = self._flagged(_cut_at(steps, step(allowed), held))
         sought, fixed = (
             rates[at] for at in {"specificity": (0, 1), "recall": (1, 0), "flagged": (0, 2)}[held]
         )
@@ -121,6 +129,11 @@ class Cuttable:
             return metric
         step = float(extra[key] / (self.sample.support[key] + z**2 * extra[key]))
         return stretched(metric, -(metric.value or 0) * step, z, 0, 1)
+
+
+def _cut_at(steps: Steps, step: int, held: Held) -> float:
+    cut = float(np.nan_to_num(steps.score[step], nan=np.inf))
+    return float(np.nextafter(-cut, np.inf)) if held == "recall" else cut
 
 
 def _reaching(settings: Settings, z: float) -> Settings:

@@ -149,7 +149,8 @@ class Logistic:
         start[:2] = knots[0], knots[-1] - knots[0]
         if (fit := _fitted(terms, 0 * x, _Points(x, event, cases), start)) is None:
             return None
-        across = np.linspace(first, last, _CURVE_POINTS)
+        # The ends are rounded, since either may be the probability of one case.
+        across = np.linspace(ceil(first * _COARSE), floor(last * _COARSE), _CURVE_POINTS) / _COARSE
         terms = _spline(across, np.array(knots))
         reach = sample.level.z * np.sqrt(np.einsum("ip,ij,jp->p", terms, fit.inverse, terms).clip(0))
         if sample.table.design:  # as much wider as the overall share's, or the slope's, interval is

@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from reportgen.compute.counts.count_table import CountTable
 from reportgen.compute.scores.calibration import Reliability, calibration, odds_in_use, reliability
-from reportgen.compute.scores.curves import histogram, precision_recall, roc, visible
+from reportgen.compute.scores.curves import histogram, outline, precision_recall, roc
 from reportgen.compute.scores.cuts import Cuttable
 from reportgen.compute.scores.discrimination import AUC
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.gains import gains
 from reportgen.compute.scores.logistic import Logistic, expit
-from reportgen.compute.scores.ranking import Ranking
+from reportgen.compute.scores.published_cuts import CaseOrder, PublishedCuts, cuts_between_groups
 from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
-from reportgen.compute.scores.thresholds import best_steps, chosen_thresholds, clearly_better, threshold_row
-from reportgen.compute.tally import Scored
-from reportgen.metrics.kinds import Steps
+from reportgen.compute.scores.thresholds import chosen_thresholds, clearly_better, threshold_row
+from reportgen.compute.tally import Floats, Ints, Scored
+from reportgen.compute.usefulness import curve_thresholds
 from reportgen.report.dataset_result import ExpectedCosts
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.scores import Curves, Histogram, Scores, Tenth, Threshold
@@ -34,8 +34,11 @@ class ScoreSurvey:
     scored: Scored
     score_metrics: ScoreMetrics
     sample: Sample
+    groupings: list[Ints]  # for each split of the sample that the report shows, the code of each cell
+    decision_steps: list[float] = field(default_factory=list)  # of the decision curve
+    _cuts: dict[int, PublishedCuts] = field(default_factory=dict)
     _histograms: dict[int, Histogram] = field(default_factory=dict)
-    _outlines: dict[int, Steps] = field(default_factory=dict)
+    _outlines: dict[int, Floats | None] = field(default_factory=dict)
     _reliabilities: dict[int, Reliability] = field(default_factory=dict)
     _chosen: list[Threshold] = field(default_factory=list)
     _gains: list[Tenth] = field(default_factory=list)
@@ -43,36 +46,63 @@ class ScoreSurvey:
     _largest_bin: float | None = None
 
     def visit(self, cuttable: Cuttable, stated: Cuttable, logistic: Logistic | None) -> None:
-        settings, ranking = self.score_metrics.settings, cuttable.ranking
-        if self.score_metrics.losses and self.sample.cases:
-            self._reliabilities[stated.positive] = reliability(stated)
-        if len(self.scored.columns) <= MAX_CURVES:  # of more, it is not yet known which are drawn
-            self._draw(cuttable, stated)
+        """The figures take their cuts in turn: first those that cannot move, and last the curves."""
+        settings, ranking, key = self.score_metrics.settings, cuttable.ranking, cuttable.positive
+        order = CaseOrder.of(stated)
+        cuts = self._cuts[key] = PublishedCuts(order.cases, settings.min_group, self._given(cuttable, order))
         if settings.positive is not None and ranking.has_both:
-            outline = (
-                self._outlines[settings.positive] if stated is cuttable else self._outline(stated.ranking)
+            self._chosen = chosen_thresholds(
+                stated.ranking, order, cuts, settings, falling=self.scored.falling
             )
-            self._chosen = chosen_thresholds(outline, stated.ranking, settings, falling=self.scored.falling)
-            self._gains = gains(cuttable, self.scored)
             self._largest_bin = ranking.largest_bin if self.score_metrics.binned else None
             if logistic:
                 self._fitted = {"curve": self._smooth(logistic), "certain": logistic.certain}
+        if self.score_metrics.losses and self.sample.cases:
+            self._reliabilities[key] = reliability(stated, order, cuts)
+        if declared := self._decision_thresholds:
+            steps = curve_thresholds(declared)
+            self.decision_steps = [
+                step
+                for step, position in zip(steps, order.below(np.array(steps)).tolist(), strict=True)
+                if step in declared or cuts.add(position)
+            ]
+        if len(self.scored.columns) <= MAX_CURVES:  # of more, it is not yet known which are drawn
+            self._draw(cuttable, stated, order)
 
-    def _draw(self, cuttable: Cuttable, stated: Cuttable) -> None:
-        ranking = stated.ranking
-        if self.scored.falling:
-            ranking = Ranking(ranking.positives.mirrored(), ranking.negatives.mirrored(), None)
-        self._histograms[cuttable.positive] = histogram(ranking)
-        if ranking.has_both:
-            self._outlines[cuttable.positive] = self._outline(cuttable.ranking)
+    @property
+    def _decision_thresholds(self) -> tuple[float, ...]:
+        return self.score_metrics.settings.decision_thresholds if self.scored.kind == "probability" else ()
 
-    def _outline(self, ranking: Ranking) -> Steps:
-        kept = []
-        for steps in ranking.steps():
-            keep = visible(steps, ranking)
-            keep[list(best_steps(steps, ranking, self.score_metrics.settings).values())] = True
-            kept.append(steps.take(keep))
-        return Steps.joined(kept)
+    def _given(self, cuttable: Cuttable, order: CaseOrder) -> list[int]:
+        """Finds the cuts that the rest of the report makes: the answers, groups and declared thresholds."""
+        cells, settings = self.sample.cells, self.score_metrics.settings
+        if settings.min_group == 1 or not self.sample.cases:
+            return []
+        flagged = int(cells.count[cells.predicted == cuttable.positive].sum())
+        positions = [order.cases - flagged]
+        if settings.positive is not None:
+            positions += order.below(np.array(self._decision_thresholds)).tolist()
+        if settings.positive is not None and self.groupings:
+            positions += cuts_between_groups(cuttable.column.ranked, cells, self.groupings)
+        if settings.operating_points and cuttable.ranking.has_both:
+            scores = [
+                share if held == "threshold" else cuttable.cut_while(held, share)
+                for held, share in settings.operating_points
+            ]
+            positions += CaseOrder.of(cuttable).below(np.array(scores)).tolist()
+        return [min(max(position, 0), order.cases) for position in positions]  # weights round the counts
+
+    def _draw(self, cuttable: Cuttable, stated: Cuttable, order: CaseOrder) -> None:
+        """`order` is that of the stated scores."""
+        key, cuts = cuttable.positive, self._cuts[cuttable.positive]
+        self._histograms[key] = histogram(stated.ranking, order, cuts, falling=self.scored.falling)
+        if not cuttable.ranking.has_both:
+            return
+        if stated is not cuttable:
+            order = CaseOrder.of(cuttable)
+        if self.score_metrics.settings.positive is not None:
+            self._gains = gains(cuttable, self.scored, order, cuts)
+        self._outlines[key] = outline(cuttable.ranking, order, cuts)
 
     def _smooth(self, logistic: Logistic) -> list[tuple[float, ...]]:
         if (lines := logistic.curve()) is None:
@@ -93,7 +123,8 @@ class ScoreSurvey:
         shown = sorted(self.scored.columns, key=lambda key: (aucs.get(key, np.inf), key))[:MAX_CURVES]
         for key in set(shown) - self._histograms.keys():
             cuttable = Cuttable.of(self.score_metrics.columns[key], self.sample, key)
-            self._draw(cuttable, cuttable.as_stated())
+            stated = cuttable.as_stated()
+            self._draw(cuttable, stated, CaseOrder.of(stated))
         calibrated = None
         if losses and self.sample.cases:
             calibrated = calibration(self._reliabilities, self.score_metrics, self.sample, measured.metrics)
@@ -121,6 +152,7 @@ class ScoreSurvey:
             falling=self.scored.falling,
             gains=self._gains,
             cut_error_bound=self._largest_bin,
+            min_step=settings.min_group,
         )
 
     def _as_given(self, record: object, *fields: str) -> dict[str, Any]:
@@ -129,11 +161,11 @@ class ScoreSurvey:
         return {name: np.multiply(getattr(record, name), scale).tolist() for name in fields if scale}
 
     def _curves(self, key: int) -> Curves:
-        positives, settings = int(self.sample.support[key]), self.score_metrics.settings
-        outline, stated = self._outlines.get(key), self._reliabilities.get(key)
+        settings = self.score_metrics.settings
+        above, stated = self._outlines.get(key), self._reliabilities.get(key)
         return Curves(
-            roc=roc(outline, positives, int(self.sample.cases) - positives) if outline else [],
-            precision_recall=precision_recall(outline, positives) if outline else [],
+            roc=[] if above is None else roc(above),
+            precision_recall=[] if above is None else precision_recall(above),
             histogram=replace(
                 self._histograms[key], **self._as_given(self._histograms[key], "positives", "negatives")
             ),

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.counts.costs import error_weights
+from reportgen.compute.scores.published_cuts import CaseOrder, PublishedCuts
 from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.tally import Floats, Settings
 from reportgen.metrics import formulas
@@ -21,31 +22,76 @@ CLEAR_GAIN = 0.05  # in balanced accuracy and in F1
 CLEAR_SAVING = 0.2  # of today's cost
 
 
-def best_steps(steps: Steps, ranking: Ranking, settings: Settings) -> dict[Basis, int]:
-    """The best step by each aim; among equals the highest, which raises the fewest alarms."""
+def _merits(steps: Steps, ranking: Ranking, settings: Settings) -> dict[Basis, Floats]:
+    """Gives, for each aim, a figure of each step that rises with it."""
     positives, negatives = ranking.positives.cases, ranking.negatives.cases
     counts = Counts._make([steps.tp, positives - steps.tp, steps.fp, negatives - steps.fp, True])
     merits: dict[Basis, Floats] = {
         "f1": formulas(ClassShare)["f1"].by_class(counts),
-        "balanced_accuracy": steps.tp * negatives
-        - steps.fp * positives,  # rises with it, and keeps its ties exact
+        "balanced_accuracy": steps.tp * negatives - steps.fp * positives,  # keeps its ties exact
     }
     if weights := error_weights(settings, positives, negatives):
         merits["cost"] = steps.tp * weights[0] - steps.fp * weights[1]
-    return {basis: len(merit) - 1 - int(merit[::-1].argmax()) for basis, merit in merits.items()}
+    return merits
+
+
+def _best(merit: Floats) -> int:
+    """Among equals the highest step is best, since it raises the fewest alarms."""
+    return len(merit) - 1 - int(merit[::-1].argmax())
+
+
+def _steps_at(scores: Floats, ranking: Ranking) -> Steps:
+    tp, fp = (
+        (side.cases - side.cases_before(side.values.searchsorted(scores))).astype(float)
+        for side in (ranking.positives, ranking.negatives)
+    )
+    unused = np.zeros(len(scores))
+    return Steps(scores, unused, unused, unused, tp, fp)
+
+
+def _best_allowed(
+    basis: Basis, ranking: Ranking, order: CaseOrder, cuts: PublishedCuts, settings: Settings
+) -> Steps:
+    """Finds the best step that gives no one away.
+
+    It lies at a positive's score, at a published cut, or at the end of the stretch that such a cut rules out.
+    """
+    reach = cuts.min_group
+    ends = np.add.outer(cuts.positions, [0, reach, 1 - reach]).clip(0, cuts.cases)
+    scores = order.scores_from(ends.ravel())
+    finalists = [scores, order.scores_before(scores)]
+    for steps in ranking.steps():
+        steps = steps.take(cuts.reveals_nothing(order.below(steps.score)) & ~np.isnan(steps.score))
+        if len(steps.score):
+            finalists.append(steps.score[[_best(_merits(steps, ranking, settings)[basis])]])
+    scores = np.unique(np.concatenate(finalists))
+    steps = _steps_at(scores[cuts.reveals_nothing(order.below(scores)) & (scores > -np.inf)], ranking)
+    return steps.take(np.array([_best(_merits(steps, ranking, settings)[basis])]))
 
 
 def chosen_thresholds(
-    outline: Steps, ranking: Ranking, settings: Settings, *, falling: bool
+    ranking: Ranking, order: CaseOrder, cuts: PublishedCuts, settings: Settings, *, falling: bool
 ) -> list[Threshold]:
-    rows = []
-    for basis, at in best_steps(outline, ranking, settings).items():
-        score, tp, fp = float(outline.score[at]), int(outline.tp[at]), int(outline.fp[at])
-        threshold = _between(ranking.highest_below(score), score, falling) if tp else None
+    """Gives the best threshold for each aim. If it is too near a published cut, the best that is not."""
+    finalists = Steps.joined(
+        [
+            steps.take(np.unique([_best(merit) for merit in _merits(steps, ranking, settings).values()]))
+            for steps in ranking.steps()
+        ]
+    )
+    merits, rows = _merits(finalists, ranking, settings), {}
+    # Balanced accuracy goes first, since the exact KS statistic gives its best cut away.
+    for basis in sorted(merits, key=lambda basis: basis != "balanced_accuracy"):
+        step = finalists.take(np.array([_best(merits[basis])]))
+        if not cuts.reveals_nothing(order.below(step.score))[0]:
+            step = _best_allowed(basis, ranking, order, cuts, settings)
+        cuts.add(int(order.below(step.score)[0]))
+        score, tp, fp = float(step.score[0]), int(step.tp[0]), int(step.fp[0])
+        threshold = _between(ranking.highest_below(score), score, falling) if tp or fp else None
         counts = tp, fp, ranking.positives.cases - tp, ranking.negatives.cases - fp
         row = threshold_row(basis, threshold, counts, settings)
-        rows.append(replace(row, approximate=ranking.unmixed is not None))
-    return rows
+        rows[basis] = replace(row, approximate=ranking.unmixed is not None)
+    return [rows[basis] for basis in merits]
 
 
 def _between(negative: float, positive: float, falling: bool) -> float:

@@ -6,7 +6,7 @@ from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.ecb_concentration import p_of_a_rise, scaled_index
-from reportgen.report.parts import POOL
+from reportgen.report.parts import AND, is_pool
 
 
 def concentration(view: View, name: str) -> Markup | None:
@@ -56,11 +56,11 @@ def _scale_size(view: View, name: str) -> int:
     drifts = [drift for dataset in datasets for drift in dataset.stability if drift.of == "grades"]
     labels = [label for dataset in datasets for label in dataset.grades]
     labels += [one.name for drift in drifts for one in drift.bins if one.name is not None]
-    named = {label.casefold() for label in labels if label not in ("", POOL)}
+    named = {name.casefold() for label in labels if label and not is_pool(label) for name in label.split(AND)}
     return max(len(named), *map(_occupied, datasets))
 
 
 def _occupied(dataset: DatasetResult) -> int:
     """Count the grades that have cases, those that are too small to be named included."""
-    named = sum(label not in ("", POOL) for label in dataset.grades)
+    named = sum(label != "" and not is_pool(label) for label in dataset.grades)
     return named + sum(grade.pooled.groups for grade in dataset.grades.values() if grade.pooled)

@@ -1,6 +1,7 @@
 """The charts of a ranking."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from reportgen.render.blocks import Chart
 from reportgen.render.sections.axes import blank_chart, chart_of_shares, named_values, percent_label, readout
@@ -68,13 +69,17 @@ def _histogram(view: View, histogram: Histogram, name: str, threshold: float | N
     # Halved first, so that scores near the largest float cannot overflow the span.
     half_span = edges[-1] / 2 - edges[0] / 2 or 0.5
     x = Scale(edges[0], edges[0] + 2 * half_span, round_step(2 * half_span))
-    chart, plot = blank_chart(view, "histogram", x, scale_around([0, *shares[0], *shares[1]]), name=name)
+    # A bar's area shows its share, so one that joins several is as high as their mean.
+    half_widths = [right / 2 - left / 2 for left, right in pairwise(edges)]
+    widths = [each / min(half_widths) for each in half_widths]
+    heights = [[share / width for share, width in zip(line, widths, strict=True)] for line in shares]
+    chart, plot = blank_chart(view, "histogram", x, scale_around([0, *heights[0], *heights[1]]), name=name)
     ticks, caption = x.labelled(view.numbers.exact), chart.caption
     plot.axes(
         ticks if max(len(text) for _, text in ticks) < 9 else [ticks[0], ticks[-1]],
         plot.y.labelled(percent_label(view)),
     )
-    bins = list(zip(edges, edges[1:], *shares, strict=False))
+    bins = list(zip(edges, edges[1:], *heights, strict=False))
     plot.fill(
         "".join(box(*plot.at(left, share), *plot.at(right, 0)) for left, right, share, _ in bins if share),
         tint(view.accent, 0.3),
@@ -94,13 +99,15 @@ def _histogram(view: View, histogram: Histogram, name: str, threshold: float | N
 
     plot.tell_bars(
         lambda: (
-            (left, right, max(shaded, outlined), told(left, right, shaded, outlined))
-            for left, right, shaded, outlined in bins
+            (left, right, max(drawn), told(left, right, shaded, outlined))
+            for (left, right, *drawn), shaded, outlined in zip(bins, *shares, strict=True)
         )
     )
     if threshold is not None and x.low <= threshold <= x.high:
         plot.stroke(plot.through([(threshold, 0), (threshold, 1)]), MUTED, dashed=True)
         caption = sentences([caption, view.words("charts.threshold")])
+    if max(widths) > 1.01:
+        caption = sentences([caption, view.words("charts.wide_bars")])
     if histogram.open_below or histogram.open_above:
         caption = sentences([caption, view.words("charts.open_ends")])
     return chart._replace(caption=caption)

@@ -50,6 +50,8 @@ def blocks(view: View) -> Iterator[Block]:
             notes.append(words("scores.binned", bound=scores.auc_error_bound))
         if scores.cut_error_bound:
             notes.append(words("scores.binned_cuts", bound=scores.cut_error_bound))
+        if scores.min_step > 1:
+            notes.append(words("scores.min_step", least=scores.min_step))
         if any(notes):
             yield Text(sentences(notes), "note")
         gains = [gains_chart(view, scores.gains)] if scores.gains else []

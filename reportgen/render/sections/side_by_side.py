@@ -23,7 +23,7 @@ from reportgen.render.svg import Ruler, scale_around
 from reportgen.render.view import View
 from reportgen.render.words import plain
 from reportgen.report.evaluation import Evaluation
-from reportgen.report.parts import POOL, Comparison, Group, Period, Pooled, Shift
+from reportgen.report.parts import AND, POOL, Comparison, Group, Period, Pooled, Shift
 from reportgen.report.record import Metric
 
 MOST_ROWS, ROWS_WHEN_MANY = 24, 16
@@ -166,7 +166,7 @@ def part_name(view: View, label: str, part: Evaluation) -> Markup:
 def group_name(view: View, label: str, pooled: Pooled | None, cases: int) -> Markup:
     if pooled is None:
         return view.words.group(label)
-    if pooled.cases == cases:
+    if pooled.cases == cases and AND not in label:
         return view.words("groups.pool")
     return view.words("groups.host", name=view.words.group(label), n=pooled.cases)
 

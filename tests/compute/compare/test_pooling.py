@@ -1,14 +1,20 @@
 """No group or period of a few people can be read out of a report. All the data is synthetic."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
 from support.evidence import RECALL, built, checked, findings, frame_of, table
 from support.pages import render_html
+from support.tally import AS_OF
 
+from reportgen.config import load_config
+from reportgen.counting.count import count_dataset
+from reportgen.counting.roles import plan_of
 from reportgen.render.mail import render_mail
 from reportgen.render.words import plain
+from reportgen.report.parts import AND
 
 AYR, BUTE = table(100, 1, 1, 100, "Ayr"), table(45, 0, 0, 45, "Bute")
 
@@ -58,12 +64,12 @@ def test_pooling_never_makes_a_requirement_met():
     assert (result.status, result.withheld) == ("inconclusive", "small_groups")
 
 
-def test_a_group_keeps_its_own_flag_and_failure():
+def test_a_group_keeps_its_failure_but_no_flag_that_its_row_does_not_show():
     rows = [*table(80, 0, 20, 500, "Ayr"), *table(2, 0, 8, 0, "Bute"), (1, 1, 9, "Zetland")]
     report = by_place(rows, {"metric": "recall", "min": 0.7, "each": "g"})
     assert report.requirements[0].groups["Bute"] == "not_met"
-    assert findings(report)["group_worse"].facts["group"] == "Bute"
-    assert report.lead.slices["g"]["Bute"].worse[0].rest == 0.8
+    assert report.lead.slices["g"]["Bute"].worse == []
+    assert "group_worse" not in findings(report)
 
 
 @pytest.mark.slow
@@ -77,30 +83,134 @@ def test_a_nested_slice_does_not_give_one_away():
         for cell in cells
     ]
     report = checked(frame_of("y p n g r", rows), slices=["g", "r"])
-    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "Bute": 90, "(pooled groups)": 121}
+    assert sizes(report.lead.slices["g"]) == {"Ayr": 202, "Bute": 90, "Oban": 54, "Ross": 67}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(12))
-def test_no_small_cell_follows_from_the_totals_shown(seed):
+def shown_rows(frame, slices):
+    """Gives, by slice and row, the cells of the tally that the row holds; and the sizes of the cells."""
+    dataset = {"actual": "y", "predicted": "p", "count": "n", "slices": slices}
+    config = load_config({"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}})
+    tally = count_dataset(plan_of(config, "d", AS_OF, frame)).tally
+    lines = [np.arange(len(each.names))[:, None] == each.codes for each in tally.slices.values()]
+    return lines, tally.cells.count
+
+
+def random_table(seed, empty=0.0):
     random = np.random.default_rng(seed)
     shape = random.integers(2, 7, 2)
     cases = np.where(
         random.random(shape) < 0.2, random.integers(1, 10, shape), random.integers(10, 60, shape)
     )
-    cells = list(np.ndindex(*shape))
+    cells = [cell for cell in np.ndindex(*shape) if cell[0] == cell[1] or random.random() >= empty]
     rows = [(at % 2, at % 2, int(cases[cell]), *map(str, cell)) for at, cell in enumerate(cells)]
-    slices = checked(frame_of("y p n a b", rows), slices=["a", "b", ["a", "b"]]).lead.slices
-    assert min(size for groups in slices.values() for size in sizes(groups).values()) >= 10
-    totals = []
-    for name, label in (("a", "{0}"), ("b", "{1}"), ("a × b", "{0} × {1}")):
-        labels = [label.format(*cell) for cell in cells]
-        rest = next((group for group, part in slices[name].items() if part.pooled), None)
-        owners = [each if each in slices[name] else rest for each in labels]
-        totals += [[owner == group for owner in owners] for group in slices[name]]
-    rank = np.linalg.matrix_rank(np.array(totals, float))
-    for at in np.flatnonzero(cases.ravel() < 10):
-        assert np.linalg.matrix_rank(np.array([*totals, np.eye(len(cells))[at]])) > rank
+    return frame_of("y p n a b", rows)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(30))
+def test_no_small_cell_follows_from_the_totals_shown(seed):
+    frame, slices = random_table(seed), ["a", "b", ["a", "b"]]
+    if seed < 8:
+        checked(frame, slices=slices)
+    lines, cases = shown_rows(frame, slices)
+    totals = np.concatenate(lines).astype(float)
+    assert (totals @ cases).min() >= 10
+    rank = np.linalg.matrix_rank(totals)
+    for at in np.flatnonzero(cases < 10):
+        assert np.linalg.matrix_rank([*totals, np.eye(len(cases))[at]]) > rank
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(40))
+def test_no_groups_of_one_slice_are_nearly_those_of_another(seed):
+    """Tries every union of rows against every union in the other slice."""
+    lines, cases = shown_rows(random_table(seed, empty=0.7), ["a", "b"])
+    ours, theirs = (np.array(list(product([0, 1], repeat=len(each)))) @ each for each in lines)
+    apart = (ours[:, None] != theirs) @ cases
+    assert not ((apart > 0) & (apart < 10)).any()
+
+
+def by_age(between, *requirements, **keys):
+    rows = [
+        *table(60, 10, 10, 60, "retired", 70),
+        *table(80, 10, 10, 80, "working", 40),
+        *table(30, 5, 5, 30, "student", 20),
+        (*between, "working", 66),
+    ]
+    slices = [{"column": "age", "edges": [65]}, "status"]
+    return checked(frame_of("y p n status age", rows), *requirements, slices=slices, **keys)
+
+
+@pytest.mark.slow
+def test_of_two_groups_that_differ_by_one_person_one_is_published():
+    report = by_age((1, 0, 1), RECALL | {"min": 0.6, "each": "status"})
+    assert sizes(report.lead.slices["age"]) == {"< 65": 250, "≥ 65": 141}
+    assert sizes(report.lead.slices["status"]) == {f"retired{AND}working": 321, "student": 70}
+    assert report.requirements[0].status == "met"
+    assert "retired and working" in plain(render_html(report))
+    assert list(by_age((1, 0, 10)).lead.slices["status"]) == ["retired", "student", "working"]
+
+
+@pytest.mark.slow
+def test_cases_with_no_truth_do_not_hide_the_one_who_has_one():
+    rows = [
+        *table(60, 10, 10, 60, "retired", "old"),
+        *table(80, 10, 10, 80, "working", "young"),
+        (None, 0, 50, "working", "old"),
+        (1, 0, 1, "working", "old"),
+    ]
+    for between in (rows, [*rows[:-2], (None, 1, 1, "working", "old")]):
+        slices = checked(frame_of("y p n status age", between), slices=["age", "status"]).lead.slices
+        assert list(slices["status"]) == [f"retired{AND}working"]
+
+
+def by_channel(isles_cases):
+    recalls = {"card": 48, "phone": 18, "web": 48}
+    rows = [
+        cell
+        for channel, found in recalls.items()
+        for region in ("East", "North", "West")
+        for cell in table(found, 0, 60 - found, 60, channel, region)
+    ]
+    rows += [(1, 1, cases, channel, "Isles") for channel, cases in zip(recalls, isles_cases, strict=True)]
+    return checked(frame_of("y p n c r", rows), slices=["c", "r", ["c", "r"]])
+
+
+@pytest.mark.slow
+def test_a_small_category_is_merged_with_a_neighbour_and_both_are_named():
+    report = by_channel([4, 4, 40])
+    assert list(report.lead.slices["c × r"]) == [
+        f"{channel} × {region}"
+        for channel in ("card", "phone", "web")
+        for region in (f"East{AND}Isles", "North", "West")
+    ]
+    page = plain(render_html(report))
+    assert "phone × East and Isles" in page and "Pooled groups" not in page
+    assert [each.facts["group"] for each in report.findings if each.code == "group_worse"] == ["phone"]
+
+
+@pytest.mark.slow
+def test_a_category_of_a_few_cases_in_all_is_not_named():
+    report = by_channel([2, 3, 2])
+    assert "phone × East and 3 other cases" in plain(render_html(report))
+    assert b"Isles" not in report.to_json()
+
+
+@pytest.mark.slow
+def test_no_finding_is_about_a_nameless_pool():
+    villages = [(1, 0, 8, f"village {at}") for at in range(12)]
+    report = by_place([*AYR, *BUTE, *villages], favourable=1)
+    assert report.lead.slices["g"]["(pooled groups)"].worse
+    assert "pooled groups" not in str([each.facts for each in report.findings])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kept", "slice_"), [(1200, "a × b"), (300, "a")])
+def test_a_crossed_group_that_is_selected_less_is_found_unless_its_margin_is(kept, slice_):
+    cells = {("x", "u"): (1200, 800), ("x", "v"): (1200, 800), ("z", "u"): (kept, 800), ("z", "v"): (60, 140)}
+    rows = [row for cell, (yes, no) in cells.items() for row in ((1, 1, yes, *cell), (0, 0, no, *cell))]
+    report = checked(frame_of("y p n a b", rows), slices=["a", "b", ["a", "b"]], top={"favourable": 1})
+    assert [each.facts["slice"] for each in report.findings if each.code == "low_impact_ratio"] == [slice_]
 
 
 def test_patients_by_postcode_and_age_cannot_be_read_out():
@@ -164,4 +274,4 @@ def test_a_pool_keeps_the_failure_of_a_large_member():
     rows = [*table(99, 1, 1, 99, "a", "x"), *table(99, 1, 1, 99, "b", "y"), *table(40, 1, 10, 99, "a", "y")]
     frame = frame_of("y p n g h", [*rows, (1, 1, 1, "b", "x")])
     report = checked(frame, RECALL | {"min": 0.92, "each": "g × h"}, slices=["g", "h", ["g", "h"]])
-    assert report.requirements[0].groups == {"(pooled groups)": "not_met"}
+    assert report.requirements[0].groups == {f"a × x{AND}y": "not_met", f"b × x{AND}y": "inconclusive"}

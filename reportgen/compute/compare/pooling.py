@@ -182,7 +182,7 @@ def _hide_enough(split: _Split, shown: list[Ints], min_group: int) -> None:
     totals = totals[totals @ split.sizes >= min_group]
     while (exposed := _exposed(totals, split, lost, min_group)) is not None:
         # The most use is a group that shares their totals, and whose other totals hide something already.
-        use = 2 * totals[(totals & exposed).any(axis=1)].sum(axis=0)
+        use = 2 * totals[totals[:, exposed].all(axis=1)].sum(axis=0)
         use += totals[(totals & split.hidden).any(axis=1)].sum(axis=0)
         if not len(free := np.flatnonzero(~split.hidden & (use == use[~split.hidden].max(initial=0)))):
             return

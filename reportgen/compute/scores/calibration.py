@@ -18,6 +18,7 @@ from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.published_cuts import CaseOrder, PublishedCuts
 from reportgen.compute.scores.risk import observed_over_expected
 from reportgen.compute.scores.score_metrics import ScoreMetrics
+from reportgen.compute.scores.thresholds import shortest_decimal
 from reportgen.compute.tally import Floats, Ints, Settings
 from reportgen.report.record import Metric
 from reportgen.report.scores import (
@@ -109,17 +110,35 @@ def reliability(cuttable: Cuttable, order: CaseOrder, cuts: PublishedCuts) -> Re
         cuttable.positive,
         (cuttable.ranking.positives, cuttable.ranking.negatives),
     )
-    cases = np.array([side.cases_between(BAND_EDGES) for side in sides], float)
-    stated = np.array([side.totals_between(BAND_EDGES) for side in sides])
+    possible = _onto_near_cuts(BAND_EDGES, order, cuts)
+    cases = np.array([side.cases_between(possible) for side in sides], float)
+    stated = np.array([side.totals_between(possible) for side in sides])
     per_case = sample.cases / sample.cells.count.sum()
-    starts = _bin_starts(cases.sum(0) / per_case, stated.sum(0) / per_case, order.below(BAND_EDGES), cuts)
-    edges = BAND_EDGES[np.array(starts[1:], np.int64) - 1]
+    starts = _bin_starts(cases.sum(0) / per_case, stated.sum(0) / per_case, order.below(possible), cuts)
+    edges = possible[np.array(starts[1:], np.int64) - 1]
     effects, overall = np.ones(len(starts)), 1.0
     if sample.table.design:
         overall = sample.table.rate(sample.table.actual == key).effect
         effects = cuttable.bands(edges).effects(key, sample.level)
     cases, stated = np.add.reduceat([cases, stated], starts, axis=2)
     return Reliability(cases, stated, effects, overall, sample.cells.scale, (0.0, *edges.tolist()))
+
+
+def _onto_near_cuts(edges: Floats, order: CaseOrder, cuts: PublishedCuts) -> Floats:
+    """Moves each edge that is a few cases from a published cut onto it, which spares joining two bands."""
+    positions = order.below(edges)
+    nearest = cuts.nearest(positions)
+    moves = ~cuts.reveals_nothing(positions) & (nearest > 0) & (nearest < cuts.cases)
+    if not moves.any():
+        return edges
+    above, moved = order.scores_from(nearest[moves]), edges.copy()
+    moved[moves] = [
+        shortest_decimal(low, low / 2 + high / 2) if high < np.inf else edge
+        for edge, low, high in zip(
+            edges[moves], order.scores_before(above).tolist(), above.tolist(), strict=True
+        )
+    ]
+    return np.maximum.accumulate(moved)
 
 
 def _bin_starts(cases: Floats, expected: Floats, positions: Ints, cuts: PublishedCuts) -> list[int]:

@@ -58,7 +58,7 @@ def _published(edges: Floats, order: CaseOrder, cuts: PublishedCuts) -> Floats:
     """Moves each edge to the nearest cut that gives no one away, or drops it if there is none."""
     kept = []
     for position in order.below(edges).tolist():
-        scores = order.scores_from(np.array(cuts.near(position), np.int64))
+        scores = order.scores_from(np.array(cuts.alternatives(position), np.int64))
         for score, place in zip(scores.tolist(), order.below(scores).tolist(), strict=True):
             if place < cuts.cases and cuts.add(place):
                 kept.append(score)

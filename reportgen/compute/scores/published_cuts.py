@@ -37,15 +37,20 @@ class PublishedCuts:
             self.positions.insert(at, position)
         return True
 
+    def nearest(self, positions: Ints) -> Ints:
+        """Gives the published cut that is nearest to each."""
+        published = np.array(self.positions)
+        at = published.searchsorted(positions)
+        below, above = published[np.maximum(at - 1, 0)], published[at]
+        return np.where(positions - below < above - positions, below, above)
+
     def reveals_nothing(self, positions: Ints) -> Flags:
         """Marks the cuts that are published already, or are apart from all that are."""
-        published = np.array(self.positions)
-        above = published.searchsorted(positions)
-        distance = np.minimum(published[above] - positions, np.abs(positions - published[above - 1]))
+        distance = np.abs(positions - self.nearest(positions))
         harmless: Flags = (distance == 0) | (distance >= self.min_group)
         return harmless
 
-    def near(self, position: int) -> list[int]:
+    def alternatives(self, position: int) -> list[int]:
         """Gives the places to try in place of a cut, the nearest first."""
         reach = 2 * self.min_group
         first, last = (bisect_left(self.positions, position + offset) for offset in (-reach, reach))

@@ -95,6 +95,14 @@ def test_the_curves_stay_close_to_the_exact_ones():
     assert [tenth.cases for tenth in lead.scores.gains] == approx([100] * 10, abs=18)
 
 
+def test_a_calibration_band_moves_its_edge_onto_a_near_threshold():
+    frame = patients(1000)
+    threshold = float(np.sort(frame["s"][frame["s"] >= 0.3])[3])
+    bands = report_on(frame, threshold=threshold).lead.scores.curves["1"].reliability
+    assert len(bands) == len(report_on(frame, top={"min_group": 1}).lead.scores.curves["1"].reliability)
+    assert (frame["s"] >= threshold).sum() in [(frame["s"] >= band.start).sum() for band in bands]
+
+
 def test_falling_scores_single_out_no_one():
     frame = patients(500)
     points = frame | {"points": (700 - 300 * frame["s"]).round()}

@@ -43,7 +43,7 @@ def measured(tally, classes):
 
 @pytest.mark.parametrize("logits", SATURATED.values(), ids=SATURATED)
 def test_two_classes_are_ranked_by_their_logit(logits):
-    found, expected = lead(Y, logits=logits), lead(Y, scores=logits)
+    found, expected = lead(Y, logits=logits, min_group=1), lead(Y, scores=logits, min_group=1)
     assert found.metrics["auc"].value == pytest.approx(sk.roc_auc_score(Y, logits))
     assert found.metrics["average_precision"].value == pytest.approx(sk.average_precision_score(Y, logits))
     assert found.metrics["ks"].value == pytest.approx(ks_2samp(logits[Y == 1], logits[Y == 0]).statistic)
@@ -55,7 +55,7 @@ def test_two_classes_are_ranked_by_their_logit(logits):
 
 @pytest.mark.parametrize("logits", SATURATED.values(), ids=SATURATED)
 def test_probabilities_and_thresholds_stay_on_their_scale(logits):
-    found, stated = lead(Y, logits=np.c_[-logits, logits] / 2), expit(logits)
+    found, stated = lead(Y, logits=np.c_[-logits, logits] / 2, min_group=1), expit(logits)
     assert found.metrics["brier"].value == pytest.approx(sk.brier_score_loss(Y, stated))
     assert found.metrics["log_loss"].value == pytest.approx(sk.log_loss(Y, stated), rel=1e-3)
     tenths = np.sort(stated)[::-1].reshape(10, -1).mean(axis=1)

@@ -110,6 +110,12 @@ def test_falling_scores_single_out_no_one():
     assert smallest_step(events_above(report, frame | {"s": -points["points"]})) >= 10
 
 
+def test_logits_that_saturate_single_out_no_one():
+    frame = patients(500)
+    frame["s"] = 40 * np.log(frame["s"] / (1 - frame["s"]))
+    assert smallest_step(events_above(report_on(frame, probability=None, logits="s"), frame)) >= 10
+
+
 def test_a_top_grade_of_one_case_shows_neither_its_score_nor_its_truth():
     frame = patients(600)
     frame["s"] = np.append(frame["s"][1:] / 2, 0.987654321)

@@ -31,9 +31,9 @@ _TRACE = 1e-9  # of all cases in each count, so that no ratio is undefined
 
 
 def completions(measurement: Measurement, cases: Tally, direction: int) -> Iterator[Completion]:
-    """Yields the completion that the influences lead to; then, unless that is exact, two more.
+    """Yields the completion that the influences lead to; then, unless that is exact, a few more.
 
-    In those the unknown truths are all of one common class, which changes the baseline and the widths of
+    In those the unknown truths are all of one common or rare class, which changes the baseline and the widths of
     intervals in ways that influences do not show.
     """
     usable = has(cases, measurement.needs)
@@ -46,7 +46,8 @@ def completions(measurement: Measurement, cases: Tally, direction: int) -> Itera
     for rival in unknown.challengers.values():  # where the two models differ, the adverse truth stays
         is_set &= rival.predicted == unknown.cells.predicted
     sizes = np.bincount(known.cells.actual, known.cells.mass, len(measurement.settings.classes))
-    for truth in np.argsort(-sizes, kind="stable")[:2] if is_set.any() else ():
+    commonest_first = np.argsort(-sizes, kind="stable").tolist()
+    for truth in dict.fromkeys([*commonest_first[:2], commonest_first[-1]]) if is_set.any() else ():
         settled = replace(unknown, cells=replace(unknown.cells, actual=np.where(is_set, truth, truths)))
         yield _Placing(measurement, known, settled, direction).completion()
 

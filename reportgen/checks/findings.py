@@ -70,6 +70,7 @@ _FROM_WHOLE_TABLE = (
     "poor_threshold",
     "no_net_benefit",
     "baseline_lost",
+    "challenger_better",
     "small_gain",
     "imbalanced",
 )

@@ -33,8 +33,8 @@ _TRACE = 1e-9  # of all cases in each count, so that no ratio is undefined
 def completions(measurement: Measurement, cases: Tally, direction: int) -> Iterator[Completion]:
     """Yields the completion that the influences lead to; then, unless that is exact, a few more.
 
-    In those the unknown truths are all of one common or rare class, which changes the baseline and the widths of
-    intervals in ways that influences do not show.
+    In those the unknown truths are all of one common or rare class, which changes the baseline and the
+    widths of intervals in ways that influences do not show.
     """
     usable = has(cases, measurement.needs)
     known, unknown = chosen(cases, usable), chosen(cases, ~usable)

@@ -219,6 +219,8 @@ def _counts_decide(rule: Requirement, evidence: Evidence) -> bool:
     groups = dataset.slices.get(rule.each or "", {})
     if any(group.pooled or not is_named(label, group.crossed) for label, group in groups.items()):
         return False
+    if rule.beats not in (None, "baseline", *dataset.challengers):  # each dataset gives its own figure
+        rule = Requirement(metric=rule.metric_name, min=0)
     measurement = evidence.basis().measurement(rule)
     is_plain = not (
         dataset.clusters or dataset.weighted or measurement.needs_scores or measurement.challenger

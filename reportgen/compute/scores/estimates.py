@@ -24,6 +24,8 @@ class Estimate(NamedTuple):
     slack: tuple[float, float] = (0.0, 0.0)
     # At either end of its range there is no variance: how much of the range the interval then takes.
     reach_at_end: float = 0
+    # Its variance over that of one class's unclustered cases. Clusters raise it, and averaging lowers it.
+    design_effect: float = 1
 
     def bounded(self, z: float, ceiling: float = 1) -> Metric:
         """With an interval on the logit scale, for a figure from 0 to `ceiling`."""
@@ -93,11 +95,41 @@ class Sample:
         return np.maximum(usual_weights(self.cells, self.cells.actual, len(self.support)), 1)
 
     @cached_property
+    def effective_sizes(self) -> tuple[Floats, Floats]:
+        """Gives Kish's effective sample size of each class, and of the rest. It ignores clusters."""
+        rest = self.cases - self.support
+        if self.cells.weight is None:
+            return self.support, rest
+        cells = self.cells
+        squares = np.bincount(cells.actual, cells.mass * cells.unit.astype(float), len(self.support))
+        return self.support**2 / np.maximum(squares, 1), rest**2 / np.maximum(squares.sum() - squares, 1)
+
+    @cached_property
     def _clusters(self) -> tuple[Ints, Floats]:
         """Each cell's cluster, and each cluster's size."""
         assert self.cells.cluster is not None
         cluster, _ = as_indices(self.cells.cluster)
         return cluster, np.bincount(cluster, self.cells.count).astype(float)
+
+    def cluster_effect(self, variance: float, squares: Floats) -> float:
+        """Gives the factor by which clusters raised a `variance`, from the squares that it was made of."""
+        if self.cells.cluster is None:
+            return 1.0
+        unclustered = float(squares @ self.cells.unit)
+        return variance / unclustered if unclustered > 0 else 1.0
+
+    def weighted_variance(self, totals: Floats, squares: Floats, fourths: Floats) -> float:
+        """Gives the `variance`, raised by (t / z)² on Satterthwaite's degrees of freedom.
+
+        They are few if a few heavy cases make up most of it. `fourths` has each cell's total of influence⁴.
+        """
+        from scipy.special import stdtrit
+
+        variance, unit = self.variance(totals, squares), self.cells.unit.astype(float)
+        if not variance:
+            return variance
+        freedom = (squares @ unit) ** 2 / (fourths @ unit**3)
+        return variance * float(stdtrit(max(freedom, 1), 1 - self.level.tail) / self.level.z) ** 2
 
     def variance(self, totals: Floats, squares: Floats) -> float:
         """From each cell's total influence and total squared influence. Clusters can only raise it."""

@@ -19,6 +19,7 @@ _MOST_EXACT = (
 _FINE, _COARSE = 128, 16  # steps of the grid, in one unit of logit
 _MIN_FOR_CURVE = 20  # cases of the rarer class, and distinct probabilities
 _CURVE_POINTS = 40
+_MOST_LEVERAGE = 0.9  # keeps the variance finite where one case decides the fit
 _CERTAIN = np.array([np.nextafter(0, 1), 1])  # 0 lies below the first, and 1 on the second
 
 
@@ -108,16 +109,27 @@ class Logistic:
             moves: Floats = (fit.inverse[-1] @ terms(x)) / self._per_case
             return moves * (event - expit(fit.coefficients @ terms(x) + offset * x))
 
+        def leverage(x: Floats, masses: Ints) -> Floats:
+            share = expit(fit.coefficients @ terms(x) + offset * x)
+            spread = np.einsum("ir,ij,jr->r", terms(x), fit.inverse, terms(x))
+            return np.minimum(masses / self._per_case * share * (1 - share) * spread, _MOST_LEVERAGE)
+
         def by_row(rows: slice, cells: Ints) -> Floats:
             uncertain = column.values[rows] % 1 > 0
             x = logit(np.where(uncertain, column.values[rows], 0.5))
-            return influence(x, 1.0 * (sample.cells.actual[cells] == self.cuttable.positive)) * uncertain
+            moves = influence(x, 1.0 * (sample.cells.actual[cells] == self.cuttable.positive)) * uncertain
+            if sample.cells.weight is None:
+                return moves
+            # A heavy case draws the fit to itself, which hides its residual. This is the HC3 correction.
+            return moves / (1 - leverage(x, sample.cells.unit[cells]))
 
-        if sample.table.design:
+        if sample.cells.weight is not None:
+            totals, squares = column.cell_sums(by_row, squares=True)
+            fourths = column.cell_sums(lambda rows, cells: by_row(rows, cells) ** 4)
+            variance = sample.weighted_variance(totals, squares, fourths)
+        elif sample.table.design:
             variance = sample.variance(*column.cell_sums(by_row, squares=True))
-            variance *= (
-                1 if sample.cells.weight is not None else max(fit.inverse[-1, -1] / fit.sandwich[-1, -1], 1)
-            )
+            variance *= max(fit.inverse[-1, -1] / fit.sandwich[-1, -1], 1)
         z = sample.level.z
         metric = Metric(value, value - z * sqrt(variance), value + z * sqrt(variance))
         if (extra := sample.extra_weights) is not None:  # an unseen heavy event, among the usual other cases

@@ -76,7 +76,9 @@ class Losses:
             ceiling = METRICS[name].high / (2 if self._two_classes and loss.each_class else 1)
             metrics[name] = mean.bounded(z, ceiling) if ceiling < inf else mean.positive(z)
             if mean.value or sample.extra_weights is not None:  # a perfect result has its limit already
-                metrics[name] = stretched(metrics[name], self._unseen_step(name, sample), z, 0, ceiling)
+                # With clusters, one effective case is as many cases as the design effect says.
+                step = self._unseen_step(name, sample) * mean.design_effect
+                metrics[name] = stretched(metrics[name], step, z, 0, ceiling)
         return metrics | {
             name: self._skill(each.loss, sample, metrics[each.loss]) for name, each in _SKILLS.items()
         }
@@ -128,11 +130,13 @@ class Losses:
             return Estimate(mean, 0)
         excess = totals - mean * usual * sample.cells.mass
         influence = excess, np.maximum(squares - mean * usual * (totals + excess), 0)
-        variance = sample.variance(*influence) / size**2 * sample.cases / (sample.cases - 1)
+        of_total = sample.variance(*influence)
+        variance = of_total / size**2 * sample.cases / (sample.cases - 1)
+        effect = sample.cluster_effect(of_total, influence[1])
         if not self._extremes:
-            return Estimate(mean, variance)
+            return Estimate(mean, variance, design_effect=effect)
         least, most = (float(each[loss, sample.index].sum()) / size for each in self._extremes)
-        return Estimate(mean, variance, (mean - least, most - mean))
+        return Estimate(mean, variance, (mean - least, most - mean), design_effect=effect)
 
 
 def _at_extreme(column: ScoreRows, raised_cells: Flags) -> ScoreRows:

@@ -8,11 +8,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.compute.arrays import in_order
+from reportgen.compute.inference.intervals import clamped, widest
 from reportgen.compute.scores.cuts import MIN_UNITS, Cuttable
 from reportgen.compute.scores.discrimination import AUC, RANKED, discriminate
 from reportgen.compute.scores.estimates import Estimate, Sample, stretched, unseen_share
 from reportgen.compute.scores.logistic import Logistic
 from reportgen.compute.scores.losses import Losses
+from reportgen.compute.scores.newcombe import newcombe_limits
 from reportgen.compute.scores.ranking import Ranking
 from reportgen.compute.scores.risk import gini, observed_over_expected, of_ranking
 from reportgen.compute.scores.score_rows import ScoreRows
@@ -79,6 +81,7 @@ class ScoreMetrics:
         if together is not None and len(by_class) > 1:
             together /= len(by_class)
             means = _with_variances(means, together, rows, sample)
+        means[AUC] = _with_design_effect(means[AUC], [each[AUC] for each in by_class.values()])
         sides = {key: min(sample.units[key], sample.units.sum() - sample.units[key]) for key in by_class}
         # A class weighs on the error of the average by one over its size, hence the harmonic mean.
         has_intervals = len(sides) / fsum(1 / units for units in sides.values()) > MIN_UNITS - 1e-9
@@ -194,10 +197,25 @@ def row_variance(influence: Floats, rows: ScoreRows, sample: Sample) -> float:
 
 
 def _limits(name: str, estimate: Estimate, sample: Sample, classes: list[int]) -> Metric:
+    """Gives a ranked metric's interval. Each limit of AUC is DeLong's or Newcombe's, whichever is further."""
+    metric = _logit_limits(name, estimate, sample, classes)
+    if name != "auc" or metric.low is None or metric.value in (0, 1):
+        return metric
+    positives, negatives = (sizes[classes] for sizes in sample.effective_sizes)
+    low, high = newcombe_limits(estimate.value, positives, negatives, estimate.design_effect, sample.level.z)
+    below, above = estimate.slack
+    return widest([metric, clamped(estimate.value, low - below, high + above)])
+
+
+def _logit_limits(name: str, estimate: Estimate, sample: Sample, classes: list[int]) -> Metric:
     """A few cases that are ranked badly make up most of the variance, and a sample may lack them."""
     metric, z = estimate.bounded(sample.level.z), sample.level.z
-    # Short of sampling weights, AUC keeps DeLong's own interval, and a perfect result has its limit already.
+    # Short of sampling weights, Newcombe's limit allows for them in AUC. A perfect result has its own limit.
     extra = sample.extra_weights if RANKED[name].two_samples or estimate.value == 1 else sample.unseen_masses
+    if RANKED[name].two_samples and estimate.value < 1 and estimate.design_effect > 1:
+        # With clusters, one effective case is as many cases as the design effect says.
+        of_cluster = sample.unseen_masses * (estimate.design_effect - 1)
+        extra = of_cluster if extra is None else extra + of_cluster
     if extra is None:
         return metric
     support = sample.support[classes]
@@ -226,10 +244,20 @@ def _with_reach_at_ends(estimates: list[Estimate], sample: Sample, key: int) -> 
 def _with_variances(
     estimates: list[Estimate], influences: Floats, rows: ScoreRows, sample: Sample
 ) -> list[Estimate]:
-    return [
-        estimate._replace(variance=row_variance(line, rows, sample))
-        for estimate, line in zip(estimates, influences, strict=True)
-    ]
+    def with_variance(estimate: Estimate, influence: Floats) -> Estimate:
+        if sample.cells.cluster is None:
+            return estimate._replace(variance=row_variance(influence, rows, sample))
+        totals, squares = rows.cell_sums(lambda block, _: influence[block], squares=True)
+        variance = sample.variance(totals, squares)
+        return estimate._replace(variance=variance, design_effect=sample.cluster_effect(variance, squares))
+
+    return [with_variance(*each) for each in zip(estimates, influences, strict=True)]
+
+
+def _with_design_effect(mean: Estimate, classes: list[Estimate]) -> Estimate:
+    """Sets the variance of a mean over classes against that of one class's unclustered cases."""
+    unclustered = fsum(each.variance / each.design_effect for each in classes) / len(classes)
+    return mean._replace(design_effect=mean.variance / unclustered) if unclustered > 0 else mean
 
 
 def _mean(estimates: tuple[Estimate, ...]) -> Estimate:

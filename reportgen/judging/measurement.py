@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.compute.available_cases import Needs
 from reportgen.compute.compare.challengers import compare
 from reportgen.compute.compare.margins import paired_difference
+from reportgen.compute.compare.one_vs_rest import one_vs_rest
 from reportgen.compute.compare.slices import impact_ratio
 from reportgen.compute.counts.costs import at_prevalence, costs_in_use, expected_costs
 from reportgen.compute.counts.evaluate import evaluate_table, prevalence, share_of_cases
@@ -89,7 +90,7 @@ class Measurement:
     def reported(self, part: DatasetResult | Group) -> Ruling | None:
         """Rules on the report's own figure for the dataset or a group; None if the report lacks it."""
         formula, is_whole = FIGURES[self.metric].formula, part is self.dataset
-        if self.requirement.at or self._is_paired:
+        if self.requirement.at or self._is_paired or (self.challenger and self.requirement.class_):
             return None
         if is_whole and self.metric == "observed_expected":
             calibration = self.dataset.scores.calibration if self.dataset.scores else None
@@ -135,14 +136,17 @@ class Measurement:
     @property
     def _is_paired(self) -> bool:
         """The report's own comparison with the challenger does not have this difference."""
-        own = ("accuracy", "recall", "specificity", *(() if self.requirement.margin else ("auc",)))
-        return bool(self.challenger) and self.metric not in own
+        return bool(self.challenger) and self.metric not in ("accuracy", "recall", "specificity", "auc")
 
     def _on(self, tally: Tally, *, by_bayes: bool) -> Ruling:
         settings, cases = self.settings, int(tally.cells.count.sum())
         if self.requirement.at:
             declared = settings.prevalence if by_bayes else None
             return self._bounded(_figure_at_cut(self.requirement, tally, settings, declared), cases)
+        if self.challenger and self.requirement.class_:
+            tally, settings = one_vs_rest(tally, settings, self.requirement.class_)
+            of_positive_class = self.requirement.model_copy(update={"class_": None})
+            return replace(self, requirement=of_positive_class, settings=settings)._on(tally, by_bayes=False)
         if self._is_paired:
             rival = tally.challengers[self.challenger or ""]
             return self._bounded(paired_difference(self.metric, tally, rival, settings), cases)
@@ -172,7 +176,7 @@ class Measurement:
             else None
         )
         ruling = self._of_evaluation(evaluation, comparison)
-        return ruling._replace(cases_to_settle=None)
+        return ruling if comparison and not self.at_prevalence else ruling._replace(cases_to_settle=None)
 
     def _evaluation(self, tally: Tally, sample: Sample) -> Evaluation:
         if tally.scores is None:
@@ -182,7 +186,7 @@ class Measurement:
 
     def _of_evaluation(self, evaluation: Evaluation, comparison: Comparison | None) -> Ruling:
         if self.against:
-            return self._of_figure(measured(evaluation, self.metric, None))
+            return self._of_figure(measured(evaluation, self.metric, self.requirement.class_))
         if self.metric not in METRICS:
             return self._bounded(evaluation.metrics.get(self.metric, _UNDEFINED), evaluation.rows.evaluated)
         return judge(self.requirement, evaluation, comparison, self.settings.level)

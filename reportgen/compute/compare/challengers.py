@@ -1,24 +1,21 @@
 """Other models on the same cases."""
 
-from math import sqrt
-
 import numpy as np
 from msgspec.structs import asdict, replace
 
 from reportgen.compute.available_cases import Needs, available
+from reportgen.compute.compare.margins import auc_gain
 from reportgen.compute.counts.evaluate import evaluate
 from reportgen.compute.counts.paired import compare_answers
-from reportgen.compute.inference.intervals import clamped, difference
-from reportgen.compute.inference.tails import normal_tails
 from reportgen.compute.reweighting import figures_only
 from reportgen.compute.scores.estimates import Sample
-from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics, row_variance
+from reportgen.compute.scores.score_metrics import Measured, ScoreMetrics
 from reportgen.compute.scores.without_cut_off import evaluate_truths
 from reportgen.compute.tally import Settings, Tally
 from reportgen.compute.unanswered import with_errors
 from reportgen.report.evaluation import Evaluation
 from reportgen.report.parts import Challenger, Comparison
-from reportgen.report.record import Level, Metric
+from reportgen.report.record import Level
 
 _NOT_COMPARED = Comparison(None, "not_distinguishable", 0, 0, {})
 
@@ -125,23 +122,3 @@ def _on_both(answered: Comparison, as_errors: Comparison, level: Level) -> Compa
             p_values[f"p_{metric}"] = 1.0
     accuracy = answered.accuracy if answered.accuracy == as_errors.accuracy else "not_distinguishable"
     return replace(answered, accuracy=accuracy, with_errors=as_errors.differences, **p_values)
-
-
-def auc_gain(
-    ours: Measured, theirs: Measured, score_metrics: ScoreMetrics, sample: Sample
-) -> tuple[Metric, float | None]:
-    """DeLong's paired test."""
-    if ours.auc is None or theirs.auc is None:
-        return difference(ours.metrics["auc"], theirs.metrics["auc"]), None
-    gain, z = ours.auc.value - theirs.auc.value, sample.level.z
-    if not ours.has_intervals:
-        return Metric(gain), None
-    if ours.auc_influence is None or theirs.auc_influence is None:
-        # Bins have lost the pairing of the rows. This interval holds whatever the pairing was.
-        reach = sum(z * sqrt(auc.variance) + auc.slack[0] for auc in (ours.auc, theirs.auc))
-        return clamped(gain, gain - reach, gain + reach, -1), None
-    rows = next(iter(score_metrics.columns.values()))
-    error = sqrt(row_variance(ours.auc_influence - theirs.auc_influence, rows, sample))
-    if not error:
-        return Metric(gain), None if gain else 1.0
-    return clamped(gain, gain - z * error, gain + z * error, -1), 2 * min(normal_tails(gain, error))

@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 from math import comb
 
 from reportgen.compute.available_cases import Needs, available
-from reportgen.compute.compare.challengers import auc_gain
-from reportgen.compute.compare.margins import paired_difference
+from reportgen.compute.compare.margins import auc_gain, paired_difference
 from reportgen.compute.inference.intervals import widest
 from reportgen.compute.scores.estimates import Sample
 from reportgen.compute.scores.risk import gini

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, softmax
 from scipy.stats import beta
 from sklearn import metrics as sk
@@ -42,8 +43,21 @@ def delong_terms(actual, score):
     return terms
 
 
-def error_of(metric):
-    return (logit(metric.high) - logit(metric.low)) / (2 * Z) * metric.value * (1 - metric.value)
+def auc_limits(auc, variance, sides, effect=1):
+    """The outer ones of DeLong's logit limits and of Newcombe's, for classes that have these `sides`."""
+
+    def excess(theta):
+        variances = [
+            theta
+            * (1 - theta)
+            / (m * n)
+            * (1 + ((m + n) / 2 - 1) * ((1 - theta) / (2 - theta) + theta / (1 + theta)))
+            for m, n in sides
+        ]
+        return (auc - theta) ** 2 - Z**2 * effect * np.mean(variances)
+
+    low, high = expit(logit(auc) + np.array([-Z, Z]) * np.sqrt(variance) / (auc * (1 - auc)))
+    return min(low, brentq(excess, 0, auc)), max(high, brentq(excess, auc, 1))
 
 
 @pytest.mark.slow
@@ -75,8 +89,10 @@ def test_many_classes_agree_with_scikit_learn_and_delong(seed):
     assert result.metrics["brier"].value == approx(sk.brier_score_loss(actual, score))
     assert result.metrics["log_loss"].value == approx(sk.log_loss(actual, score))
     assert result.per_class["2"].auc.value == approx(sk.roc_auc_score(actual == 2, score[:, 2]))
-    terms = np.mean([delong_terms(actual == k, score[:, k]) for k in range(4)], axis=0)
-    assert error_of(result.metrics["auc"]) == approx(np.linalg.norm(terms))
+    terms, auc = np.array([delong_terms(actual == k, score[:, k]) for k in range(4)]), result.metrics["auc"]
+    variance, of_one_class = np.square(terms.mean(axis=0)).sum(), np.square(terms).sum(axis=1).mean()
+    sides = [(size, len(actual) - size) for size in np.bincount(actual)]
+    assert (auc.low, auc.high) == approx(auc_limits(auc.value, variance, sides, variance / of_one_class))
 
 
 @pytest.mark.slow
@@ -85,12 +101,20 @@ def test_delong_agrees_with_the_quadratic_computation(seed):
     rng, actual, score = two_classes(seed)
     other = expit(rng.normal(score * 4)).round(2)
     result = analyse_rows(actual, score >= 0.5, score=score, rival=other >= 0.5, rival_score=other)
-    assert error_of(result.metrics["auc"]) == approx(np.linalg.norm(delong_terms(actual, score)))
+    auc, variance = result.metrics["auc"], np.square(delong_terms(actual, score)).sum()
+    assert (auc.low, auc.high) == approx(auc_limits(auc.value, variance, [(actual.sum(), (~actual).sum())]))
     gain = sk.roc_auc_score(actual, score) - sk.roc_auc_score(actual, other)
-    error = np.linalg.norm(delong_terms(actual, score) - delong_terms(actual, other))
+    apart = delong_terms(actual, score) - delong_terms(actual, other)
+    error, growth = np.linalg.norm(apart), 2 * np.sum(np.abs(apart) ** 3) / np.sum(apart**2)
+
+    def excess(limit):
+        return (limit - gain) ** 2 - Z**2 * (error**2 + growth * max(abs(limit) - abs(gain), 0))
+
     comparison = result.challengers["rival"].comparison
     found = comparison.differences["auc"]
-    assert (found.value, found.low, found.high) == approx((gain, gain - Z * error, gain + Z * error))
+    assert (found.value, found.low, found.high) == approx(
+        (gain, brentq(excess, -1, gain), brentq(excess, gain, 1))
+    )
     assert comparison.p_auc == approx(2 * ndtr(-abs(gain) / error))
     assert result.challengers["rival"].metrics["brier"].value == approx(sk.brier_score_loss(actual, other))
 

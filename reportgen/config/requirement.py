@@ -96,6 +96,7 @@ class Requirement(Keys):
         return which in ((self.among,) if isinstance(self.among, str) else self.among or ())
 
 
+_ADD_CLASS = "Add class, in one requirement for each class that matters: an average can hide the loss of one."
 _DEPENDS_ON = {"each": ("slices",), "slice": ("slices",), "beats": ("challengers",)}
 
 
@@ -204,7 +205,7 @@ def ranking_problems(metric: str, context: Context) -> Iterator[str]:
     for dataset in ranked:
         for rival in dataset.challengers:
             for _, message in _contest(Requirement(metric=metric, beats=rival), dataset, context):
-                yield message.replace("Add class, or bound", "Name")
+                yield message.replace(_ADD_CLASS, "Name an average such as recall_macro.")
 
 
 def rival_dataset(requirement: Requirement, dataset: Dataset) -> str | None:
@@ -216,8 +217,8 @@ def _contest(requirement: Requirement, dataset: Dataset, context: Context) -> Fa
     metric, margin, rival = requirement.metric_name, requirement.margin, str(requirement.beats)
     if (requirement.min, requirement.max, requirement.amber) != (None,) * 3:
         yield "", "has beats, so it takes no min, max or amber. To allow a loss, write margin."
-    if requirement.class_:
-        yield "class", "goes with min or max, not with beats. Bound the class, or compare recall_macro."
+    if requirement.class_ and (fault := _class_not_compared(requirement, context)):
+        yield "class", fault
         return
     if rival == "baseline":
         compared = ["accuracy", "balanced_accuracy", "net_benefit"]
@@ -245,6 +246,17 @@ def _contest(requirement: Requirement, dataset: Dataset, context: Context) -> Fa
                 f"{margin:g} would let any model pass. "
                 f"For {margin:g} point{'s' * (margin != 1)}, write {margin / 100:g}.",
             )
+
+
+def _class_not_compared(requirement: Requirement, context: Context) -> str | None:
+    if requirement.beats == "baseline":
+        return "goes with a challenger or a dataset, not with the baseline. Bound the class with min."
+    if requirement.metric not in CLASS_METRICS:
+        return f"goes with one of: {', '.join(CLASS_METRICS)}. Name it as the metric."
+    is_negative = len(context.classes) == 2 and requirement.class_ != context.positive
+    if is_negative and requirement.metric == "average_precision":
+        return f"must be the positive class, {context.positive!r}, for average_precision."
+    return None
 
 
 def _bound(requirement: Requirement, dataset: Dataset, context: Context) -> Faults:
@@ -280,7 +292,7 @@ def _lacks(requirement: Requirement, model: Answers, context: Context) -> str | 
     metric = requirement.metric_name
     figure, many = FIGURES[metric], len(context.classes) > 2
     if figure.needs == "two_classes" and many and not requirement.class_:
-        return f"{metric!r} needs two classes. Add class, or bound an average such as recall_macro."
+        return f"{metric!r} needs two classes. {_ADD_CLASS}"
     derived = figure.formula if isinstance(figure.formula, Derived) else None
     given = context.given | {"at", "reference"}
     given |= {key for key in ("no_answer", "grades") if getattr(model, key, None)}

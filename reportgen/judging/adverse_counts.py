@@ -16,7 +16,7 @@ from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.counts.influence import differentiated
 from reportgen.compute.counts.ordered_classes import graded_steps
 from reportgen.compute.reweighting import portion
-from reportgen.compute.tally import DECLINED, UNKNOWN, Cells, Floats, Ints, Rival, Scope, Tally
+from reportgen.compute.tally import DECLINED, UNKNOWN, Cells, Flags, Floats, Ints, Rival, Scope, Tally
 from reportgen.judging.completion import Completion
 from reportgen.judging.measurement import OF_ANSWERS_ALONE, Measurement
 from reportgen.metrics import FIGURES, METRICS
@@ -33,22 +33,38 @@ _TRACE = 1e-9  # of all cases in each count, so that no ratio is undefined
 def completions(measurement: Measurement, cases: Tally, direction: int) -> Iterator[Completion]:
     """Yields the completion that the influences lead to; then, unless that is exact, two more.
 
-    In those the unknown truths are all of one common class, which changes the baseline and the widths of
-    intervals in ways that influences do not show.
+    In those the unknown truths are all of one common class, or of the requirement's, which changes the
+    baseline and the widths of intervals in ways that influences do not show.
     """
     usable = has(cases, measurement.needs)
     known, unknown = chosen(cases, usable), chosen(cases, ~usable)
     yield _Placing(measurement, known, unknown, direction).completion()
+    if measurement.challenger and unknown.scope is not None:
+        # Cases on which the models agree narrow the interval, so they may be most adverse out of scope.
+        kept = (unknown.scope == Scope.INSIDE) | ~_agree(measurement, unknown)
+        if not kept.any():
+            yield Completion(known, chosen(unknown, kept), np.empty(0))
+        elif not kept.all():
+            yield _Placing(measurement, known, chosen(unknown, kept), direction).completion()
     truths = unknown.cells.actual
     if _is_a_ratio(measurement) or not measurement.needs.truth or (truths >= 0).all():
         return
-    is_set = truths < 0
-    for rival in unknown.challengers.values():  # where the two models differ, the adverse truth stays
-        is_set &= rival.predicted == unknown.cells.predicted
+    is_set = (truths < 0) & _agree(measurement, unknown)  # where the models differ, the adverse truth stays
     sizes = np.bincount(known.cells.actual, known.cells.mass, len(measurement.settings.classes))
+    if measurement.requirement.class_:
+        sizes[measurement.settings.classes.index(measurement.requirement.class_)] = np.inf
     for truth in np.argsort(-sizes, kind="stable")[:2] if is_set.any() else ():
         settled = replace(unknown, cells=replace(unknown.cells, actual=np.where(is_set, truth, truths)))
         yield _Placing(measurement, known, settled, direction).completion()
+
+
+def _agree(measurement: Measurement, tally: Tally) -> Flags:
+    """Marks the cells where no challenger answers otherwise than the model, or else about the one class."""
+    answers = np.array([tally.cells.predicted, *(rival.predicted for rival in tally.challengers.values())])
+    if class_ := measurement.requirement.class_:
+        answers = np.where(answers < 0, answers, answers == measurement.settings.classes.index(class_))
+    agree: Flags = (answers == answers[0]).all(axis=0)
+    return agree
 
 
 def _is_a_ratio(measurement: Measurement) -> bool:
@@ -133,6 +149,7 @@ class _Placing:
         """Gives each piece's truth, its answers, and their influence in the direction sought."""
         options = np.arange(self._classes)[None, :]
         push, answers = np.zeros((batch.stop - batch.start, self._classes)), []
+        if_both_right = np.zeros(options.shape)
         # A challenger's figure is subtracted from the model's.
         for table, given, sign in zip(
             self._tables, self._answers, (self._direction, -self._direction), strict=False
@@ -144,13 +161,34 @@ class _Placing:
                 if_unknown, if_declined = self._answers_by_truth(influences, candidates, sign)
                 filled = np.where(own == UNKNOWN, if_unknown, np.where(own == DECLINED, if_declined, own))
             push += sign * influences(options, filled)
+            if_both_right += sign * influences(options, options)
             answers.append(filled)
+        if (at_bound := self._agreement_at_the_bound()) is not None:
+            push += at_bound - if_both_right
         known = self._truths[batch, None]
         push[(known >= 0) & (known != options)] = -np.inf
         rows, truths = np.arange(len(push)), push.argmax(axis=1)
         best, scope = push[rows, truths], self._pieces.scope
         is_out = (best <= 0) & (scope[batch] != Scope.INSIDE) if scope is not None else False
         return np.where(is_out, _OUT, truths), [each[rows, truths] for each in answers], best
+
+    def _agreement_at_the_bound(self) -> Floats | None:
+        """Gives, by truth, the push of a case on which two models agree, for a difference in a proportion.
+
+        Such a case draws the estimate towards 0, but what decides is the score test at the bound. There it
+        always counts in the model's favour, by the margin.
+        """
+        measurement, metric = self._measurement, self._measurement.metric
+        if not measurement.challenger or measurement.requirement.basis == "estimate":
+            return None
+        if measurement.at_prevalence or metric not in ("accuracy", "recall", "specificity"):
+            return None
+        settings, class_ = measurement.settings, measurement.requirement.class_
+        is_own = np.arange(self._classes) == (settings.classes.index(class_) if class_ else settings.positive)
+        counts = {"accuracy": np.ones_like(is_own), "recall": is_own, "specificity": ~is_own}[metric]
+        margin = measurement.requirement.margin or 0.0
+        push: Floats = self._direction * margin * counts / max(self._tables[0].truths[counts].sum(), 1)
+        return push
 
     def _answers_by_truth(self, influences: Influences, candidates: Ints, sign: int) -> tuple[Ints, Ints]:
         """For each truth: the most adverse answer; and the wrong answer that is worst for its own model."""

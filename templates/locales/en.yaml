@@ -778,6 +778,7 @@ challengers:
   title: Against a challenger
   figures: "{name} is {model}, and that of {rival:q} {theirs}."
   against: The model against {rival:q}
+  by_class: The model against {rival:q}, on single classes
   paired: "Cases that only the model gets right: {model}; only the challenger: {rival}."
   accuracy:
     higher: The model is **more accurate** (p {p:p}).
@@ -878,7 +879,7 @@ methods:
   permutation: A permutation test of balanced accuracy
   on_effective_counts: A test against chance on effective counts
   wald_or_sandwich: Both have Wald’s interval or the sandwich (robust) interval, whichever is wider.
-  sandwich: Both have the sandwich (robust) interval, which allows for any weights or clusters.
+  sandwich: Both have the sandwich (robust) interval, which allows for any weights or clusters. With weights it is corrected for leverage (HC3) and uses Student’s t.
   wilson: Wilson
   exact: Clopper-Pearson
   two_classes: F1 and balanced accuracy derive from those, and likelihood ratios use the log method. Matthews correlation and kappa use seeded Dirichlet draws on the table.
@@ -900,13 +901,13 @@ methods:
     text: Where cases share a cluster, each interval and test uses the effective number of cases, which is the count over that figure’s design effect.
   scores:
     title: Scores
-    text: Ties count half. AUC has a DeLong interval on the logit scale; average precision is the step sum.
+    text: Ties count half. Each limit of AUC is DeLong’s, on the logit scale, or Newcombe’s score limit, whichever is further out. Average precision is the step sum.
   groups:
     title: Groups or periods
     text: Each is tested against all other cases, with Holm’s correction across all groups and periods. The intervals of ratios and gaps are not corrected.
   challengers:
     title: Challengers
-    text: On the same cases, with an exact McNemar test for proportions and a paired DeLong test for AUC, both two-sided. Findings over several challengers get Holm’s correction.
+    text: On the same cases, with an exact McNemar test for proportions and a paired DeLong test for AUC, both two-sided. DeLong’s is made stricter if under 10 cases of a class are ranked differently, and its interval is stretched away from 0. Findings over several challengers get Holm’s correction.
   changes:
     title: Differences
     text: Between separate cases, Newcombe’s square-and-add of the two intervals. The class mix accounts for what accuracy would do if each class kept its recall.
@@ -930,7 +931,7 @@ methods:
     text: Weighted kappa has a delta-method interval, stretched by the case that would move it most.
   margins:
     title: Margins
-    text: A margin is kept when the whole interval of the difference keeps it. On the same cases that is Tango’s interval for proportions and comes from paired influences otherwise; between datasets it is Newcombe’s.
+    text: A margin is kept when the whole interval of the difference keeps it. On the same cases that is Tango’s interval for proportions and DeLong’s for AUC, and comes from paired influences otherwise; between datasets it is Newcombe’s.
   risk: {title: KS and gains, text: "KS has Newcombe’s interval at its cut, lowered by Smirnov’s bound since the cut is the best of many. Tenths never split equal scores."}
   cuts: {title: At a fixed cut, text: "The best of the thresholds that keep the stated share. Its interval allows for the error in the threshold too."}
   calibration: {title: Calibration, text: "Observed over expected has a delta-method interval on the log scale. The slope is that of a logistic fit on the log odds of the probability; the intercept is fitted with the slope held at 1. {fit} The curve is a natural cubic spline."}
@@ -1348,7 +1349,7 @@ ranking:
     intervals: {text: "Two-sided, {level}. A value that cannot be computed is undefined, never 0."}
     skill: {text: "AUC against 0.5, and Brier skill against 0, by their intervals."}
     groups: {text: "Each AUC is tested against the precision-weighted mean of the others, with Holm’s correction across all groups and periods."}
-    challengers: {text: "On the same cases, with a two-sided paired DeLong test. Findings over several challengers get Holm’s correction."}
+    challengers: {text: "On the same cases, with a two-sided paired DeLong test, made stricter if under 10 cases of a class are ranked differently. Findings over several challengers get Holm’s correction."}
     changes: {text: "Between separate cases, Newcombe’s square-and-add of the two intervals."}
   glossary: {baseline: {meaning: "Giving every case the same score, or stating the prevalence for it."}}
   mail: {closing: "Ranges are {level} intervals. The baseline gives every case the same score. The report is attached."}

@@ -770,6 +770,7 @@ challengers:
   title: Face à un concurrent
   figures: "{name} : {model}, contre {theirs} pour {rival:q}."
   against: Le modèle face à {rival:q}
+  by_class: Le modèle face à {rival:q}, classe par classe
   paired: "Cas où seul le modèle a raison : {model} ; seul le concurrent : {rival}."
   accuracy:
     higher: La justesse du modèle est **supérieure** (p {p:p}).
@@ -870,7 +871,7 @@ methods:
   permutation: Test de permutation de la justesse équilibrée
   on_effective_counts: Test face au hasard sur les effectifs équivalents
   wald_or_sandwich: Leur intervalle est le plus large de celui de Wald et de celui de l’estimateur sandwich (robuste).
-  sandwich: Leur intervalle vient de l’estimateur sandwich (robuste), qui tient compte des poids et des grappes.
+  sandwich: Leur intervalle vient de l’estimateur sandwich (robuste), qui tient compte des poids et des grappes. Avec des poids, il est corrigé de l’effet de levier (HC3) et suit la loi de Student.
   wilson: Wilson
   exact: Clopper-Pearson
   two_classes: Ceux du F1 et de la justesse équilibrée en dérivent ; les rapports de vraisemblance suivent la méthode logarithmique. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
@@ -892,13 +893,13 @@ methods:
     text: Quand des cas partagent une grappe, chaque intervalle et chaque test repose sur la taille d’échantillon effective, soit l’effectif divisé par l’effet de plan de la mesure.
   scores:
     title: Scores
-    text: Les ex æquo comptent pour moitié. L’AUC a un intervalle de DeLong sur l’échelle logit ; la précision moyenne est calculée sans interpolation.
+    text: Les ex æquo comptent pour moitié. Chaque borne de l’AUC est la plus prudente de celle de DeLong, sur l’échelle logit, et de celle du score de Newcombe ; la précision moyenne est calculée sans interpolation.
   groups:
     title: Groupes ou périodes
     text: Chacun est testé face à tous les autres cas, avec la correction de Holm sur l’ensemble des groupes et des périodes. Les intervalles des ratios et des écarts ne sont pas corrigés.
   challengers:
     title: Modèles concurrents
-    text: Sur les mêmes cas, test exact de McNemar pour les proportions et test de DeLong apparié pour l’AUC, tous deux bilatéraux. Face à plusieurs concurrents, les constats suivent la correction de Holm.
+    text: Sur les mêmes cas, test exact de McNemar pour les proportions et test de DeLong apparié pour l’AUC, tous deux bilatéraux. Celui de DeLong est durci si moins de 10 cas d’une classe changent de rang, et son intervalle est allongé du côté opposé à 0. Face à plusieurs concurrents, les constats suivent la correction de Holm.
   changes:
     title: Écarts
     text: Entre cas distincts, les deux intervalles sont combinés selon Newcombe. L’effet de la répartition des classes est la variation de justesse obtenue à rappels constants.
@@ -922,7 +923,7 @@ methods:
     text: L’intervalle du kappa pondéré suit la méthode delta, élargi selon le cas qui le déplacerait le plus.
   margins:
     title: Marges
-    text: Une marge est tenue si tout l’intervalle de l’écart la respecte. Sur les mêmes cas, c’est celui de Tango pour les proportions, sinon celui des influences appariées ; entre jeux de données, celui de Newcombe.
+    text: Une marge est tenue si tout l’intervalle de l’écart la respecte. Sur les mêmes cas, c’est celui de Tango pour les proportions, celui de DeLong pour l’AUC, sinon celui des influences appariées ; entre jeux de données, celui de Newcombe.
   risk: {title: KS et gains, text: "Le KS a l’intervalle de Newcombe à son seuil, abaissé selon la borne de Smirnov puisque ce seuil est le meilleur de tous. Les dixièmes ne séparent jamais des scores égaux."}
   cuts: {title: À contrainte fixée, text: "On retient le meilleur des seuils qui respectent la contrainte. L’intervalle tient aussi compte de l’erreur sur ce seuil."}
   calibration: {title: Calibration, text: "L’intervalle du rapport des observés aux attendus suit la méthode delta, en logarithme. La pente vient d’une régression logistique sur le logit de la probabilité ; l’ordonnée à l’origine est ajustée à pente fixée à 1. {fit} La courbe est une spline cubique naturelle."}
@@ -1343,7 +1344,7 @@ ranking:
     intervals: {text: "Bilatéraux, à {level}. Une valeur incalculable est dite non définie, jamais nulle."}
     skill: {text: "L’AUC est comparée à 0,5 et le gain de Brier à 0, par leurs intervalles."}
     groups: {text: "Chaque AUC est comparée à la moyenne des autres, pondérée par leur précision, avec la correction de Holm sur tous les groupes et périodes."}
-    challengers: {text: "Sur les mêmes cas, par un test de DeLong apparié bilatéral. Avec plusieurs concurrents, les constats reçoivent la correction de Holm."}
+    challengers: {text: "Sur les mêmes cas, par un test de DeLong apparié bilatéral, durci si moins de 10 cas d’une classe changent de rang. Avec plusieurs concurrents, les constats reçoivent la correction de Holm."}
     changes: {text: "Entre cas distincts, méthode de Newcombe à partir des deux intervalles."}
   glossary: {baseline: {meaning: "Donner le même score à tous les cas, ou leur annoncer la prévalence."}}
   mail: {closing: "Les fourchettes sont des intervalles à {level}. Le repère donne le même score à tous les cas. Le rapport est joint."}

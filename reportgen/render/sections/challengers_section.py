@@ -46,6 +46,7 @@ def blocks(view: View) -> Iterator[Block]:
             yield from _against_the_model(view, dataset, board)
         else:
             yield from _one_by_one(view, name, dataset)
+        yield from _by_class(view, name, dataset)
 
 
 def _say_their_cases(dataset: DatasetResult) -> bool:
@@ -74,6 +75,36 @@ def _one_by_one(view: View, name: str, dataset: DatasetResult) -> Iterator[Block
         ours, theirs = on_the_same_cases(dataset, challenger)
         sides = (words("columns.model"), ours), (rival, theirs)
         yield changes_table(view, paired.differences, *sides, paired=paired)
+
+
+def _by_class(view: View, name: str, dataset: DatasetResult) -> Iterator[Block]:
+    """Yields, for each challenger, a table of the classes on which requirements compare the two."""
+    for rival, challenger in dataset.challengers.items():
+        results = {
+            (result.class_, result.metric): result
+            for result in view.report.requirements
+            if result.class_ and (result.dataset, result.beats) == (name, rival)
+        }
+        rows: list[list[Content]] = []
+        for (class_, metric), result in results.items():
+            figures = [getattr(side.per_class[class_], metric) for side in (dataset, challenger)]
+            # Each model's own figure is then of other cases than the difference is.
+            is_comparable = all(figures) and not (challenger.comparison.with_errors or result.prevalence)
+            change = view.display.difference(metric, result.observed, result.margin)
+            rows.append(
+                [
+                    view.words.styled(class_, ""),
+                    view.words(f"metrics.{metric}.name"),
+                    *(view.display.cell(metric, each.value) if is_comparable else "" for each in figures),
+                    change.cell(),
+                    change.limits(),
+                ]
+            )
+        if rows:
+            head = view.texts("columns", ("class", "measure", "model"))
+            last = view.texts("columns", ("difference", "interval"))
+            title = view.words("challengers.by_class", rival=rival)
+            yield Table([*head, rival, *last], rows, words=2, title=title)
 
 
 def _ranking(view: View, dataset: DatasetResult, board: Leaderboard) -> Iterator[Block]:

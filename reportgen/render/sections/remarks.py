@@ -304,6 +304,7 @@ def _compared(view: View, rival: str, challenger: Challenger) -> Iterator[Markup
         if (result.dataset, result.beats) == (view.report.lead_name, rival)
         # These are judged on other figures than the dataset's own.
         and not (result.each or result.at or result.prevalence)
+        and not (result.class_ and challenger.comparison.with_errors)
         and all(_figure_of(side, result.metric, result.class_) for side in sides)
     )
     result = next(required, None)

@@ -57,8 +57,8 @@ def urgency(outcome: Outcome) -> tuple[int, bool, float]:
 def of_dataset(requirement: Requirement, basis: Basis, rival: Basis | None) -> Outcome:
     subject = _whole(requirement, basis)
     if rival:
-        as_a_bound = {"metric": requirement.metric_name, "beats": None, "margin": None, "min": 0}
-        theirs = _whole(requirement.model_copy(update=as_a_bound | {"basis": "interval"}), rival)
+        as_a_bound = Requirement(metric=requirement.metric_name, min=0, among=requirement.among)
+        theirs = _whole(as_a_bound.model_copy(update={"class_": requirement.class_}), rival)
         own = subject.measurement
 
         observed = rival.observed(theirs, rival.result)

@@ -5,6 +5,7 @@ from math import sqrt
 
 import numpy as np
 
+from reportgen.compute.arrays import as_indices
 from reportgen.compute.counts.evaluate import evaluate_table
 from reportgen.compute.counts.influence import influence
 from reportgen.compute.counts.ordered_classes import graded_steps
@@ -165,8 +166,9 @@ def _placed_differently(ours: Measured, theirs: Measured, rows: ScoreRows, sampl
     )
     if cells.cluster is None:
         return np.bincount(cells.actual, np.rint(differing / cells.unit), len(gains)).astype(float)
-    truths, _ = np.unique(np.array([cells.actual, cells.cluster])[:, differing > 0], axis=1)
-    return np.bincount(truths, minlength=len(gains)).astype(float)
+    cluster, _ = as_indices(cells.cluster)
+    pairs = np.unique((cluster * len(gains) + cells.actual)[differing > 0])
+    return np.bincount(pairs % len(gains), minlength=len(gains)).astype(float)
 
 
 def _steps(name: str, value: float, sample: Sample) -> tuple[Floats, float]:

@@ -14,6 +14,7 @@ from support.pages import render_html
 
 from reportgen.errors import ConfigError
 from reportgen.metrics import CLASS_METRICS
+from reportgen.render.mail import render_mail
 
 CLASSES = ["a", "b", "c"]
 OF_ANSWERS = [name for name in CLASS_METRICS if name not in ("auc", "average_precision")]
@@ -61,6 +62,28 @@ def test_the_challengers_section_shows_both_models_on_the_class(language, words)
     page = render_html(replace(report, document=replace(report.document, language=language)))
     table = page[page.rindex(words) :].split("</table>")[0].replace(",", ".")
     assert [figure for figure in ("44.0", "62.0", "−18.0", "+12.5") if figure not in table] == []
+
+
+@pytest.mark.slow
+def test_page_one_quotes_the_failed_class_once():
+    report = built(TRADE, beats("recall", "a"), beats("recall", "c", margin=0.05), **ANSWERS)
+    text = render_mail(report).text
+    assert "Recall for “c” is 44.0%" in text and "furthest behind" not in text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keys", [{}, {"weight": "w"}, {"cluster": "g"}, {"no_answer": ["skip"]}])
+def test_any_sample_has_a_difference_on_its_classes_and_none_on_an_absent_one(keys):
+    frame, random = two_models(2, skills=(3, 1)), np.random.default_rng(0)
+    frame |= {"w": random.lognormal(0, 0.3, 400), "g": random.integers(200, size=400)}
+    if "no_answer" in keys:
+        frame["p"] = np.where(np.arange(400) < 3, "skip", frame["p"])
+    keys = ANSWERS | keys | {"top": {"classes": [*CLASSES, "d"]}}
+    results = checked(
+        frame, beats("recall", "b"), beats("f1", "b"), beats("recall", "d"), **keys
+    ).requirements
+    assert [result.status for result in results] == ["met", "met", "inconclusive"]
+    assert results[2].reason == "class_absent"
 
 
 @pytest.mark.slow

@@ -291,13 +291,15 @@ def against_challengers(view: View) -> Iterator[tuple[str, Markup]]:
         yield "", who_leads(view, view.lead, board)
         return
     for name, challenger in view.lead.challengers.items():
-        behind = _class_behind(view, view.lead, challenger)
-        yield name, sentences([*_compared(view, name, challenger), behind, with_unanswered(view, challenger)])
+        result = _requirement_against(view, name, challenger)
+        compared = _compared(view, name, challenger, result)
+        shown = result.class_ if result and result.metric == "recall" else None
+        behind = _class_behind(view, view.lead, challenger, shown)
+        yield name, sentences([*compared, behind, with_unanswered(view, challenger)])
 
 
-def _compared(view: View, rival: str, challenger: Challenger) -> Iterator[Markup]:
-    """Yield both models' figures on one metric, and then the comparison on that same metric."""
-    words, sides = view.words, (view.lead, challenger)
+def _requirement_against(view: View, rival: str, challenger: Challenger) -> RequirementResult | None:
+    """Pick the requirement whose figures are quoted: the first that failed, or else the first."""
     required = (
         result
         for result in view.report.requirements
@@ -305,9 +307,16 @@ def _compared(view: View, rival: str, challenger: Challenger) -> Iterator[Markup
         # These are judged on other figures than the dataset's own.
         and not (result.each or result.at or result.prevalence)
         and not (result.class_ and challenger.comparison.with_errors)
-        and all(_figure_of(side, result.metric, result.class_) for side in sides)
+        and all(_figure_of(side, result.metric, result.class_) for side in (view.lead, challenger))
     )
-    result = next(required, None)
+    return min(required, key=lambda result: result.status != "not_met", default=None)
+
+
+def _compared(
+    view: View, rival: str, challenger: Challenger, result: RequirementResult | None
+) -> Iterator[Markup]:
+    """Yield both models' figures on one metric, and then the comparison on that same metric."""
+    words, sides = view.words, (view.lead, challenger)
     metric, class_ = (result.metric, result.class_) if result else (view.main_metric, None)
     ours, theirs = (_figure_of(side, metric, class_) for side in sides)
     if ours is None or theirs is None:
@@ -329,7 +338,9 @@ def _figure_of(model: Evaluation, metric: str, class_: str | None) -> Metric | N
     return model.metrics.get(metric) if class_ is None else getattr(model.per_class[class_], metric, None)
 
 
-def _class_behind(view: View, dataset: DatasetResult, challenger: Challenger) -> Markup | None:
+def _class_behind(
+    view: View, dataset: DatasetResult, challenger: Challenger, shown: str | None
+) -> Markup | None:
     """Accuracy can hide the loss of a rare class. The widest gap in recall, of those whose intervals part."""
     gaps = {
         name: (own.recall.value or 0, theirs.value or 0)
@@ -339,6 +350,8 @@ def _class_behind(view: View, dataset: DatasetResult, challenger: Challenger) ->
     if view.binary or not gaps:
         return None
     name = min(gaps, key=lambda name: gaps[name][0] - gaps[name][1])
+    if name == shown:
+        return None
     figure = view.display.metric("recall", dataset.per_class[name].recall, gaps[name][1])
     return view.words("challengers.class_behind", name=name, model=figure.value, theirs=figure.beside)
 

@@ -112,7 +112,8 @@ class Logistic:
         def leverage(x: Floats, masses: Ints) -> Floats:
             share = expit(fit.coefficients @ terms(x) + offset * x)
             spread = np.einsum("ir,ij,jr->r", terms(x), fit.inverse, terms(x))
-            return np.minimum(masses / self._per_case * share * (1 - share) * spread, _MOST_LEVERAGE)
+            own: Floats = masses / self._per_case * share * (1 - share) * spread
+            return own.clip(max=_MOST_LEVERAGE)
 
         def by_row(rows: slice, cells: Ints) -> Floats:
             uncertain = column.values[rows] % 1 > 0

@@ -339,7 +339,7 @@ def _figure_of(model: Evaluation, metric: str, class_: str | None) -> Metric | N
 
 
 def _class_behind(
-    view: View, dataset: DatasetResult, challenger: Challenger, shown: str | None
+    view: View, dataset: DatasetResult, challenger: Challenger, shown: str | None = None
 ) -> Markup | None:
     """Accuracy can hide the loss of a rare class. The widest gap in recall, of those whose intervals part."""
     gaps = {

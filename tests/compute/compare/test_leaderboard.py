@@ -61,8 +61,18 @@ def test_the_interval_is_the_paired_one_for_three_pairs():
     first, *_, last = build(rank_by="accuracy").lead.leaderboard.standings
     right = {name: (p >= 0.5) == TRUTH for name, p in zip(NAMES, SCORES, strict=True)}
     apart = right[last.challenger].astype(int) - right[first.challenger]
-    reach = NormalDist().inv_cdf(1 - 0.025 / 3) * apart.std() / len(apart) ** 0.5
-    assert (last.gap.low, last.gap.high) == pytest.approx((apart.mean() - reach, apart.mean() + reach))
+    wins, losses, cases = (apart == 1).sum(), (apart == -1).sum(), len(apart)
+
+    def tango_statistic(gap):
+        lost = max(
+            np.roots(
+                [2 * cases, (2 * cases - wins + losses) * gap - wins - losses, -losses * gap * (1 - gap)]
+            )
+        )
+        return (wins - losses - cases * gap) / np.sqrt(cases * (2 * lost + gap * (1 - gap)))
+
+    z = NormalDist().inv_cdf(1 - 0.025 / 3)
+    assert (tango_statistic(last.gap.low), tango_statistic(last.gap.high)) == pytest.approx((z, -z))
 
 
 @pytest.mark.slow

@@ -31,10 +31,10 @@ _TRACE = 1e-9  # of all cases in each count, so that no ratio is undefined
 
 
 def completions(measurement: Measurement, cases: Tally, direction: int) -> Iterator[Completion]:
-    """Yields the completion that the influences lead to; then, unless that is exact, two more.
+    """Yields the completion that the influences lead to; then, unless that is exact, a few more.
 
-    In those the unknown truths are all of one common class, or of the requirement's, which changes the
-    baseline and the widths of intervals in ways that influences do not show.
+    In those the unknown truths are all of one common or rare class, or of the requirement's, which changes
+    the baseline and the widths of intervals in ways that influences do not show.
     """
     usable = has(cases, measurement.needs)
     known, unknown = chosen(cases, usable), chosen(cases, ~usable)
@@ -51,9 +51,11 @@ def completions(measurement: Measurement, cases: Tally, direction: int) -> Itera
         return
     is_set = (truths < 0) & _agree(measurement, unknown)  # where the models differ, the adverse truth stays
     sizes = np.bincount(known.cells.actual, known.cells.mass, len(measurement.settings.classes))
+    commonest_first = np.argsort(-sizes, kind="stable").tolist()
+    tried = [*commonest_first[:2], commonest_first[-1]]
     if measurement.requirement.class_:
-        sizes[measurement.settings.classes.index(measurement.requirement.class_)] = np.inf
-    for truth in np.argsort(-sizes, kind="stable")[:2] if is_set.any() else ():
+        tried.append(measurement.settings.classes.index(measurement.requirement.class_))
+    for truth in dict.fromkeys(tried) if is_set.any() else ():
         settled = replace(unknown, cells=replace(unknown.cells, actual=np.where(is_set, truth, truths)))
         yield _Placing(measurement, known, settled, direction).completion()
 

@@ -186,5 +186,11 @@ class View:
         )
         return figure if compared else figure._replace(beside="")
 
-    def why_undefined(self, metric: Metric) -> Markup:
+    def why_undefined(self, dataset: DatasetResult, metric: Metric, class_: str | None = None) -> Markup:
+        """Words the reason. An answer that no evaluated case has may have been given, but not checked."""
+        unchecked = dataset.incomplete.unchecked if dataset.incomplete else {}
+        if metric.reason == "never_predicted" and (class_ or self.positive) in unchecked:
+            return self.words("reasons.never_checked")
+        if metric.reason == "always_predicted" and unchecked.keys() - {class_ or self.positive}:
+            return self.words("reasons.others_never_checked")
         return self.words(f"reasons.{metric.reason}", classes=metric.classes) if metric.reason else Markup()

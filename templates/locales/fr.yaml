@@ -36,7 +36,9 @@ subtitle:
   filtered: {one: "{n} autre hors filtre", other: "{n} autres hors filtre"}
   positive: "classe positive : {name}"
   classes: "{n} classes"
-  unanswered: "{n} autres sans réponse"
+  unanswered: {one: "{n} autre sans réponse", other: "{n} autres sans réponse"}
+  zero_weight: {one: "{n} autre de poids nul", other: "{n} autres de poids nul"}
+  weighted_for: {one: "{n} autre non vérifié", other: "{n} autres non vérifiés"}
   weighted: pondéré, effectif équivalent {n}
   clusters: {one: une grappe, other: "{n} grappes"}
 
@@ -56,8 +58,9 @@ verdict:
     inverted: "Le modèle fait pire que le hasard : vérifiez le codage des classes."
     constant: Le modèle répond {answer:q} dans tous les cas.
     not_assessable: "Seule la classe {majority:q} figure dans ces données : le modèle ne peut pas être évalué."
-    uneven: "La part des cas vérifiés dépend de {column:q} : ils ne suffisent pas à juger le modèle."
-    never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : le modèle ne peut pas être évalué."
+    uneven: Les cas vérifiés ne sont pas représentatifs, et ne suffisent pas à juger le modèle.
+    never_checked: "La réponse {unchecked:qs} n’a jamais été vérifiée : la justesse du modèle ne peut pas être évaluée."
+    filtered: Le filtre ne garde que les cas ayant reçu la réponse {answer:q}, ce qui empêche de juger les réponses du modèle.
     declined: "Le modèle n’a répondu pour aucun cas de la classe {declined:qs} : il ne peut pas être évalué."
   subject:
     no_better: "{accuracy} de justesse, pas mieux que le repère"
@@ -75,6 +78,7 @@ verdict:
     not_assessable: évaluation impossible
     uneven: biais de vérification
     never_checked: une réponse jamais vérifiée
+    filtered: une seule réponse après filtrage
     declined: une classe sans aucune réponse
   found: a détecté **{tp} des {n} cas de la classe {positive:q}**
   missed: a manqué **{fn} des {n} cas de la classe {positive:q}**
@@ -82,6 +86,7 @@ verdict:
   missed_all: {one: "a manqué **l’unique cas de la classe {positive:q}**", other: "a manqué **les {n} cas de la classe {positive:q}**"}
   alarms: {0: sans fausse alerte, one: avec 1 fausse alerte, other: "avec {n} fausses alertes"}
   alone: Le modèle {found}.
+  some_unanswered: {one: "{found} ({n} est resté sans réponse)", other: "{found} ({n} sont restés sans réponse)"}
   with_alarms: Le modèle {found}, {alarms}.
   no_positives: Il n’y avait aucun cas de la classe {positive:q} à détecter ; le modèle a répondu {alarms}.
   right:
@@ -98,7 +103,8 @@ verdict:
     inverted: Des codes de classe permutés ou un score inversé donneraient un tel résultat.
     constant: Sa justesse de {accuracy} n’est que la part de cette classe et ne dit rien du modèle.
     not_assessable: "Sa justesse de {accuracy} ne dit pas s’il distingue les classes : il faudrait pour cela des cas d’une autre classe."
-    never_checked: Les chiffres ci-dessous ne portent que sur les {cases} cas vérifiés.
+    never_checked: Les chiffres qui demandent la classe réelle ne portent que sur les {cases} cas vérifiés.
+    filtered: Les chiffres ci-dessous ne portent que sur ces {cases} cas.
   weighted: Après pondération, le modèle détecte **{recall:pct} des cas de la classe {positive:q}** et écarte {specificity:pct} des autres.
 
 break_even:
@@ -271,6 +277,8 @@ reasons:
   class_absent: aucun cas de la classe
   no_other_class: aucun cas d’une autre classe
   never_predicted: classe jamais prédite
+  never_checked: aucune prédiction de cette classe n’a été vérifiée
+  others_never_checked: aucune prédiction d’une autre classe n’a été vérifiée
   always_predicted: classe toujours prédite
   one_class: une seule classe présente
   constant: réponse unique
@@ -322,6 +330,11 @@ findings:
     for_challengers: "Cas où seule la réponse d’un concurrent manque : {n}. Sans ce concurrent, ils seraient évalués."
     accuracy_if_wrong: Si toutes les prédictions manquantes étaient fausses, la justesse serait de {accuracy_if_wrong:pct}.
     assumed: "Hypothèse retenue : {assumed}."
+    titles: {weighted_for: Cas non vérifiés}
+    weighted_for: "Cas non vérifiés : {missing} sur {of}. Les autres sont pondérés pour les représenter."
+  filtered_on_output:
+    title: Filtre sur la sortie du modèle
+    text: "Le filtre {where:q} porte sur la réponse ou le score du modèle. Ni les mesures ni les exigences ne disent rien des cas qu’il écarte, au nombre de {filtered}."
   values_missing:
     title: Valeurs manquantes
     text: Il manque une valeur à certains des {of} cas évalués ; les mesures qui en ont besoin portent sur les autres.
@@ -345,8 +358,8 @@ findings:
       Après correction, {metric:metric} est de **{corrected:pct}** (de {low:pct} à {high:pct}) et non de {value:pct}.
     status: La part des cas vérifiés dépend de {column:q}, et en tenir compte change le résultat d’une exigence.
     groups_never_checked: "Aucun cas n’a été vérifié quand {column} vaut {groups:qs} : les erreurs y passent inaperçues."
-    unmatched: "Aucun cas n’a été vérifié pour certaines valeurs de {column:q} : les erreurs sur ces {cases} cas passent inaperçues."
-    late: "À certaines dates de {column:q}, aucun cas n’est encore vérifié : les erreurs sur ces {cases} cas passent inaperçues."
+    unmatched: "Aucun cas n’a été vérifié pour certaines valeurs de {column:q} : les erreurs sur les {cases} cas qui ont ces valeurs passent inaperçues."
+    late: "À certaines dates de {column:q}, aucun cas n’est encore vérifié : les erreurs sur les {cases} cas de ces dates passent inaperçues."
     never_checked: "Aucune réponse {answers:qs} n’a été vérifiée : si certaines sont fausses, ce rapport ne le voit pas."
     by_score: La part des cas vérifiés dépend du score, ce qui peut fausser les chiffres de ce rapport.
   fewer_cases: {title: Effectif en forte baisse, text: "Cas évalués : {cases}, contre {before} la fois précédente. Vérifiez que les données sont complètes."}
@@ -471,6 +484,7 @@ findings:
 
 requirements:
   intro: Une exigence est satisfaite si tout l’intervalle à {level} est du bon côté de la limite, non satisfaite s’il est tout entier du mauvais côté. Sinon, les données ne tranchent pas. Pour dépasser un concurrent sur une proportion, c’est le test exact qui décide.
+  intro_gaps: Pour être satisfaite, elle doit aussi tenir quelles que soient les valeurs manquantes, et son p en tient compte.
   min: "{name} d’au moins {min}"
   max: "{name} d’au plus {max}"
   between: "{name} de {min} à {max}"
@@ -482,6 +496,7 @@ requirements:
   spoken: "{status} : {declared}. Mesure : {measured}."
   on_estimate: (estimation seule)
   unmet: {one: "**Exigence non satisfaite :** {declared:list}.", other: "**Exigences non satisfaites :** {declared:list}."}
+  left_open: "**Non concluant, faute de données complètes :** {declared:list}."
   among: {answered: parmi les cas avec réponse, present: sur les classes présentes}
   at_prevalence: pour une prévalence de {prevalence}
   corrected:
@@ -531,7 +546,7 @@ requirements:
 
 missing:
   gaps:
-    truth: {one: 1 cas n’a pas de classe réelle, other: "{n} cas n’ont pas de classe réelle"}
+    truth: {one: 1 cas n’a pas été vérifié, other: "{n} cas n’ont pas été vérifiés"}
     answer: {one: 1 cas n’a pas de réponse, other: "{n} cas n’ont pas de réponse"}
     score: {one: 1 cas n’a pas de score, other: "{n} cas n’ont pas de score"}
     declined: {one: 1 cas a donné lieu à une abstention, other: "{n} cas ont donné lieu à une abstention"}
@@ -551,10 +566,13 @@ missing:
     could_be: "{gaps} : {what} **pourrait être de {figure}**"
     could_change: "{gaps}, ce qui pourrait changer le résultat"
   semicolon: " ; "
+  in_datasets: "Dans {names:qs}, {gaps}"
+  in_group: "Quand {slice} vaut {group:q} : {text}"
   advice:
     write: pour poser une hypothèse, écrivez {lines}
     wait: pour attendre les résultats, reculez la fenêtre avec « lag »
     check: faute de cas vérifiés qui leur ressemblent, vérifiez-en quelques-uns ou écartez-les avec « where »
+    check_only: faute de cas vérifiés qui leur ressemblent, vérifiez-en quelques-uns
   withdrawn: L’hypothèse est écartée, car la part des cas vérifiés dépend de {column:q}.
   filtered: (pour les seuls cas où {where:q})
   assuming: "(hypothèse : {what})"
@@ -565,6 +583,7 @@ missing:
     random_group: groupe manquant au hasard
   rhythms: {weekly: données hebdomadaires, monthly: données mensuelles, quarterly: données trimestrielles, yearly: données annuelles}
   closed_days: {one: 1 jour de fermeture, other: "{n} jours de fermeture"}
+  unfair_sample: Ces mesures ne portent que sur les cas vérifiés, qui **ne sont pas représentatifs**.
 
 about:
   name: Nom
@@ -686,6 +705,7 @@ charts:
   in_use: Pour la prévalence à l’usage.
   others: Les courbes pâles sont d’autres classes.
   threshold: La ligne pointillée est le seuil.
+  wide_bars: La part d’une barre large est répartie sur sa largeur.
   open_ends: Une barre extrême inclut les scores situés au-delà.
   band: {accuracy: "Bande de confiance à {level}. La ligne pointillée est le repère.", other: "Bande de confiance à {level}."}
   scatter: {accuracy: "Un point par période, le repère en gris.", other: Un point par période.}
@@ -699,6 +719,7 @@ scores:
   baseline: Le repère donne le même score à tous les cas.
   averaged: L’AUC et la précision moyenne sont des moyennes sur les classes ; les graphiques mettent en avant celle dont l’AUC est la plus basse.
   clipped: "Cas dont la classe réelle avait une probabilité nulle, bornée pour la perte logarithmique : {n}."
+  min_step: Pour que personne ne soit identifiable, au moins {least} cas séparent les points des courbes et les éventuels seuils choisis.
   binned: Le moteur a regroupé les scores, ce qui déplace l’AUC de {bound:num} au plus.
   thresholds: Autres seuils
   chosen_for: Critère
@@ -735,7 +756,7 @@ groups:
   not_shown: effectif trop faible pour être publié
   pool: Groupes réunis
   host: {0: "{name}", one: "{name} et 1 autre cas", other: "{name} et {n} autres cas"}
-  pooled: Pour que personne ne soit identifiable, les groupes de moins de {least} cas sont comptés avec d’autres.
+  pooled: Pour que personne ne soit identifiable, les groupes de moins de {least} cas, ou qui diffèrent d’un autre d’aussi peu, sont comptés avec d’autres.
   positives: "{n} pos."
   hidden: "Lignes non affichées : {n}. Le rapport JSON les donne toutes."
   selection_rate: Réponse {answer}
@@ -749,6 +770,7 @@ groups:
   between: "{highest} moins {lowest}"
   arrow: "↓ signale un net retrait par rapport aux autres cas pour {metrics:metrics} ; les autres mesures n’en portent pas."
   none_worse: Aucun groupe n’est nettement en retrait pour {metrics:metrics}.
+  alone: Il n’y a pas deux groupes à comparer.
   off: "Le rapport des observés aux attendus se distingue dans le groupe {group:q} ({slice}) : **{ratio}**."
   worse: {one: "Par {slice}, **le groupe {groups:qs} est en retrait**.", other: "Par {slice}, **les groupes {groups:qs} sont en retrait**."}
   unjudged: {one: Un groupe est trop petit pour être jugé., other: "{n} groupes sont trop petits pour être jugés."}
@@ -785,6 +807,7 @@ challengers:
   difference: L’écart est de {change}.
   answered: "Les modèles ne sont comparés que sur les {share:pct} de cas auxquels tous ont répondu, ce qui avantage celui qui s’abstient sur les cas difficiles."
   with_errors: "Cela vaut pour les {share:pct} de cas auxquels tous deux ont répondu. En comptant à chacun ses absences de réponse comme des erreurs, l’écart pour {metric:metric} est de {gain}."
+  none_in_common: Aucun cas n’a de résultat à la fois du modèle et de {rival:q}, ce qui empêche de les comparer.
   class_behind: "Le rappel du modèle est le plus en retrait pour la classe {name:q} : {model} contre {theirs}."
 
 datasets:
@@ -945,10 +968,13 @@ glossary:
 decision:
   not_met: {one: "1 exigence sur {of} n’est pas satisfaite : {named}.", other: "{n} exigences sur {of} ne sont pas satisfaites : {named}."}
   not_met_sole: L’exigence sur {named} n’est pas satisfaite.
+  not_met_all: {2: "Aucune des deux exigences n’est satisfaite : {named}.", other: "Aucune des {n} exigences n’est satisfaite : {named}."}
   inconclusive: {one: "1 exigence sur {of} reste non concluante : {named}.", other: "{n} exigences sur {of} restent non concluantes : {named}."}
   inconclusive_sole: L’exigence sur {named} reste non concluante.
+  inconclusive_all: {2: "Les deux exigences restent non concluantes : {named}.", other: "Les {n} exigences restent non concluantes : {named}."}
   corrected: {one: "Avec les cas incomplets, 1 exigence sur {of} reste non concluante : {named}.", other: "Avec les cas incomplets, {n} exigences sur {of} restent non concluantes : {named}."}
   corrected_sole: Avec les cas incomplets, l’exigence sur {named} reste non concluante.
+  corrected_all: {2: "Avec les cas incomplets, les deux exigences restent non concluantes : {named}.", other: "Avec les cas incomplets, les {n} exigences restent non concluantes : {named}."}
   met: {2: Les deux exigences sont satisfaites., other: "Les {n} exigences sont satisfaites."}
   met_sole: L’exigence sur {named} est satisfaite.
   also_inconclusive: {one: Une autre exigence reste non concluante., other: "{n} autres exigences restent non concluantes."}
@@ -973,6 +999,11 @@ flow:
   truly_negative: "Réalité négative : {n}"
   tested: "{n} cas soumis au modèle"
   no_answer: "Sans réponse : {n}"
+  no_truth: "Réalité inconnue : {n}"
+  clusters: {one: "dans une grappe selon {column:q}", other: "dans {n} grappes selon {column:q}"}
+  with_both: "Cas évalués, dont on connaît la réponse et la réalité : {n}."
+  with_both_in_clusters: "Cas évalués, dont on connaît la réponse et la réalité : {n}, dans {clusters}."
+  with_score: "Cas dont on connaît le score et la réalité, pour les mesures sur les scores : {n}."
 
 gains:
   lead: Les {flagged:pct0} de cas les plus risqués réunissent **{found:pct0} de la classe {name:q}**.
@@ -1025,12 +1056,14 @@ ratings:
     one: Rien n’établit que la part de la classe {name:q} soit sous-estimée, mais **ces données ne l’excluent pas** pour la classe de risque {grades:qs}.
     other: Rien n’établit que la part de la classe {name:q} soit sous-estimée, mais **ces données ne l’excluent pas** pour les classes de risque {grades:qs}.
   untested: Les classes de risque sont rangées par score moyen. Un score n’annonçant aucun taux, il n’y a rien à tester.
+  ungraded: Aucun des cas qui se prêtent au test n’a de classe de risque.
   weighted: Les effectifs sont bruts ; les parts et les taux sont pondérés.
   counts: Effectifs à la base des taux
   weighted_events: "{name}, pondérés"
   effective_cases: Cas équivalents
   effective_events: "{name}, équivalents"
   empty: {one: Une classe de l’échelle est vide., other: "{n} classes de l’échelle sont vides."}
+  not_in_table: {one: Une classe de l’échelle n’a aucun cas qui se prête au test., other: "{n} classes de l’échelle n’ont aucun cas qui se prête au test."}
   initial: Dans le jeu {reference:q}, l’indice de la BCE vaut {scaled:dec} ; son test d’une hausse donne p {p:p}.
   grade: Classe de risque
   all: Ensemble
@@ -1041,7 +1074,8 @@ ratings:
   in_use: Les taux valent pour la prévalence à l’usage.
   concentration: >-
     La **concentration** est de {index} selon l’indice de Herfindahl, contre {even:dec} pour {n} classes égales ; sur l’échelle de
-    la BCE, de 0 à 1, elle est de {scaled:dec}. La plus grande classe, {largest:q}, réunit {share:pct} des cas.
+    la BCE, de 0 à 1, elle est de {scaled:dec}.
+  largest: La plus grande classe, {largest:q}, réunit {share:pct} des cas.
 
 usefulness:
   helps: "**Suivre le modèle vaut mieux qu’agir pour tous ou pour personne** {where}."
@@ -1335,7 +1369,7 @@ agreement:
   methods:
     two_classes: Celui de la concordance équilibrée en dérive. Ceux de la corrélation de Matthews et du kappa viennent de tirages de Dirichlet reproductibles.
     limits: {text: "Le comparateur n’est pas une méthode de référence : ces chiffres mesurent un accord, non une exactitude. Les intervalles ne couvrent que l’erreur d’échantillonnage."}
-  flow: {truly_positive: "Comparateur positif : {n}", truly_negative: "Comparateur négatif : {n}"}
+  flow: {truly_positive: "Comparateur positif : {n}", truly_negative: "Comparateur négatif : {n}", no_truth: "Sans comparateur : {n}"}
   leaderboard: {only: Seul à concorder}
 
 ranking:
@@ -1359,7 +1393,7 @@ diagnostic:
     precision: {name: VPP, inline: la VPP, meaning: "Valeur prédictive positive : parmi les cas attribués à une classe, la part qui en relève."}
   charts: {roc: {x: 100 % − spécificité, y: Sensibilité}, precision_recall: {title: VPP et sensibilité, x: Sensibilité, y: VPP}}
   groups: {gaps: {recall: Sensibilité}}
-  flow: {tested: {one: "{n} cas testé", other: "{n} cas testés"}, no_answer: "Test non concluant : {n}", positive: "Test positif : {n}", negative: "Test négatif : {n}", truly_positive: "Référence positive : {n}", truly_negative: "Référence négative : {n}"}
+  flow: {tested: {one: "{n} cas testé", other: "{n} cas testés"}, no_answer: "Test non concluant : {n}", positive: "Test positif : {n}", negative: "Test négatif : {n}", truly_positive: "Référence positive : {n}", truly_negative: "Référence négative : {n}", no_truth: "Sans référence : {n}"}
   # Remplacés dans cet ordre, partout où ils figurent.
   instead:
     la justesse: l’exactitude

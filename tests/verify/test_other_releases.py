@@ -77,8 +77,8 @@ def test_a_figure_from_scores_may_have_had_another_method(tmp_path, metric, outc
     dataset = {"path": str(tmp_path / "d.csv"), "actual": "y", "predicted": "p", "probability": "s"}
     config = {"classes": [0, 1], "positive": 1, "datasets": {"d": dataset}}
     stored = tmp_path / "report.json"
-    stored.write_text(reportgen.build(config, formats=()).to_json())
+    stored.write_bytes(reportgen.build(config, formats=()).to_json())
     edit_json(stored, "versions.code", "0" * 12)
     edit_json(stored, f"datasets.d.metrics.{metric}.value", 0.7)
-    observations = check_data(parse_report(stored.read_text(), "report.json"), load_config(config))
+    observations = check_data(parse_report(stored.read_bytes(), "report.json"), load_config(config))
     assert [each.outcome for each in observations if metric in each.text] == [outcome]

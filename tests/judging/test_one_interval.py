@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.special import softmax
 from support.evidence import built, frame_of
 
 pytestmark = pytest.mark.slow
@@ -71,3 +72,20 @@ def test_every_compared_figure_has_one_interval(seed, keys):
     for superior, not_inferior in zip(report.requirements[::2], report.requirements[1::2], strict=True):
         assert superior.observed == not_inferior.observed == shown[names[superior.metric]]
         assert not_inferior.status == "met" or superior.status != "met"
+
+
+@pytest.mark.parametrize("keys", [{}, {"weight": "w"}])
+def test_few_differing_cases_are_counted_under_a_macro_average(keys):
+    random, names = np.random.default_rng(0), ["a", "b", "c"]
+    truth = np.arange(3).repeat([300, 200, 100])
+    scores = softmax(2 * np.eye(3)[truth] + random.normal(size=(600, 3)), axis=1)
+    theirs = scores.copy()
+    theirs[-1] = 0.97 * scores[-1] + 0.03 * scores[0]
+    frame = {"y": np.array(names)[truth], "w": 1.0 + truth}
+    for key, columns in (("s", scores), ("t", theirs)):
+        frame |= {key + name: column for name, column in zip(names, columns.T.copy(), strict=True)}
+    own, rival = ({"probabilities": {name: key + name for name in names}} for key in "st")
+    report = built(frame, top={"classes": names}, predicted=None, challengers={"old": rival}, **own, **keys)
+    gain = report.lead.challengers["old"].comparison.differences["auc"]
+    assert gain.value != 0
+    assert gain.value - gain.low == approx(Z**2 / (2 * 100 + Z**2))

@@ -49,6 +49,20 @@ def binormal(auc, positives, negatives, spread=1.0, negative_weight=None):
     return study
 
 
+def kept_by_risk(cases):
+    """Gives a study of AUC in which a case is kept in proportion to its risk, and weighted back."""
+    design = Study(cases, 0.125)
+
+    def study(random):
+        actual, risk, _ = design.draw(random)
+        chance = risk.clip(0.03)
+        kept = random.random(cases) < chance
+        figures = figures_of(tally_of(actual[kept], risk[kept], weight=1 / chance[kept]), "auc")
+        return {"auc": (figures["auc"], ndtr(design.separation / np.sqrt(2)))}
+
+    return study
+
+
 def three_classes(cases, separation):
     """Gives a study of the macro AUC, with so many cases of each class."""
     actual, settings = np.arange(3).repeat(cases), Settings(("a", "b", "c"))

@@ -11,10 +11,11 @@ from reportgen.compute.counts.count_table import tabulate
 from reportgen.compute.counts.sampled import extra_weights, usual_weights
 from reportgen.compute.inference.design_effects import inflated_effect
 from reportgen.compute.inference.intervals import clamped, stretched_reach
-from reportgen.compute.tally import Cells, Floats, Ints, Settings
+from reportgen.compute.tally import Cells, Flags, Floats, Ints, Settings
 from reportgen.report.record import Level, Metric
 
 _MAX_REACH = 50  # on the logit or log scale; keeps limits finite
+_EVEN = 0.9  # effective cases a case, from which weights count as equal
 
 
 class Estimate(NamedTuple):
@@ -103,6 +104,12 @@ class Sample:
         cells = self.cells
         squares = np.bincount(cells.actual, cells.mass * cells.unit.astype(float), len(self.support))
         return self.support**2 / np.maximum(squares, 1), rest**2 / np.maximum(squares.sum() - squares, 1)
+
+    @cached_property
+    def has_uneven_weights(self) -> Flags:
+        """Marks the classes whose cases differ in weight, as they do not in a case-control sample."""
+        cases = np.bincount(self.cells.actual, self.cells.count, len(self.support))
+        return self.effective_sizes[0] < _EVEN * cases
 
     @cached_property
     def _clusters(self) -> tuple[Ints, Floats]:

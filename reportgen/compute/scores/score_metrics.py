@@ -212,6 +212,9 @@ def _logit_limits(name: str, estimate: Estimate, sample: Sample, classes: list[i
     metric, z = estimate.bounded(sample.level.z), sample.level.z
     # Short of sampling weights, Newcombe's limit allows for them in AUC. A perfect result has its own limit.
     extra = sample.extra_weights if RANKED[name].two_samples or estimate.value == 1 else sample.unseen_masses
+    if RANKED[name].two_samples and extra is not None:
+        # Weights may follow the score, and a misplaced case then weighs as those of another class do.
+        extra = np.where(sample.has_uneven_weights, extra.max(), extra)
     if RANKED[name].two_samples and estimate.value < 1 and estimate.design_effect > 1:
         # With clusters, one effective case is as many cases as the design effect says.
         of_cluster = sample.unseen_masses * (estimate.design_effect - 1)

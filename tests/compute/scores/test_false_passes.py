@@ -12,6 +12,7 @@ from support.false_passes import (
     clustered,
     false_passes,
     figures_of,
+    kept_by_risk,
     tally_of,
     two_rankings,
     weighted_risks,
@@ -27,6 +28,7 @@ pytestmark = pytest.mark.slow
         pytest.param(binormal(0.98, 30, 70), 600, id="few positives, high AUC"),
         pytest.param(two_rankings(30, 300, (1.8, 2.5), 0.7), 400, id="a difference in AUC"),
         pytest.param(weighted_risks(300, 1.5), 400, id="heavy weights"),
+        pytest.param(kept_by_risk(6_000), 600, id="weights that follow the risk"),
         pytest.param(clustered(100), 600, id="clusters"),
     ],
 )

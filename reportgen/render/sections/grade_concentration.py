@@ -6,7 +6,7 @@ from reportgen.render.view import View
 from reportgen.render.words import sentences
 from reportgen.report.dataset_result import DatasetResult
 from reportgen.report.ecb_concentration import p_of_a_rise, scaled_index
-from reportgen.report.parts import POOL
+from reportgen.report.parts import AND, is_pool
 
 
 def concentration(view: View, name: str) -> Markup | None:
@@ -15,7 +15,6 @@ def concentration(view: View, name: str) -> Markup | None:
     index, grades, count = dataset.metrics["concentration"], dataset.grades, _scale_size(view, name)
     if count < 2 or index.value is None:
         return None
-    largest, empty = max(grades, key=lambda label: grades[label].share), count - _occupied(dataset)
     said = [
         words(
             "ratings.concentration",
@@ -23,11 +22,14 @@ def concentration(view: View, name: str) -> Markup | None:
             even=1 / count,
             n=count,
             scaled=scaled_index(index.value, count),
-            largest=largest,
-            share=grades[largest].share,
         )
     ]
-    if empty:
+    # The index is of all graded cases, and the table only of those with a truth and a score.
+    is_table_whole = not (dataset.incomplete or "score" in dataset.rows.lacking or "" in grades)
+    if is_table_whole:
+        largest = max(grades, key=lambda label: grades[label].share)
+        said.append(words("ratings.largest", largest=largest, share=grades[largest].share))
+    if empty := count - _occupied(dataset):
         said.append(words("ratings.empty", n=empty))
     if (initial := initial_concentration(view, name)) is not None:
         p, scaled = p_of_a_rise(index.value, initial, count), scaled_index(initial, count)
@@ -56,11 +58,12 @@ def _scale_size(view: View, name: str) -> int:
     drifts = [drift for dataset in datasets for drift in dataset.stability if drift.of == "grades"]
     labels = [label for dataset in datasets for label in dataset.grades]
     labels += [one.name for drift in drifts for one in drift.bins if one.name is not None]
-    named = {label.casefold() for label in labels if label not in ("", POOL)}
+    named = {name.casefold() for label in labels if label and not is_pool(label) for name in label.split(AND)}
     return max(len(named), *map(_occupied, datasets))
 
 
 def _occupied(dataset: DatasetResult) -> int:
-    """Count the grades that have cases, those that are too small to be named included."""
-    named = sum(label not in ("", POOL) for label in dataset.grades)
-    return named + sum(grade.pooled.groups for grade in dataset.grades.values() if grade.pooled)
+    """Count the grades that have cases, those that are too small to be named or cannot be tested included."""
+    named = sum(label != "" and not is_pool(label) for label in dataset.grades)
+    pooled = sum(grade.pooled.groups for grade in dataset.grades.values() if grade.pooled)
+    return named + pooled + (dataset.all_grades.untested_grades if dataset.all_grades else 0)

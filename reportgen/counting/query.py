@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.config.dataset import SliceRef
+from reportgen.config.dataset import ANY_ANSWER, SliceRef
 from reportgen.counting.cut_points import cut_points
 from reportgen.counting.logits import difference_sql, sigmoid_sql
 from reportgen.counting.roles import Predictor, Roles
@@ -199,6 +199,9 @@ class Query:
             if not labels.candidates(""):  # else an empty cell is a class
                 words = [word for word in (*ABSENT, *absent) if not labels.candidates(word)]
                 found[roles[ref]] = _lacks_label(roles[ref], words)
+            if ref != roles.dataset.actual and (no_answer := roles.dataset.no_answer):
+                declined = _is_declined(roles[ref], labels, no_answer)
+                found[roles[ref]] = f"({found.get(roles[ref], 'FALSE')} OR {declined})"
         for model in roles.models:
             probability = model.is_probability and not model.answers.logits
             for column in (column for column in model.columns if column in named):
@@ -370,6 +373,16 @@ def _lacks_label(column: Column, words: Sequence[str]) -> str:
     if markers and column.kind == "text":
         terms.append(f"coalesce({number(column)} IN ({', '.join(map(double, markers))}), FALSE)")
     return f"({' OR '.join(terms)})"
+
+
+def _is_declined(column: Column, labels: Labels, no_answer: Sequence[str]) -> str:
+    """Gives SQL for a declared non-answer."""
+    if no_answer == ANY_ANSWER:
+        answers = [word for word in (*labels.declared, "true", "false") if labels.candidates(word)]
+        is_declined = f"NOT {_lacks_label(column, answers)}"
+    else:
+        is_declined = _lacks_label(column, ["", *(word for word in no_answer if not labels.candidates(word))])
+    return f"({is_declined} AND NOT {_lacks_label(column, [''])})"
 
 
 def _if_of_size(items: str, size: int, value: str, unreadable: str) -> str:

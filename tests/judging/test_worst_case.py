@@ -208,3 +208,11 @@ def test_a_filter_that_rests_on_many_empty_cells_is_raised_without_a_requirement
     rows = [*table(50, 0, 0, 50, "a"), (None, None, 900, None), (1, 1, 5, "  ")]
     report = checked(frame_of("y p n x", rows), where="x <> 'test'")
     assert findings(report)["cases_left_out"].facts["missing"] == 905
+
+
+@pytest.mark.parametrize("no_answer", [["refused"], "any"])
+def test_nor_a_declared_non_answer(no_answer):
+    rows = [(1, "1", 490), (1, "1.0", 10), (0, "0", 500), (1, "refused", 220)]
+    result = judged(rows, where="p <> 'refused' AND p <> '1.0'", no_answer=no_answer)
+    assert (result.status, result.worst_case.gaps) == ("inconclusive", {"declined": 220})
+    assert result.observed.total == 490

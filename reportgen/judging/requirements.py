@@ -227,15 +227,15 @@ class _Case:
             assumptions.append("random_group")
         result = _described(self.rule, self.name, outcomes, bases[0])
         if result.status == "inconclusive" and result.withheld in (None, "missing"):
-            result = with_fields(result, worst_case=self._with_advice(result.worst_case, sides))
+            result = with_fields(result, worst_case=self._with_advice(result, sides))
         return with_fields(
             result,
             assumptions=list(dict.fromkeys(assumptions)),
             withdrawn=contradiction.column if contradiction and withdrawn_from else None,
         )
 
-    def _with_advice(self, worst: WorstCase | None, evidence: list[Evidence]) -> WorstCase | None:
-        names = self.name, self.rule.beats or ""
+    def _with_advice(self, result: RequirementResult, evidence: list[Evidence]) -> WorstCase | None:
+        worst, names = result.worst_case, (self.name, self.rule.beats or "")
         sides = [Side(name, e.config, e.result, e.truths) for name, e in zip(names, evidence, strict=False)]
         if self.baseline and self.rule.metric == "psi":
             sides.append(self.baseline)
@@ -245,7 +245,9 @@ class _Case:
             gaps["cluster"] = unclustered
         if not gaps:
             return None
-        lines = lines_to_assume(self.rule, gaps, sides)
+        # If the available cases leave it open too, only a line that changes their figure can help.
+        curable = [gap for gap in gaps if result.withheld or gap in ("truth", "cluster")]
+        lines = lines_to_assume(self.rule, curable, sides)
         return with_fields(worst or WorstCase(gaps), gaps=gaps, to_assume=lines)
 
 

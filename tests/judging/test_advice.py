@@ -68,3 +68,12 @@ def test_for_any_name_and_spelling_of_a_missing_date(name, absent):
     frame = frame_of("y p n t", [*rows, (1, 0, 80, absent)])
     frame[name] = frame.pop("t")
     assert statuses_before_and_after(frame, RECALL, WINDOW | {"date": name}) == ("inconclusive", "met")
+
+
+def test_no_line_is_advised_that_cannot_help():
+    (result,) = built(frame_of("y p n", [*table(28, 1, 3, 50), (1, None, 2)]), RECALL).requirements
+    assert (result.status, result.worst_case.gaps, result.worst_case.to_assume) == (
+        "inconclusive",
+        {"answer": 2},
+        [],
+    )

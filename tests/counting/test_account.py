@@ -11,8 +11,8 @@ KEYS = {"date": "t", "cluster": "c", "where": "keep = 1", "window": "previous mo
 @pytest.mark.slow
 def test_every_row_is_evaluated_or_left_out_for_one_reason(tmp_path):
     rows = read_csv(tmp_path, MESSY, missing="exclude", **KEYS).rows
-    reasons = "filtered outside_window blank missing_prediction missing_date"
-    assert rows.excluded == dict.fromkeys(reasons.split(), 1) | {"missing_actual": 2}
+    reasons = "filtered outside_window blank missing_prediction missing_actual"
+    assert rows.excluded == dict.fromkeys(reasons.split(), 1) | {"missing_date": 2}
     assert (rows.read, rows.evaluated) == (9, 2)
     assert rows.lacking == {"cluster": 1}
 

@@ -90,7 +90,7 @@ def test_in_either_file_of_a_join(tmp_path):
 def test_a_row_without_labels_needs_no_count_or_date(tmp_path):
     rows = "t,y,p,n|2026-03-01,a,a,4|Source: the lab,,,|2026-03-02,,,7|2026-01-01,,,2"
     reading = read_csv(tmp_path, rows, date="t", count="n", window="previous month", missing="exclude")
-    assert reading.rows.excluded == {"missing_actual": 8, "outside_window": 2}
+    assert reading.rows.excluded == {"missing_date": 1, "missing_actual": 7, "outside_window": 2}
 
 
 @pytest.mark.slow

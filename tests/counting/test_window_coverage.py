@@ -92,10 +92,10 @@ def test_cases_on_most_days_contradict_a_slower_rhythm():
     assert (source.arrives, source.uncovered) == ("daily", (march(21), march(31)))
 
 
-def test_closed_days_are_skipped_and_recorded():
+def test_closed_days_are_skipped_and_recorded_unless_they_are_busy():
     closed = [{"from": march(22), "to": march(40)}, march(5), march(-9)]
     source = source_of(without(20, 31), closed=closed)
-    assert (source.uncovered, source.closed) == (None, [(march(22), march(31)), (march(5), march(5))])
+    assert (source.uncovered, source.closed) == (None, [(march(22), march(31))])
 
 
 def test_open_days_on_both_sides_of_a_closure_make_one_stretch():

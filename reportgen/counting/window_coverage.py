@@ -53,9 +53,10 @@ def with_window_coverage(source: Source, account: Account) -> Source:
 
     counted = account.in_scope & dated
     spans = [(max(span.first, first), min(span.last, last)) for span in dataset.closed]
-    closed = _truly_closed([(start, end) for start, end in spans if start <= end], by_day(counted), first)
+    every_day = by_day(counted)
+    closed = _truly_closed([(start, end) for start, end in spans if start <= end], every_day, first)
     is_open = _open_days(closed, first, len(calendar))
-    daily = by_day(counted)[is_open]
+    daily = every_day[is_open]
     source = replace(source, arrives=rhythm, closed=closed)
     if stretch := thin_stretch(daily, rhythm):
         start, end = (date.fromordinal(int(day)) for day in calendar[is_open][stretch][[0, -1]])
@@ -85,7 +86,7 @@ def _truly_closed(closed: list[Span], daily: Ints, first: date) -> list[Span]:
 
 
 def _rhythm(declared: Rhythm | None, days: Ints, cases: Ints, inside: np.ndarray, length: int) -> Rhythm:
-    """It is as declared, unless the window has cases on far more days; else as the other dates show."""
+    """Gives the declared rhythm unless far more days have cases, and else the one that the dates show."""
     batches = cases >= _THIN * cases[inside].mean()  # a stray date is no batch
     days, inside = days[batches], inside[batches]
     if declared and inside.sum() <= _DAYS_A_BATCH * ceil(length / RHYTHMS[declared][0]):

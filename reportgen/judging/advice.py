@@ -30,7 +30,7 @@ _SQL_WORDS = {
 }
 
 
-class Side(NamedTuple):
+class NamedDataset(NamedTuple):
     """A dataset that a requirement is about."""
 
     name: str
@@ -39,7 +39,7 @@ class Side(NamedTuple):
     truths: MissingTruth | None  # None for the reference of a PSI
 
 
-def lines_to_assume(rule: Requirement, gaps: Iterable[Gap], sides: Sequence[Side]) -> list[str]:
+def lines_to_assume(rule: Requirement, gaps: Iterable[Gap], sides: Sequence[NamedDataset]) -> list[str]:
     """Gives only lines that the data would not withdraw at once. `sides` starts with the dataset judged."""
     lines = []
     for gap in gaps:
@@ -56,7 +56,7 @@ def has_ungrouped(rule: Requirement, dataset: DatasetResult) -> bool:
     return any(group.pooled or not is_named(label, group.crossed) for label, group in shown.items())
 
 
-def _of_dataset(rule: Requirement, gap: Gap, side: Side) -> Iterator[str]:
+def _of_dataset(rule: Requirement, gap: Gap, side: NamedDataset) -> Iterator[str]:
     config, rows = side.config, side.result.rows
     excluded = rows.excluded or {}
     if gap == "group" and not config.missing_group and has_ungrouped(rule, side.result):

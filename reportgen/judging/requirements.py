@@ -13,7 +13,7 @@ from reportgen.config import Config
 from reportgen.config.dataset import Dataset
 from reportgen.config.requirement import Requirement, rival_dataset, shared_outputs
 from reportgen.judging import datasets, grades, groups, nothing_to_test, stability
-from reportgen.judging.advice import Side, has_ungrouped, lines_to_assume
+from reportgen.judging.advice import NamedDataset, has_ungrouped, lines_to_assume
 from reportgen.judging.bounds import Ruling, light, p_value
 from reportgen.judging.datasets import Basis, urgency
 from reportgen.judging.worst_case import Outcome
@@ -34,7 +34,7 @@ class Evidence:
     reference: Reference | None = None
 
     def basis(self, tally: Tally | None = None, *, is_reported: bool = True) -> Basis:
-        """By default the cases are those that the config's assumption leaves."""
+        """Gives the cases to judge on: `tally`, or else those that the config's assumption leaves."""
         return Basis(
             self.result,
             tally or self.truths.assumed,
@@ -61,38 +61,38 @@ def judge_dataset(
 ) -> tuple[dict[int, RequirementResult], dict[str, UnevenTruth]]:
     """Gives each result by its place in the config; and any bias that showed only by changing a status."""
     reference = config.reference_name
-    baseline = Side(reference, config.datasets[reference], results[reference], None)
-    cases = {
-        at: _Case(
+    psi_reference = NamedDataset(reference, config.datasets[reference], results[reference], None)
+    assessments = {
+        at: _Assessment(
             rule,
             name,
             evidence[name],
             evidence.get(rival_dataset(rule, config.datasets[name]) or ""),
-            baseline,
+            psi_reference,
         )
         for at, rule in _rules_of(config, name).items()
     }
-    contradictions = {at: case.contradiction() for at, case in cases.items()}
+    contradictions = {at: each.contradiction() for at, each in assessments.items()}
+    rivals = {at: (each.rule.beats or "") if each.rival else "" for at, each in assessments.items()}
     biases = {}
     for at, found in contradictions.items():
-        if (
-            found
-            and not results[owner := (cases[at].rule.beats or "") if found.of_rival else name].uneven_truth
-        ):
+        if found is None:
+            continue
+        owner = rivals[at] if found.of_rival else name
+        if not results[owner].uneven_truth:
             biases[owner] = evidence[owner].truths.by_column(found.column)
-    return {
-        at: case.result(
-            contradictions[at], biases.get(name), biases.get(case.rule.beats or "") if case.rival else None
-        )
-        for at, case in cases.items()
-    }, biases
+    judged = {
+        at: each.result(contradictions[at], biases.get(name), biases.get(rivals[at]))
+        for at, each in assessments.items()
+    }
+    return judged, biases
 
 
 def judge_requirement(
     rule: Requirement, name: str, own: Evidence, rival: Evidence | None = None
 ) -> RequirementResult:
     """Judges one requirement, but not a PSI, with no test of the config's assumptions."""
-    return _Case(rule, name, own, rival, None).result(None, None, None)
+    return _Assessment(rule, name, own, rival, None).result(None, None, None)
 
 
 class _Contradiction(NamedTuple):
@@ -109,18 +109,18 @@ class _Outcomes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Case:
+class _Assessment:
     """One requirement, with the datasets that it is about."""
 
     rule: Requirement
     name: str
     own: Evidence
     rival: Evidence | None
-    baseline: Side | None  # the reference of a PSI, whose tally is not kept
+    psi_reference: NamedDataset | None  # its tally is not kept
 
     @property
     def _rests_on_truths(self) -> bool:
-        """If not, the cases with no truth count like any others, provided that they have weights."""
+        """Tells whether the figure needs truths, or weights that only the checked cases have."""
         truths = self.own.truths
         if "weights" in truths.assumptions:
             return True
@@ -179,20 +179,15 @@ class _Case:
                 deciding = nothing_to_test.without_absent_classes(deciding, rule, basis.result, classes)
         if rule.each and groups.named_groups(own.tally.slices[rule.each]) < 2:
             deciding = deciding.without_pass("one_group")
-        other = (
-            rival.result
-            if rival
-            else self.baseline.result
-            if self.baseline and rule.metric == "psi"
-            else None
-        )
+        compared_with = rival or (self.psi_reference if rule.metric == "psi" else None)
+        other = compared_with.result if compared_with else None
         return _Outcomes(
             deciding.without_pass(nothing_to_test.of_dataset(rule, own.result, other)), parts, part
         )
 
     def _of_stability(self, own: Basis) -> dict[str, Outcome]:
-        assert self.baseline is not None and self.own.reference is not None
-        settings, config, result = own.settings, self.baseline.config, self.baseline.result
+        assert self.psi_reference is not None and self.own.reference is not None
+        settings, config, result = own.settings, self.psi_reference.config, self.psi_reference.result
         positive = None if settings.positive is None else settings.classes[settings.positive]
         assumed: set[Gap] = {"group"} if config.missing_group else set()
         found = stability.of_distributions(
@@ -207,7 +202,7 @@ class _Case:
     def result(
         self, contradiction: _Contradiction | None, bias: UnevenTruth | None, rival_bias: UnevenTruth | None
     ) -> RequirementResult:
-        """The two biases are those that the report did not have yet."""
+        """Judges the requirement. `bias` and `rival_bias` are uneven truths that judging itself found."""
         sides = [
             replace(evidence, result=with_fields(evidence.result, uneven_truth=found)) if found else evidence
             for evidence, found in ((self.own, bias), (self.rival, rival_bias))
@@ -236,9 +231,11 @@ class _Case:
 
     def _with_advice(self, result: RequirementResult, evidence: list[Evidence]) -> WorstCase | None:
         worst, names = result.worst_case, (self.name, self.rule.beats or "")
-        sides = [Side(name, e.config, e.result, e.truths) for name, e in zip(names, evidence, strict=False)]
-        if self.baseline and self.rule.metric == "psi":
-            sides.append(self.baseline)
+        sides = [
+            NamedDataset(name, e.config, e.result, e.truths) for name, e in zip(names, evidence, strict=False)
+        ]
+        if self.psi_reference and self.rule.metric == "psi":
+            sides.append(self.psi_reference)
         gaps = dict(worst.gaps) if worst else {}
         # They count as one cluster, which widens the interval.
         if unclustered := sum(side.result.rows.lacking.get("cluster", 0) for side in sides):
